@@ -1,0 +1,107 @@
+package scene
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// The extensions that scenes hold in a form of their own or make themselves.
+const (
+	ExtInstancing   = "EXT_mesh_gpu_instancing"
+	ExtQuantization = "KHR_mesh_quantization"
+	ExtVariants     = "KHR_materials_variants"
+	ExtLights       = "KHR_lights_punctual"
+	ExtFeatures     = "EXT_mesh_features"
+)
+
+// renumberable lists the extensions in which [Scene.Compact] finds every index.
+// Those that start with KHR_materials_ hold only texture slots and need no entry.
+var renumberable = []string{
+	ExtInstancing, ExtQuantization, ExtLights, ExtFeatures,
+	"KHR_animation_pointer", "KHR_texture_transform", "KHR_xmp_json_ld",
+	"KHR_node_visibility", "KHR_node_selectability", "KHR_node_hoverability",
+	"KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds",
+	"MSFT_lod", "MOZ_lightmap", "EXT_lightmap", "MX_lightmap", "MX_static",
+}
+
+// Understood reports whether objects can be renumbered under an extension.
+func Understood(extension string) bool {
+	return strings.HasPrefix(extension, "KHR_materials_") || slices.Contains(renumberable, extension)
+}
+
+// Extensions returns the names of the extensions that the JSON of s holds, sorted.
+// It does not include those that depend on how s is written, such as quantization.
+func (s *Scene) Extensions() []string {
+	used := map[string]bool{}
+	for _, extensions := range s.extensionObjects() {
+		collectExtensions(used, gjson.Parse(string(extensions)), true)
+	}
+	for _, list := range [][]JSON{{s.Asset}, s.Textures, s.Samplers, s.Cameras} {
+		for _, object := range list {
+			collectExtensions(used, gjson.Parse(string(object)), false)
+		}
+	}
+	for _, material := range s.Materials {
+		collectExtensions(used, gjson.Parse(string(material.JSON)), false)
+	}
+	return slices.Sorted(maps.Keys(used))
+}
+
+// collectExtensions adds the keys of every "extensions" object within value, which may itself be one.
+func collectExtensions(used map[string]bool, value gjson.Result, isExtensions bool) {
+	if !isExtensions && !strings.Contains(value.Raw, `"extensions"`) || value.Type != gjson.JSON {
+		return
+	}
+	value.ForEach(func(key, member gjson.Result) bool {
+		if isExtensions && key.Type == gjson.String {
+			used[key.Str] = true
+		}
+		if key.Str != "extras" {
+			collectExtensions(used, member, key.Str == "extensions")
+		}
+		return true
+	})
+}
+
+// extensionObjects returns the extensions of every object that has [Properties].
+func (s *Scene) extensionObjects() []JSON {
+	var found []JSON
+	add := func(p *Properties) {
+		if p.Extensions != "" {
+			found = append(found, p.Extensions)
+		}
+	}
+	add(&s.Properties)
+	for i := range s.Roots {
+		add(&s.Roots[i].Properties)
+	}
+	for i := range s.Nodes {
+		add(&s.Nodes[i].Properties)
+	}
+	for i := range s.Images {
+		add(&s.Images[i].Properties)
+	}
+	for i := range s.Skins {
+		add(&s.Skins[i].Properties)
+	}
+	for _, mesh := range s.Meshes {
+		add(&mesh.Properties)
+		for i := range mesh.Primitives {
+			add(&mesh.Primitives[i].Properties)
+		}
+	}
+	for _, animation := range s.Animations {
+		add(&animation.Properties)
+		for _, channel := range animation.Channels {
+			add(&channel.Properties)
+			add(&channel.Target)
+		}
+		for _, sampler := range animation.Samplers {
+			add(&sampler.Properties)
+		}
+	}
+	return found
+}

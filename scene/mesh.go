@@ -1,0 +1,39 @@
+package scene
+
+import (
+	"github.com/scenebatch/scenebatch/aabb"
+)
+
+// Mesh is what a node draws.
+type Mesh struct {
+	Name       string
+	Primitives []Primitive
+	Weights    []float64 // of the morph targets, unless the node has its own
+	Properties
+}
+
+// Primitive is one draw: geometry in a material.
+type Primitive struct {
+	*Geometry
+	Material int     // or None
+	Ranges   []Range // of a batch: the objects in it, covering its indices in order
+	Properties
+}
+
+// Range is the part of a batch that came from one primitive of one node.
+type Range struct {
+	Node, Primitive       int // in the source scene
+	Name                  string
+	First, Count          int // in indices
+	FirstVertex, Vertices int // the range's indices use these vertices and no others
+}
+
+// RangeBounds returns the tight bounds of each of p's ranges.
+func (p *Primitive) RangeBounds() []aabb.Box {
+	boxes := make([]aabb.Box, len(p.Ranges))
+	positions := p.Positions()
+	for i, r := range p.Ranges {
+		boxes[i] = aabb.Of(positions[3*r.FirstVertex:][:3*r.Vertices])
+	}
+	return boxes
+}
