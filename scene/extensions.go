@@ -32,9 +32,9 @@ func Understood(extension string) bool {
 	return strings.HasPrefix(extension, "KHR_materials_") || slices.Contains(renumberable, extension)
 }
 
-// Extensions returns the names of the extensions that the JSON of s holds, sorted.
+// ExtensionsUsed returns the names of the extensions that the JSON of s holds, sorted.
 // It does not include those that depend on how s is written, such as quantization.
-func (s *Scene) Extensions() []string {
+func (s *Scene) ExtensionsUsed() []string {
 	used := map[string]bool{}
 	for _, extensions := range s.extensionObjects() {
 		collectExtensions(used, gjson.Parse(string(extensions)), true)

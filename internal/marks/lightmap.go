@@ -1,0 +1,80 @@
+package marks
+
+import (
+	"errors"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// ExtLightmap is the node extension that places a mesh in a lightmap atlas.
+const ExtLightmap = "MX_lightmap"
+
+// Lightmap is a node's place in an atlas: its mesh reads uv × Scale + Offset.
+type Lightmap struct {
+	Atlas
+	Scale, Offset [2]float64
+}
+
+// Atlas is all of a lightmap but the placement. Objects of equal atlases can merge.
+type Atlas struct {
+	Index       int // of a texture for the extension, in the game's own list otherwise
+	TexCoord    int
+	IsExtension bool
+	Rest        scene.JSON // the object without scale and offset, in a canonical form
+}
+
+// Placed reports whether l moves UVs at all.
+func (l *Lightmap) Placed() bool { return l.Scale != [2]float64{1, 1} || l.Offset != [2]float64{} }
+
+// Properties returns what a node carries whose UVs address the atlas directly.
+func (a Atlas) Properties() scene.Properties {
+	whole := a.Rest.With("scale", "[1,1]").With("offset", "[0,0]")
+	if a.IsExtension {
+		return scene.Properties{Extensions: scene.JSON("").With(ExtLightmap, whole)}
+	}
+	return scene.Properties{Extras: scene.JSON("").With(namespace+".lightmap", whole)}
+}
+
+func extensionLightmap(extensions scene.JSON) *Lightmap {
+	value := extensions.Get(ExtLightmap)
+	if !value.IsObject() {
+		return nil
+	}
+	texture := value.Get("lightMapTexture")
+	if !texture.Exists() {
+		texture = value // early files have no such member
+	}
+	lightmap := readLightmap(value, texture)
+	lightmap.IsExtension = true
+	return lightmap
+}
+
+func extrasLightmap(value gjson.Result) (*Lightmap, error) {
+	isPair := func(pair gjson.Result) bool {
+		return !pair.Exists() || len(pair.Array()) == 2 && pair.Get("0").Type == gjson.Number && pair.Get("1").Type == gjson.Number
+	}
+	if value.Get("index").Type != gjson.Number || !isPair(value.Get("scale")) || !isPair(value.Get("offset")) {
+		return nil, errors.New(`must look like {"index": 0, "scale": [0.5, 0.5], "offset": [0, 0.5]}`)
+	}
+	return readLightmap(value, value), nil
+}
+
+func readLightmap(value, texture gjson.Result) *Lightmap {
+	rest := scene.JSON(value.Raw).Without("scale").Without("offset")
+	lightmap := &Lightmap{Scale: [2]float64{1, 1}, Atlas: Atlas{
+		Index: int(texture.Get("index").Int()), TexCoord: 1,
+		Rest: scene.JSON(pretty.Ugly(pretty.PrettyOptions([]byte(rest), &pretty.Options{SortKeys: true}))),
+	}}
+	if set := texture.Get("texCoord"); set.Exists() {
+		lightmap.TexCoord = int(set.Int())
+	}
+	for key, pair := range map[string]*[2]float64{"scale": &lightmap.Scale, "offset": &lightmap.Offset} {
+		if numbers := value.Get(key).Array(); len(numbers) == 2 {
+			*pair = [2]float64{numbers[0].Num, numbers[1].Num}
+		}
+	}
+	return lightmap
+}

@@ -1,0 +1,267 @@
+// Package marks finds the nodes that a game may rely on, which must keep their
+// own mesh, name and place, and reads the instructions that a level carries.
+// Batching obeys it and verifying checks by it.
+package marks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-gl/mathgl/mgl64"
+	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Reason is a kind of mark.
+type Reason string
+
+// The marks that always hold, since merging would change the picture or defy the user.
+const (
+	Animated  Reason = "animated"
+	Skinned   Reason = "skinned"
+	Morphed   Reason = "morphed"
+	Joint     Reason = "joint"
+	Instanced Reason = "instanced"
+	Hidden    Reason = "hidden"
+	LOD       Reason = "lod"
+	Kept      Reason = "kept"
+)
+
+// The marks that [Rules.Merge] lifts.
+const (
+	Extras      Reason = "extras"
+	Extension   Reason = "extension"
+	Target      Reason = "target"
+	Convention  Reason = "name"
+	Interactive Reason = "interactivity"
+)
+
+// Mark says why a node stays. The zero Mark is none.
+type Mark struct {
+	Reason Reason
+	Detail string // completes "stays because it is ...": `animated by "DoorOpen"`
+}
+
+// Rules are the user's patterns, in the syntax of [Match].
+type Rules struct {
+	Keep  []string // nodes to mark
+	Only  []string // if any, all that may merge, with their descendants
+	Merge []string // nodes to merge although they are marked
+}
+
+// Level is what [Find] learns about each node of a scene.
+type Level struct {
+	Marks        []Mark
+	Instructions []*Instructions // never nil, and shared with the parent where a node adds none
+	Messages     []diag.Message
+
+	only *Matches // nil selects everything
+}
+
+// Selected reports whether the user's rules let a node's primitive in some material merge.
+func (l *Level) Selected(node, material int) bool {
+	return l.only == nil || l.only.Nodes[node] || l.Instructions[node].Static ||
+		material != scene.None && l.only.Materials[material]
+}
+
+// Find returns the marks and instructions of s. It fails on a malformed pattern or instruction.
+func Find(s *scene.Scene, tree scene.Tree, rules Rules) (*Level, error) {
+	level := &Level{Marks: make([]Mark, len(s.Nodes))}
+	if err := level.readInstructions(s, tree); err != nil {
+		return nil, err
+	}
+	var keep, only, merge *Matches
+	for _, rule := range []struct {
+		flag     string
+		patterns []string
+		matches  **Matches
+	}{{"keep", rules.Keep, &keep}, {"only", rules.Only, &only}, {"merge", rules.Merge, &merge}} {
+		matches, err := Match(s, tree, rule.patterns)
+		if err != nil {
+			return nil, fmt.Errorf("--%s: %w", rule.flag, err)
+		}
+		*rule.matches = matches
+		level.Messages = append(level.Messages, matches.Warnings(rule.flag)...)
+	}
+	if len(rules.Only) > 0 {
+		only.inherit(tree)
+		level.only = only
+	}
+
+	f := finder{s, level.Marks}
+	f.markBehaviour()
+	for i := range s.Nodes {
+		if keep.Has(s, i) || level.Instructions[i].Keep {
+			f.mark(i, Mark{Kept, "kept on request"})
+		}
+	}
+	firm := slices.Clone(level.Marks)
+	f.markContent()
+	f.markTargets()
+	f.markNames()
+	interactive := s.Extensions.Get("KHR_interactivity").Exists()
+	for i := range s.Nodes {
+		if merge.Has(s, i) {
+			level.Marks[i] = firm[i]
+		} else if interactive && !only.Has(s, i) && !level.Instructions[i].Static {
+			f.mark(i, Mark{Interactive, "within reach of KHR_interactivity, which may address any node"})
+		}
+	}
+	return level, nil
+}
+
+// finder gives each node the first mark that it finds.
+type finder struct {
+	s     *scene.Scene
+	marks []Mark
+}
+
+func (f finder) mark(node int, mark Mark) {
+	if node >= 0 && node < len(f.marks) && f.marks[node].Reason == "" {
+		f.marks[node] = mark
+	}
+}
+
+// markBehaviour marks what moves, deforms, repeats, hides or is swapped.
+func (f finder) markBehaviour() {
+	for i, animation := range f.s.Animations {
+		mark := Mark{Animated, "animated by " + scene.Describe(scene.KindAnimation, i, animation.Name)}
+		if animation.Name != "" {
+			mark.Detail = fmt.Sprintf("animated by %q", animation.Name)
+		}
+		for _, channel := range animation.Channels {
+			if kind, node, _, ok := channel.Drives(); ok && kind == scene.KindNode {
+				f.mark(node, mark)
+			}
+		}
+	}
+	for i, skin := range f.s.Skins {
+		mark := Mark{Joint, "a joint of " + scene.Describe(scene.KindSkin, i, skin.Name)}
+		for _, joint := range skin.Joints {
+			f.mark(joint, mark)
+		}
+		f.mark(skin.Skeleton, mark)
+	}
+	morphed := make([]bool, len(f.s.Meshes))
+	for i, mesh := range f.s.Meshes {
+		morphed[i] = slices.ContainsFunc(mesh.Primitives, func(p scene.Primitive) bool { return len(p.Targets) > 0 })
+	}
+	for i := range f.s.Nodes {
+		switch node := &f.s.Nodes[i]; {
+		case node.Skin != scene.None:
+			f.mark(i, Mark{Skinned, "skinned"})
+		case node.Mesh != scene.None && morphed[node.Mesh]:
+			f.mark(i, Mark{Morphed, "morphed"})
+		case len(node.Instances) > 0:
+			f.mark(i, Mark{Instanced, "instanced on the GPU"})
+		case node.Extensions.Get("KHR_node_visibility").Exists():
+			f.mark(i, Mark{Hidden, "shown or hidden by KHR_node_visibility"})
+		case node.Matrix == nil && node.Scale == mgl64.Vec3{} || node.Matrix != nil && node.Matrix.Mat3() == mgl64.Mat3{}:
+			f.mark(i, Mark{Hidden, "hidden by a scale of zero"})
+		}
+		if levels := f.s.Nodes[i].Extensions.Get("MSFT_lod.ids"); levels.Exists() {
+			mark := Mark{LOD, "a level of detail by MSFT_lod"}
+			f.mark(i, mark)
+			for _, level := range levels.Array() {
+				f.mark(int(level.Int()), mark)
+			}
+		}
+	}
+}
+
+// markContent marks the nodes that carry data for the game, themselves or in their mesh.
+func (f finder) markContent() {
+	meshes := make([]Mark, len(f.s.Meshes))
+	for i := range f.s.Meshes {
+		mesh := &f.s.Meshes[i]
+		meshes[i] = content(&mesh.Properties, " on its mesh")
+		for k := 0; k < len(mesh.Primitives) && meshes[i].Reason == ""; k++ {
+			meshes[i] = content(&mesh.Primitives[k].Properties, " on a primitive", scene.ExtVariants)
+		}
+	}
+	for i := range f.s.Nodes {
+		node := &f.s.Nodes[i]
+		f.mark(i, content(&node.Properties, "", scene.ExtLights, extStatic, ExtLightmap))
+		if node.Mesh != scene.None {
+			f.mark(i, meshes[node.Mesh])
+		}
+	}
+}
+
+func content(p *scene.Properties, where string, mergeable ...string) Mark {
+	if p.Extensions != "" || p.Unknown != "" {
+		for _, members := range []scene.JSON{p.Extensions, p.Unknown} {
+			for name := range members.Members() {
+				if !slices.Contains(mergeable, name) {
+					return Mark{Extension, fmt.Sprintf("carrying %q%s", name, where)}
+				}
+			}
+		}
+	}
+	if key, found := CustomProperty(p.Extras); found {
+		return Mark{Extras, fmt.Sprintf("carrying the custom property %q%s", key, where)}
+	}
+	return Mark{}
+}
+
+// CustomProperty returns the first key of extras that is neither exporter
+// boilerplate nor an instruction, or "extras" for a value that is no object.
+func CustomProperty(extras scene.JSON) (key string, found bool) {
+	if extras == "" {
+		return "", false
+	}
+	value := gjson.Parse(string(extras))
+	if !value.IsObject() {
+		empty := value.Type == gjson.Null || value.Raw == `""` || value.IsArray() && len(value.Array()) == 0
+		return "extras", !empty
+	}
+	for key := range extras.Members() {
+		if _, instruction := instructionKey(key); !instruction && key != "name" && key != "pivot" && key != "targetNames" {
+			return key, true
+		}
+	}
+	return "", false
+}
+
+// markTargets marks the nodes that extensions name in one of the usual ways.
+func (f finder) markTargets() {
+	scan := func(extensions scene.JSON) {
+		for name, value := range extensions.Members() {
+			if !scene.Understood(name) {
+				f.markLinks(value, Mark{Target, fmt.Sprintf("referred to by %q", name)})
+			}
+		}
+	}
+	scan(f.s.Extensions)
+	for i := range f.s.Roots {
+		scan(f.s.Roots[i].Extensions)
+	}
+	for i := range f.s.Nodes {
+		if extensions := f.s.Nodes[i].Extensions; extensions != "" {
+			scan(extensions)
+		}
+	}
+}
+
+func (f finder) markLinks(value gjson.Result, mark Mark) {
+	if value.Get("__mhc_link_type").Str == "node" {
+		f.mark(int(value.Get("index").Int()), mark)
+	}
+	value.ForEach(func(key, member gjson.Result) bool {
+		var node int
+		switch {
+		case member.Type == gjson.JSON:
+			f.markLinks(member, mark)
+		case member.Type == gjson.Number && (key.Str == "node" || strings.HasSuffix(key.Str, "Node")):
+			f.mark(int(member.Int()), mark)
+		case strings.HasPrefix(member.Str, "/nodes/"):
+			if _, err := fmt.Sscanf(member.Str, "/nodes/%d", &node); err == nil {
+				f.mark(node, mark)
+			}
+		}
+		return true
+	})
+}

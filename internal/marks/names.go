@@ -1,0 +1,162 @@
+package marks
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+const digits = "0123456789"
+
+var (
+	godotNodeHints = []string{"noimp", "col", "convcol", "colonly", "convcolonly", "occ", "occonly", "navmesh", "rigid", "vehicle", "wheel"}
+	godotMeshHints = []string{"col", "convcol", "occ"}
+	gameplayWords  = []string{"collider", "collision", "trigger", "navmesh"}
+	unrealPrefixes = []string{"ubx_", "ucp_", "usp_", "ucx_", "socket_"}
+)
+
+// Stem returns a name without the suffixes that editors give copies: ".001", "_2" and " (1)".
+func Stem(name string) string {
+	for {
+		rest, bracketed := strings.CutSuffix(name, ")")
+		stem := strings.TrimRight(rest, digits)
+		cut := 1
+		if bracketed {
+			cut = 2
+		}
+		if stem == rest || len(stem) <= cut {
+			return name
+		}
+		switch stem[len(stem)-cut:] {
+		case ".", "_", " (":
+			name = stem[:len(stem)-cut]
+		default:
+			return name
+		}
+	}
+}
+
+// NameConvention says what an engine would make of a node's name, or returns "".
+func NameConvention(name string) string {
+	if level := LODLevel(name); level >= 0 {
+		return fmt.Sprintf("named as level of detail %d", level)
+	}
+	return bareConvention(withoutCounter(name))
+}
+
+// bareConvention is the part of NameConvention that ignores a counter at the end.
+func bareConvention(name string) string {
+	if hint := godotHint(name, godotNodeHints); hint != "" {
+		return fmt.Sprintf("named with the Godot hint %q", hint)
+	}
+	if _, found := unrealPartner(name); found {
+		return "named as an Unreal collision shape or socket"
+	}
+	for _, word := range gameplayWords {
+		if hasWord(name, word) {
+			return "named as a " + word
+		}
+	}
+	return ""
+}
+
+// LODLevel returns N for a name such as "Tree_LOD2" or "Tree_LOD2.001", and otherwise -1.
+func LODLevel(name string) int {
+	const tag = "_lod"
+	name = Stem(name)
+	prefix := strings.TrimRight(name, digits)
+	if len(prefix) < len(tag) || !strings.EqualFold(prefix[len(prefix)-len(tag):], tag) {
+		return -1
+	}
+	level, err := strconv.Atoi(name[len(prefix):])
+	if err != nil {
+		return -1
+	}
+	return level
+}
+
+// BlendedByName reports whether Godot would blend a material because of its name.
+func BlendedByName(material string) bool {
+	return godotHint(withoutCounter(material), []string{"alpha"}) != ""
+}
+
+// withoutCounter trims what Godot does before it looks for a hint.
+func withoutCounter(name string) string {
+	return strings.TrimRightFunc(name, func(r rune) bool { return r <= ' ' || r == '_' || r == '.' || '0' <= r && r <= '9' })
+}
+
+func godotHint(name string, hints []string) string {
+	name = strings.ToLower(name)
+	separator := strings.LastIndexAny(name, "-_.")
+	for _, hint := range hints {
+		if separator >= 0 && name[separator+1:] == hint || strings.Contains(name, "$") && strings.Contains(name, "$"+hint) {
+			return hint
+		}
+	}
+	return ""
+}
+
+// unrealPartner returns the name of the visible mesh that a collision shape belongs to.
+func unrealPartner(name string) (partner string, found bool) {
+	for _, prefix := range unrealPrefixes {
+		if len(name) >= len(prefix) && strings.EqualFold(name[:len(prefix)], prefix) {
+			return name[len(prefix):], true
+		}
+	}
+	return "", false
+}
+
+// hasWord reports whether an ASCII word stands in name between non-letters or camel-case humps.
+func hasWord(name, word string) bool {
+	boundary := func(i int) bool {
+		before, _ := utf8.DecodeLastRuneInString(name[:i])
+		after, _ := utf8.DecodeRuneInString(name[i:])
+		return !unicode.IsLetter(before) || !unicode.IsLetter(after) || unicode.IsLower(before) && unicode.IsUpper(after)
+	}
+	for i := 0; i+len(word) <= len(name); i++ {
+		if name[i]|0x20 == word[0] && strings.EqualFold(name[i:i+len(word)], word) && boundary(i) && boundary(i+len(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f finder) markNames() {
+	meshHints := make([]string, len(f.s.Meshes))
+	for i := range f.s.Meshes {
+		meshHints[i] = godotHint(withoutCounter(f.s.Meshes[i].Name), godotMeshHints)
+	}
+	conventions := map[string]string{} // big levels repeat few names
+	partners := map[string]bool{}
+	for i := range f.s.Nodes {
+		node := &f.s.Nodes[i]
+		bare := withoutCounter(node.Name)
+		detail, known := conventions[bare]
+		if !known {
+			detail = bareConvention(bare)
+			conventions[bare] = detail
+		}
+		switch {
+		case detail != "":
+			if partner, found := unrealPartner(node.Name); found {
+				partners[strings.ToLower(Stem(partner))] = true // a counter may be the shape's or the partner's
+			}
+		case LODLevel(node.Name) >= 0:
+			detail = NameConvention(node.Name)
+		case node.Mesh != scene.None && meshHints[node.Mesh] != "":
+			detail = fmt.Sprintf("drawing a mesh named with the Godot hint %q", meshHints[node.Mesh])
+		default:
+			continue
+		}
+		f.mark(i, Mark{Convention, detail})
+	}
+	for i := 0; i < len(f.s.Nodes) && len(partners) > 0; i++ {
+		if partners[strings.ToLower(Stem(f.s.Nodes[i].Name))] {
+			f.mark(i, Mark{Convention, "the visible partner of an Unreal collision shape"})
+		}
+	}
+}
