@@ -4,6 +4,7 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -71,12 +72,15 @@ func (g *Geometry) Positions() []float32 {
 	return positions.Floats()
 }
 
-// Bounds returns the tight bounds of the positions. For held geometry it reads them all.
+// Bounds returns the tight bounds of the positions.
 func (g *Geometry) Bounds() aabb.Box {
 	if g.Recipe != nil {
 		return g.Recipe.Bounds()
 	}
-	return aabb.Of(g.Positions())
+	if positions := g.Attributes.Get(vertexfmt.Position); positions != nil {
+		return positions.Bounds()
+	}
+	return aabb.Empty()
 }
 
 // VertexCount returns the number of vertices. Without positions there are none.
@@ -201,4 +205,20 @@ func (s *Scene) Geometries() ([]*Geometry, map[*Geometry]int) {
 		}
 	}
 	return list, places
+}
+
+// Bounds measures every geometry of s, in parallel.
+func (s *Scene) Bounds() map[*Geometry]aabb.Box {
+	geometries, _ := s.Geometries()
+	boxes := make([]aabb.Box, len(geometries))
+	parallel.Ranges(len(geometries), 16, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			boxes[i] = geometries[i].Bounds()
+		}
+	})
+	bounds := make(map[*Geometry]aabb.Box, len(geometries))
+	for i, g := range geometries {
+		bounds[g] = boxes[i]
+	}
+	return bounds
 }

@@ -1,0 +1,121 @@
+// Package bundle is the only way out: it serializes a scene in any output form.
+// Output is staged beside its destination and replaces the previous one
+// atomically. Lazy geometry is made as it is written, so memory does not grow
+// with the output, and the bytes are the same on any number of CPUs.
+package bundle
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Options says how a scene is stored. The zero value gives uncompressed core glTF.
+type Options struct {
+	// Inputs are files that must not be overwritten.
+	Inputs []string `toml:"-"`
+	// Progress, if set, is told how many bytes of how many have been written.
+	Progress func(done, total int64) `toml:"-"`
+}
+
+// Form is a kind of output.
+type Form string
+
+// The output forms.
+const (
+	GLB  Form = ".glb"
+	GLTF Form = ".gltf"
+)
+
+// FormOf returns the form that an output path asks for by its ending.
+func FormOf(path string) (Form, error) {
+	switch form := Form(strings.ToLower(filepath.Ext(path))); form {
+	case GLB, GLTF:
+		return form, nil
+	}
+	return "", fmt.Errorf("the output %q must end in .glb or .gltf", path)
+}
+
+// Output is a scene that has been written, and has not replaced anything yet.
+type Output struct {
+	Staged   string // where the importer can read it until Commit
+	Size     int64  // of all its files
+	Messages []diag.Message
+
+	files *atomicfile.Set
+}
+
+// Write writes s to path in the form that the path's ending names.
+func Write(ctx context.Context, s *scene.Scene, path string, options Options) error {
+	output, err := Stage(ctx, s, path, options)
+	if err != nil {
+		return err
+	}
+	defer output.Discard()
+	return output.Commit()
+}
+
+// Stage is the first half of [Write]. Follow it with Commit or Discard.
+func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*Output, error) {
+	form, err := FormOf(path)
+	if err != nil {
+		return nil, err
+	}
+	output := &Output{files: atomicfile.NewSet(options.Inputs)}
+	switch form {
+	case GLB:
+		err = output.stageGLB(ctx, s, path, options)
+	case GLTF:
+		err = output.stageGLTF(ctx, s, path, options)
+	}
+	if err != nil {
+		output.Discard()
+		return nil, err
+	}
+	return output, nil
+}
+
+// Measure returns the size that [Stage] would, without writing anything.
+func Measure(ctx context.Context, s *scene.Scene, path string, options Options) (int64, error) {
+	form, err := FormOf(path)
+	if err != nil {
+		return 0, err
+	}
+	if form == GLTF {
+		return measureGLTF(ctx, s, path)
+	}
+	return measureGLB(ctx, s)
+}
+
+// Add stages a companion, such as a map, that is committed with the output.
+func (o *Output) Add(path string, data []byte) error {
+	_, err := o.files.WriteFile(path, data)
+	return err
+}
+
+// Commit replaces the previous output.
+func (o *Output) Commit() error { return o.files.Commit() }
+
+// Discard removes what was staged. After Commit it does nothing.
+func (o *Output) Discard() { o.files.Discard() }
+
+// meter reports the bytes that pass through it.
+type meter struct {
+	io.Writer
+	done, total int64
+	progress    func(done, total int64)
+}
+
+func (m *meter) Write(data []byte) (int, error) {
+	n, err := m.Writer.Write(data)
+	if m.done += int64(n); m.progress != nil {
+		m.progress(m.done, m.total)
+	}
+	return n, err
+}

@@ -1,0 +1,88 @@
+// Package importer is the only way in: it recognizes a file by its content,
+// finds its side files, and returns a scene that has been validated.
+// It never uses the network, and reads nothing outside [Options.Root].
+package importer
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Options says how files are read. The zero value is the default.
+type Options struct {
+	Root string `toml:"root" path:"" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
+}
+
+// Result is a file that has been read.
+type Result struct {
+	Scene    *scene.Scene
+	Files    []string // every file read, the named one first
+	Size     int64    // their bytes together
+	Messages []diag.Message
+}
+
+// format is a kind of file that we read.
+type format struct {
+	recognize func(data []byte) bool
+	decode    func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error)
+}
+
+var formats = []format{
+	{gltf.Recognize, func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
+		return gltf.Decode(ctx, data, files.readURI)
+	}},
+}
+
+// ErrUnrecognized is wrapped by the error for a file in no format that we read.
+var ErrUnrecognized = errors.New("this is no model in a format that scenebatch reads")
+
+// Load reads the model or level at path. Errors and messages name that file.
+func Load(ctx context.Context, path string, options Options) (*Result, error) {
+	result, err := load(ctx, path, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	diag.In(path, result.Messages)
+	return result, nil
+}
+
+func load(ctx context.Context, path string, options Options) (*Result, error) {
+	data, err := readFile(path)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, cause.Err
+	} else if err != nil {
+		return nil, err
+	}
+	if len(data) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	for _, format := range formats {
+		if !format.recognize(data) {
+			continue
+		}
+		files := newSideFiles(path, int64(len(data)), options.Root)
+		s, messages, err := format.decode(ctx, data, files)
+		if err == nil {
+			err = s.Validate(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return &Result{Scene: s, Files: files.paths, Size: files.size, Messages: messages}, nil
+	}
+	return nil, ErrUnrecognized
+}
+
+func checkNotLFSPointer(data []byte) error {
+	if bytes.HasPrefix(data, []byte("version https://git-lfs")) {
+		return errors.New("this is a Git LFS pointer and not the file itself; run `git lfs pull`")
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/scenebatch/scenebatch/internal/parallel"
+)
+
+// MaxFileSize is the largest file that is read. Input is held in memory whole.
+const MaxFileSize int64 = 8 << 30
+
+// readFile reads on all cores, since most of the time goes into faulting in fresh pages.
+func readFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("this is a folder, and a file is needed")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("this is not a regular file")
+	case info.Size() > MaxFileSize:
+		return nil, fmt.Errorf("the file is larger than the limit of %d GiB", MaxFileSize>>30)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	const part = 4 << 20
+	data := make([]byte, info.Size())
+	err = parallel.For(context.Background(), (len(data)+part-1)/part, func(i int) error {
+		_, err := file.ReadAt(data[i*part:min((i+1)*part, len(data))], int64(i)*part)
+		if errors.Is(err, io.EOF) {
+			return errors.New("the file became shorter while it was read")
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return data, checkNotLFSPointer(data)
+}

@@ -1,0 +1,199 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// sideFiles reads the files that a model names, as the system that saved it
+// would have found them. It is safe for concurrent use.
+type sideFiles struct {
+	folder string // of the model
+	root   func() (string, error)
+	// A model lying in ~/Downloads has the whole home folder for its default root.
+	refuseHidden bool
+
+	mu       sync.Mutex
+	contents map[string][]byte
+	listings map[string]map[string][]string // folder, folded name, names
+	paths    []string
+	size     int64
+}
+
+func newSideFiles(model string, size int64, root string) *sideFiles {
+	f := &sideFiles{
+		folder: filepath.Dir(model), refuseHidden: root == "", paths: []string{model}, size: size,
+		contents: map[string][]byte{}, listings: map[string]map[string][]string{},
+	}
+	f.root = sync.OnceValues(func() (string, error) {
+		if root != "" {
+			return realPath(root)
+		}
+		folder, err := realPath(f.folder)
+		return defaultRoot(folder), err
+	})
+	return f
+}
+
+func realPath(name string) (string, error) {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// defaultRoot returns the repository around folder, or else its parent.
+func defaultRoot(folder string) string {
+	for dir := folder; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for _, marker := range []string{".git", ".hg", ".svn", ".plastic"} {
+			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
+				return dir
+			}
+		}
+	}
+	return filepath.Dir(folder)
+}
+
+// readURI reads the file that a glTF URI names. Many exporters do not escape
+// them, so the text as it stands is the second guess.
+func (f *sideFiles) readURI(uri string) ([]byte, error) {
+	name := uri
+	if scheme, rest, found := strings.Cut(uri, "://"); found {
+		if !strings.EqualFold(scheme, "file") {
+			return nil, notFound{fmt.Sprintf("%q is not a local file, and scenebatch never uses the network", uri)}
+		}
+		name = rest
+	}
+	unescaped, err := url.PathUnescape(name)
+	if err != nil || unescaped == name {
+		return f.read(name)
+	}
+	data, err := f.read(unescaped)
+	if errors.Is(err, fs.ErrNotExist) {
+		if data, err := f.read(name); !errors.Is(err, fs.ErrNotExist) {
+			return data, err
+		}
+	}
+	return data, err
+}
+
+// read reads a file named relative to the model. Its error wraps fs.ErrNotExist if there is none.
+func (f *sideFiles) read(name string) ([]byte, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	found, err := f.find(strings.ReplaceAll(name, `\`, "/"))
+	if err != nil {
+		return nil, err
+	}
+	if data, known := f.contents[found]; known {
+		return data, nil
+	}
+	resolved, err := f.confine(name, found)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readFile(resolved)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", found, err)
+	}
+	f.contents[found], f.paths, f.size = data, append(f.paths, found), f.size+int64(len(data))
+	return data, nil
+}
+
+// find returns the path that name means. An absolute name is usually from
+// another computer, so its ever shorter endings are tried beside the model first.
+func (f *sideFiles) find(name string) (string, error) {
+	steps := strings.Split(path.Clean(name), "/")
+	absolute := steps[0] == "" || len(steps[0]) == 2 && steps[0][1] == ':'
+	if !absolute {
+		if found, err := f.walk(f.folder, steps); found != "" || err != nil {
+			return found, err
+		}
+	}
+	for first := 1; absolute && first < len(steps); first++ {
+		if found, err := f.walk(f.folder, steps[first:]); found != "" || err != nil {
+			return found, err
+		}
+	}
+	// A name that starts with two slashes would make Windows ask a server.
+	if local := filepath.FromSlash(name); filepath.IsAbs(local) && !strings.HasPrefix(name, "//") {
+		if _, err := os.Stat(local); err == nil {
+			return local, nil
+		}
+	}
+	folder, _ := filepath.Abs(f.folder)
+	return "", notFound{fmt.Sprintf("%q was not found in the folder %s", name, folder)}
+}
+
+// walk follows steps from folder, ignoring letter case and the form of accents
+// where nothing has the exact name. It returns "" if there is no such file.
+func (f *sideFiles) walk(folder string, steps []string) (string, error) {
+	for _, step := range steps {
+		next := filepath.Join(folder, step)
+		if _, err := os.Stat(next); err != nil {
+			alike := f.listing(folder)[foldName(step)]
+			if len(alike) > 1 {
+				return "", fmt.Errorf("%q could mean any of %q in %s; rename them or correct the letter case", step, alike, folder)
+			}
+			if len(alike) == 0 || alike[0] == step {
+				return "", nil
+			}
+			next = filepath.Join(folder, alike[0])
+		}
+		folder = next
+	}
+	return folder, nil
+}
+
+func (f *sideFiles) listing(folder string) map[string][]string {
+	if f.listings[folder] == nil {
+		names := map[string][]string{}
+		entries, _ := os.ReadDir(folder) // a folder that cannot be read holds no match
+		for _, entry := range entries {
+			names[foldName(entry.Name())] = append(names[foldName(entry.Name())], entry.Name())
+		}
+		f.listings[folder] = names
+	}
+	return f.listings[folder]
+}
+
+func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// confine resolves the links in found, and refuses it unless it lies under the root.
+func (f *sideFiles) confine(name, found string) (string, error) {
+	root, err := f.root()
+	if err != nil {
+		return "", fmt.Errorf("--root: %w", err)
+	}
+	resolved, err := realPath(found)
+	if err != nil {
+		return "", err
+	}
+	if within, err := filepath.Rel(root, resolved); err != nil || !filepath.IsLocal(within) {
+		return "", fmt.Errorf("%q lies outside %s; if you trust this model, pass --root with a folder that holds both", name, root)
+	}
+	folder, _ := realPath(f.folder) // it resolved for the root
+	route, _ := filepath.Rel(folder, resolved)
+	hidden := func(step string) bool { return strings.HasPrefix(step, ".") && step != ".." }
+	if f.refuseHidden && slices.ContainsFunc(strings.Split(route, string(filepath.Separator)), hidden) {
+		return "", fmt.Errorf("%q is a hidden file or lies in a hidden folder; if you trust this model, pass --root %s", name, root)
+	}
+	return resolved, nil
+}
+
+// notFound is fs.ErrNotExist in our own words.
+type notFound struct{ text string }
+
+func (e notFound) Error() string { return e.text }
+func (notFound) Unwrap() error   { return fs.ErrNotExist }

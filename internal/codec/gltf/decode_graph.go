@@ -1,0 +1,168 @@
+package gltf
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+func (d *decoder) readMeshes(s *scene.Scene) error {
+	shared := make(map[string]*scene.Geometry, len(d.Meshes))
+	s.Meshes = make([]scene.Mesh, len(d.Meshes))
+	for m, source := range d.Meshes {
+		primitives := make([]scene.Primitive, len(source.Primitives))
+		for i := range primitives {
+			p := &source.Primitives[i]
+			geometry, err := d.geometry(p, shared)
+			if err != nil {
+				return fmt.Errorf("%s, primitive %d: %w", scene.Describe(scene.KindMesh, m, source.Name), i, err)
+			}
+			primitives[i] = scene.Primitive{Geometry: geometry, Material: p.Material.optional(), Properties: p.scene()}
+		}
+		s.Meshes[m] = scene.Mesh{Name: source.Name, Primitives: primitives, Weights: source.Weights, Properties: source.scene()}
+	}
+	return nil
+}
+
+// geometry returns one value for all primitives that name the same accessors.
+func (d *decoder) geometry(p *primitive, shared map[string]*scene.Geometry) (g *scene.Geometry, err error) {
+	g = new(scene.Geometry)
+	if mode := p.Mode.optional(); mode >= 0 && mode < len(modes) {
+		g.Mode = modes[mode]
+	} else if mode != scene.None {
+		return nil, fmt.Errorf("%v is not a primitive mode", *p.Mode)
+	}
+	if g.Attributes, err = d.attributes(p.Attributes); err != nil {
+		return nil, err
+	}
+	if g.Indices, err = d.accessor(p.Indices.optional()); err != nil {
+		return nil, fmt.Errorf("indices: %w", err)
+	}
+	key := binary.AppendVarint([]byte{byte(g.Mode)}, int64(p.Indices.optional()))
+	key = appendKey(key, g.Attributes, p.Attributes)
+	for i, indices := range p.Targets {
+		target, err := d.attributes(indices)
+		if err != nil {
+			return nil, fmt.Errorf("morph target %d: %w", i, err)
+		}
+		g.Targets, key = append(g.Targets, target), appendKey(key, target, indices)
+	}
+	if same := shared[string(key)]; same != nil {
+		return same, nil
+	}
+	shared[string(key)] = g
+	return g, nil
+}
+
+func appendKey(key []byte, attributes scene.Attributes, indices map[string]integer) []byte {
+	key = binary.AppendUvarint(key, uint64(len(attributes)))
+	for _, a := range attributes {
+		key = append(binary.AppendUvarint(key, uint64(len(a.Semantic))), a.Semantic...)
+		key = binary.AppendUvarint(key, uint64(indices[a.Semantic]))
+	}
+	return key
+}
+
+func (d *decoder) readNodes(s *scene.Scene) error {
+	for _, source := range d.Scenes {
+		s.Roots = append(s.Roots, scene.Root{Name: source.Name, Nodes: ints(source.Nodes), Properties: source.scene()})
+	}
+	s.Nodes = make([]scene.Node, len(d.Nodes))
+	for i := range d.Nodes {
+		source, node := &d.Nodes[i], &s.Nodes[i]
+		*node = scene.Node{
+			Name: source.Name, Children: ints(source.Children), Weights: source.Weights, Properties: source.scene(),
+			Mesh: source.Mesh.optional(), Camera: source.Camera.optional(), Skin: source.Skin.optional(),
+		}
+		err := source.readTransform(&node.Transform)
+		if err == nil {
+			err = d.readInstances(node)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", scene.Describe(scene.KindNode, i, source.Name), err)
+		}
+	}
+	return nil
+}
+
+func (n *node) readTransform(t *scene.Transform) error {
+	*t = scene.Identity()
+	read := func(dst, src []float64) bool { return src == nil || copy(dst, src) == len(dst) && len(src) == len(dst) }
+	if !read(t.Translation[:], n.Translation) || !read(t.Rotation[:], n.Rotation) || !read(t.Scale[:], n.Scale) {
+		return errors.New("translation and scale need 3 numbers each, and rotation 4")
+	}
+	if n.Matrix == nil {
+		return nil
+	}
+	matrix := new(mgl64.Mat4)
+	if !read(matrix[:], n.Matrix) {
+		return errors.New("a matrix needs 16 numbers")
+	}
+	if *matrix != mgl64.Ident4() { // some exporters write the default beside a real translation
+		t.Matrix = matrix
+	}
+	return nil
+}
+
+// readInstances moves the accessors of EXT_mesh_gpu_instancing out of the node's JSON.
+func (d *decoder) readInstances(node *scene.Node) (err error) {
+	if node.Extensions == "" {
+		return nil
+	}
+	indices := map[string]integer{}
+	for semantic, index := range scene.JSON(node.Extensions.Get(instancesPath).Raw).Members() {
+		indices[semantic] = integer(index.Num)
+	}
+	if len(indices) == 0 {
+		return nil
+	}
+	if node.Instances, err = d.attributes(indices); err != nil {
+		return fmt.Errorf("instances: %w", err)
+	}
+	if node.Extensions = node.Extensions.Without(instancesPath); len(node.Extensions.Get(scene.ExtInstancing).Map()) == 0 {
+		node.Extensions = node.Extensions.Without(scene.ExtInstancing)
+	}
+	return nil
+}
+
+const instancesPath = scene.ExtInstancing + ".attributes"
+
+func (d *decoder) readSkins(s *scene.Scene) error {
+	for i, source := range d.Skins {
+		binds, err := d.accessor(source.InverseBindMatrices.optional())
+		if err != nil {
+			return fmt.Errorf("%s: %w", scene.Describe(scene.KindSkin, i, source.Name), err)
+		}
+		s.Skins = append(s.Skins, scene.Skin{
+			Name: source.Name, Joints: ints(source.Joints), Skeleton: source.Skeleton.optional(), InverseBinds: binds, Properties: source.scene(),
+		})
+	}
+	return nil
+}
+
+func (d *decoder) readAnimations(s *scene.Scene) error {
+	for i, source := range d.Animations {
+		animation := scene.Animation{Name: source.Name, Properties: source.scene()}
+		for _, c := range source.Channels {
+			animation.Channels = append(animation.Channels, scene.Channel{
+				Sampler: c.Sampler.int(), Node: c.Target.Node.optional(), Path: c.Target.Path, Target: c.Target.scene(), Properties: c.scene(),
+			})
+		}
+		for k, sampler := range source.Samplers {
+			input, inputErr := d.accessor(sampler.Input.int())
+			output, outputErr := d.accessor(sampler.Output.int())
+			if err := errors.Join(inputErr, outputErr); err != nil {
+				return fmt.Errorf("%s, sampler %d: %w", scene.Describe(scene.KindAnimation, i, source.Name), k, err)
+			}
+			animation.Samplers = append(animation.Samplers, scene.AnimationSampler{
+				Input: input, Output: output, Interpolation: sampler.Interpolation, Properties: sampler.scene(),
+			})
+		}
+		s.Animations = append(s.Animations, animation)
+	}
+	return nil
+}

@@ -1,0 +1,256 @@
+package gltf
+
+import (
+	"bytes"
+	stdjson "encoding/json"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/goccy/go-json"
+	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// MaxNesting is how deep extras, extensions and materials may nest.
+const MaxNesting = 128
+
+// document is glTF's JSON in lean structs, which decode several times as fast
+// as a full model of the format. What scenes keep as JSON stays verbatim.
+type document struct {
+	Asset              verbatim     `json:"asset"`
+	ExtensionsUsed     []string     `json:"extensionsUsed"`
+	ExtensionsRequired []string     `json:"extensionsRequired"`
+	Scene              *integer     `json:"scene"`
+	Scenes             []root       `json:"scenes"`
+	Nodes              []node       `json:"nodes"`
+	Meshes             []mesh       `json:"meshes"`
+	Accessors          []accessor   `json:"accessors"`
+	BufferViews        []bufferView `json:"bufferViews"`
+	Buffers            []buffer     `json:"buffers"`
+	Materials          []verbatim   `json:"materials"`
+	Textures           []verbatim   `json:"textures"`
+	Samplers           []verbatim   `json:"samplers"`
+	Cameras            []verbatim   `json:"cameras"`
+	Images             []image      `json:"images"`
+	Skins              []skin       `json:"skins"`
+	Animations         []animation  `json:"animations"`
+	properties
+}
+
+type properties struct {
+	Extensions verbatim `json:"extensions"`
+	Extras     verbatim `json:"extras"`
+}
+
+func (p *properties) scene() scene.Properties {
+	return scene.Properties{Extensions: scene.JSON(p.Extensions), Extras: scene.JSON(p.Extras)}
+}
+
+type root struct {
+	Name  string    `json:"name"`
+	Nodes []integer `json:"nodes"`
+	properties
+}
+
+type node struct {
+	Name        string    `json:"name"`
+	Mesh        *integer  `json:"mesh"`
+	Camera      *integer  `json:"camera"`
+	Skin        *integer  `json:"skin"`
+	Children    []integer `json:"children"`
+	Translation []float64 `json:"translation"`
+	Rotation    []float64 `json:"rotation"`
+	Scale       []float64 `json:"scale"`
+	Matrix      []float64 `json:"matrix"`
+	Weights     []float64 `json:"weights"`
+	properties
+}
+
+type mesh struct {
+	Name       string      `json:"name"`
+	Primitives []primitive `json:"primitives"`
+	Weights    []float64   `json:"weights"`
+	properties
+}
+
+type primitive struct {
+	Attributes map[string]integer   `json:"attributes"`
+	Indices    *integer             `json:"indices"`
+	Material   *integer             `json:"material"`
+	Mode       *integer             `json:"mode"`
+	Targets    []map[string]integer `json:"targets"`
+	properties
+}
+
+type accessor struct {
+	Name          string   `json:"name"`
+	BufferView    *integer `json:"bufferView"`
+	ByteOffset    integer  `json:"byteOffset"`
+	ComponentType integer  `json:"componentType"`
+	Normalized    bool     `json:"normalized"`
+	Count         integer  `json:"count"`
+	Type          string   `json:"type"`
+	Sparse        *sparse  `json:"sparse"`
+	properties
+}
+
+type sparse struct {
+	Count   integer  `json:"count"`
+	Indices accessor `json:"indices"`
+	Values  accessor `json:"values"`
+}
+
+type bufferView struct {
+	Name       string  `json:"name"`
+	Buffer     integer `json:"buffer"`
+	ByteOffset integer `json:"byteOffset"`
+	ByteLength integer `json:"byteLength"`
+	ByteStride integer `json:"byteStride"`
+	Target     integer `json:"target"`
+	properties
+}
+
+type buffer struct {
+	URI        string  `json:"uri"`
+	ByteLength integer `json:"byteLength"`
+	properties
+}
+
+type image struct {
+	Name       string   `json:"name"`
+	URI        string   `json:"uri"`
+	MimeType   string   `json:"mimeType"`
+	BufferView *integer `json:"bufferView"`
+	properties
+}
+
+type skin struct {
+	Name                string    `json:"name"`
+	Joints              []integer `json:"joints"`
+	Skeleton            *integer  `json:"skeleton"`
+	InverseBindMatrices *integer  `json:"inverseBindMatrices"`
+	properties
+}
+
+type animation struct {
+	Name     string `json:"name"`
+	Channels []struct {
+		Sampler integer `json:"sampler"`
+		Target  struct {
+			Node *integer `json:"node"`
+			Path string   `json:"path"`
+			properties
+		} `json:"target"`
+		properties
+	} `json:"channels"`
+	Samplers []struct {
+		Input         integer `json:"input"`
+		Output        integer `json:"output"`
+		Interpolation string  `json:"interpolation"`
+		properties
+	} `json:"samplers"`
+	properties
+}
+
+// integer is an index or a size. JSON may spell one as 3.0 or 3e0.
+type integer float64
+
+// invalid stands for an integer that is negative, fractional or huge. It is out of every range.
+const invalid = -2
+
+func (i integer) int() int {
+	if i < 0 || i > min(1<<48, math.MaxInt) || i != integer(int(i)) {
+		return invalid
+	}
+	return int(i)
+}
+
+// optional returns scene.None for an absent index.
+func (i *integer) optional() int {
+	if i == nil {
+		return scene.None
+	}
+	return i.int()
+}
+
+func ints(list []integer) []int {
+	if len(list) == 0 {
+		return nil
+	}
+	out := make([]int, len(list))
+	for i, value := range list {
+		out[i] = value.int()
+	}
+	return out
+}
+
+// verbatim is a JSON value as it was written.
+type verbatim string
+
+func (v *verbatim) UnmarshalJSON(text []byte) error {
+	*v = verbatim(text)
+	return checkVerbatim(string(*v))
+}
+
+// checkVerbatim makes sure that a value which the decoder only skipped is safe to walk and to write out.
+func checkVerbatim(text string) error {
+	for i, depth, quoted := 0, 0, false; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == ']' || c == '}':
+			depth--
+		case c == '[' || c == '{':
+			if depth++; depth > MaxNesting {
+				return errTooDeep
+			}
+		}
+	}
+	if !gjson.Valid(text) {
+		return fmt.Errorf("malformed value %.40s", text)
+	}
+	return nil
+}
+
+var errTooDeep = fmt.Errorf("the JSON nests deeper than the limit of %d levels", MaxNesting)
+
+func parse(text []byte) (*document, error) {
+	doc := new(document)
+	err := json.Unmarshal(text, doc)
+	version := gjson.Get(string(doc.Asset), "version")
+	if err != nil {
+		version = gjson.GetBytes(text, "asset.version")
+	}
+	switch {
+	case version.Exists() && version.Float() < 2:
+		return nil, errVersion1
+	case err != nil:
+		return nil, explain(text, err)
+	case !version.Exists():
+		return nil, errors.New("this JSON is not glTF: it has no asset.version")
+	case version.Float() >= 3 || gjson.Get(string(doc.Asset), "minVersion").Float() > 2:
+		return nil, fmt.Errorf("this is glTF %s, and glTF 2.0 is needed", version)
+	}
+	return doc, nil
+}
+
+// explain decodes once more with the standard library, whose errors say where they are.
+func explain(text []byte, err error) error {
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
+	located := stdjson.Unmarshal(text, new(document))
+	if syntax, ok := errors.AsType[*stdjson.SyntaxError](located); ok {
+		return fmt.Errorf("the JSON is damaged in line %d, at byte %d: %w", line(syntax.Offset), syntax.Offset, syntax)
+	}
+	if wrong, ok := errors.AsType[*stdjson.UnmarshalTypeError](located); ok {
+		return fmt.Errorf("line %d: %s cannot be a JSON %s", line(wrong.Offset), wrong.Field, wrong.Value)
+	}
+	if errors.Is(located, errTooDeep) {
+		return errTooDeep
+	}
+	return fmt.Errorf("the JSON is damaged: %w", err)
+}

@@ -1,0 +1,146 @@
+package gltf
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Form says where a file keeps its data.
+type Form uint8
+
+// The forms of a glTF file.
+const (
+	GLB       Form = iota // one buffer that holds the images too
+	SideFiles             // buffers and images in files of their own
+)
+
+// File is a scene arranged for writing: its JSON is known, and so is the place
+// of every byte of its buffers, but lazy geometry has not been made yet.
+type File struct {
+	scene      *scene.Scene
+	storage    *storage
+	json       text  // all but the buffers and images, which name files
+	imageViews []int // or scene.None
+}
+
+// Arrange lays out s. Equal scenes give equal bytes.
+func Arrange(ctx context.Context, s *scene.Scene, form Form) (*File, error) {
+	f := &File{scene: s, storage: newStorage(form, s.Pinned)}
+	e := encoder{Scene: s, text: &f.json, storage: f.storage}
+	e.bytes = append(e.bytes, '{')
+	e.verbatim("asset", asset(s.Asset))
+	e.writeGraph()
+	e.writeMeshes()
+	e.writeSkins()
+	e.writeAnimations()
+	e.array("materials", len(s.Materials), func(i int) { e.verbatim("", cmp.Or(s.Materials[i].JSON, "{}")) })
+	e.verbatims("textures", s.Textures)
+	e.verbatims("samplers", s.Samplers)
+	e.verbatims("cameras", s.Cameras)
+	for _, image := range s.Images {
+		view := scene.None
+		if form == GLB && image.Data != nil {
+			view = f.storage.addImage(image.Data)
+		}
+		f.imageViews = append(f.imageViews, view)
+	}
+	if err := f.storage.describe(ctx, e.text); err != nil {
+		return nil, err
+	}
+	e.writeExtensionLists()
+	e.properties(s.Properties)
+	if e.nonFinite {
+		return nil, errors.New("a transform or a position is not a finite number: the level's coordinates exceed what float32 holds")
+	}
+	return f, nil
+}
+
+func asset(source scene.JSON) scene.JSON {
+	if !source.Get("generator").Exists() {
+		source = source.With("generator", `"scenebatch"`)
+	}
+	return source.With("version", `"2.0"`)
+}
+
+func (e *encoder) writeExtensionLists() {
+	used, required := e.ExtensionsUsed(), slices.Clone(e.Required)
+	if e.Pinned != nil {
+		used = append(used, e.Pinned.Extensions...)
+	}
+	if e.instanced {
+		used = append(used, scene.ExtInstancing)
+	}
+	if e.quantized {
+		used, required = append(used, scene.ExtQuantization), append(required, scene.ExtQuantization)
+	}
+	required = slices.DeleteFunc(required, func(name string) bool { return !slices.Contains(used, name) })
+	e.strings("extensionsUsed", slices.Compact(slices.Sorted(slices.Values(used))))
+	e.strings("extensionsRequired", slices.Compact(slices.Sorted(slices.Values(required))))
+}
+
+// BufferSizes returns the length of each buffer.
+func (f *File) BufferSizes() []int64 {
+	sizes := make([]int64, len(f.storage.buffers))
+	for i, buffer := range f.storage.buffers {
+		sizes[i] = buffer.size
+	}
+	return sizes
+}
+
+// WriteBuffer makes the bytes of one buffer in parallel and writes them in order.
+func (f *File) WriteBuffer(ctx context.Context, buffer int, w io.Writer) error {
+	return f.storage.buffers[buffer].write(ctx, w)
+}
+
+// JSON returns the document, given a URI for each buffer and for each image that has data.
+func (f *File) JSON(bufferURIs, imageURIs []string) []byte {
+	t := text{bytes: slices.Clip(f.json.bytes)}
+	t.objects("images", len(f.scene.Images), func(i int) {
+		image := &f.scene.Images[i]
+		t.string("name", image.Name)
+		switch {
+		case f.imageViews[i] != scene.None:
+			t.int("bufferView", f.imageViews[i])
+			t.string("mimeType", cmp.Or(image.MimeType, "application/octet-stream"))
+		case image.Data != nil:
+			t.string("uri", imageURIs[i])
+			t.string("mimeType", image.MimeType)
+		default:
+			t.string("uri", image.URI)
+			t.string("mimeType", image.MimeType)
+		}
+		t.properties(image.Properties)
+	})
+	t.objects("buffers", len(f.storage.buffers), func(i int) {
+		t.verbatim("byteLength", scene.JSON(fmt.Sprint(f.storage.buffers[i].size)))
+		if bufferURIs != nil {
+			t.string("uri", bufferURIs[i])
+		}
+	})
+	return append(t.bytes, '}')
+}
+
+// GLBWriter returns the size of the file in the GLB form and a function that
+// writes it. It fails if the file would be too large for that form.
+func (f *File) GLBWriter() (size int64, write func(context.Context, io.Writer) error, err error) {
+	var binarySize int64
+	if len(f.storage.buffers) > 0 {
+		binarySize = f.storage.buffers[0].size
+	}
+	prefix := glbPrefix(f.JSON(nil, nil), binarySize)
+	if size = int64(len(prefix)) + binarySize; size > MaxGLBSize {
+		return size, nil, fmt.Errorf("it would take %.1f GiB, and a .glb holds at most 4 GiB; write a .gltf instead, or set --size-limit", float64(size)/(1<<30))
+	}
+	return size, func(ctx context.Context, w io.Writer) error {
+		if _, err := w.Write(prefix); err != nil || binarySize == 0 {
+			return err
+		}
+		return f.WriteBuffer(ctx, 0, w)
+	}, nil
+}

@@ -1,0 +1,69 @@
+// Package frame knows what a frame costs: the views that a player has, what
+// culling leaves of a level in each, and the draws and triangles of that.
+// Batching plans by it, and statistics measure by it.
+package frame
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/internal/enum"
+)
+
+// DefaultDrawCost is what one draw costs, in triangles: the middle of the
+// published budgets of phones, headsets and desktops.
+const DefaultDrawCost = 2000
+
+// The lens of a view that states none.
+const (
+	DefaultFOV    = 60
+	DefaultAspect = 16.0 / 9
+)
+
+// View is a perspective camera in world space.
+type View struct {
+	Name                  string
+	Position, Forward, Up mgl64.Vec3 // the directions need not be unit, or at right angles
+	FOV                   float64    // vertical, in degrees
+	Aspect                float64    // width over height
+	Near, Far             float64    // a Far of 0 is unlimited
+}
+
+// plane keeps the points p for which normal·p + offset is not negative.
+type plane struct {
+	normal mgl64.Vec3
+	offset float64
+}
+
+func (v *View) planes() [6]plane {
+	forward := v.Forward.Normalize()
+	right := forward.Cross(v.Up).Normalize()
+	up := right.Cross(forward)
+	side := func(inward mgl64.Vec3, slope float64) plane {
+		normal := inward.Add(forward.Mul(slope)).Normalize()
+		return plane{normal, -normal.Dot(v.Position)}
+	}
+	vertical := math.Tan(mgl64.DegToRad(v.FOV) / 2)
+	depth, far := forward.Dot(v.Position), v.Far
+	if far == 0 {
+		far = math.Inf(1)
+	}
+	return [6]plane{
+		side(right, vertical*v.Aspect), side(right.Mul(-1), vertical*v.Aspect),
+		side(up, vertical), side(up.Mul(-1), vertical),
+		{forward, -depth - v.Near}, {forward.Mul(-1), depth + far},
+	}
+}
+
+// Shape is the volume by which an engine culls a draw. The empty Shape is Box.
+type Shape string
+
+// The culling shapes.
+const (
+	Box    Shape = "box"
+	Sphere Shape = "sphere" // around the box, as in three.js
+)
+
+// UnmarshalText reads a flag or a setting.
+func (s *Shape) UnmarshalText(text []byte) error { return enum.Set(s, text, Box, Sphere) }

@@ -1,0 +1,120 @@
+package geometry
+
+import "github.com/scenebatch/scenebatch/internal/raw"
+
+// CacheSize is the first-in, first-out vertex cache that triangles are ordered for and measured with.
+const CacheSize = 16
+
+// CacheMisses returns how many vertices are shaded to draw indices, and how
+// many distinct ones there are, which is the least that any order could shade.
+func (s *Scratch) CacheMisses(indices []uint32, vertices int) (misses, distinct int) {
+	s.time = raw.Resize(s.time, vertices)
+	clear(s.time)
+	entered, now := s.time, uint32(CacheSize)
+	for _, vertex := range indices {
+		// Both counts are branchless: whether a vertex hits is too random to predict.
+		at := entered[vertex]
+		if at == 0 {
+			distinct++
+		}
+		if now-at >= CacheSize {
+			now++
+			at = now
+		}
+		entered[vertex] = at
+	}
+	return int(now - CacheSize), distinct
+}
+
+// OrderForCache reorders triangles so that fewer vertices are shaded twice.
+// An order that is already about as good as any, or better than ours, stays.
+func (s *Scratch) OrderForCache(indices []uint32, vertices int) {
+	misses, distinct := s.CacheMisses(indices, vertices)
+	if misses <= distinct+distinct/100 {
+		return
+	}
+	if s.tipsify(indices, vertices) < misses {
+		copy(indices, s.reordered)
+	}
+}
+
+// tipsify fans around one cached vertex after another, as in Sander, Nehab and
+// Barczak, "Fast Triangle Reordering for Vertex Locality and Reduced Overdraw"
+// (2007). It leaves the triangles in s.reordered and returns their cache misses.
+func (s *Scratch) tipsify(indices []uint32, vertices int) int {
+	s.findAdjacency(indices, vertices)
+	s.emitted, s.reordered = raw.Resize(s.emitted, len(indices)/3), raw.Resize(s.reordered, len(indices))
+	s.deadEnds = raw.Resize(s.deadEnds, len(indices))
+	clear(s.emitted)
+	clear(s.time)
+	var (
+		live, entered, emitted = s.live, s.time, s.emitted
+		out, deadEnds          = s.reordered[:0], s.deadEnds[:0]
+		now, cursor            = uint32(CacheSize), 0
+	)
+	for fan := indices[0]; ; {
+		candidates := len(deadEnds)
+		for _, triangle := range s.adjacent[s.offsets[fan]:s.offsets[fan+1]] {
+			if emitted[triangle] {
+				continue
+			}
+			emitted[triangle] = true
+			corners := indices[3*triangle:][:3]
+			out, deadEnds = append(out, corners[0], corners[1], corners[2]), append(deadEnds, corners[0], corners[1], corners[2])
+			for _, vertex := range corners {
+				live[vertex]--
+				at := entered[vertex]
+				if now-at >= CacheSize {
+					now++
+					at = now
+				}
+				entered[vertex] = at
+			}
+		}
+		if len(out) == len(indices) {
+			return int(now - CacheSize)
+		}
+		// Next comes the oldest neighbour that will still be cached when its own fan is done.
+		best := uint32(0)
+		for _, vertex := range deadEnds[candidates:] {
+			if live[vertex] == 0 {
+				continue
+			}
+			priority, age := uint32(1), now-entered[vertex]
+			if age+2*live[vertex] < CacheSize {
+				priority += 1 + age
+			}
+			if priority > best {
+				best, fan = priority, vertex
+			}
+		}
+		for live[fan] == 0 {
+			if last := len(deadEnds) - 1; last >= 0 {
+				fan, deadEnds = deadEnds[last], deadEnds[:last]
+			} else {
+				fan, cursor = indices[cursor], cursor+1
+			}
+		}
+	}
+}
+
+// findAdjacency lists the triangles of vertex v in adjacent[offsets[v]:offsets[v+1]], and counts them in live.
+func (s *Scratch) findAdjacency(indices []uint32, vertices int) {
+	s.live, s.offsets, s.adjacent = raw.Resize(s.live, vertices), raw.Resize(s.offsets, vertices+1), raw.Resize(s.adjacent, len(indices))
+	live, offsets, adjacent := s.live, s.offsets, s.adjacent
+	clear(live)
+	for _, vertex := range indices {
+		live[vertex]++
+	}
+	// Each offset starts one place late, and filling its list moves it to where the next begins.
+	var total uint32
+	offsets[0] = 0
+	for vertex, triangles := range live {
+		offsets[vertex+1] = total
+		total += triangles
+	}
+	for corner, vertex := range indices {
+		adjacent[offsets[vertex+1]] = uint32(corner) / 3
+		offsets[vertex+1]++
+	}
+}
