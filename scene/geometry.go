@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"slices"
+
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/aabb"
@@ -191,34 +193,39 @@ func (g *Geometry) appendIndices(dst []uint32) []uint32 {
 	return dst
 }
 
-// Geometries returns each distinct geometry of s once, in order of first use,
-// and the place of each in that list.
-func (s *Scene) Geometries() ([]*Geometry, map[*Geometry]int) {
+// Geometries returns each distinct geometry of s once, in order of first use.
+func (s *Scene) Geometries() []*Geometry {
 	var list []*Geometry
-	places := make(map[*Geometry]int, len(s.Meshes))
+	seen := make(map[*Geometry]bool, len(s.Meshes))
 	for i := range s.Meshes {
 		for _, p := range s.Meshes[i].Primitives {
-			if _, seen := places[p.Geometry]; !seen {
-				places[p.Geometry] = len(list)
+			if !seen[p.Geometry] {
+				seen[p.Geometry] = true
 				list = append(list, p.Geometry)
 			}
 		}
 	}
-	return list, places
+	return list
 }
 
-// Bounds measures every geometry of s, in parallel.
+// Bounds measures every geometry of s in parallel, and shared positions once.
 func (s *Scene) Bounds() map[*Geometry]aabb.Box {
-	geometries, _ := s.Geometries()
+	geometries := s.Geometries()
+	owners, first := make([]int, len(geometries)), make(map[*Accessor]int, len(geometries))
+	for i, g := range slices.Backward(geometries) {
+		first[g.Attributes.Get(vertexfmt.Position)] = i
+	}
 	boxes := make([]aabb.Box, len(geometries))
 	parallel.Ranges(len(geometries), 16, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			boxes[i] = geometries[i].Bounds()
+			if owners[i] = first[geometries[i].Attributes.Get(vertexfmt.Position)]; owners[i] == i {
+				boxes[i] = geometries[i].Bounds()
+			}
 		}
 	})
 	bounds := make(map[*Geometry]aabb.Box, len(geometries))
 	for i, g := range geometries {
-		bounds[g] = boxes[i]
+		bounds[g] = boxes[owners[i]]
 	}
 	return bounds
 }

@@ -37,3 +37,22 @@ func (p *Primitive) RangeBounds() []aabb.Box {
 	}
 	return boxes
 }
+
+// Materials returns the material of p, then those of its variants.
+func (p *Primitive) Materials() []int {
+	materials := []int{p.Material}
+	for _, material := range p.Extensions.Get(ExtVariants + ".mappings.#.material").Array() {
+		materials = append(materials, int(material.Int()))
+	}
+	return materials
+}
+
+// FixedOrder reports whether p carries an extension that may count on the order of its vertices or indices.
+func (p *Primitive) FixedOrder() bool {
+	for name := range p.Extensions.Members() {
+		if name != ExtVariants {
+			return true
+		}
+	}
+	return false
+}

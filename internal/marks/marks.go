@@ -265,3 +265,8 @@ func (f finder) markLinks(value gjson.Result, mark Mark) {
 		return true
 	})
 }
+
+// CarriesData reports whether a node holds anything of its own that would be lost with it, such as a light.
+func CarriesData(node *scene.Node) bool {
+	return content(&node.Properties, "", extStatic, ExtLightmap).Reason != ""
+}

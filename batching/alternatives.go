@@ -1,0 +1,77 @@
+package batching
+
+import (
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/cluster"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// weighAlternatives estimates what looser rules for materials would save, by
+// planning once more with the finished batches as the items.
+func (b *batcher) weighAlternatives() {
+	for _, c := range b.classes {
+		for i := range c.batches {
+			b.plan.Cost += c.batches[i].cost
+		}
+	}
+	if b.Bake || b.Culling == CullRange {
+		return
+	}
+	rules := []MaterialMerge{MergeNone, MergeCopies, MergeEqual, MergeColors}
+	for _, rule := range rules[slices.Index(rules, b.materials.rule)+1:] {
+		if saving := b.savingUnder(rule); saving > 0 {
+			if b.plan.Alternatives == nil {
+				b.plan.Alternatives = map[MaterialMerge]float64{}
+			}
+			b.plan.Alternatives[rule] = b.plan.Cost - saving
+		}
+	}
+}
+
+func (b *batcher) savingUnder(rule MaterialMerge) (saving float64) {
+	standIns := b.materials.standInsUnder(rule)
+	var joined [][]*class
+	numbers := map[Class]int{}
+	for _, c := range b.classes {
+		key := c.Class
+		if c.Variants == "" {
+			key.Material = standIn(standIns, c.Material)
+		}
+		if key.Material == scene.None && rule != MergeCopies {
+			key.Stem = ""
+		}
+		if _, known := numbers[key]; !known {
+			numbers[key], joined = len(joined), append(joined, nil)
+		}
+		joined[numbers[key]] = append(joined[numbers[key]], c)
+	}
+	for _, classes := range joined {
+		if len(classes) > 1 {
+			saving += b.savingByJoining(classes)
+		}
+	}
+	return saving
+}
+
+func (b *batcher) savingByJoining(classes []*class) (saving float64) {
+	var items []cluster.Item
+	for _, c := range classes {
+		for _, batch := range c.batches {
+			if batch.instanced {
+				continue
+			}
+			item := cluster.Item{Box: batch.box}
+			for _, p := range batch.pieces {
+				item.Triangles += float64(p.geometry.Elements())
+				item.Vertices += p.geometry.VertexCount()
+			}
+			items, saving = append(items, item), saving+batch.cost
+		}
+	}
+	model := b.model(classes[0])
+	for _, group := range cluster.Sketch(items, model) {
+		saving -= model.Cost(&group)
+	}
+	return max(saving, 0)
+}

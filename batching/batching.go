@@ -1,0 +1,94 @@
+// Package batching merges the static objects of a level into compact batches
+// that minimize the cost of a frame: a cost for each draw, plus the triangles
+// that culling leaves. It changes nothing that is seen or that a game's code may
+// rely on. Equal input gives equal output on any number of CPUs.
+//
+// The steps are filter, sort, cut and combine. Combined geometry is lazy: it is
+// made when it is written.
+package batching
+
+import (
+	"context"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Run returns s with its static objects merged, and the plan that it followed.
+// The scene must be valid, and gains most if it has been prepared.
+func Run(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, *Plan, error) {
+	if err := options.Validate(); err != nil {
+		return nil, nil, err
+	}
+	b := &batcher{source: s, Options: options, tree: s.Tree(), plan: new(Plan)}
+	for _, step := range []func(context.Context) error{b.filter, b.sort, b.economize, b.cut} {
+		if err := step(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
+	b.weighAlternatives()
+	return b.assemble(), b.plan, ctx.Err()
+}
+
+// batcher is what the steps hand on to each other.
+type batcher struct {
+	Options
+	source *scene.Scene
+	tree   scene.Tree
+	plan   *Plan
+
+	level     *marks.Level
+	materials *materials
+	worlds    []mgl64.Mat4
+	places    []place
+	objects   []object // as in plan.Objects
+	survey    *frame.Survey
+	frusta    *frame.Frusta
+	volumes   *volumes
+	classes   []*class
+}
+
+// object is a primitive on a node, as the steps see it.
+type object struct {
+	*Object
+	index     int
+	primitive *scene.Primitive
+	geometry  *scene.Geometry // with the attributes that its class demands
+	matrix    *mgl64.Mat4     // into its space
+	box       aabb.Box        // in its space
+	world     aabb.Box
+	lightmap  *marks.Lightmap
+}
+
+func (o *object) leave(reason Reason, detail string) { o.Reason, o.Detail = reason, detail }
+
+// class is objects that may share batches.
+type class struct {
+	Class
+	objects   []*object   // the ones to copy
+	repeats   [][]*object // sets of placements of one mesh, to instance
+	precision *precision
+	toWorld   *mgl64.Mat4 // nil if its space is the world
+	batches   []batch
+}
+
+// batch is a draw to be.
+type batch struct {
+	pieces    []piece
+	instanced bool
+	box       aabb.Box // in its space
+	cost      float64
+}
+
+// piece is an object, or the part of one that lies in one batch.
+type piece struct {
+	*object
+	geometry *scene.Geometry
+	box      aabb.Box
+}
+
+func (o *object) whole() piece { return piece{o, o.geometry, o.box} }

@@ -1,0 +1,92 @@
+package batching
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/internal/cluster"
+	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// instanceable divides placements of one mesh into sets that can be instanced, and the rest.
+//
+// An engine picks the front face once for a draw, so mirrored placements form a
+// set of their own, under a mirrored node. An instance cannot be sheared, and
+// cannot have a place of its own in a lightmap.
+func (b *batcher) instanceable(objects []*object) (sets [][]*object, rest []*object) {
+	if !b.Instancing || len(objects) < 2 {
+		return nil, objects
+	}
+	var plain, mirrored []*object
+	for _, o := range objects {
+		switch _, square := scene.Decompose(o.matrix); {
+		case !square || o.lightmap != nil || o.primitive.FixedOrder():
+			rest = append(rest, o)
+		case geometry.Mirrors(o.matrix):
+			mirrored = append(mirrored, o)
+		default:
+			plain = append(plain, o)
+		}
+	}
+	for _, set := range [][]*object{plain, mirrored} {
+		if len(set) > 1 {
+			sets = append(sets, set)
+		} else {
+			rest = append(rest, set...)
+		}
+	}
+	return sets, rest
+}
+
+// instancingModel is the model of c without a limit on vertices, which instances share.
+func (b *batcher) instancingModel(c *class) cluster.Model {
+	model := b.model(c)
+	model.MaxVertices = math.MaxInt
+	return model
+}
+
+func (b *batcher) instancedBatches(c *class) []batch {
+	var batches []batch
+	model := b.instancingModel(c)
+	for _, set := range c.repeats {
+		for _, group := range cluster.Split(wholeItems(set), model) {
+			next := batch{instanced: true, box: group.Box, cost: model.Cost(&group)}
+			for _, i := range group.Members {
+				next.pieces = append(next.pieces, set[i].whole())
+			}
+			batches = append(batches, next)
+		}
+	}
+	return batches
+}
+
+// placeInstances gives node, which stands at its batch's origin, an instance for each piece.
+func placeInstances(node *scene.Node, pieces []piece) {
+	if geometry.Mirrors(pieces[0].matrix) {
+		node.Scale[0] = -1
+	}
+	toNode := mgl64.Scale3D(node.Scale.Elem()).Mul4(mgl64.Translate3D(node.Translation.Mul(-1).Elem()))
+	transforms := make([]scene.Transform, len(pieces))
+	for i, p := range pieces {
+		transforms[i], _ = scene.Decompose(new(toNode.Mul4(*p.matrix))) // instanceable has tried
+	}
+	identity := scene.Identity()
+	for semantic, field := range map[string]func(*scene.Transform) []float64{
+		"TRANSLATION": func(t *scene.Transform) []float64 { return t.Translation[:] },
+		"ROTATION":    func(t *scene.Transform) []float64 { return t.Rotation[:] },
+		"SCALE":       func(t *scene.Transform) []float64 { return t.Scale[:] },
+	} {
+		neutral := field(&identity)
+		values, needed := make([]float32, 0, len(neutral)*len(pieces)), semantic == "TRANSLATION"
+		for i := range transforms {
+			for c, value := range field(&transforms[i]) {
+				values, needed = append(values, float32(value)), needed || float32(value) != float32(neutral[c])
+			}
+		}
+		if needed {
+			node.Instances = node.Instances.With(semantic, scene.FloatAccessor(values, len(neutral)))
+		}
+	}
+}

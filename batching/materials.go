@@ -1,0 +1,183 @@
+package batching
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qmuntal/gltf"
+
+	"github.com/scenebatch/scenebatch/internal/canonical"
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// look is what a material, or a primitive's materials together, ask of merging.
+type look struct {
+	blended    string // why it is sorted by depth, if it is
+	scaleBound string // the extension by which the node's scale matters, if any
+	uvSets     uint64
+	tangentSet int
+}
+
+func (l *look) reads(set int) bool { return l.uvSets>>min(uint(set), 63)&1 != 0 }
+
+// material is one of the scene's.
+type material struct {
+	look
+	name      string
+	shader    string // the features that make an engine compile another program
+	color     [4]float64
+	content   canonical.Hash // without the name and the base colour
+	tintable  bool
+	addressed bool // a pointer or a script may change it alone
+}
+
+// materials knows which of a scene's materials count as one.
+type materials struct {
+	list       []material
+	rule       MaterialMerge
+	standIns   []int // for each material, the one that a batch of it gets
+	untinted   []int // the same, where vertex colours cannot make up a difference
+	noMaterial material
+}
+
+func identifyMaterials(s *scene.Scene, rule MaterialMerge) *materials {
+	ms := &materials{list: make([]material, len(s.Materials)), rule: cmp.Or(rule, MergeCopies)}
+	hasher := canonical.NewMaterials(s)
+	interactive := s.Extensions.Get("KHR_interactivity").Exists()
+	parallel.Ranges(len(s.Materials), 64, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			ms.list[i] = describeMaterial(s.Materials[i])
+			ms.list[i].content, ms.list[i].addressed = hasher.Hash(s.Materials[i]), interactive
+		}
+	})
+	for _, animation := range s.Animations {
+		for _, channel := range animation.Channels {
+			if kind, i, _, ok := channel.Drives(); ok && kind == scene.KindMaterial {
+				ms.list[i].addressed = true
+			}
+		}
+	}
+	ms.standIns = ms.standInsUnder(ms.rule)
+	if ms.untinted = ms.standIns; ms.rule == MergeColors {
+		ms.untinted = ms.standInsUnder(MergeEqual)
+	}
+	return ms
+}
+
+func describeMaterial(source scene.Material) material {
+	extensions := source.Extensions()
+	m := material{name: source.Name(), color: source.BaseColor(), tintable: true}
+	m.tangentSet, _ = source.TangentSet()
+	features := []string{fmt.Sprint(uint8(source.AlphaMode()), source.Get("doubleSided").Bool())}
+	for name := range extensions.Members() {
+		features = append(features, name)
+		// Vertex colours multiply the base colour of core glTF, and of no other shading model.
+		m.tintable = m.tintable && scene.Understood(name) && name != "KHR_materials_pbrSpecularGlossiness"
+	}
+	for _, slot := range source.Slots() {
+		features = append(features, slot.Path)
+		m.uvSets |= 1 << min(uint(slot.TexCoord), 63)
+	}
+	slices.Sort(features[1:])
+	m.shader = strings.Join(features, " ")
+
+	switch {
+	case source.AlphaMode() == gltf.AlphaBlend:
+		m.blended = "blended"
+	case extensions.Get("KHR_materials_transmission.transmissionFactor").Num > 0:
+		m.blended = "transmissive"
+	case marks.BlendedByName(m.name):
+		m.blended = "blended by Godot for its material's name"
+	}
+	switch {
+	case extensions.Get("KHR_materials_volume.thicknessFactor").Num > 0:
+		m.scaleBound = "KHR_materials_volume"
+	case extensions.Get("MSFT_lod").Exists():
+		m.scaleBound = "MSFT_lod"
+	}
+	return m
+}
+
+// standInsUnder maps each material to the one with the shortest name among those that count as the same.
+func (ms *materials) standInsUnder(rule MaterialMerge) []int {
+	type identity struct {
+		content canonical.Hash
+		color   [4]float32
+		stem    string
+		blended string // a name can decide this
+		only    int
+	}
+	identities, chosen := make([]identity, len(ms.list)), map[identity]int{}
+	for i := range ms.list {
+		m := &ms.list[i]
+		id := identity{content: m.content, blended: m.blended}
+		for c := range id.color {
+			if rule != MergeColors || !m.tintable || c == 3 {
+				id.color[c] = float32(m.color[c])
+			}
+		}
+		if rule == MergeCopies {
+			id.stem = marks.Stem(m.name)
+		}
+		if rule == MergeNone || m.addressed {
+			id.only = i + 1
+		}
+		if other, found := chosen[id]; !found || len(m.name) < len(ms.list[other].name) {
+			chosen[id] = i
+		}
+		identities[i] = id
+	}
+	standIns := make([]int, len(ms.list))
+	for i, id := range identities {
+		standIns[i] = chosen[id]
+	}
+	return standIns
+}
+
+func (ms *materials) at(i int) *material {
+	if i == scene.None {
+		return &ms.noMaterial
+	}
+	return &ms.list[i]
+}
+
+func standIn(standIns []int, i int) int {
+	if i == scene.None {
+		return scene.None
+	}
+	return standIns[i]
+}
+
+func (ms *materials) lookOf(p *scene.Primitive) look {
+	combined := ms.at(p.Material).look
+	if p.Extensions == "" {
+		return combined
+	}
+	for _, variant := range p.Materials()[1:] {
+		other := ms.at(variant)
+		combined.blended, combined.scaleBound = cmp.Or(combined.blended, other.blended), cmp.Or(combined.scaleBound, other.scaleBound)
+		combined.uvSets |= other.uvSets
+	}
+	return combined
+}
+
+// identify returns the material that stands for p's, and those of its variants as text.
+func (ms *materials) identify(p *scene.Primitive) (material int, variants string) {
+	var pairs []string
+	for _, mapping := range p.Extensions.Get(scene.ExtVariants + ".mappings").Array() {
+		for _, variant := range mapping.Get("variants").Array() {
+			if material := mapping.Get("material"); material.Exists() {
+				pairs = append(pairs, fmt.Sprint(variant.Int(), ":", standIn(ms.untinted, int(material.Int()))))
+			}
+		}
+	}
+	if len(pairs) == 0 {
+		return standIn(ms.standIns, p.Material), ""
+	}
+	slices.Sort(pairs)
+	return standIn(ms.untinted, p.Material), strings.Join(pairs, " ")
+}

@@ -1,0 +1,82 @@
+package batching
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/geometry"
+)
+
+// precision is how the batches of one space store positions.
+//
+// Near the origin they are plain float32. Far from it, that would visibly move
+// vertices, so each batch gets an origin of its own, and all round to one grid
+// that float32 holds exactly around any of those origins. Either way a point
+// rounds alike in every batch, and no cracks open.
+type precision struct {
+	magnitude float64 // of the largest coordinate
+	reach     float64 // a power of two; 0 for plain float32
+}
+
+func (b *batcher) choosePrecision() {
+	spaces := map[int][]*object{}
+	for _, c := range b.classes {
+		spaces[c.Space] = append(spaces[c.Space], c.objects...)
+	}
+	chosen := map[int]*precision{}
+	for _, c := range b.classes {
+		if chosen[c.Space] == nil {
+			chosen[c.Space] = precisionFor(spaces[c.Space])
+		}
+		c.precision = chosen[c.Space]
+	}
+}
+
+func precisionFor(objects []*object) *precision {
+	bounds := aabb.Empty()
+	for _, o := range objects {
+		bounds.Add(&o.box)
+	}
+	typical := cmp.Or(frame.NewSurvey(len(objects), func(i int) *aabb.Box { return &objects[i].box }).ObjectSize, bounds.Extent())
+	// At 4,096 times an object's size, float32 moves its vertices by a 4,000th of that size at most.
+	reach := min(bounds.Extent(), 4096*typical)
+	near := max(1024*typical, 2*reach)
+	p := &precision{magnitude: magnitude(&bounds)}
+	for _, o := range objects {
+		// A sky dome may reach far out: its own vertices are no finer than that.
+		if magnitude(&o.box) > max(near, 2*o.box.Extent()) {
+			p.reach = geometry.PowerOfTwoAbove(max(reach, p.magnitude*0x1p-22))
+			break
+		}
+	}
+	return p
+}
+
+func magnitude(box *aabb.Box) float64 {
+	return max(-box.Min[0], -box.Min[1], -box.Min[2], box.Max[0], box.Max[1], box.Max[2])
+}
+
+// maxExtent returns how long a batch may be, so that its corners are within 2 × reach of its origin.
+func (p *precision) maxExtent() float64 {
+	if p.reach == 0 {
+		return math.Inf(1)
+	}
+	return 2 * p.reach
+}
+
+func (p *precision) origin(box *aabb.Box) (origin mgl64.Vec3) {
+	if p.reach > 0 {
+		for axis, centre := range box.Centre() {
+			origin[axis] = math.Round(centre/p.reach)*p.reach + 0
+		}
+	}
+	return origin
+}
+
+func (p *precision) lattice(origin mgl64.Vec3) geometry.Lattice {
+	return geometry.NewLattice(p.magnitude, p.reach*0x1p-23, origin)
+}

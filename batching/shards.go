@@ -1,0 +1,150 @@
+package batching
+
+import (
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/cluster"
+	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// shard is what the planner moves about: a whole object, or some elements of a
+// large one. Shards that end up in one batch are joined again, so a mesh is cut
+// only where that pays or a limit demands it.
+type shard struct {
+	cluster.Item
+	object   *object
+	elements []uint32 // nil for the whole object
+}
+
+func itemsOf(shards []shard) []cluster.Item {
+	items := make([]cluster.Item, len(shards))
+	for i := range shards {
+		items[i] = shards[i].Item
+	}
+	return items
+}
+
+// cutter holds the memory that one goroutine reuses from class to class.
+type cutter struct {
+	divider geometry.Divider
+	worker  prepare.Worker
+	points  [][3]float32
+	indices []uint32
+	lists   map[*scene.Geometry][]uint32 // the indices of the class's shattered meshes
+}
+
+var Fineness = 4.0
+var MinCell = 32.0
+
+// shatter returns the shards of every object of c.
+func (cu *cutter) shatter(b *batcher, c *class, model *cluster.Model) []shard {
+	cu.lists = nil
+	all := cluster.Item{Box: aabb.Empty()}
+	for _, o := range c.objects {
+		all.Add(new(o.item()))
+	}
+	// Shards should be a few times smaller than batches, whose number grows with the triangles.
+	cell := math.Inf(1)
+	if b.Culling != CullRange && !b.keepsOrder(c) && model.WorthSplitting(all.Triangles) {
+		span := b.survey.Span()
+		if c.toWorld != nil {
+			span /= math.Cbrt(math.Abs(c.toWorld.Mat3().Det()))
+		}
+		cell = max(all.Box.Extent()/(Fineness*math.Sqrt(all.Triangles/model.DrawCost)), span/MinCell)
+	}
+	shards := make([]shard, 0, len(c.objects))
+	for _, o := range c.objects {
+		if whole := o.item(); model.Allows(&whole) && (o.box.Extent() <= 2*cell || whole.Triangles == 1) {
+			shards = append(shards, shard{Item: whole, object: o})
+		} else {
+			shards = cu.appendShards(shards, o, cell, model)
+		}
+	}
+	return shards
+}
+
+func (cu *cutter) appendShards(shards []shard, o *object, cell float64, model *cluster.Model) []shard {
+	// Points are relative to the object's centre, where float32 is precise enough.
+	centre := o.box.Centre()
+	matrix := mgl64.Translate3D(centre.Mul(-1).Elem()).Mul4(*o.matrix)
+	lattice := geometry.NewLattice(o.box.Extent(), 0, mgl64.Vec3{})
+	cu.points = raw.Resize(cu.points, o.geometry.VertexCount())
+	geometry.TransformPoints(cu.points, raw.Cast[[3]float32](o.geometry.Positions()), &matrix, &lattice)
+
+	item := func(part *geometry.Part) cluster.Item {
+		margin := mgl64.Vec3{1, 1, 1}.Mul(o.box.Extent() * 0x1p-23)
+		box := aabb.Box{Min: part.Box.Min.Add(centre).Sub(margin), Max: part.Box.Max.Add(centre).Add(margin)}
+		return cluster.Item{Box: box, Triangles: float64(len(part.Elements)), Vertices: part.Vertices}
+	}
+	fits := func(part *geometry.Part) bool { return model.Allows(new(item(part))) }
+	parts := cu.divider.Divide(cu.list(o.geometry), o.geometry.Corners(), cu.points, cell, fits)
+	for i := range parts {
+		shards = append(shards, shard{item(&parts[i]), o, parts[i].Elements})
+	}
+	return shards
+}
+
+func (cu *cutter) list(g *scene.Geometry) []uint32 {
+	if cu.lists == nil {
+		cu.lists = map[*scene.Geometry][]uint32{}
+	}
+	if cu.lists[g] == nil {
+		cu.lists[g] = g.AppendList(nil)
+	}
+	return cu.lists[g]
+}
+
+// rejoin returns one piece for each object that has shards among members.
+func (cu *cutter) rejoin(shards []shard, members []int32, keepOrder bool) []piece {
+	slices.Sort(members) // an object's shards are neighbours
+	pieces := make([]piece, 0, len(members))
+	for len(members) > 0 {
+		o, count, sum := shards[members[0]].object, 0, cluster.Item{Box: aabb.Empty()}
+		for ; count < len(members) && shards[members[count]].object == o; count++ {
+			sum.Add(&shards[members[count]].Item)
+		}
+		p := piece{o, o.geometry, sum.Box}
+		if int(sum.Triangles) < o.geometry.Elements() {
+			var elements []uint32
+			for _, i := range members[:count] {
+				elements = append(elements, shards[i].elements...)
+			}
+			p.geometry = cu.part(o.geometry, elements, keepOrder)
+		}
+		pieces, members = append(pieces, p), members[count:]
+	}
+	return pieces
+}
+
+// part returns some elements of g as geometry of their own, in their old order to begin with.
+func (cu *cutter) part(g *scene.Geometry, elements []uint32, keepOrder bool) *scene.Geometry {
+	slices.Sort(elements)
+	list, corners := cu.list(g), g.Corners()
+	cu.indices = cu.indices[:0]
+	for _, element := range elements {
+		cu.indices = append(cu.indices, list[int(element)*corners:][:corners]...)
+	}
+	return cu.worker.Part(g, cu.indices, keepOrder)
+}
+
+// narrow returns p as primitives that 16-bit indices can draw, in its own order.
+func (cu *cutter) narrow(p scene.Primitive) []scene.Primitive {
+	if p.VertexCount() <= scene.MaxVertices16 || p.Elements() == 0 || p.Recipe != nil || p.FixedOrder() {
+		return []scene.Primitive{p}
+	}
+	fits := func(part *geometry.Part) bool { return part.Vertices <= scene.MaxVertices16 }
+	var primitives []scene.Primitive
+	for _, part := range cu.divider.Divide(cu.list(p.Geometry), p.Corners(), raw.Cast[[3]float32](p.Positions()), math.Inf(1), fits) {
+		narrow := p
+		narrow.Geometry = cu.part(p.Geometry, part.Elements, true)
+		primitives = append(primitives, narrow)
+	}
+	return primitives
+}

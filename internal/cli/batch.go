@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/pipeline"
+)
+
+func batchCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "batch",
+		Usage:     "optimize a level",
+		UsageText: "scenebatch batch LEVEL -o OUT [options]",
+		Description: `Merges static objects into compact batches, so that a frame needs fewer draws and
+still culls well. What moves, is blended or carries data for the game is left alone.
+Batches hold copies of shared meshes, so the file may grow: see --size-limit.
+
+   scenebatch batch level.glb -o out.glb
+   scenebatch batch level.glb -o out.glb --keep 'Door*' --target web
+   scenebatch batch level.glb --dry-run --explain 'Crate*'`,
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to `OUT`: .glb, .gltf, .unity3d, or a folder that ends in /"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "show what would happen, and write nothing", DisableDefaultText: true},
+			optionalValue{&cli.StringFlag{Name: "explain", Category: "Reports", Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`"}},
+		}, optionFlags("Input", "Selection", "Batches", "Meshes", "Output", "Reports")...),
+		Action: runBatch,
+	}
+}
+
+// batchReport is what --json prints.
+type batchReport struct {
+	Input  string `json:"input"`
+	Output string `json:"output,omitempty"`
+	DryRun bool   `json:"dryRun"`
+	pipeline.Summary
+	Explanations []string       `json:"explanations,omitempty"`
+	Warnings     []diag.Message `json:"warnings"`
+}
+
+func runBatch(c *cli.Context) error {
+	r := batchReport{Input: c.Args().First(), Output: c.String("output"), DryRun: c.Bool("dry-run"), Warnings: []diag.Message{}}
+	switch {
+	case c.NArg() != 1:
+		return usageError("batch takes one level, and got %d: scenebatch batch LEVEL -o OUT", c.NArg())
+	case r.Output == "" && !r.DryRun:
+		return usageError("batch needs an output: add -o out.glb, or --dry-run to write nothing")
+	}
+	output := cmp.Or(r.Output, string(bundle.GLB))
+	if _, err := bundle.FormOf(output); err != nil {
+		return exitError{err, exitUsage}
+	}
+	options, err := readOptions(c, filepath.Dir(r.Input))
+	if err != nil {
+		return err
+	}
+	var finish func()
+	options.DryRun = r.DryRun
+	options.Progress, finish = progress(c, "writing")
+	result, err := pipeline.Batch(c.Context, r.Input, output, options)
+	finish()
+	if _, tooLarge := errors.AsType[*pipeline.SizeError](err); tooLarge {
+		return checkFailed(err)
+	} else if err != nil {
+		return err
+	}
+	r.Summary, r.Warnings = result.Summary, append(r.Warnings, result.Messages...)
+	if c.IsSet("explain") {
+		var warnings []diag.Message
+		if r.Explanations, warnings, err = result.Plan.Explain(result.Source.Scene, c.String("explain")); err != nil {
+			return exitError{err, exitUsage}
+		}
+		r.Warnings = append(r.Warnings, warnings...)
+	}
+	printWarnings(r.Warnings)
+	return report(c, r, r.print)
+}
+
+func (r *batchReport) print(w io.Writer) {
+	for _, line := range r.Explanations {
+		fmt.Fprintln(w, line)
+	}
+	if len(r.Explanations) > 0 {
+		fmt.Fprintln(w)
+	}
+	if r.DryRun {
+		fmt.Fprintf(w, "%s (dry run: nothing was written)\n", r.Input)
+	} else {
+		fmt.Fprintf(w, "%s → %s\n", r.Input, r.Output)
+	}
+	fmt.Fprintf(w, "\n  %-20s%12s%12s\n", "", "before", "after")
+	row := func(name string, format func(float64) string, before, after float64) {
+		fmt.Fprintf(w, "  %-20s%12s%12s%9s\n", name, format(before), format(after), change(before, after))
+	}
+	row("draws", number, float64(r.Before.Draws), float64(r.After.Draws))
+	row("draws per view", number, r.Before.DrawsPerView, r.After.DrawsPerView)
+	row("triangles per view", number, r.Before.TrianglesPerView, r.After.TrianglesPerView)
+	row("frame cost", number, r.Before.FrameCost, r.After.FrameCost)
+	row("file size", byteSize, float64(r.Before.Bytes), float64(r.After.Bytes))
+
+	fmt.Fprintf(w, "\n%s merged into %s, %s left alone\n",
+		count(r.Merged, "object", "objects"), count(r.Batches, "batch", "batches"), number(float64(r.Objects-r.Merged)))
+	for _, left := range r.LeftAlone {
+		first := left.Objects[0]
+		fmt.Fprintf(w, "%8s %-16s kept %q: %s", number(float64(left.Count)), left.Reason, cmp.Or(first.Name, fmt.Sprint("node ", first.Node)), first.Detail)
+		if left.Count > 1 {
+			fmt.Fprint(w, ", …")
+		}
+		fmt.Fprintln(w)
+	}
+	for _, hint := range r.Hints {
+		fmt.Fprintln(w, "hint:", hint)
+	}
+}

@@ -1,0 +1,122 @@
+// Package cli is the command line: flags and printing, and nothing else.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitCheckFailed = 3
+)
+
+// exitError gives an error an exit code other than exitFailed.
+type exitError struct {
+	error
+	code int
+}
+
+func (e exitError) Unwrap() error { return e.error }
+
+func usageError(format string, args ...any) error {
+	return exitError{fmt.Errorf(format, args...), exitUsage}
+}
+
+func checkFailed(err error) error { return exitError{err, exitCheckFailed} }
+
+// errReported is a failure that a command has already printed, as part of its result.
+var errReported = errors.New("reported")
+
+func commands() []*cli.Command {
+	return []*cli.Command{
+		batchCommand(),
+	}
+}
+
+// Main runs the command that os.Args names, and returns the exit code.
+func Main() int {
+	// Collecting a small heap again and again while it grows is a tenth of a short
+	// run. Memory that is never touched takes no room, and puts the first collection off.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	app := newApp()
+	args := flagsFirst(app, os.Args)
+	err := app.RunContext(ctx, args)
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted; the previous output is as it was")
+	}
+	if !errors.Is(err, errReported) {
+		printFailure(args, err)
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	return exitFailed
+}
+
+func newApp() *cli.App {
+	wrongUsage := func(c *cli.Context, err error, _ bool) error {
+		return usageError("%w; see `%s --help`", err, c.Command.HelpName)
+	}
+	app := &cli.App{
+		Name:     "scenebatch",
+		HelpName: "scenebatch",
+		Usage:    "make 3D levels cheaper to draw, and prove that they look the same",
+		Version:  version(),
+		Commands: commands(),
+		Action: func(c *cli.Context) error {
+			if !c.Args().Present() {
+				return exitError{errors.Join(errReported, cli.ShowAppHelp(c)), exitUsage}
+			}
+			return usageError("there is no command %q; see `scenebatch --help`", c.Args().First())
+		},
+		OnUsageError:              wrongUsage,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		DisableSliceFlagSeparator: true, // a pattern may hold commas
+	}
+	for _, command := range app.Commands {
+		command.OnUsageError, command.HideHelpCommand = wrongUsage, true
+		command.Flags = append(command.Flags,
+			&cli.BoolFlag{Name: "json", Usage: "print the result as JSON, and nothing else on standard output", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only warnings and errors", DisableDefaultText: true},
+			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "use `N` cores; the result is the same", DefaultText: "all", Action: setJobs},
+		)
+	}
+	return app
+}
+
+func setJobs(_ *cli.Context, jobs int) error {
+	const most = 1024
+	if jobs < 1 {
+		return usageError("--jobs must be at least 1, not %d", jobs)
+	}
+	runtime.GOMAXPROCS(min(jobs, most))
+	return nil
+}
+
+// version is the tag or commit that the Go tool recorded.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"encoding"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/scenebatch/scenebatch/pipeline"
+)
+
+// optionFlags returns --config, and a flag for each setting in some sections of [pipeline.Options].
+func optionFlags(sections ...string) []cli.Flag {
+	flags := []cli.Flag{&cli.StringFlag{
+		Name: "config", TakesFile: true, Usage: "read settings from `FILE` (default: " + pipeline.SettingsName + " beside the input)",
+	}}
+	for setting := range new(pipeline.Options).Settings() {
+		if !slices.Contains(sections, setting.Section) {
+			continue
+		}
+		usage := setting.Help
+		if before, rest, found := strings.Cut(usage, "'"); found && setting.Value.Kind() != reflect.Bool {
+			usage = before + "`" + strings.Replace(rest, "'", "`", 1) // a struct tag cannot hold the backquotes
+		}
+		switch setting.Value.Kind() {
+		case reflect.Bool:
+			flags = append(flags, &cli.BoolFlag{Name: setting.Name, Category: setting.Section, Usage: usage, DisableDefaultText: true})
+		case reflect.Slice:
+			flags = append(flags, &cli.StringSliceFlag{Name: setting.Name, Category: setting.Section, Usage: usage, KeepSpace: true})
+		default:
+			flags = append(flags, &cli.StringFlag{Name: setting.Name, Category: setting.Section, Usage: usage, TakesFile: setting.IsPath})
+		}
+	}
+	return flags
+}
+
+// readOptions returns the flags over the settings file of a folder over the defaults.
+func readOptions(c *cli.Context, folder string) (options pipeline.Options, err error) {
+	path := c.String("config")
+	if !c.IsSet("config") {
+		path = pipeline.FindSettings(folder)
+	}
+	if path != "" {
+		if options, err = pipeline.ReadSettings(path); err != nil {
+			return options, err
+		}
+	}
+	for setting := range options.Settings() {
+		if !c.IsSet(setting.Name) {
+			continue
+		}
+		if err := applyFlag(c, setting); err != nil {
+			return options, usageError("--%s: %w", setting.Name, err)
+		}
+	}
+	if err := options.Validate(); err != nil {
+		return options, exitError{err, exitUsage}
+	}
+	return options, nil
+}
+
+// applyFlag adds to a list rather than replacing it: a --keep must not cancel those of the settings.
+func applyFlag(c *cli.Context, setting pipeline.Setting) error {
+	switch value := setting.Value; value.Kind() {
+	case reflect.Bool:
+		value.SetBool(c.Bool(setting.Name))
+	case reflect.Slice:
+		for _, text := range c.StringSlice(setting.Name) {
+			element := reflect.New(value.Type().Elem()).Elem()
+			if err := parse(element, text); err != nil {
+				return err
+			}
+			value.Set(reflect.Append(value, element))
+		}
+	default:
+		return parse(value, c.String(setting.Name))
+	}
+	return nil
+}
+
+func parse(value reflect.Value, text string) (err error) {
+	if value.Kind() == reflect.Pointer {
+		value.Set(reflect.New(value.Type().Elem()))
+		value = value.Elem()
+	}
+	switch target := value.Addr().Interface().(type) {
+	case encoding.TextUnmarshaler:
+		return target.UnmarshalText([]byte(text))
+	case interface{ Set(string) error }:
+		return target.Set(text)
+	case *string:
+		*target = text
+	case *int:
+		if *target, err = strconv.Atoi(text); err != nil {
+			return fmt.Errorf("%q is not a whole number", text)
+		}
+	case *float64:
+		if *target, err = strconv.ParseFloat(text, 64); err != nil {
+			return fmt.Errorf("%q is not a number", text)
+		}
+	default:
+		return fmt.Errorf("a %s cannot be given as a flag", value.Type())
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+	"github.com/schollz/progressbar/v3"
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"github.com/scenebatch/scenebatch/diag"
+)
+
+// report prints a command's result: as JSON, as text, or under --quiet not at all.
+func report[T any](c *cli.Context, result T, text func(w io.Writer)) error {
+	if c.Bool("json") {
+		return printJSON(result)
+	}
+	if c.Bool("quiet") {
+		return nil
+	}
+	var page strings.Builder
+	text(&page)
+	_, err := os.Stdout.WriteString(harmless(page.String()))
+	return err
+}
+
+func printJSON[T any](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func printWarnings(messages []diag.Message) {
+	for _, message := range messages {
+		fmt.Fprintln(os.Stderr, "warning:", harmless(message.Error()))
+	}
+}
+
+func printFailure(args []string, err error) {
+	fmt.Fprintln(os.Stderr, "scenebatch:", harmless(err.Error()))
+	if slices.Contains(args, "--json") {
+		_ = printJSON(map[string]string{"error": err.Error()}) // there is nowhere left to say that this failed
+	}
+}
+
+// harmless keeps the names in a file from steering the terminal.
+func harmless(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// progress returns a function that shows a bar on a terminal once the work has
+// taken long enough to need one, and a function that clears it away.
+func progress(c *cli.Context, label string) (update func(done, total int64), finish func()) {
+	if c.Bool("quiet") || !term.IsTerminal(int(os.Stderr.Fd())) {
+		return nil, func() {}
+	}
+	var bar *progressbar.ProgressBar
+	start := time.Now()
+	update = func(done, total int64) {
+		if bar == nil && time.Since(start) > 300*time.Millisecond {
+			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(label),
+				progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
+		}
+		if bar != nil {
+			_ = bar.Set64(done) // a bar that cannot be drawn is no reason to stop
+		}
+	}
+	return update, func() {
+		if bar != nil {
+			_ = bar.Finish()
+		}
+	}
+}
+
+// number gives small means a decimal, and large ones separators.
+func number(value float64) string {
+	if value < 100 && value != math.Trunc(value) {
+		return fmt.Sprintf("%.1f", value)
+	}
+	return humanize.Comma(int64(math.Round(value)))
+}
+
+func byteSize(bytes float64) string { return humanize.SIWithDigits(bytes, 1, "B") }
+
+// change reads "-94%", "+3%" or, from twice as much on, "38×".
+func change(before, after float64) string {
+	switch {
+	case before == 0 || before == after:
+		return ""
+	case after >= 2*before:
+		return number(math.Round(10*after/before)/10) + "×"
+	case after > 0 && after < before/100:
+		return fmt.Sprintf("%+.1f%%", max(100*(after/before-1), -99.9))
+	}
+	return fmt.Sprintf("%+.0f%%", 100*(after/before-1))
+}
+
+// count returns "1 batch" or "1,024 batches".
+func count(n int, singular, plural string) string {
+	if n == 1 {
+		return "1 " + singular
+	}
+	return humanize.Comma(int64(n)) + " " + plural
+}

@@ -1,0 +1,143 @@
+package geometry
+
+import (
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/raw"
+)
+
+// Part is some of a mesh's points, lines or triangles.
+type Part struct {
+	Elements []uint32
+	Box      aabb.Box
+	Vertices int
+}
+
+// Divider divides meshes into compact parts. Its zero value is ready, and it reuses its memory.
+type Divider struct {
+	indices []uint32
+	corners int
+	points  [][3]float32
+	fits    func(*Part) bool
+
+	cells   []uint32 // of each element
+	starts  []uint32
+	visited []uint32 // for each vertex, the last count that met it
+	counts  uint32
+	parts   []Part
+}
+
+// Divide returns parts that hold every element once. Elements share a part if
+// their centres lie in one cell of a grid and they are about as large. Parts
+// that do not fit are halved until they do, or are single elements.
+func (d *Divider) Divide(indices []uint32, corners int, points [][3]float32, cell float64, fits func(*Part) bool) []Part {
+	d.indices, d.corners, d.points, d.fits, d.parts = indices, corners, points, fits, nil
+	d.visited, d.counts = raw.Resize(d.visited, len(points)), 0
+	clear(d.visited)
+	buckets := d.assignCells(cell)
+
+	// A counting sort keeps each part's elements in their order.
+	d.starts = raw.Resize(d.starts, buckets+1)
+	clear(d.starts)
+	for _, bucket := range d.cells {
+		d.starts[bucket+1]++
+	}
+	for bucket := range buckets {
+		d.starts[bucket+1] += d.starts[bucket]
+	}
+	elements := make([]uint32, len(d.cells))
+	for element, bucket := range d.cells {
+		elements[d.starts[bucket]] = uint32(element)
+		d.starts[bucket]++
+	}
+	begin := uint32(0)
+	for _, end := range d.starts[:buckets] {
+		if end > begin {
+			d.emit(elements[begin:end:end])
+		}
+		begin = end
+	}
+	return d.parts
+}
+
+// assignCells gives each element its cell, twice over: those larger than a cell would spoil the others' box.
+func (d *Divider) assignCells(cell float64) (buckets int) {
+	d.cells = raw.Resize(d.cells, len(d.indices)/d.corners)
+	bounds := aabb.Of(raw.Cast[float32](d.points))
+	var (
+		sides         [3]int
+		corner, scale [3]float32
+	)
+	// The grid is coarsened to stay in proportion to the mesh.
+	cell = max(cell, bounds.Extent()/64, math.SmallestNonzeroFloat32)
+	for buckets = math.MaxInt; buckets > 16*len(d.cells)+64; cell *= 1.25 {
+		for axis, size := range bounds.Size() {
+			sides[axis] = max(int(math.Round(size/cell)), 1)
+			corner[axis], scale[axis] = float32(bounds.Min[axis]), float32(float64(sides[axis])/max(size, 1e-30))
+		}
+		buckets = 2 * sides[0] * sides[1] * sides[2]
+	}
+	large := float32(cell)
+	for element := range d.cells {
+		a, b, c := d.element(uint32(element))
+		bucket, extent := 0, float32(0)
+		for axis := range 3 {
+			low, high := min(a[axis], b[axis], c[axis]), max(a[axis], b[axis], c[axis])
+			extent = max(extent, high-low)
+			bucket = bucket*sides[axis] + min(max(int(((low+high)/2-corner[axis])*scale[axis]), 0), sides[axis]-1)
+		}
+		if bucket *= 2; extent > large {
+			bucket++
+		}
+		d.cells[element] = uint32(bucket)
+	}
+	return buckets
+}
+
+// element returns three corners, repeating those of a point or a line.
+func (d *Divider) element(i uint32) (a, b, c *[3]float32) {
+	first := int(i) * d.corners
+	return &d.points[d.indices[first]], &d.points[d.indices[first+d.corners/2]], &d.points[d.indices[first+d.corners-1]]
+}
+
+func (d *Divider) emit(elements []uint32) {
+	part := d.measure(elements)
+	if len(elements) == 1 || d.fits(&part) {
+		d.parts = append(d.parts, part)
+		return
+	}
+	size := part.Box.Size()
+	axis := max(slices.Index(size[:], part.Box.Extent()), 0)
+	middle, half := 3*float32(part.Box.Centre()[axis]), 0
+	for k, element := range elements {
+		if a, b, c := d.element(element); a[axis]+b[axis]+c[axis] < middle {
+			elements[half], elements[k] = element, elements[half]
+			half++
+		}
+	}
+	if half == 0 || half == len(elements) {
+		half = len(elements) / 2
+	}
+	d.emit(elements[:half:half])
+	d.emit(elements[half:])
+}
+
+func (d *Divider) measure(elements []uint32) Part {
+	d.counts++
+	part := Part{Elements: elements, Box: aabb.Empty()}
+	for _, element := range elements {
+		for _, vertex := range d.indices[int(element)*d.corners:][:d.corners] {
+			if d.visited[vertex] != d.counts {
+				d.visited[vertex] = d.counts
+				part.Vertices++
+				p := &d.points[vertex]
+				part.Box.AddPoint(mgl64.Vec3{float64(p[0]), float64(p[1]), float64(p[2])})
+			}
+		}
+	}
+	return part
+}

@@ -1,0 +1,47 @@
+package pipeline
+
+import (
+	"errors"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/prepare"
+)
+
+// The options of each step, under names by which [Options] can embed them all.
+type (
+	Reading   = importer.Options
+	Preparing = prepare.Options
+	Batching  = batching.Options
+	Writing   = bundle.Options
+)
+
+// Options is everything that a user can set. The zero value is the default.
+//
+// Each field with a toml tag is both a key of scenebatch.toml and a flag of that
+// name. Its help tag is the flag's text, its section tag (or its struct's) says
+// which commands have it, and a path tag makes it relative to the settings file.
+type Options struct {
+	Reading   `section:"Input"`
+	Preparing `section:"Meshes"`
+	Batching
+	Writing `section:"Output"`
+
+	Target    Target `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
+	SizeLimit Size   `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
+	Map       string `toml:"map" path:"" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
+	Depfile   string `toml:"depfile" path:"" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
+
+	// DryRun does everything but write.
+	DryRun bool `toml:"-"`
+}
+
+// Validate reports options that are out of range or contradict each other.
+func (o *Options) Validate() error {
+	if err := errors.Join(o.Batching.Validate(), enum.Check("target", o.Target)); err != nil {
+		return err
+	}
+	return o.Target.check(o)
+}

@@ -1,0 +1,131 @@
+// Package pipeline runs the steps from a file to a file: import, prepare, batch,
+// write, verify, commit. It holds the options of them all, which flags and
+// scenebatch.toml both fill. Nothing is replaced until every step has succeeded.
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/goccy/go-json"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Result is what a run did.
+type Result struct {
+	Source   *importer.Result
+	Scene    *scene.Scene // as it was written, with lazy geometry
+	Plan     *batching.Plan
+	Summary  Summary
+	Messages []diag.Message
+}
+
+// job is one file on its way through.
+type job struct {
+	Options
+	input, output string
+	softLimit     bool
+
+	source   *importer.Result
+	scene    *scene.Scene
+	plan     *batching.Plan
+	size     int64
+	messages []diag.Message
+}
+
+// Batch optimizes the level at input and writes it to output, whose ending picks the form.
+func Batch(ctx context.Context, input, output string, options Options) (*Result, error) {
+	j, err := load(ctx, input, output, options)
+	if err != nil {
+		return nil, err
+	}
+	// Measuring the source fills the gaps in which the other steps use one core.
+	gauge := make(chan *gauge, 1)
+	go func() { gauge <- newGauge(j.source.Scene, &j.Batching) }()
+	if err := j.transform(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.write(ctx); err != nil {
+		return nil, err
+	}
+	return &Result{Source: j.source, Scene: j.scene, Plan: j.plan, Summary: j.summarize(<-gauge), Messages: diag.In(input, j.messages)}, nil
+}
+
+func load(ctx context.Context, input, output string, options Options) (*job, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	if _, err := bundle.FormOf(output); err != nil {
+		return nil, err
+	}
+	j := &job{Options: options, input: input, output: output}
+	j.softLimit = j.Target.apply(&j.Options)
+	j.Prepare = j.Preparing
+	var err error
+	if j.source, err = importer.Load(ctx, input, j.Reading); err != nil {
+		return nil, err
+	}
+	j.Inputs, j.messages = slices.Concat(j.source.Files, j.Inputs), slices.Clone(j.source.Messages)
+	return j, nil
+}
+
+// transform prepares and batches the source.
+func (j *job) transform(ctx context.Context) error {
+	prepared, messages, err := prepare.Scene(ctx, j.source.Scene, j.Preparing)
+	if err != nil {
+		return fmt.Errorf("%s: %w", j.input, err)
+	}
+	if limit := j.SizeLimit.Of(j.source.Size); limit > 0 {
+		var best attempt
+		best, err = j.batchWithin(ctx, prepared, limit)
+		j.scene, j.plan = best.scene, best.plan
+	} else {
+		j.scene, j.plan, err = batching.Run(ctx, prepared, j.Batching)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", j.input, err)
+	}
+	j.messages = slices.Concat(j.messages, messages, j.plan.Messages)
+	return nil
+}
+
+// write stages the output and its companions, and then commits them together.
+func (j *job) write(ctx context.Context) (err error) {
+	if j.DryRun {
+		j.size, err = bundle.Measure(ctx, j.scene, j.output, j.Writing)
+		return err
+	}
+	output, err := bundle.Stage(ctx, j.scene, j.output, j.Writing)
+	if err != nil {
+		return err
+	}
+	defer output.Discard()
+	j.size, j.messages = output.Size, append(j.messages, output.Messages...)
+	for _, step := range []func(context.Context, *bundle.Output) error{j.addMap, j.addDepfile} {
+		if err := step(ctx, output); err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return output.Commit()
+}
+
+func (j *job) addMap(_ context.Context, output *bundle.Output) error {
+	if j.Map == "" {
+		return nil
+	}
+	text, err := json.Marshal(j.plan.Map(j.scene))
+	if err != nil {
+		return err
+	}
+	return output.Add(j.Map, append(text, '\n'))
+}

@@ -1,0 +1,71 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/enum"
+)
+
+// Target is a platform or an engine. It fills in the options that were not set.
+type Target string
+
+// The targets.
+const (
+	Web     Target = "web"
+	Mobile  Target = "mobile"
+	VR      Target = "vr"
+	Desktop Target = "desktop"
+	Godot   Target = "godot"
+	Bevy    Target = "bevy"
+	Unity   Target = "unity"
+)
+
+// UnmarshalText reads a flag or a setting.
+func (t *Target) UnmarshalText(text []byte) error {
+	return enum.Set(t, text, Web, Mobile, VR, Desktop, Godot, Bevy, Unity)
+}
+
+type preset struct {
+	drawCost   float64
+	sizeLimit  Size
+	culling    batching.Culling
+	instancing bool // used where the size limit demands it
+	coreOnly   bool // the engine loads no instancing, quantization or compression
+}
+
+// preset's draw costs are each platform's published triangle budget over its
+// budget of draws. Godot and Bevy instance repeated meshes themselves, so copies gain less there.
+func (t Target) preset() preset {
+	const small = 16e6 // no level below this is worth constraining
+	switch t {
+	case Web:
+		return preset{drawCost: 3000, sizeLimit: Size{small, 4}, culling: batching.CullSphere, instancing: true}
+	case Mobile:
+		return preset{drawCost: 700, sizeLimit: Size{small, 4}}
+	case VR:
+		return preset{drawCost: 3500, sizeLimit: Size{4 * small, 8}}
+	case Godot, Bevy:
+		return preset{drawCost: 1000, sizeLimit: Size{4 * small, 8}, coreOnly: true}
+	}
+	return preset{drawCost: 2000}
+}
+
+func (t Target) check(o *Options) error {
+	if t.preset().coreOnly && o.Instancing {
+		return fmt.Errorf("--target %s cannot load what --instancing writes; leave one of them out", t)
+	}
+	return nil
+}
+
+// apply fills in o, and reports whether the size limit is the target's: a wish rather than a demand.
+func (t Target) apply(o *Options) (softLimit bool) {
+	if t == "" {
+		return false
+	}
+	preset := t.preset()
+	softLimit = o.SizeLimit == Size{}
+	o.DrawCost, o.SizeLimit, o.Culling = cmp.Or(o.DrawCost, &preset.drawCost), cmp.Or(o.SizeLimit, preset.sizeLimit), cmp.Or(o.Culling, preset.culling)
+	return softLimit
+}

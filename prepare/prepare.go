@@ -1,0 +1,102 @@
+// Package prepare readies primitives for drawing, once for each distinct one:
+// strips and fans become lists, exact duplicate vertices are welded, and
+// triangles and vertices are ordered for the GPU's caches. Nothing that is drawn changes.
+package prepare
+
+import (
+	"context"
+	"slices"
+
+	"github.com/qmuntal/gltf"
+
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// Options says what preparing adds. The zero value is the default.
+type Options struct{}
+
+// Needs is what one geometry must be given, or spared.
+type Needs struct {
+	Normals   bool // flat ones, if it has none
+	KeepOrder bool // of its triangles, which shows where they are blended
+}
+
+// MetBy reports whether g is already a held list, with 16- or 32-bit indices, that has all that n asks for.
+func (n Needs) MetBy(g *scene.Geometry) bool {
+	if g.Recipe != nil || g.Mode != g.ListMode() || g.Indices == nil || g.Indices.Count != g.Elements()*g.Corners() {
+		return false
+	}
+	return g.Indices.Format == scene.IndexFormat(g.VertexCount()) && g.Indices.Stride == g.Indices.Format.Size() &&
+		g.VertexCount() <= g.Indices.Count && (!n.Normals || g.Attributes.Get(vertexfmt.Normal) != nil)
+}
+
+// Job is a geometry to prepare.
+type Job struct {
+	Geometry *scene.Geometry
+	Needs    Needs
+}
+
+// Scene returns s with its triangle primitives prepared. Those with an
+// extension that may count on their order stay as they are.
+func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, []diag.Message, error) {
+	byMaterial := make([]Needs, len(s.Materials))
+	parallel.Ranges(len(s.Materials), 256, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			byMaterial[i].KeepOrder = s.Materials[i].AlphaMode() == gltf.AlphaBlend
+		}
+	})
+	var (
+		jobs  []Job
+		users []*scene.Primitive
+	)
+	s = s.Clone()
+	for m := range s.Meshes {
+		mesh := &s.Meshes[m]
+		mesh.Primitives = slices.Clone(mesh.Primitives)
+		for i := range mesh.Primitives {
+			p := &mesh.Primitives[i]
+			if p.Triangles() == 0 || p.Recipe != nil || p.FixedOrder() || mesh.Extensions != "" {
+				continue
+			}
+			job := Job{Geometry: p.Geometry}
+			for _, material := range p.Materials() {
+				if material != scene.None {
+					job.Needs.KeepOrder = job.Needs.KeepOrder || byMaterial[material].KeepOrder
+				}
+			}
+			jobs, users = append(jobs, job), append(users, p)
+		}
+	}
+	prepared, err := All(ctx, jobs, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, p := range users {
+		p.Geometry = prepared[i]
+	}
+	return s, nil, nil
+}
+
+// All returns each job's geometry as an indexed list that meets its needs.
+// Equal jobs are done once and get the same result. Each must draw something.
+func All(ctx context.Context, jobs []Job, options Options) ([]*scene.Geometry, error) {
+	var distinct []int
+	first := make(map[Job]int, len(jobs))
+	for i, job := range jobs {
+		if _, seen := first[job]; !seen {
+			first[job], distinct = i, append(distinct, i)
+		}
+	}
+	results := make([]*scene.Geometry, len(jobs))
+	err := parallel.ForWith(ctx, len(distinct), func(w *Worker, i int) (err error) {
+		results[distinct[i]], err = w.prepare(jobs[distinct[i]], options)
+		return err
+	})
+	for i, job := range jobs {
+		results[i] = results[first[job]]
+	}
+	return results, err
+}
