@@ -86,9 +86,7 @@ func (b *batcher) locate(key *Class, o *object) {
 	if key.Lightmap = ""; o.lightmap != nil {
 		key.Lightmap = fmt.Sprint(o.lightmap.Atlas)
 	}
-	if key.Material == scene.None && b.materials.rule == MergeNone {
-		key.Stem = o.Name
-	} else if key.Material == scene.None && b.materials.rule == MergeCopies {
+	if rule := b.materials.rule; key.Material == scene.None && (rule == MergeNone || rule == MergeCopies) {
 		key.Stem = marks.Stem(o.Name)
 	}
 	if b.Bake && !b.MergeBlended && b.materials.lookOf(o.primitive).blended != "" {

@@ -1,0 +1,34 @@
+package sample_test
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/sample"
+)
+
+var update = flag.Bool("update", false, "write testdata/village.glb again")
+
+func TestVillageFileIsCurrent(t *testing.T) {
+	const path = "../../testdata/village.glb"
+	village := sample.Village(10)
+	if *update {
+		if err := bundle.Write(t.Context(), village, path, bundle.Options{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	stored, err := importer.Load(t.Context(), path, importer.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(stored.Scene.Nodes) != len(village.Nodes) {
+		t.Fatalf("the file has %d nodes, want %d; run with -update", len(stored.Scene.Nodes), len(village.Nodes))
+	}
+	for i, want := range village.Nodes {
+		if got := stored.Scene.Nodes[i]; got.Name != want.Name || got.Transform != want.Transform || got.Mesh != want.Mesh {
+			t.Fatalf("node %d is %+v, want %+v; run with -update", i, got, want)
+		}
+	}
+}
