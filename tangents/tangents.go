@@ -32,15 +32,17 @@
 // nothing, and borrows the tangents of other corners at its vertices. A group of
 // only such triangles gets (1, 0, 0, −1), and one whose sum is zero gets
 // (1, 0, 0) with its own sign; [Repair] turns these into the plane of the normal.
-// No result is ever NaN.
+// That is where written tangents part from the reference implementation's, which
+// leaves (1, 0, 0) as it is. No result is ever NaN.
 //
 // # Limits
 //
 // Only triangle lists are taken, of fewer than 2³¹ corners and vertices. A baker
 // that was given quads may have cut them along the other diagonal. The reference
 // implementation can give other results at degenerate triangles, at edges that
-// are not shared by two triangles of like winding, and for normals that are not
-// of unit length, which are normalized here.
+// are not shared by exactly two triangles of like winding, and for normals that
+// are not of unit length. Those are normalized here; one that is zero or not
+// finite counts as +Z.
 package tangents
 
 import (
@@ -49,7 +51,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
@@ -94,12 +95,8 @@ func Generate(dst []float32, mesh Mesh, options Options) ([]float32, error) {
 	s := surfaces.Get().(*surface)
 	defer s.release()
 	s.build(mesh, options)
-	out := raw.Cast[[4]float32](dst)
-	parallel.Ranges(len(s.positions), grain, func(lo, hi int) {
-		f := fans.Get().(*fan)
-		defer fans.Put(f)
-		f.solveVertices(out, s, lo, hi)
-	})
+	s.out = raw.Cast[[4]float32](dst)
+	s.spread(len(s.positions), grain, (*surface).solve)
 	return dst, nil
 }
 
@@ -107,10 +104,7 @@ func Generate(dst []float32, mesh Mesh, options Options) ([]float32, error) {
 const grain = 4096
 
 // Working memory is pooled, since for a tiny mesh it costs more than the work.
-var (
-	surfaces = sync.Pool{New: func() any { return new(surface) }}
-	fans     = sync.Pool{New: func() any { return new(fan) }}
-)
+var surfaces = sync.Pool{New: func() any { return new(surface) }}
 
 // check returns the number of corners of a well-formed mesh.
 func (m Mesh) check() (corners int, err error) {

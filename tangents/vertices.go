@@ -150,5 +150,5 @@ func repair(t *[4]float32, normal vector) {
 			break
 		}
 	}
-	*t = tangent.unit().withSign(t[3])
+	tangent.unit().store(t, t[3])
 }

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
@@ -20,7 +19,7 @@ func (s *surface) weld() bool {
 	s.table = raw.Resize(s.table, 1<<bits.Len(uint(count+count/4)))
 	clear(s.table)
 	s.repeats.Store(false)
-	parallel.Ranges(count, grain, s.weldRange)
+	s.spread(count, grain, (*surface).weldRange)
 	return s.repeats.Load()
 }
 
@@ -32,9 +31,7 @@ func (s *surface) weldRange(lo, hi int) {
 	var hashes [64]uint32
 	for ; lo < hi; lo += len(hashes) {
 		batch := hashes[:min(len(hashes), hi-lo)]
-		for i := range batch {
-			batch[i] = s.hash(lo + i)
-		}
+		s.hash(batch, lo)
 		// Touching the slots first lets their cache misses overlap.
 		for _, hash := range batch {
 			atomic.LoadUint32(&table[hash&mask])
@@ -59,30 +56,36 @@ func (s *surface) insert(v, hash uint32) uint32 {
 		if atomic.LoadUint32(slot) == 0 && atomic.CompareAndSwapUint32(slot, 0, hash&^mask|(v+1)) {
 			return v
 		}
-		if held := atomic.LoadUint32(slot); (held^hash)&^mask == 0 && s.key(int(held&mask-1)) == s.key(int(v)) {
+		if held := atomic.LoadUint32(slot); (held^hash)&^mask == 0 && s.equal(held&mask-1, v) {
 			return held&mask - 1
 		}
 	}
 }
 
-// vertexKey holds the bits of a vertex. Comparing bits lets a NaN equal itself,
-// without which many of them would pile up in the table.
-type vertexKey struct{ a, b, c, d uint64 }
-
-func (s *surface) key(v int) vertexKey {
-	p, n, uv := &s.positions[v], &s.normals[v], &s.uvs[v]
-	return vertexKey{pair(p[0], p[1]), pair(p[2], n[0]), pair(n[1], n[2]), pair(uv[0], uv[1])}
+// equal lets a NaN equal itself, without which many would pile up in the table.
+func (s *surface) equal(a, b uint32) bool {
+	p, n, uv := &s.positions[a], &s.normals[a], &s.uvs[a]
+	q, m, st := &s.positions[b], &s.normals[b], &s.uvs[b]
+	return same(p[0], q[0]) && same(p[1], q[1]) && same(p[2], q[2]) &&
+		same(n[0], m[0]) && same(n[1], m[1]) && same(n[2], m[2]) && same(uv[0], st[0]) && same(uv[1], st[1])
 }
 
-// pair packs two values. Adding zero turns −0 into 0.
+func same(a, b float32) bool { return a == b || math.IsNaN(float64(a)) && math.IsNaN(float64(b)) }
+
+// hash fills hashes with those of the vertices from lo on.
+func (s *surface) hash(hashes []uint32, lo int) {
+	positions, normals, uvs := s.positions[lo:][:len(hashes)], s.normals[lo:][:len(hashes)], s.uvs[lo:][:len(hashes)]
+	for i := range hashes {
+		p, n, uv := &positions[i], &normals[i], &uvs[i]
+		mixed := fold(pair(p[0], p[1])^0x9e3779b97f4a7c15, pair(p[2], n[0])^0xc2b2ae3d27d4eb4f) +
+			fold(pair(n[1], n[2])^0xd6e8feb86659fd93, pair(uv[0], uv[1])^0xa0761d6478bd642f)
+		hashes[i] = uint32(mixed ^ mixed>>32)
+	}
+}
+
+// pair packs the bits of two values. Adding zero turns −0 into 0.
 func pair(a, b float32) uint64 {
 	return uint64(math.Float32bits(a+0)) | uint64(math.Float32bits(b+0))<<32
-}
-
-func (s *surface) hash(v int) uint32 {
-	k := s.key(v)
-	mixed := fold(k.a^0x9e3779b97f4a7c15, k.b^0xc2b2ae3d27d4eb4f) + fold(k.c^0xd6e8feb86659fd93, k.d^0xa0761d6478bd642f)
-	return uint32(mixed ^ mixed>>32)
 }
 
 func fold(a, b uint64) uint64 {
