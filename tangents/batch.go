@@ -10,26 +10,33 @@ import (
 type wedge struct {
 	corner      uint32
 	next, prev  uint32 // the triangle's other vertices
+	group       uint32
 	orientation orientation
 }
 
-// group is a run of wedges that share a tangent.
+// group is the wedges at a vertex that share a tangent.
 type group struct {
-	vertex      uint32
-	start, end  uint32 // in batch.wedges
-	orientation orientation
-	u, v        vector // the plane of the normal
-	tangent     [4]float32
+	vertex, size uint32
+	orientation  orientation
+
+	origin  vector  // the vertex's position
+	originV float64 // and its V
+	u, v    vector  // the plane of its normal
+	one     float64 // the weight that counts as 1 in the sums
+	x, y    int64   // the sums
+	tangent [4]float32
 }
 
 // batch takes a few vertices through each stage before the next. One corner's
-// arithmetic is a long chain in which every step waits for the last; short loops
-// over many corners let the processor overlap these waits, and cache misses too.
+// arithmetic is a long chain in which every step waits for the last. Short loops
+// over all corners let the processor overlap these waits, and cache misses too,
+// and have no branch that depends on how many corners a vertex has.
 type batch struct {
-	wedges []wedge
-	terms  []term // one for each wedge
-	groups []group
-	forest forest
+	wedges  []wedge
+	terms   []term // one for each wedge
+	groups  []group
+	largest []float64 // area, for each group
+	forest  forest
 }
 
 // batchSize is a number of vertices whose batch fits the fastest cache.
@@ -45,9 +52,14 @@ func (s *surface) solve(lo, hi int) {
 		first := s.first[lo : min(lo+batchSize, hi)+1]
 		b.gather(s, s.corners[first[0]:first[len(first)-1]])
 		b.group(uint32(lo), first)
+		b.start(s)
 		b.project(s)
-		b.weigh(s)
-		b.sum(s)
+		b.weigh()
+		if s.Weighting == ByAngleAndArea {
+			b.scaleByArea(s.areas)
+		}
+		b.sum()
+		b.finish(s.VDown)
 		b.scatter(s.out)
 	}
 }
@@ -65,11 +77,8 @@ func (b *batch) gather(s *surface, corners []uint32) {
 }
 
 func (b *batch) scatter(out [][4]float32) {
-	for i := range b.groups {
-		g := &b.groups[i]
-		tangent, wedges := g.tangent, b.wedges[g.start:g.end]
-		for j := range wedges {
-			out[wedges[j].corner] = tangent
-		}
+	wedges, groups := b.wedges, b.groups
+	for i := range wedges {
+		out[wedges[i].corner] = groups[wedges[i].group].tangent
 	}
 }

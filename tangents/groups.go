@@ -2,6 +2,7 @@ package tangents
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/raw"
@@ -11,70 +12,81 @@ import (
 func (b *batch) group(vertex uint32, first []uint32) {
 	b.groups = b.groups[:0]
 	for i := range uint32(len(first) - 1) {
-		start, end := first[i]-first[0], first[i+1]-first[0]
-		if start == end {
+		wedges, merged := b.wedges[first[i]-first[0]:first[i+1]-first[0]], flat
+		if len(wedges) == 0 {
 			continue
 		}
-		wedges, merged := b.wedges[start:end], flat
 		for j := range wedges {
 			merged |= wedges[j].orientation
+			wedges[j].group = uint32(len(b.groups))
 		}
 		// Without an upright or mirrored wedge, all get the same tangent anyway.
 		if !merged.oriented() || (merged == upright || merged == mirrored) && chained(wedges) {
-			b.add(vertex+i, start, end, merged)
-			continue
-		}
-		base := start
-		for j, n := range b.forest.divide(wedges) {
-			if n.parent == uint32(j) {
-				b.add(vertex+i, start, base+n.end, n.orientation)
-				start = base + n.end
-			}
+			b.add(vertex+i, len(wedges), merged)
+		} else {
+			b.divide(vertex+i, wedges)
 		}
 	}
 }
 
-func (b *batch) add(vertex, start, end uint32, o orientation) {
+// add returns the number of a new group, of at most size wedges.
+func (b *batch) add(vertex uint32, size int, o orientation) uint32 {
 	// Later stages set the other fields, so there is no need to clear them.
-	b.groups = slices.Grow(b.groups, 1)[:len(b.groups)+1]
-	g := &b.groups[len(b.groups)-1]
-	g.vertex, g.start, g.end, g.orientation = vertex, start, end, o
+	n := len(b.groups)
+	b.groups = slices.Grow(b.groups, 1)[:n+1]
+	g := &b.groups[n]
+	g.vertex, g.size, g.orientation = vertex, uint32(size), o
+	return uint32(n)
+}
+
+// divide groups the wedges of any vertex: one on a mirror seam, with several
+// fans, with degenerate triangles or with very many.
+func (b *batch) divide(vertex uint32, wedges []wedge) {
+	f := &b.forest
+	f.link(wedges)
+	for i, n := range f.nodes {
+		if n.parent == uint32(i) && n.orientation != collapsed {
+			wedges[i].group = b.add(vertex, len(wedges), n.orientation)
+		}
+	}
+	// Collapsed wedges keep the number that they were given, that of the first group.
+	for i := range wedges {
+		wedges[i].group = wedges[f.root(uint32(i))].group
+	}
 }
 
 // maxChain is the most wedges for which the quadratic search of chained pays.
 const maxChain = 32
 
-// chained reports whether it could link all wedges edge to edge into one open or
-// closed fan, as is so at most vertices. It reorders them.
+// chained reports whether it can link all wedges edge to edge into one open or
+// closed fan, as it can at most vertices.
 func chained(wedges []wedge) bool {
 	if len(wedges) > maxChain {
 		return false
 	}
 	head, tail := wedges[0].next, wedges[0].prev
-	for linked := 1; linked < len(wedges); linked++ {
-		i := linked
-		for ; i < len(wedges) && wedges[i].next != tail && wedges[i].prev != head; i++ {
+	// A bit for each wedge that is not yet in the chain.
+	for loose := uint64(1)<<len(wedges) - 2; loose != 0; {
+		before := loose
+		for rest := loose; rest != 0; rest &= rest - 1 {
+			if w := &wedges[bits.TrailingZeros64(rest)]; w.next == tail {
+				tail, loose = w.prev, loose^(rest&-rest)
+			} else if w.prev == head {
+				head, loose = w.next, loose^(rest&-rest)
+			}
 		}
-		if i == len(wedges) {
+		if loose == before {
 			return false
 		}
-		if w := &wedges[i]; w.next == tail {
-			tail = w.prev
-		} else {
-			head = w.next
-		}
-		wedges[linked], wedges[i] = wedges[i], wedges[linked]
 	}
 	return true
 }
 
-// forest groups the wedges of any vertex by union-find: one on a mirror seam,
-// with several fans, with degenerate triangles or with very many.
+// forest is a union-find structure over the wedges of one vertex.
 type forest struct {
-	nodes    []node // one for each wedge
-	edges    []edge
-	spokes   []uint64 // far vertex, wedge and side
-	unsorted []wedge
+	nodes  []node // one for each wedge
+	edges  []edge
+	spokes []uint64 // far vertex, wedge and side
 }
 
 // edge holds one of its flat, upright and mirrored wedges each, or none.
@@ -82,25 +94,10 @@ type edge [3]uint32
 
 const none = math.MaxUint32
 
-// node's end and orientation count only at a root, which stands for its group.
 type node struct {
 	edges       [2]uint32
 	parent      uint32
-	end         uint32 // of the group's wedges, once they are sorted
-	orientation orientation
-}
-
-// divide sorts wedges by group, and returns nodes whose roots are in that order.
-func (f *forest) divide(wedges []wedge) []node {
-	f.link(wedges)
-	lender := slices.IndexFunc(wedges, func(w wedge) bool { return w.orientation != collapsed })
-	for i := range wedges {
-		if wedges[i].orientation == collapsed {
-			f.nodes[i].parent = uint32(lender)
-		}
-	}
-	f.sort(wedges)
-	return f.nodes
+	orientation orientation // at a root, that of the whole group
 }
 
 // link joins the wedges that share an edge: first those of one orientation, for
@@ -163,23 +160,4 @@ func (f *forest) root(i uint32) uint32 {
 		n[i].parent = n[n[i].parent].parent
 	}
 	return i
-}
-
-// sort is a counting sort of wedges by their roots.
-func (f *forest) sort(wedges []wedge) {
-	for i := range f.nodes {
-		root := f.root(uint32(i))
-		f.nodes[i].parent = root
-		f.nodes[root].end++
-	}
-	total := uint32(0)
-	for i := range f.nodes {
-		f.nodes[i].end, total = total, total+f.nodes[i].end
-	}
-	f.unsorted = append(f.unsorted[:0], wedges...)
-	for i, w := range f.unsorted {
-		root := &f.nodes[f.nodes[i].parent]
-		wedges[root.end] = w
-		root.end++
-	}
 }

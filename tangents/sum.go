@@ -16,91 +16,85 @@ type term struct {
 // tiny turns 0/0 into 0, and is too small to change any other quotient.
 const tiny = 0x1p-1000
 
-// project makes the terms. Those of degenerate triangles are zero.
-func (b *batch) project(s *surface) {
+func (b *batch) start(s *surface) {
 	for i := range b.groups {
 		g := &b.groups[i]
+		g.origin, g.originV = widen(&s.positions[g.vertex]), float64(s.uvs[g.vertex][1])
 		g.u, g.v = plane(widen(&s.normals[g.vertex]))
-	}
-	b.terms = raw.Resize(b.terms, len(b.wedges))
-	for i := range b.groups {
-		g := &b.groups[i]
-		s.projectGroup(b.terms[g.start:g.end], b.wedges[g.start:g.end], g)
+		// Integers add up alike in any order. One is as large as lets the sums fit.
+		g.one, g.x, g.y = float64(int64(1<<60)>>(bits.Len32(g.size)&63)), 0, 0
 	}
 }
 
-func (s *surface) projectGroup(terms []term, wedges []wedge, g *group) {
-	positions, terms := s.positions, terms[:len(wedges)]
-	uvs := s.uvs[:len(positions)]
-	origin, originV := widen(&positions[g.vertex]), float64(uvs[g.vertex][1])
+// project makes the terms. Those of degenerate triangles are zero.
+func (b *batch) project(s *surface) {
+	b.terms = raw.Resize(b.terms, len(b.wedges))
+	wedges, groups, positions := b.wedges, b.groups, s.positions
+	terms, uvs := b.terms[:len(wedges)], s.uvs[:len(positions)]
 	for i := range wedges {
 		w, t := &wedges[i], &terms[i]
 		if !w.orientation.oriented() {
 			*t = term{}
 			continue
 		}
-		next, prev := w.next, w.prev
+		g, next, prev := &groups[w.group], w.next, w.prev
 		nextAt, prevAt := &positions[next], &positions[prev]
-		a := widen(nextAt).sub(origin)
-		ax, ay := a.dot(g.u), a.dot(g.v)
-		b := widen(prevAt).sub(origin)
-		bx, by := b.dot(g.u), b.dot(g.v)
+		p := widen(nextAt).sub(g.origin)
+		px, py := p.dot(g.u), p.dot(g.v)
+		q := widen(prevAt).sub(g.origin)
+		qx, qy := q.dot(g.u), q.dot(g.v)
 		// U grows along the mix of the two edges on which V stays the same.
-		av, bv := float64(uvs[next][1])-originV, float64(uvs[prev][1])-originV
-		t.x, t.y = ax*bv-bx*av, ay*bv-by*av
+		pv, qv := float64(uvs[next][1])-g.originV, float64(uvs[prev][1])-g.originV
+		t.x, t.y = px*qv-qx*pv, py*qv-qy*pv
 		// An edge along the normal projects to nothing, which counts as a right angle.
-		dot := ax*bx + ay*by
-		t.weight = dot / (math.Abs(dot) + math.Abs(ax*by-ay*bx) + tiny)
+		dot := px*qx + py*qy
+		t.weight = dot / (math.Abs(dot) + math.Abs(px*qy-py*qx) + tiny)
 	}
 }
 
-// weigh sets each weight so that the term's length is at most π.
-func (b *batch) weigh(s *surface) {
+// weigh sets each weight so that the term's length is its angle, at most π.
+func (b *batch) weigh() {
 	terms := b.terms
 	for i := range terms {
 		t := &terms[i]
 		t.weight = angle(t.weight) / math.Sqrt(t.x*t.x+t.y*t.y+tiny)
 	}
-	if s.Weighting != ByAngleAndArea {
-		return
+}
+
+// scaleByArea scales each term by its triangle's area over the largest in its group.
+func (b *batch) scaleByArea(areas []float64) {
+	b.largest = raw.Resize(b.largest, len(b.groups))
+	clear(b.largest)
+	for _, w := range b.wedges {
+		b.largest[w.group] = max(b.largest[w.group], areas[w.corner/3])
 	}
-	for i := range b.groups {
-		g := &b.groups[i]
-		wedges, largest := b.wedges[g.start:g.end], tiny
-		for _, w := range wedges {
-			largest = max(largest, s.areas[w.corner/3])
-		}
-		for j, w := range wedges {
-			terms[int(g.start)+j].weight *= s.areas[w.corner/3] / largest
-		}
+	for i, w := range b.wedges {
+		b.terms[i].weight *= areas[w.corner/3] / (b.largest[w.group] + tiny)
 	}
 }
 
-// sum gives each group its tangent.
-func (b *batch) sum(s *surface) {
+func (b *batch) sum() {
+	wedges, terms, groups := b.wedges, b.terms[:len(b.wedges)], b.groups
+	for i := range wedges {
+		t, g := &terms[i], &groups[wedges[i].group]
+		weight := t.weight * g.one
+		g.x += int64(t.x * weight)
+		g.y += int64(t.y * weight)
+	}
+}
+
+// finish turns each group's sums into its tangent.
+func (b *batch) finish(vDown bool) {
 	for i := range b.groups {
 		g := &b.groups[i]
-		// Integers add up alike in any order. One is as large as lets the sums fit.
-		var sumX, sumY int64
-		one := float64(int64(1<<60) >> (bits.Len32(g.end-g.start) & 63))
-		terms := b.terms[g.start:g.end]
-		for j := range terms {
-			t := &terms[j]
-			weight := t.weight * one
-			sumX += int64(t.x * weight)
-			sumY += int64(t.y * weight)
-		}
-		if g.orientation == mirrored {
-			sumX, sumY = -sumX, -sumY
-		}
+		sign := 2*float64(g.orientation&upright) - 1
 		direction := vector{x: 1}
-		if x, y := float64(sumX), float64(sumY); sumX|sumY != 0 {
-			direction = g.u.scale(x).add(g.v.scale(y)).scale(1 / math.Sqrt(x*x+y*y))
+		if x, y := float64(g.x), float64(g.y); g.x|g.y != 0 {
+			direction = g.u.scale(x).add(g.v.scale(y)).scale(sign / math.Sqrt(x*x+y*y))
 		}
-		sign := float32(1)
-		if (g.orientation == upright) == s.VDown {
-			sign = -1
+		if vDown {
+			sign = -sign
 		}
-		direction.store(&g.tangent, sign)
+		direction.store(&g.tangent, float32(sign))
 	}
 }

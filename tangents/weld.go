@@ -16,7 +16,9 @@ import (
 func (s *surface) weld() bool {
 	count := len(s.positions)
 	s.welded = raw.Resize(s.welded, count)
-	s.table = raw.Resize(s.table, 1<<bits.Len(uint(count+count/4)))
+	// Spare slots save probes, but only while the table stays in the cache.
+	spare := max(count/4, min(2*count, 1<<18))
+	s.table = raw.Resize(s.table, 1<<bits.Len(uint(count+spare)))
 	clear(s.table)
 	s.repeats.Store(false)
 	s.spread(count, grain, (*surface).weldRange)
