@@ -116,10 +116,10 @@ func (e *elements) readCorners(s *scanner) (hasNormals bool, err error) {
 	hasNormals = true
 	for s.hasArgument() {
 		var uv, normal int64
-		position, at := index(text, s.at)
+		position, at := integer(text, s.at)
 		if text[at] == '/' {
-			if uv, at = index(text, at+1); text[at] == '/' {
-				normal, at = index(text, at+1)
+			if uv, at = integer(text, at+1); text[at] == '/' {
+				normal, at = integer(text, at+1)
 			}
 		}
 		if !isSpace(text[at]) && text[at] != '#' {
@@ -140,19 +140,6 @@ func (e *elements) readCorners(s *scanner) (hasNormals bool, err error) {
 		e.corners = append(e.corners, c)
 	}
 	return hasNormals, nil
-}
-
-// index reads the integer at text[at:], which is zero if there is none, and
-// returns its end. It stops short of one that would overflow.
-func index(text []byte, at int) (value int64, end int) {
-	sign := int64(1)
-	if text[at] == '-' {
-		sign, at = -1, at+1
-	}
-	if value, end = digits(text, at, 0); end-at > maxDigits {
-		end = at
-	}
-	return sign * value, end
 }
 
 // resolve turns an index that counts up from 1, or back from the last one seen,

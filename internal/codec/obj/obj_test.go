@@ -113,7 +113,7 @@ func TestNumbers(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 0))
 	for range 20_000 {
-		word := strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(10)-3), 'f', random.IntN(20), 64)
+		word := strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(10)-3), "fe"[random.IntN(2)], random.IntN(20), 64)
 		want, _ := strconv.ParseFloat(word, 64)
 		if got := read(word); math.Nextafter(got, want) != want {
 			t.Fatalf("%s is read as %v", word, got)

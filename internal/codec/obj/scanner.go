@@ -70,8 +70,10 @@ func (s *scanner) name() string {
 // maxDigits is as many decimal digits as always fit in an int64.
 const maxDigits = 18
 
-var powersOfTen = [maxDigits + 1]float64{
-	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
+// powersOfTen are those that a float64 holds exactly.
+var powersOfTen = [...]float64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
+	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 }
 
 // digits appends the decimal digits at text[at:] to value, and returns their end.
@@ -82,8 +84,23 @@ func digits(text []byte, at int, value int64) (int64, int) {
 	return value, at
 }
 
+// integer reads the one at text[at:], which is zero if there is none, and
+// returns its end. It stops short of one that would overflow.
+func integer(text []byte, at int) (value int64, end int) {
+	sign := int64(1)
+	if text[at] == '-' {
+		sign, at = -1, at+1
+	} else if text[at] == '+' {
+		at++
+	}
+	if value, end = digits(text, at, 0); end-at > maxDigits {
+		end = at
+	}
+	return sign * value, end
+}
+
 // numbers reads arguments into dst until either runs out, and says how many.
-// Plain decimals, which are nearly all of a file, are converted here to within
+// Ordinary decimals, which are nearly all of a file, are converted here to within
 // one unit in the last place of a float64.
 func (s *scanner) numbers(dst []float64) (int, error) {
 	text := s.text
@@ -105,7 +122,11 @@ func (s *scanner) numbers(dst []float64) (int, error) {
 			decimals = end - start
 			count += decimals
 		}
-		if count > 0 && count <= maxDigits && isSpace(text[end]) {
+		if text[end]|0x20 == 'e' {
+			exponent, after := integer(text, end+1)
+			decimals, end = decimals-int(min(max(exponent, -99), 99)), after
+		}
+		if count > 0 && count <= maxDigits && uint(decimals) < uint(len(powersOfTen)) && isSpace(text[end]) {
 			dst[n], s.at = float64(value*int64(1-2*minus))/powersOfTen[decimals], end
 			continue
 		}
