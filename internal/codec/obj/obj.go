@@ -10,6 +10,7 @@
 package obj
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -106,7 +107,7 @@ func decode(ctx context.Context, data []byte, chunkSize int) (*Model, error) {
 func Detect(data []byte) bool {
 	const window, maxUnknown = 256 << 10, 8
 	text, err := plainText(data[:min(len(data), window)])
-	if err != nil {
+	if err != nil || bytes.IndexByte(bytes.TrimRight(text, "\x00"), 0) >= 0 {
 		return false
 	}
 	unknown := 0

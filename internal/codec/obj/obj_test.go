@@ -86,7 +86,7 @@ func TestEverySpellingGivesTheSameModel(t *testing.T) {
 func TestDetectRefusesOtherFiles(t *testing.T) {
 	for _, text := range []string{
 		"", "# notes\n", `{"asset":{"version":"2.0"}}`, "glTF\x02\x00\x00\x00", "newmtl a\nKd 1 1 1\n",
-		"solid a\nvertex 1 2 3\n", "v 1.2\n", strings.Repeat("some prose\n", 20) + square,
+		"solid a\nvertex 1 2 3\n", "v 1.2\n", "v\x001\x002\x003", strings.Repeat("some prose\n", 20) + square,
 	} {
 		if Detect([]byte(text)) {
 			t.Errorf("%q is taken for OBJ", text)

@@ -88,9 +88,10 @@ func digits(text []byte, at int, value int64) (int64, int) {
 // returns its end. It stops short of one that would overflow.
 func integer(text []byte, at int) (value int64, end int) {
 	sign := int64(1)
-	if text[at] == '-' {
+	switch text[at] {
+	case '-':
 		sign, at = -1, at+1
-	} else if text[at] == '+' {
+	case '+':
 		at++
 	}
 	if value, end = digits(text, at, 0); end-at > maxDigits {
