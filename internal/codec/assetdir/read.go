@@ -1,0 +1,113 @@
+package assetdir
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Folder is an asset folder during a [Read].
+type Folder struct{ dir string }
+
+// Read calls read, which may open any of the folder's files, and returns its
+// error. It first waits for a [Stage] at work on the folder. If the folder was
+// replaced meanwhile it calls read again, so that the last call has seen a single
+// version. Readers need no right to write, and never hold up a writer.
+func Read(ctx context.Context, dir string, read func(Folder) error) error {
+	dir, err := resolve(dir)
+	if err != nil {
+		return err
+	}
+	for missing := false; ; {
+		waited, err := awaitWriter(ctx, workDir(dir))
+		if err != nil {
+			return err
+		}
+		// While this is open, no later folder can take on its identity.
+		pinned, err := os.Open(dir)
+		if errors.Is(err, os.ErrNotExist) && (waited || !missing) {
+			missing = true // We may have looked between the two renames of a swap.
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		before, err := pinned.Stat()
+		if err != nil {
+			return errors.Join(err, pinned.Close())
+		}
+		err = read(Folder{dir})
+		unchanged := isAt(before, dir)
+		pinned.Close()
+		if unchanged {
+			return err
+		}
+		missing = false
+	}
+}
+
+func isAt(file os.FileInfo, path string) bool {
+	current, err := os.Stat(path)
+	return err == nil && os.SameFile(file, current)
+}
+
+// Is reports whether dir has a manifest of ours, even one that cannot be read.
+func Is(dir string) bool {
+	manifest, err := os.Open(filepath.Join(dir, ManifestName))
+	if err != nil {
+		return false
+	}
+	defer manifest.Close()
+	var start [128]byte
+	n, _ := manifest.Read(start[:])
+	return strings.Contains(string(start[:n]), formatName)
+}
+
+// Path returns where one of the folder's files is.
+func (f Folder) Path(name string) string {
+	return filepath.Join(f.dir, name)
+}
+
+// Manifest reads the whole manifest.
+func (f Folder) Manifest() (Manifest, error) {
+	return readManifest(f.dir)
+}
+
+// Find is [Select], in a time that does not grow with the number of assets.
+func (f Folder) Find(key string) (Asset, error) {
+	candidates, err := f.candidates(key)
+	if err != nil {
+		// Version control may have changed the manifest's line ends, and so its offsets.
+		manifest, err := f.Manifest()
+		if err != nil {
+			return Asset{}, err
+		}
+		candidates = manifest.Assets
+	}
+	return Select(candidates, key)
+}
+
+func (f Folder) candidates(key string) ([]Asset, error) {
+	index, err := os.Open(f.Path(indexName))
+	if err != nil {
+		return nil, err
+	}
+	defer index.Close()
+	manifest, err := os.Open(f.Path(ManifestName))
+	if err != nil {
+		return nil, err
+	}
+	defer manifest.Close()
+	info, err := manifest.Stat()
+	if err != nil {
+		return nil, err
+	}
+	found, err := searchIndex(index, manifest, info.Size(), key)
+	if _, name, typed := strings.Cut(key, ":"); typed && err == nil {
+		named, err := searchIndex(index, manifest, info.Size(), name)
+		return append(found, named...), err
+	}
+	return found, err
+}

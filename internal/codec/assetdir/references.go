@@ -1,0 +1,102 @@
+package assetdir
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/goccy/go-json"
+
+	"github.com/scenebatch/scenebatch/internal/parallel"
+)
+
+// checkReferences reads what was written to dir, so that it does not share a
+// mistake with the writer. Each file must belong to one asset and be referred to
+// by the manifest or a glTF file, and each reference must resolve.
+func checkReferences(ctx context.Context, dir string, assets []Asset) error {
+	listed, labels := map[string]File{}, map[string]bool{}
+	for _, asset := range assets {
+		if err := asset.check(); err != nil {
+			return err
+		}
+		labels[asset.Label] = true
+		for _, file := range asset.Files {
+			if _, taken := listed[file.Name]; taken {
+				return fmt.Errorf("%s belongs to two assets", file.Name)
+			}
+			listed[file.Name] = file
+		}
+	}
+
+	var mu sync.Mutex
+	referred := map[string]bool{}
+	err := parallel.For(ctx, len(assets), func(i int) error {
+		asset := &assets[i]
+		if at := slices.IndexFunc(asset.Needs, func(label string) bool { return !labels[label] }); at >= 0 {
+			return fmt.Errorf("%s needs %s, which is missing", asset.Label, asset.Needs[at])
+		}
+		references, err := asset.references(dir)
+		mu.Lock()
+		defer mu.Unlock()
+		for _, r := range references {
+			if file, ok := listed[r.URI]; !ok || file.Size < r.ByteLength {
+				return fmt.Errorf("%s refers to %q, which is missing or too short", asset.Label, r.URI)
+			}
+			referred[r.URI] = true
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if !referred[entry.Name()] {
+			return fmt.Errorf("nothing refers to %s", entry.Name())
+		}
+	}
+	if len(entries) != len(listed) || !referred[RootName] {
+		return fmt.Errorf("%s or another listed file was not written", RootName)
+	}
+	return nil
+}
+
+type reference struct {
+	URI        string `json:"uri"`
+	ByteLength int64  `json:"byteLength"`
+}
+
+// references returns the files that the asset's record and its glTF file name.
+func (a *Asset) references(dir string) ([]reference, error) {
+	references := []reference{{URI: a.File}}
+	for _, chain := range a.Chains {
+		references = append(references, reference{URI: chain.File})
+	}
+	for _, meshlets := range a.Meshlets {
+		references = append(references, reference{URI: meshlets.File})
+	}
+	if filepath.Ext(a.File) != ".gltf" {
+		return references, nil
+	}
+	text, err := os.ReadFile(filepath.Join(dir, a.File))
+	if err != nil {
+		return nil, err
+	}
+	var document struct {
+		Buffers []reference `json:"buffers"`
+		Images  []reference `json:"images"`
+	}
+	if err := json.Unmarshal(text, &document); err != nil {
+		return nil, fmt.Errorf("%s: %w", a.File, err)
+	}
+	references = slices.Concat(references, document.Buffers, document.Images)
+	// The buffer that compressed geometry is decoded into has no file.
+	return slices.DeleteFunc(references, func(r reference) bool { return r.URI == "" }), nil
+}

@@ -1,0 +1,293 @@
+package assetdir
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/zeebo/xxh3"
+)
+
+// A Stage builds the next version of a folder, which is untouched until
+// [Stage.Commit]. Files may be written from several goroutines.
+type Stage struct {
+	// KeepForeign carries over every file that we did not write. Otherwise only
+	// those that engines and systems put beside ours are, and others are refused.
+	KeepForeign bool
+
+	places
+	lock *flock.Flock
+	// existing is the innermost folder around ours that we did not have to create.
+	existing string
+
+	oldFiles  map[string]File
+	oldAssets map[string]Asset
+}
+
+// Begin waits until no other stage holds dir, and mends what a killed one left.
+// Readers wait until [Stage.Close].
+func Begin(ctx context.Context, dir string) (*Stage, error) {
+	dir, err := resolve(dir)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file, not a folder", dir)
+	} else if err == nil && isAt(info, ".") {
+		return nil, fmt.Errorf("%s is the working directory, which cannot be replaced: name a folder inside it", dir)
+	}
+	s := &Stage{places: placesOf(dir), existing: filepath.Dir(dir), oldAssets: map[string]Asset{}}
+	for !exists(s.existing) && s.existing != filepath.Dir(s.existing) {
+		s.existing = filepath.Dir(s.existing)
+	}
+	if s.lock, err = lockWorkDir(ctx, workDir(dir)); err != nil {
+		return nil, err
+	}
+	if err := s.start(); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return s, nil
+}
+
+func (s *Stage) start() error {
+	if err := s.mend(); err != nil {
+		return err
+	}
+	old, err := readManifest(s.live)
+	if err != nil && !errors.Is(err, ErrNotAssetFolder) {
+		return err
+	}
+	s.oldFiles = old.files()
+	for _, asset := range old.Assets {
+		s.oldAssets[asset.Label] = asset
+	}
+	return os.Mkdir(s.draft, 0o777)
+}
+
+// Close discards whatever was not committed and frees the folder.
+func (s *Stage) Close() {
+	if s.lock == nil {
+		return
+	}
+	_ = s.mend() // What fails now is tried again, and reported, by the next Begin.
+	unlockWorkDir(s.lock)
+	s.lock = nil
+	for dir := filepath.Dir(s.live); dir != s.existing && os.Remove(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Path returns where a file lies until the stage is committed.
+func (s *Stage) Path(name string) string {
+	return filepath.Join(s.draft, name)
+}
+
+// Write adds a file. One that has not changed keeps its modification time, so
+// that engines do not import it again.
+func (s *Stage) Write(name string, data []byte) (File, error) {
+	file := File{name, int64(len(data)), Hash(data)}
+	if s.carry(file) {
+		return file, nil
+	}
+	return file, s.create(name, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Stream is [Stage.Write] for content that is too large to hold.
+func (s *Stage) Stream(name string, write func(io.Writer) error) (File, error) {
+	var sum digest
+	err := s.create(name, func(w io.Writer) error {
+		buffered := bufio.NewWriterSize(io.MultiWriter(w, &sum), 64<<10)
+		if err := write(buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
+	file := sum.file(name)
+	if err == nil && s.intact(file) {
+		err = errors.Join(os.Remove(s.Path(name)), s.link(name))
+	}
+	return file, err
+}
+
+// create never opens an existing file, which may be a link to a published one.
+func (s *Stage) create(name string, write func(io.Writer) error) error {
+	out, err := os.OpenFile(s.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(out), out.Close())
+}
+
+// Reuse carries over the files of the published asset with this label, if it was
+// made from the same key and they are still as we wrote them.
+func (s *Stage) Reuse(label, key string) (Asset, bool) {
+	asset := s.oldAssets[label]
+	if key == "" || asset.Key != key {
+		return Asset{}, false
+	}
+	for i, file := range asset.Files {
+		if !s.carry(file) {
+			for _, carried := range asset.Files[:i] {
+				os.Remove(s.Path(carried.Name))
+			}
+			return Asset{}, false
+		}
+	}
+	return asset, true
+}
+
+func (s *Stage) carry(file File) bool {
+	return s.intact(file) && s.link(file.Name) == nil
+}
+
+// intact reports whether the published folder holds exactly this file.
+func (s *Stage) intact(file File) bool {
+	path := filepath.Join(s.live, file.Name)
+	if s.oldFiles[file.Name] != file {
+		return false
+	}
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != file.Size {
+		return false
+	}
+	var sum digest
+	return copyFile(&sum, path) == nil && sum.file(file.Name) == file
+}
+
+// link brings a published file into the draft, by copy on a disk without links.
+func (s *Stage) link(name string) error {
+	from := filepath.Join(s.live, name)
+	info, err := os.Stat(from)
+	if err != nil || os.Link(from, s.Path(name)) == nil {
+		return err
+	}
+	if err := s.create(name, func(w io.Writer) error { return copyFile(w, from) }); err != nil {
+		return err
+	}
+	return os.Chtimes(s.Path(name), info.ModTime(), info.ModTime())
+}
+
+func copyFile(dst io.Writer, path string) error {
+	in, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	_, err = io.Copy(dst, in)
+	return err
+}
+
+type digest struct {
+	hasher xxh3.Hasher
+	size   int64
+}
+
+func (d *digest) Write(data []byte) (int, error) {
+	d.size += int64(len(data))
+	return d.hasher.Write(data)
+}
+
+func (d *digest) file(name string) File {
+	return File{name, d.size, hashText(d.hasher.Sum128())}
+}
+
+// Check returns an error if the folder holds a file that must not be carried
+// over. [Stage.Commit] checks again; calling this first saves wasted work.
+func (s *Stage) Check() error {
+	_, err := s.foreign()
+	return err
+}
+
+// foreign returns what the published folder holds besides our files.
+func (s *Stage) foreign() ([]os.DirEntry, error) {
+	entries, err := os.ReadDir(s.live)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return isOurs(e, s.oldFiles) })
+	for _, entry := range entries {
+		if !s.KeepForeign && !isSidecar(entry) {
+			return nil, fmt.Errorf("%s holds %q, which scenebatch did not write: move it away or choose another folder", s.live, entry.Name())
+		}
+	}
+	return entries, nil
+}
+
+func isOurs(entry os.DirEntry, ours map[string]File) bool {
+	_, listed := ours[entry.Name()]
+	return listed && !entry.IsDir()
+}
+
+// isSidecar recognizes what Unity, Godot, macOS and Windows put beside files.
+func isSidecar(entry os.DirEntry) bool {
+	name := strings.ToLower(entry.Name())
+	return !entry.IsDir() && (slices.Contains([]string{".meta", ".import", ".uid", ".ds_store"}, filepath.Ext(name)) ||
+		name == "thumbs.db" || name == "desktop.ini" || strings.HasPrefix(name, "._"))
+}
+
+// Seal adds the manifest, and checks that the files written are exactly those of
+// the assets and that every reference among them resolves.
+func (s *Stage) Seal(ctx context.Context, assets []Asset) error {
+	if err := checkReferences(ctx, s.draft, assets); err != nil {
+		return fmt.Errorf("%s was left as it was, since its replacement is unsound: %w", s.live, err)
+	}
+	manifest, spans, err := encodeManifest(assets)
+	if err != nil {
+		return err
+	}
+	for name, data := range map[string][]byte{ManifestName: manifest, indexName: encodeIndex(assets, spans, len(manifest))} {
+		if old, err := os.ReadFile(filepath.Join(s.live, name)); err == nil && bytes.Equal(old, data) && s.link(name) == nil {
+			continue
+		}
+		if _, err := s.Write(name, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Commit publishes a sealed stage.
+func (s *Stage) Commit() error {
+	if !exists(s.Path(ManifestName)) {
+		return errors.New("assetdir: Commit before Seal")
+	}
+	foreign, err := s.foreign()
+	if err != nil {
+		return err
+	}
+	for _, entry := range foreign {
+		if exists(s.Path(entry.Name())) {
+			return fmt.Errorf("%s holds %q, which scenebatch did not write and would replace: move it away", s.live, entry.Name())
+		}
+		// An engine must never see a file without its .meta. All else follows after the swap.
+		if entry.Type().IsRegular() {
+			if err := s.link(entry.Name()); err != nil && !errors.Is(err, os.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return s.swap()
+}
+
+// Remove deletes our files from the folder at once, and the folder unless it
+// holds others.
+func (s *Stage) Remove() error {
+	if len(s.oldFiles) == 0 {
+		return nil
+	}
+	if err := rename(s.live, s.retired); err != nil {
+		return err
+	}
+	return s.mend()
+}
