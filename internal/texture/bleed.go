@@ -16,9 +16,6 @@ import (
 // texel within each column, then the best column for each texel. Only Repeat
 // brings texels nearer; a mirror image is never nearer than its original.
 func bleed(m Image, usage Usage) {
-	if usage.KeepHidden {
-		return
-	}
 	offsets := make([]int16, m.Width*m.Height)
 	parallel.Ranges(m.Width, max(512, rowGrain(m.Height)), func(lo, hi int) {
 		findInColumns(offsets, m, lo, hi, usage)

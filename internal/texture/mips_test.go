@@ -29,8 +29,6 @@ func strip(texels ...rgba) Image {
 
 func (m Image) at(x, y int) rgba { return rgba(m.row(y)[4*x:]) }
 
-func (m Image) clone() Image { return Image{m.Width, m.Height, slices.Clone(m.Pix)} }
-
 // foliage draws thin green leaves with soft edges on transparent black.
 func foliage(side int) Image {
 	m, random := newImage(side, side), rand.New(rand.NewPCG(1, 2))
@@ -72,13 +70,12 @@ func TestTwoTexelsAverageAccordingToTheirUse(t *testing.T) {
 		usage      Usage
 		a, b, want rgba
 	}{
-		"colour in linear light":      {Usage{Kind: Color}, black, white, rgba{188, 188, 188, 255}},
-		"data as it is":               {Usage{Kind: Data}, rgba{0, 10, 20, 30}, rgba{200, 30, 40, 50}, rgba{100, 20, 30, 40}},
-		"normals renormalized":        {Usage{Kind: Normal}, rgba{255, 128, 128, 255}, rgba{128, 128, 255, 255}, rgba{218, 128, 218, 255}},
-		"opposed normals":             {Usage{Kind: Normal}, rgba{255, 127, 127, 255}, rgba{0, 128, 128, 255}, rgba{128, 128, 255, 255}},
-		"blending hides colour":       {Usage{Alpha: Blend}, red, clearGreen, rgba{255, 1, 0, 128}},
-		"unless it is seen otherwise": {Usage{Alpha: Blend, KeepHidden: true}, red, clearGreen, rgba{188, 188, 0, 128}},
-		"unused alpha hides nothing":  {Usage{}, red, clearGreen, rgba{188, 188, 0, 128}},
+		"colour in linear light":     {Usage{Kind: Color}, black, white, rgba{188, 188, 188, 255}},
+		"data as it is":              {Usage{Kind: Data}, rgba{0, 10, 20, 30}, rgba{200, 30, 40, 50}, rgba{100, 20, 30, 40}},
+		"normals renormalized":       {Usage{Kind: Normal}, rgba{255, 128, 128, 255}, rgba{128, 128, 255, 255}, rgba{218, 128, 218, 255}},
+		"opposed normals":            {Usage{Kind: Normal}, rgba{255, 127, 127, 255}, rgba{0, 128, 128, 255}, rgba{128, 128, 255, 255}},
+		"blending hides colour":      {Usage{Alpha: Blend}, red, clearGreen, rgba{255, 1, 0, 128}},
+		"unused alpha hides nothing": {Usage{}, red, clearGreen, rgba{188, 188, 0, 128}},
 	} {
 		if got := Mips(strip(c.a, c.b), c.usage, 0)[1].at(0, 0); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
@@ -179,7 +176,7 @@ func TestMasksKeepTheirCoverageWhereABoxFilterDoesNot(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := load(t)
 			for _, cutoff := range []uint8{1, 64, 128, 230, 255} {
-				levels := Mips(m.clone(), Usage{Alpha: Mask, Cutoff: cutoff}, 0)
+				levels := Mips(m.Clone(), Usage{Alpha: Mask, Cutoff: cutoff}, 0)
 				ours, box := coverageDrift(levels, cutoff), coverageDrift(boxMips(m), cutoff)
 				t.Logf("cutoff %d: %.2f%%, box filter %.2f%%", cutoff, 100*ours, 100*box)
 				if ours > 1e-9 || box <= 0.02 {
@@ -218,7 +215,7 @@ func TestBleedFindsTheNearestPassingTexel(t *testing.T) {
 			passing = append(passing, [2]int{x, y})
 			return rgba{byte(x), byte(y), 1, 100}
 		})
-		after := before.clone()
+		after := before.Clone()
 		bleed(after, usage)
 
 		squared := func(d, n int, wrap Wrap) int {
@@ -245,7 +242,7 @@ func TestBleedFindsTheNearestPassingTexel(t *testing.T) {
 func TestMipsAreTheSameOnAnyNumberOfCPUs(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	m, usage := foliage(601), Usage{Alpha: Mask, Cutoff: 128}
-	one := Mips(m.clone(), usage, 0)
+	one := Mips(m.Clone(), usage, 0)
 	runtime.GOMAXPROCS(5)
 	if !slices.EqualFunc(one, Mips(m, usage, 0), func(a, b Image) bool { return bytes.Equal(a.Pix, b.Pix) }) {
 		t.Fatal("the chains differ")

@@ -3,6 +3,8 @@
 // of materials or files. Equal input gives equal bytes on any number of CPUs.
 package texture
 
+import "slices"
+
 // Image holds rows of 8-bit RGBA texels, top row first, without padding.
 // Colour is not multiplied by alpha.
 type Image struct {
@@ -16,6 +18,16 @@ func newImage(width, height int) Image {
 
 func (m Image) row(y int) []byte {
 	return m.Pix[4*m.Width*y : 4*m.Width*(y+1)]
+}
+
+// Clone returns a copy of m.
+func (m Image) Clone() Image {
+	return Image{m.Width, m.Height, slices.Clone(m.Pix)}
+}
+
+// Solid reports whether every texel is fully opaque.
+func (m Image) Solid() bool {
+	return coverage(m, 255) == 1
 }
 
 // rowGrain is how many rows of the given width are worth a task of their own.
@@ -81,12 +93,9 @@ type Usage struct {
 	Alpha        Alpha
 	// Cutoff is the least alpha that is drawn under [Mask].
 	Cutoff uint8
-	// KeepHidden preserves the colour of transparent texels, for an image that
-	// is also sampled without regard to its alpha.
-	KeepHidden bool
 }
 
 // hidesColor reports whether the colour of transparent texels is never seen.
 func (u Usage) hidesColor() bool {
-	return u.Alpha != Opaque && !u.KeepHidden
+	return u.Alpha != Opaque
 }

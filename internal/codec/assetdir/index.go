@@ -51,7 +51,7 @@ func encodeIndex(assets []Asset, spans []span, manifestSize int) []byte {
 	for i, asset := range assets {
 		insert(asset.Label, spans[i])
 		// Two are enough to show that a name is ambiguous, and more would slow every search.
-		key := [2]string{asset.Type, asset.Name}
+		key := [2]string{asset.kind(), asset.Name}
 		if namesakes[key]++; asset.Name != "" && namesakes[key] <= 2 {
 			insert(asset.Name, spans[i])
 		}
@@ -113,7 +113,7 @@ func Select(assets []Asset, key string) (Asset, error) {
 	for _, matches := range []func(Asset) bool{
 		func(a Asset) bool { return a.Label == key },
 		func(a Asset) bool { return a.Name != "" && a.Name == key },
-		func(a Asset) bool { return a.Name != "" && a.Type+":"+a.Name == key },
+		func(a Asset) bool { return a.Name != "" && a.kind()+":"+a.Name == key },
 	} {
 		first := slices.IndexFunc(assets, matches)
 		if first < 0 {

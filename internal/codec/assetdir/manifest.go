@@ -42,12 +42,12 @@ type Asset struct {
 	Label string `json:"label"`
 	Type  string `json:"type"`
 	Name  string `json:"name,omitempty"`
-	// File is the one to open, and the first of Files.
+	// File is the one to open. It is among Files, unless an equal image owns it.
 	File string `json:"file"`
 	// Files are those that this sub-asset owns.
-	Files []File `json:"files"`
-	// Needs holds the labels of the sub-assets that it refers to directly.
-	Needs []string `json:"needs,omitempty"`
+	Files []File `json:"files,omitempty"`
+	// Needs gives the type of each sub-asset that its file refers to, by label.
+	Needs map[string]string `json:"needs,omitempty"`
 	// Steps have been applied to it, in this order.
 	Steps []string `json:"steps,omitempty"`
 	// Key stands for everything that the files were made from. It is set where
@@ -56,6 +56,13 @@ type Asset struct {
 
 	Chains   []Chain    `json:"chains,omitempty"`
 	Meshlets []Meshlets `json:"meshlets,omitempty"`
+	// Attached are the files that a program's own steps added.
+	Attached []string `json:"attached,omitempty"`
+}
+
+// kind returns the type that the asset had before any step: "mesh" for Mesh7.
+func (a *Asset) kind() string {
+	return strings.ToLower(strings.TrimRight(a.Label, "0123456789"))
 }
 
 // File is a file that we wrote.
@@ -154,10 +161,7 @@ func decodeManifest(text []byte) (Manifest, error) {
 }
 
 func (a *Asset) check() error {
-	if len(a.Files) == 0 || a.File != a.Files[0].Name {
-		return fmt.Errorf("%s does not list its file %q", a.Label, a.File)
-	}
-	for _, file := range a.Files {
+	for _, file := range append([]File{{Name: a.File}}, a.Files...) {
 		if !isPlainName(file.Name) {
 			return fmt.Errorf("%s lists %q, which is not a file in the folder", a.Label, file.Name)
 		}

@@ -35,8 +35,10 @@ func checkReferences(ctx context.Context, dir string, assets []Asset) error {
 	referred := map[string]bool{}
 	err := parallel.For(ctx, len(assets), func(i int) error {
 		asset := &assets[i]
-		if at := slices.IndexFunc(asset.Needs, func(label string) bool { return !labels[label] }); at >= 0 {
-			return fmt.Errorf("%s needs %s, which is missing", asset.Label, asset.Needs[at])
+		for label := range asset.Needs {
+			if !labels[label] {
+				return fmt.Errorf("%s needs %s, which is missing", asset.Label, label)
+			}
 		}
 		references, err := asset.references(dir)
 		mu.Lock()
@@ -81,6 +83,9 @@ func (a *Asset) references(dir string) ([]reference, error) {
 	}
 	for _, meshlets := range a.Meshlets {
 		references = append(references, reference{URI: meshlets.File})
+	}
+	for _, name := range a.Attached {
+		references = append(references, reference{URI: name})
 	}
 	if filepath.Ext(a.File) != ".gltf" {
 		return references, nil

@@ -148,6 +148,12 @@ func (s *Stage) Reuse(label, key string) (Asset, bool) {
 	return asset, true
 }
 
+// Changed reports whether an asset's files differ from those published under its label.
+func (s *Stage) Changed(asset Asset) bool {
+	old := s.oldAssets[asset.Label]
+	return old.File != asset.File || !slices.Equal(old.Files, asset.Files)
+}
+
 func (s *Stage) carry(file File) bool {
 	return s.intact(file) && s.link(file.Name) == nil
 }

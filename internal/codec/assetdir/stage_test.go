@@ -154,7 +154,7 @@ func TestUnsoundFoldersAreNotPublished(t *testing.T) {
 		bin, _ := s.Write("Mesh0.bin", []byte("1234"))
 		asset := Asset{Label: "Root", File: RootName, Files: []File{gltf, bin}}
 		if strings.Contains(want, "Mesh7") {
-			asset.Needs = []string{"Mesh7"}
+			asset.Needs = map[string]string{"Mesh7": "mesh"}
 		}
 		wantError(t, s.Seal(t.Context(), []Asset{asset}), want)
 		wantError(t, s.Commit(), "before Seal")
