@@ -1,5 +1,7 @@
 package mu
 
+import "slices"
+
 // Animation holds the clips that move an object and its descendants.
 type Animation struct {
 	Clips             []Clip `json:"clips"`
@@ -37,7 +39,8 @@ type Curve struct {
 	Target       Target `json:"target"`
 	PreWrapMode  int32  `json:"preWrapMode"`
 	PostWrapMode int32  `json:"postWrapMode"`
-	Keys         []Key  `json:"keys"`
+	// Keys holds five numbers for each: those of [Key], and the editor's tangent mode.
+	Keys []float32 `json:"keys"`
 }
 
 // Key is a point of a Hermite spline. Slopes are per second, and an infinite
@@ -45,7 +48,17 @@ type Curve struct {
 type Key struct {
 	Time, Value       float32
 	InSlope, OutSlope float32
-	TangentMode       int32
+}
+
+const keyLength = 5
+
+// Spline returns the keys.
+func (c *Curve) Spline() []Key {
+	keys := make([]Key, 0, len(c.Keys)/keyLength)
+	for k := range slices.Chunk(c.Keys, keyLength) {
+		keys = append(keys, Key{k[0], k[1], k[2], k[3]})
+	}
+	return keys
 }
 
 const holdTheEnd = 8
@@ -71,8 +84,9 @@ func (d *decoder) curve() Curve {
 		c.Target = Target(d.int32())
 	}
 	c.PreWrapMode, c.PostWrapMode = d.int32(), d.int32()
-	c.Keys = list(&d.cursor, "keys", 20, func() Key {
-		return Key{d.float(), d.float(), d.float(), d.float(), d.int32()}
-	})
+	c.Keys = make([]float32, keyLength*d.count("keys", 4*keyLength))
+	for k := range slices.Chunk(c.Keys, keyLength) {
+		k[0], k[1], k[2], k[3], k[4] = d.float(), d.float(), d.float(), d.float(), float32(d.int32())
+	}
 	return c
 }

@@ -91,7 +91,7 @@ func (c *census) addComponent(component mu.Component) {
 		for _, clip := range v.Clips {
 			keys := 0
 			for _, curve := range clip.Curves {
-				keys += len(curve.Keys)
+				keys += len(curve.Spline())
 			}
 			c.Clips = append(c.Clips, clipCensus{clip.Name, len(clip.Curves), keys})
 		}

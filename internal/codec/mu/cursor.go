@@ -13,6 +13,7 @@ type cursor struct {
 	data []byte
 	at   int
 	err  error
+	nans int
 }
 
 func (c *cursor) left() int { return len(c.data) - c.at }
@@ -54,10 +55,19 @@ func (c *cursor) int32() int32 {
 }
 
 func (c *cursor) uint32() uint32 { return uint32(c.int32()) }
-func (c *cursor) float() float32 { return math.Float32frombits(c.uint32()) }
 func (c *cursor) vec2() Vec2     { return Vec2{c.float(), c.float()} }
 func (c *cursor) vec3() Vec3     { return Vec3{c.float(), c.float(), c.float()} }
 func (c *cursor) vec4() Vec4     { return Vec4{c.float(), c.float(), c.float(), c.float()} }
+
+// float returns a number that JSON can hold.
+func (c *cursor) float() float32 {
+	f := math.Float32frombits(c.uint32())
+	if math.IsNaN(float64(f)) {
+		c.nans++
+		return 0
+	}
+	return min(max(f, -math.MaxFloat32), math.MaxFloat32)
+}
 
 func (c *cursor) bool() bool {
 	b := c.take(1, 1)

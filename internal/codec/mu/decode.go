@@ -58,6 +58,9 @@ func Decode(data []byte) (*Model, error) {
 		return nil, err
 	}
 	d.checkReferences()
+	if d.nans > 0 {
+		d.flaw("NaN was read as 0 in %d of its numbers", d.nans)
+	}
 	return d.Model, nil
 }
 

@@ -2,6 +2,7 @@ package mu_test
 
 import (
 	"bytes"
+	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -48,7 +49,7 @@ func TestEveryRecord(t *testing.T) {
 	equal(t, "components", components, []mu.Component{
 		&mu.Animation{DefaultClip: "deploy", PlayAutomatically: true, Clips: []mu.Clip{{Name: "deploy", WrapMode: 2, Curves: []mu.Curve{{
 			Path: "arm", Property: "m_LocalPosition.x", PreWrapMode: 8, PostWrapMode: 8,
-			Keys: []mu.Key{{Value: 1, OutSlope: 2}, {Time: 1, Value: 3, InSlope: 2}},
+			Keys: []float32{0, 1, 0, 2, 0, 1, 3, 2, 0, 0},
 		}}}}},
 		&mu.MeshCollider{Convex: true, Mesh: triangle},
 		&mu.SphereCollider{IsTrigger: true, Radius: 0.5, Center: center},
@@ -133,7 +134,7 @@ func TestLongAndAccentedName(t *testing.T) {
 
 func TestFlaws(t *testing.T) {
 	model := decode(t, File(3,
-		Animation("idle", Bytes("", "m_PlayAutomatically", 8, 8, 1, Floats{0, 1, 0, 0}, 0)),
+		Animation("idle", Bytes("", "m_PlayAutomatically", 8, 8, 1, 0.0, 1.0, math.NaN(), math.Inf(1), 0)),
 		Drawn(Triangle(), 0, 7),
 		10, 1, "paint", 3, Texture(0), Texture(1),
 		12, 2, "paint.png", 0))
@@ -142,9 +143,10 @@ func TestFlaws(t *testing.T) {
 		`the file ends after 1 of its 2 textures`,
 		`object "root" uses material 7, which the file lacks`,
 		`material "paint" uses texture 1, which the file lacks`,
+		`NaN was read as 0 in 1 of its numbers`,
 	})
 	root := model.Objects[0]
-	equal(t, "keys", root.Components[0].(*mu.Animation).Clips[0].Curves[0].Keys, []mu.Key{{Value: 1}})
+	equal(t, "keys", root.Components[0].(*mu.Animation).Clips[0].Curves[0].Spline(), []mu.Key{{Value: 1, OutSlope: math.MaxFloat32}})
 	equal(t, "materials", root.Renderer.Materials, []int32{0, -1})
 }
 

@@ -2,6 +2,7 @@
 //
 // Values stay as the file has them, in Unity's space: left-handed, Y up, v = 0
 // at the bottom of an image. Vertex and index arrays are views of the input.
+// Outside those, NaN is read as 0 and infinity as the largest float32.
 // The JSON names are those under which glTF extras carry the same values.
 package mu
 
@@ -46,7 +47,7 @@ type Renderer struct {
 	CastShadows    bool `json:"castShadows"`
 	ReceiveShadows bool `json:"receiveShadows"`
 	// Materials index [Model.Materials]; -1 is none.
-	Materials []int32 `json:"materials"`
+	Materials []int32 `json:"-"`
 	// Skin is nil for a plain mesh renderer.
 	*Skin
 }

@@ -39,7 +39,7 @@ type ParticleEmitter struct {
 	TilesX                int32    `json:"tilesX"`
 	TilesY                int32    `json:"tilesY"`
 	Cycles                int32    `json:"cycles"`
-	Material              int32    `json:"material"` // indexes Model.Materials, or is -1
+	Material              int32    `json:"-"` // indexes Model.Materials, or is -1
 }
 
 func (d *decoder) particleEmitter() *ParticleEmitter {
