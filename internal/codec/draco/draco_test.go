@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,6 +72,33 @@ func TestDecodeMatchesReference(t *testing.T) {
 	for i, s := range all {
 		if got := describe(meshes[i]); got != s.want {
 			t.Errorf("%s: triangles, vertices and digest are %s, want %s", s.name, got, s.want)
+		}
+	}
+}
+
+func TestDecodeGivesPlainSlices(t *testing.T) {
+	mesh, err := new(Decoder).Decode(readFile(t, "coded-indices.drc"), Limits{Triangles: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := []uint32{0, 1, 2, 1, 1, 3}; !slices.Equal(mesh.Indices, want) {
+		t.Errorf("indices are %v, want %v", mesh.Indices, want)
+	}
+	a, want := mesh.Attribute(0), []int16{0, 0, 0, 300, 0, 0, 0, -300, 0, 300, -300, -1}
+	if a.Type != Int16 || a.Components != 3 || !slices.Equal(raw.As[int16](a.Data), want) {
+		t.Errorf("attribute 0 is %+v, want triples of %v", a, want)
+	}
+	if a := mesh.Attribute(1); a != nil {
+		t.Errorf("attribute 1 is %+v, want none", a)
+	}
+}
+
+func TestFloorSqrt(t *testing.T) {
+	for _, root := range []uint64{1, 2, 94906266, 1<<31 + 1, math.MaxUint32} {
+		square := root * root
+		got := [3]int64{floorSqrt(square - 1), floorSqrt(square), floorSqrt(square + 2*root)}
+		if want := [3]int64{int64(root) - 1, int64(root), int64(root)}; got != want {
+			t.Errorf("roots round %d are %v, want %v", square, got, want)
 		}
 	}
 }

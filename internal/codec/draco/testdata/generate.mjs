@@ -132,6 +132,24 @@ function encodeWithLibrary(name, shape, level, sequential) {
   for (const object of [mesh, builder, encoder, stream]) encoding.destroy(object);
 }
 
+/** Writes what the encoders do only under options that they do not expose, or for millions of vertices. */
+function writeByHand() {
+  const sequential = [...Buffer.from('DRACO'), 2, 2, 1, 0, 0, 0];
+  const streams = {
+    'coded-indices': [
+      ...sequential, 2, 4, 0, // two triangles, four vertices, coded indices
+      0, 4, 2 << 2 | 3, 1, 64, 1, 0, // every step takes three bits
+      0b10_010_000, 0b0_000_011_0, 0b10, // then 0, +1, +1, -1, 0, +2
+      1, 1, 0, 3, 3, 0, 0, 1, // one attribute: positions as 16-bit integers
+      0xfe, 0, 2, // not predicted, not coded, two bytes each
+      ...[0, 0, 0, 600, 0, 0, 0, 599, 0, 600, 599, 1].flatMap((n) => [n & 255, n >> 8]),
+    ],
+    'varint-indices': [...sequential, 1, 0x80, 0x80, 4, 1, 5, 0x80, 1, 0xff, 0xff, 3, 0],
+    'long-indices': [...sequential, 1, 0x80, 0x80, 0x80, 1, 1, 5, 0, 0, 0, 0, 1, 0, 0, 0xff, 0xff, 0x1f, 0, 0, ...Array(200).fill(0)],
+  };
+  for (const [name, bytes] of Object.entries(streams)) fs.writeFileSync(path.join(out, `${name}.drc`), Uint8Array.from(bytes));
+}
+
 /**
  * Returns the counts of a stream, and a digest of its indices and of its attributes in the order of their IDs.
  * @param {string} file
@@ -171,6 +189,7 @@ if (sweep) {
   }
   for (const level of [0, 7, 10]) encodeWithProgram(`large-${level}`, shapes.seams(260), `-cl ${level} -qp 16`);
 } else {
+  writeByHand();
   for (let level = 0; level <= 10; level++) encodeWithProgram(`parts-${level}`, shapes.parts(8), `-cl ${level}`);
   for (const name of ['torus', 'holes', 'tangle']) encodeWithProgram(`${name}-bare`, shapes[name](9), `-cl 10 ${bare}`);
   encodeWithProgram('tangle', shapes.tangle(7), '-cl 7');
