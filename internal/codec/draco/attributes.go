@@ -101,8 +101,7 @@ func (d *Decoder) readMembers(mesh *Mesh) ([]member, error) {
 		m := &members[i]
 		m.isPosition = d.in.uint8() == position
 		m.Type, m.Components = Type(d.in.uint8()), int(d.in.uint8())
-		d.in.uint8() // whether it is normalized, which changes no value
-		m.ID = d.in.varint()
+		m.Normalized, m.ID = d.in.uint8() != 0, d.in.varint()
 	}
 	for i := range members {
 		m := &members[i]
