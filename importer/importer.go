@@ -12,6 +12,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/codec/obj"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -38,6 +39,7 @@ var formats = []format{
 	{gltf.Recognize, func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
 		return gltf.Decode(ctx, data, files.readURI)
 	}},
+	{obj.Detect, decodeOBJ}, // last, since it has no signature
 }
 
 // ErrUnrecognized is wrapped by the error for a file in no format that we read.

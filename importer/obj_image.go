@@ -1,0 +1,185 @@
+package importer
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"image/draw"
+	"io"
+	"io/fs"
+	"net/url"
+	"path"
+	"strings"
+
+	"golang.org/x/image/bmp"
+	"golang.org/x/image/tiff"
+
+	"github.com/scenebatch/scenebatch/internal/codec/dds"
+	"github.com/scenebatch/scenebatch/internal/codec/pixels"
+	"github.com/scenebatch/scenebatch/internal/codec/tga"
+	"github.com/scenebatch/scenebatch/internal/texture"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// An imageFile is a name as a material library spells it, and that library's
+// folder. The zero value is none.
+type imageFile struct{ folder, name string }
+
+func (m *objMaterial) file(name string) imageFile {
+	if name == "" {
+		return imageFile{}
+	}
+	return imageFile{m.folder, path.Clean(withSlashes(name))}
+}
+
+func (f imageFile) isAbsolute() bool { return path.IsAbs(f.name) || strings.Contains(f.name, ":") }
+
+// An imageRecipe is one file, or white, with any channels replaced. MTL has an
+// image for each property where glTF packs several into one.
+type imageRecipe struct {
+	whole    imageFile
+	channels [4]channelSource
+}
+
+const red, green, blue, alpha = 0, 1, 2, 3
+
+type channelSource struct {
+	imageFile
+	channel string // "r", "g", "b", "m" for alpha, alphaOrLuminance, or else luminance
+}
+
+// alphaOrLuminance is what an opacity map means: it is a cut-out or a grey mask.
+const alphaOrLuminance = "m or l"
+
+type objImage struct {
+	index     int    // or scene.None if it could not be made
+	alphaMode string // if the recipe has a source of alpha that is not all opaque
+}
+
+// image returns the image of a recipe, adding it on first use.
+func (m *objMaterial) image(recipe imageRecipe) objImage {
+	made, known := m.images[recipe]
+	if known {
+		return made
+	}
+	picture, alphaMode, err := m.makeImage(recipe)
+	if err != nil {
+		made.index = scene.None
+		m.warn("image-unreadable", m.object, err.Error(), "the material goes without it; supply it as a PNG or JPEG file")
+	} else {
+		made = objImage{len(m.scene.Images), alphaMode}
+		m.scene.Images = append(m.scene.Images, picture)
+	}
+	m.images[recipe] = made
+	return made
+}
+
+// makeImage keeps the bytes of a PNG or JPEG file that can serve as it is, and
+// otherwise encodes a PNG.
+func (m *objMaterial) makeImage(recipe imageRecipe) (picture scene.Image, alphaMode string, err error) {
+	named := cmp.Or(recipe.whole, recipe.channels[green].imageFile, recipe.channels[blue].imageFile, recipe.channels[alpha].imageFile)
+	picture.Name = strings.TrimSuffix(path.Base(named.name), path.Ext(named.name))
+	plain := recipe.channels == [4]channelSource{}
+	if recipe.whole != (imageFile{}) {
+		picture.Data, err = m.readImage(recipe.whole)
+		if plain && errors.Is(err, fs.ErrNotExist) {
+			m.warn("image-missing", m.object, err.Error(), "the output still refers to it by that name")
+			picture.URI = recipe.whole.uri()
+			return picture, "", nil
+		}
+	}
+	picture.MimeType = scene.ImageType(picture.Data)
+	fit := picture.MimeType == "image/png" || picture.MimeType == "image/jpeg"
+	if err != nil || plain && fit {
+		return picture, "", err
+	}
+	packed, changed, err := m.pack(recipe)
+	if err != nil {
+		return picture, "", err
+	}
+	if recipe.channels[alpha] != (channelSource{}) {
+		alphaMode = alphaModeOf(packed)
+	}
+	if changed || !fit {
+		picture.MimeType = "image/png"
+		picture.Data, err = texture.Image{Width: packed.Rect.Dx(), Height: packed.Rect.Dy(), Pix: packed.Pix}.PNG()
+	}
+	return picture, alphaMode, err
+}
+
+// uri names f from the model's folder, and tells nothing of its author's disk.
+func (f imageFile) uri() string {
+	name := path.Join(f.folder, f.name)
+	if f.isAbsolute() || (imageFile{name: name}).isAbsolute() {
+		name = path.Base(name)
+	}
+	return (&url.URL{Path: name}).EscapedPath()
+}
+
+// readImage looks from the library's folder, then from the model's, and at last
+// for the bare name, since models are often shipped with their folders flattened.
+func (o *objImport) readImage(f imageFile) ([]byte, error) {
+	first := f.name
+	if !f.isAbsolute() {
+		first = path.Join(f.folder, f.name)
+	}
+	var missing error
+	for _, name := range []string{first, f.name, path.Join(f.folder, path.Base(f.name))} {
+		data, err := o.files.read(name)
+		if !errors.Is(err, fs.ErrNotExist) {
+			o.err = cmp.Or(o.err, err)
+			return data, err
+		}
+		missing = cmp.Or(missing, err)
+	}
+	return nil, missing
+}
+
+func (o *objImport) decodeImage(f imageFile) (*image.NRGBA, error) {
+	data, err := o.readImage(f)
+	if err != nil {
+		return nil, err
+	}
+	var picture *image.NRGBA
+	switch {
+	case dds.Detect(data):
+		picture, err = dds.Decode(data)
+	case bytes.HasPrefix(data, []byte("BM")):
+		picture, err = decodeBounded(data, bmp.DecodeConfig, bmp.Decode)
+	case bytes.HasPrefix(data, []byte("II*\x00")), bytes.HasPrefix(data, []byte("MM\x00*")):
+		picture, err = decodeBounded(data, tiff.DecodeConfig, tiff.Decode)
+	case scene.ImageType(data) == "": // TGA has no signature
+		if picture, err = tga.Decode(data); err != nil {
+			err = errors.New("this is no sound PNG, JPEG, WebP, TGA, BMP, TIFF or DDS image")
+		}
+	default:
+		var m texture.Image
+		m, err = texture.Decode(data)
+		picture = &image.NRGBA{Pix: m.Pix, Stride: 4 * m.Width, Rect: image.Rect(0, 0, m.Width, m.Height)}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w", f.name, err)
+	}
+	return picture, nil
+}
+
+// decodeBounded checks the size in an image's header before the decoder allocates by it.
+func decodeBounded(data []byte, header func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error)) (*image.NRGBA, error) {
+	const maxPixelsPerByte = 8 * 1032 // one bit each, deflated as far as that goes
+	size, err := header(bytes.NewReader(data))
+	if err = cmp.Or(err, pixels.Check(size.Width, size.Height)); err != nil {
+		return nil, err
+	}
+	if size.Width*size.Height/maxPixelsPerByte > len(data) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	decoded, err := decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	picture := image.NewNRGBA(decoded.Bounds())
+	draw.Draw(picture, picture.Rect, decoded, image.Point{}, draw.Src)
+	return picture, nil
+}
