@@ -16,7 +16,7 @@ func TestOutputsDrawTheSameByTheIndependentCheck(t *testing.T) {
 	for _, pattern := range []string{"corpus/levels/*.glb", "corpus/models/*.gl*", "corpus/models/*/*.gltf", "hazards/*.gl*", "hazards/*-*/*.[gG][lL]*"} {
 		inputs = append(inputs, corpus.Glob(t, pattern)...)
 	}
-	compressed := []string{"dungeon.glb", "race-track.glb", "meshopt-garden.glb", "draco.glb", "meshopt.glb"}
+	compressed := []string{"meshopt-garden.glb", "meshopt.glb"}
 	for _, input := range slices.DeleteFunc(inputs, func(path string) bool { return slices.Contains(compressed, filepath.Base(path)) }) {
 		t.Run(filepath.Base(input), func(t *testing.T) {
 			t.Parallel()

@@ -49,6 +49,7 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 		d.checkExtensions,
 		func() error { return d.readBuffers(file.binary) },
 		d.readViews,
+		func() error { return d.readDraco(ctx, s) },
 		d.readAccessors,
 		func() error { return d.readMeshes(s) },
 		func() error { return d.readNodes(s) },
@@ -88,7 +89,7 @@ func (d *decoder) readMaterials(s *scene.Scene) error {
 }
 
 // compressions are decoded on reading, and leave no trace in a scene's JSON.
-var compressions = []string{"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+var compressions = []string{extDraco, "EXT_meshopt_compression", "KHR_meshopt_compression"}
 
 // passesThrough reports whether an extension that we cannot renumber is known
 // to leave geometry as core glTF defines it, so that a file may require it.
@@ -102,6 +103,7 @@ func passesThrough(extension string) bool {
 func (d *decoder) checkExtensions() error {
 	for _, name := range d.ExtensionsRequired {
 		switch {
+		case name == extDraco:
 		case slices.Contains(compressions, name):
 			return fmt.Errorf("the geometry is compressed with %s, which cannot be read; export it without compression", name)
 		case !scene.Understood(name) && !passesThrough(name):

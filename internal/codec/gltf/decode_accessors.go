@@ -16,11 +16,16 @@ const (
 	impliedBytesPerByte = 1024
 )
 
-func (d *decoder) readAccessors() error {
+func (d *decoder) impliedAllowance() int64 {
 	allowance := int64(impliedBytes)
 	for _, buffer := range d.buffers {
 		allowance += impliedBytesPerByte * int64(len(buffer))
 	}
+	return allowance
+}
+
+func (d *decoder) readAccessors() error {
+	allowance := d.impliedAllowance()
 	slab := make([]scene.Accessor, len(d.Accessors))
 	d.accessors = make([]*scene.Accessor, len(slab))
 	for i := range slab {
@@ -34,6 +39,10 @@ func (d *decoder) readAccessors() error {
 
 func (d *decoder) readAccessor(a *scene.Accessor, source *accessor, allowance *int64) (err error) {
 	a.Name, a.Properties = source.Name, source.scene()
+	if source.decoded != nil {
+		a.Array = *source.decoded
+		return nil
+	}
 	if a.Format, a.Columns, err = source.format(); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // MaxNesting is how deep extras, extensions and materials may nest.
@@ -94,6 +95,8 @@ type accessor struct {
 	Type          string   `json:"type"`
 	Sparse        *sparse  `json:"sparse"`
 	properties
+
+	decoded *vertexfmt.Array // from a Draco stream
 }
 
 type sparse struct {
