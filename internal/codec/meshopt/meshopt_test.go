@@ -41,9 +41,13 @@ func triangleStream(body ...byte) []byte {
 }
 
 func TestTriangleRestart(t *testing.T) {
-	got, err := Stream{Triangles, NoFilter, 9, 2}.Decode(triangleStream(0xf0, 0x10, 0xfe, 0x00))
-	if want := []uint16{0, 1, 2, 2, 1, 3, 0, 1, 2}; err != nil || !slices.Equal(raw.As[uint16](got), want) {
-		t.Errorf("got %v, %v; want %v", raw.As[uint16](got), err, want)
+	s, twoQuads := Stream{Triangles, NoFilter, 12, 2}, raw.Bytes([]uint16{0, 1, 2, 2, 1, 3, 0, 1, 2, 2, 1, 3})
+	compressed := triangleStream(0xf0, 0x10, 0xfe, 0x10, 0x00)
+	if got := s.Append(nil, twoQuads); !bytes.Equal(got, compressed) {
+		t.Errorf("encoded as % x, want % x", got, compressed)
+	}
+	if got, err := s.Decode(compressed); err != nil || !bytes.Equal(got, twoQuads) {
+		t.Errorf("decoded as % x, %v; want % x", got, err, twoQuads)
 	}
 }
 

@@ -39,6 +39,9 @@ func appendTriangles[I index](dst []byte, indices []I) []byte {
 // triangle writes a triangle's extra data and returns its code.
 func (e *triangleEncoder) triangle(a, b, c uint32) (code byte) {
 	const maxAge = codeTable>>4 - 1
+	if a == 0 && b == 1 && c == 2 && e.next > 0 {
+		return e.restart()
+	}
 	ab, bc, ca := e.edgeAge(edgeOf(a, b)), e.edgeAge(edgeOf(b, c)), e.edgeAge(edgeOf(c, a))
 	if age := min(ab, bc, ca); age <= maxAge {
 		a, b, c = rotate(a, b, c, bc == age, ca == age)
@@ -51,6 +54,15 @@ func (e *triangleEncoder) triangle(a, b, c uint32) (code byte) {
 	e.pushEdge(edgeOf(c, b))
 	e.pushEdge(edgeOf(a, c))
 	return code
+}
+
+// restart encodes the first triangle of another mesh in the same stream. It
+// forgets the last mesh, whose edges would match by chance and hold next back.
+func (e *triangleEncoder) restart() (code byte) {
+	e.history = history{last: e.last}
+	e.triangle(0, 1, 2)
+	e.out = append(e.out, pairRestart)
+	return codeNext
 }
 
 // rotate starts a triangle at another corner, which keeps its winding.
@@ -172,7 +184,7 @@ func (e *triangleEncoder) vertexAge(of uint32) uint { return e.vertices.age(of, 
 // value, and otherwise fifoSize.
 func (f *fifo[T]) age(value T, slot uint8) uint {
 	age := (f.pushed - 1 - uint(slot)) % fifoSize
-	if f.ring[slot%fifoSize] != value || f.pushed == 0 {
+	if f.ring[slot%fifoSize] != value || age >= f.pushed {
 		return fifoSize
 	}
 	return age
