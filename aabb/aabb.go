@@ -28,6 +28,11 @@ func Of(xyz []float32) Box {
 	return Box{mgl64.Vec3{float64(x0), float64(y0), float64(z0)}, mgl64.Vec3{float64(x1), float64(y1), float64(z1)}}
 }
 
+// Corners returns Min and Max as x, y, z triples, whose bounds are b again.
+func (b *Box) Corners() []float32 {
+	return []float32{float32(b.Min[0]), float32(b.Min[1]), float32(b.Min[2]), float32(b.Max[0]), float32(b.Max[1]), float32(b.Max[2])}
+}
+
 // IsEmpty reports whether b holds no point.
 func (b *Box) IsEmpty() bool { return !(b.Min[0] <= b.Max[0]) }
 

@@ -13,15 +13,20 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
+	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // Options says how a scene is stored. The zero value gives uncompressed core glTF.
 type Options struct {
+	Vertices `section:"Vertices"`
+
 	// Inputs are files that must not be overwritten.
 	Inputs []string `toml:"-"`
 	// Progress, if set, is told how many bytes of how many have been written.
 	Progress func(done, total int64) `toml:"-"`
+
+	layout gltf.Options
 }
 
 // Form is a kind of output.
@@ -44,8 +49,10 @@ func FormOf(path string) (Form, error) {
 
 // Output is a scene that has been written, and has not replaced anything yet.
 type Output struct {
-	Staged   string // where the importer can read it until Commit
-	Size     int64  // of all its files
+	Staged   string       // where the importer can read it until Commit
+	Size     int64        // of all its files
+	Scene    *scene.Scene // as it was written, with the formats and transforms that Vertices gave it
+	Rounding *Rounding    // nil unless Vertices is lossy
 	Messages []diag.Message
 
 	files *atomicfile.Set
@@ -67,7 +74,13 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 	if err != nil {
 		return nil, err
 	}
-	output := &Output{files: atomicfile.NewSet(options.Inputs)}
+	converted, err := options.convert(ctx, s, path, form)
+	if err != nil {
+		return nil, atomicfile.Explain(path, err)
+	}
+	defer options.release()
+	s = converted.Scene
+	output := &Output{Scene: s, Messages: converted.Messages, files: atomicfile.NewSet(options.Inputs)}
 	switch form {
 	case GLB:
 		err = output.stageGLB(ctx, s, path, options)
@@ -78,6 +91,9 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 		output.Discard()
 		return nil, err
 	}
+	if options.Lossy() {
+		output.Rounding = &Rounding{Precision: converted.Precision, WorstError: converted.WorstError()}
+	}
 	return output, nil
 }
 
@@ -87,10 +103,17 @@ func Measure(ctx context.Context, s *scene.Scene, path string, options Options) 
 	if err != nil {
 		return 0, err
 	}
-	if form == GLTF {
-		return measureGLTF(ctx, s, path)
+	options.Progress = nil
+	converted, err := options.convert(ctx, s, path, form)
+	if err != nil {
+		return 0, err
 	}
-	return measureGLB(ctx, s)
+	defer options.release()
+	s = converted.Scene
+	if form == GLTF {
+		return measureGLTF(ctx, s, path, options)
+	}
+	return measureGLB(ctx, s, options)
 }
 
 // Add stages a companion, such as a map, that is committed with the output.

@@ -20,7 +20,7 @@ import (
 )
 
 func (o *Output) stageGLB(ctx context.Context, s *scene.Scene, path string, options Options) error {
-	file, err := gltf.Arrange(ctx, s, gltf.GLB)
+	file, err := gltf.Arrange(ctx, s, gltf.GLB, options.layout)
 	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
@@ -36,8 +36,8 @@ func (o *Output) stageGLB(ctx context.Context, s *scene.Scene, path string, opti
 	return atomicfile.Explain(path, write(ctx, &meter{Writer: staged, total: size, progress: options.Progress}))
 }
 
-func measureGLB(ctx context.Context, s *scene.Scene) (int64, error) {
-	file, err := gltf.Arrange(ctx, s, gltf.GLB)
+func measureGLB(ctx context.Context, s *scene.Scene, options Options) (int64, error) {
+	file, err := gltf.Arrange(ctx, s, gltf.GLB, options.layout)
 	if err != nil {
 		return 0, err
 	}
@@ -48,7 +48,7 @@ func measureGLB(ctx context.Context, s *scene.Scene) (int64, error) {
 // stageGLTF names side files by their content, so that writing them never
 // changes what the previous output refers to.
 func (o *Output) stageGLTF(ctx context.Context, s *scene.Scene, path string, options Options) error {
-	file, err := gltf.Arrange(ctx, s, gltf.SideFiles)
+	file, err := gltf.Arrange(ctx, s, gltf.SideFiles, options.layout)
 	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
@@ -92,8 +92,8 @@ func (o *Output) stageGLTF(ctx context.Context, s *scene.Scene, path string, opt
 	return atomicfile.Explain(path, err)
 }
 
-func measureGLTF(ctx context.Context, s *scene.Scene, path string) (int64, error) {
-	file, err := gltf.Arrange(ctx, s, gltf.SideFiles)
+func measureGLTF(ctx context.Context, s *scene.Scene, path string, options Options) (int64, error) {
+	file, err := gltf.Arrange(ctx, s, gltf.SideFiles, options.layout)
 	if err != nil {
 		return 0, err
 	}

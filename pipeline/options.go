@@ -22,7 +22,8 @@ type (
 //
 // Each field with a toml tag is both a key of scenebatch.toml and a flag of that
 // name. Its help tag is the flag's text, its section tag (or its struct's) says
-// which commands have it, and a path tag makes it relative to the settings file.
+// which commands have it, a path tag makes it relative to the settings file, and
+// a commas tag lets one flag give several entries of a list.
 type Options struct {
 	Reading   `section:"Input"`
 	Preparing `section:"Meshes"`
@@ -40,7 +41,7 @@ type Options struct {
 
 // Validate reports options that are out of range or contradict each other.
 func (o *Options) Validate() error {
-	if err := errors.Join(o.Batching.Validate(), enum.Check("target", o.Target)); err != nil {
+	if err := errors.Join(o.Batching.Validate(), o.Vertices.Validate(), enum.Check("target", o.Target)); err != nil {
 		return err
 	}
 	return o.Target.check(o)

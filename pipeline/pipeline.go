@@ -37,6 +37,7 @@ type job struct {
 	scene    *scene.Scene
 	plan     *batching.Plan
 	size     int64
+	rounding *bundle.Rounding
 	messages []diag.Message
 }
 
@@ -67,7 +68,7 @@ func load(ctx context.Context, input, output string, options Options) (*job, err
 	}
 	j := &job{Options: options, input: input, output: output}
 	j.softLimit = j.Target.apply(&j.Options)
-	j.Prepare = j.Preparing
+	j.Prepare, j.Static = j.Preparing, bundle.Selection{Keep: j.Keep, Only: j.Only, Merge: j.Merge}
 	var err error
 	if j.source, err = importer.Load(ctx, input, j.Reading); err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (j *job) write(ctx context.Context) (err error) {
 		return err
 	}
 	defer output.Discard()
-	j.size, j.messages = output.Size, append(j.messages, output.Messages...)
+	j.scene, j.size, j.rounding, j.messages = output.Scene, output.Size, output.Rounding, append(j.messages, output.Messages...)
 	for _, step := range []func(context.Context, *bundle.Output) error{j.addMap, j.addDepfile} {
 		if err := step(ctx, output); err != nil {
 			return err

@@ -117,7 +117,7 @@ func closest(word string, candidates []string) string {
 // Setting is one field of [Options] as users meet it.
 type Setting struct {
 	Name, Section, Help string
-	IsPath              bool
+	IsPath, Commas      bool
 	Value               reflect.Value // settable
 }
 
@@ -133,7 +133,8 @@ func walkSettings(options reflect.Value, section string, yield func(Setting) boo
 			more = walkSettings(value, section, yield)
 		} else if help := field.Tag.Get("help"); help != "" {
 			_, isPath := field.Tag.Lookup("path")
-			more = yield(Setting{field.Tag.Get("toml"), section, help, isPath, value})
+			_, commas := field.Tag.Lookup("commas")
+			more = yield(Setting{field.Tag.Get("toml"), section, help, isPath, commas, value})
 		}
 		if !more {
 			return false

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -18,6 +19,8 @@ type Summary struct {
 	Batches   int        `json:"batches"`
 	LeftAlone []Leftover `json:"leftAlone"` // the commonest reason first
 	Hints     []string   `json:"hints"`     // options that would gain much
+
+	Rounding *bundle.Rounding `json:"rounding,omitempty"`
 }
 
 // Totals is what a file costs. The figures per view are means over views placed in the source.
@@ -66,6 +69,7 @@ func (j *job) summarize(g *gauge) Summary {
 	s := Summary{
 		Before: g.source, After: g.measure(frame.Draws(j.scene)),
 		Objects: len(j.plan.Objects), Merged: len(j.plan.Objects), Batches: len(j.plan.Batches), LeftAlone: []Leftover{},
+		Rounding: j.rounding,
 	}
 	s.Before.Bytes, s.After.Bytes = j.source.Size, j.size
 	for _, o := range j.plan.Objects {
@@ -93,6 +97,9 @@ func (j *job) hints(s *Summary) []string {
 		if saving := (j.plan.Cost - cost) / max(s.After.FrameCost, j.plan.Cost); found && saving >= said+worthSaying {
 			hints, said = append(hints, fmt.Sprintf("--merge-materials %s would save about %.0f%% more of the frame cost", rule, 100*saving)), saving
 		}
+	}
+	if compression := j.source.Scene.Compression; compression != "" && !j.Compress && !j.Target.preset().coreOnly {
+		hints = append(hints, fmt.Sprintf("the input was compressed with %s and the output is not; --compress writes EXT_meshopt_compression", compression))
 	}
 	growth := float64(s.After.Bytes) / float64(s.Before.Bytes)
 	if growth >= 3 && j.SizeLimit == (Size{}) && j.source.Scene.Compression == "" {

@@ -53,8 +53,12 @@ func (t Target) preset() preset {
 }
 
 func (t Target) check(o *Options) error {
-	if t.preset().coreOnly && o.Instancing {
-		return fmt.Errorf("--target %s cannot load what --instancing writes; leave one of them out", t)
+	flag := o.BeyondCore()
+	if o.Instancing {
+		flag = "--instancing"
+	}
+	if t.preset().coreOnly && flag != "" {
+		return fmt.Errorf("--target %s cannot load what %s writes; leave one of them out", t, flag)
 	}
 	return nil
 }

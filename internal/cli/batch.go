@@ -30,7 +30,7 @@ Batches hold copies of shared meshes, so the file may grow: see --size-limit.
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to `OUT`: .glb, .gltf, .unity3d, or a folder that ends in /"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "show what would happen, and write nothing", DisableDefaultText: true},
 			optionalValue{&cli.StringFlag{Name: "explain", Category: "Reports", Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`"}},
-		}, optionFlags("Input", "Selection", "Batches", "Meshes", "Output", "Reports")...),
+		}, optionFlags("Input", "Selection", "Batches", "Meshes", "Vertices", "Output", "Reports")...),
 		Action: runBatch,
 	}
 }
@@ -115,7 +115,18 @@ func (r *batchReport) print(w io.Writer) {
 		}
 		fmt.Fprintln(w)
 	}
+	printRounding(w, r.Rounding)
 	for _, hint := range r.Hints {
 		fmt.Fprintln(w, "hint:", hint)
+	}
+}
+
+func printRounding(w io.Writer, rounding *bundle.Rounding) {
+	switch {
+	case rounding == nil:
+	case rounding.Precision > 0:
+		fmt.Fprintf(w, "worst position error %.3g, at a precision of %.3g\n", rounding.WorstError, rounding.Precision)
+	case rounding.WorstError > 0:
+		fmt.Fprintf(w, "worst position error %.3g\n", rounding.WorstError)
 	}
 }

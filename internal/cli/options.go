@@ -69,7 +69,11 @@ func applyFlag(c *cli.Context, setting pipeline.Setting) error {
 	case reflect.Bool:
 		value.SetBool(c.Bool(setting.Name))
 	case reflect.Slice:
-		for _, text := range c.StringSlice(setting.Name) {
+		texts := c.StringSlice(setting.Name)
+		if setting.Commas {
+			texts = strings.Split(strings.Join(texts, ","), ",")
+		}
+		for _, text := range texts {
 			element := reflect.New(value.Type().Elem()).Elem()
 			if err := parse(element, text); err != nil {
 				return err

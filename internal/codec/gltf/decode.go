@@ -49,6 +49,7 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 		d.checkExtensions,
 		func() error { return d.readBuffers(file.binary) },
 		d.readViews,
+		func() error { return d.decompressViews(ctx, s) },
 		func() error { return d.readDraco(ctx, s) },
 		d.readAccessors,
 		func() error { return d.readMeshes(s) },
@@ -102,11 +103,7 @@ func passesThrough(extension string) bool {
 
 func (d *decoder) checkExtensions() error {
 	for _, name := range d.ExtensionsRequired {
-		switch {
-		case name == extDraco:
-		case slices.Contains(compressions, name):
-			return fmt.Errorf("the geometry is compressed with %s, which cannot be read; export it without compression", name)
-		case !scene.Understood(name) && !passesThrough(name):
+		if !slices.Contains(compressions, name) && !scene.Understood(name) && !passesThrough(name) {
 			return fmt.Errorf("the file requires the extension %q, which scenebatch does not know; export it without that", name)
 		}
 	}

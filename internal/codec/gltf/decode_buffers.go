@@ -18,6 +18,8 @@ func (d *decoder) readBuffers(binary []byte) error {
 	for i, buffer := range d.Buffers {
 		var data []byte
 		switch {
+		case isMeshopt(buffer.Extensions, ".fallback"):
+			continue // only for loaders without the extension, and often not shipped
 		case buffer.URI != "":
 			var err error
 			if data, _, err = d.fetch(buffer.URI); err != nil {
@@ -40,12 +42,15 @@ func (d *decoder) readBuffers(binary []byte) error {
 func (d *decoder) readViews() error {
 	d.views = make([][]byte, len(d.BufferViews))
 	for i, view := range d.BufferViews {
+		if stride := view.ByteStride.int(); stride == invalid || stride > maxStride {
+			return fmt.Errorf("buffer view %d: the stride %v is not between 4 and %d", i, view.ByteStride, maxStride)
+		}
+		if isMeshopt(view.Extensions, "") {
+			continue // see decompressViews
+		}
 		var err error
 		if d.views[i], err = d.bufferRange(view.Buffer.int(), view.ByteOffset.int(), view.ByteLength.int()); err != nil {
 			return fmt.Errorf("buffer view %d: %w", i, err)
-		}
-		if stride := view.ByteStride.int(); stride == invalid || stride > maxStride {
-			return fmt.Errorf("buffer view %d: the stride %v is not between 4 and %d", i, view.ByteStride, maxStride)
 		}
 	}
 	return nil

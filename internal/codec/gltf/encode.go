@@ -30,9 +30,9 @@ type File struct {
 }
 
 // Arrange lays out s. Equal scenes give equal bytes.
-func Arrange(ctx context.Context, s *scene.Scene, form Form) (*File, error) {
-	f := &File{scene: s, storage: newStorage(form, s.Pinned)}
-	e := encoder{Scene: s, text: &f.json, storage: f.storage}
+func Arrange(ctx context.Context, s *scene.Scene, form Form, options Options) (*File, error) {
+	f := &File{scene: s, storage: newStorage(form, s.Pinned, options)}
+	e := encoder{Scene: s, text: &f.json, storage: f.storage, options: options}
 	e.bytes = append(e.bytes, '{')
 	e.verbatim("asset", asset(s.Asset))
 	e.writeGraph()
@@ -53,6 +53,7 @@ func Arrange(ctx context.Context, s *scene.Scene, form Form) (*File, error) {
 	if err := f.storage.describe(ctx, e.text); err != nil {
 		return nil, err
 	}
+	e.compressed = f.storage.fallbackSize > 0
 	e.writeExtensionLists()
 	e.properties(s.Properties)
 	if e.nonFinite {
@@ -78,6 +79,9 @@ func (e *encoder) writeExtensionLists() {
 	}
 	if e.quantized {
 		used, required = append(used, scene.ExtQuantization), append(required, scene.ExtQuantization)
+	}
+	if e.compressed {
+		used, required = append(used, extMeshopt), append(required, extMeshopt)
 	}
 	required = slices.DeleteFunc(required, func(name string) bool { return !slices.Contains(used, name) })
 	e.strings("extensionsUsed", slices.Compact(slices.Sorted(slices.Values(used))))
@@ -117,12 +121,7 @@ func (f *File) JSON(bufferURIs, imageURIs []string) []byte {
 		}
 		t.properties(image.Properties)
 	})
-	t.objects("buffers", len(f.storage.buffers), func(i int) {
-		t.verbatim("byteLength", scene.JSON(fmt.Sprint(f.storage.buffers[i].size)))
-		if bufferURIs != nil {
-			t.string("uri", bufferURIs[i])
-		}
-	})
+	f.storage.describeBuffers(&t, bufferURIs)
 	return append(t.bytes, '}')
 }
 

@@ -2,7 +2,6 @@ package gltf
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -12,8 +11,9 @@ import (
 type encoder struct {
 	*scene.Scene
 	*text
-	storage              *storage
-	instanced, quantized bool
+	storage                          *storage
+	options                          Options
+	instanced, quantized, compressed bool
 }
 
 func (e *encoder) writeGraph() {
@@ -74,9 +74,7 @@ func (e *encoder) writeMeshes() {
 }
 
 func (e *encoder) writePrimitive(p *scene.Primitive) {
-	if p.Recipe != nil {
-		e.storage.addLazy(p.Geometry)
-	}
+	e.storage.addPrimitive(p)
 	e.object("attributes", func() { e.writeAttributes(p.Attributes) })
 	if p.Indices != nil {
 		e.int("indices", e.storage.add(p.Indices, targetIndices, false))
@@ -90,16 +88,17 @@ func (e *encoder) writePrimitive(p *scene.Primitive) {
 func (e *encoder) writeAttributes(attributes scene.Attributes) {
 	for _, a := range attributes {
 		e.int(a.Semantic, e.storage.add(a.Accessor, targetVertices, a.Semantic == vertexfmt.Position))
-		e.quantized = e.quantized || needsQuantization(a.Semantic, a.Format)
+		_, format := e.options.packing(a.Accessor)
+		e.quantized = e.quantized || NeedsQuantization(a.Semantic, format)
 	}
 }
 
-// needsQuantization reports whether only KHR_mesh_quantization allows a format for an attribute.
-func needsQuantization(semantic string, format vertexfmt.Format) bool {
+// NeedsQuantization reports whether only KHR_mesh_quantization allows a format for an attribute.
+func NeedsQuantization(semantic string, format vertexfmt.Format) bool {
 	if format.Component.IsFloat() {
 		return false
 	}
-	if strings.HasPrefix(semantic, "TEXCOORD_") {
+	if vertexfmt.Family(semantic) == "TEXCOORD" {
 		return !format.Normalized || format.Component.IsSigned()
 	}
 	return semantic == vertexfmt.Position || semantic == vertexfmt.Normal || semantic == vertexfmt.Tangent

@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -18,6 +20,7 @@ const maxSideBuffer = 1 << 30
 
 // storage gives accessors and images their places in views and buffers.
 type storage struct {
+	Options
 	maxBuffer int64
 	buffers   []*stream
 	views     []storedView
@@ -25,6 +28,19 @@ type storage struct {
 	numbers   map[use]int
 	images    map[xxh3.Uint128]int
 	pinned    *scene.Pinned
+	err       error
+
+	open         map[content]int // the compressed views that have room for more
+	fallbackSize int64
+}
+
+// content is the kind of data in a view. Arrays of one kind can share a compressed view.
+type content struct {
+	name           string // of an attribute or a format
+	target, stride int
+	gaps           bool // between the elements of an accessor
+	mode           meshopt.Mode
+	filter         meshopt.Filter
 }
 
 // use is an accessor in one role, since glTF wants a view for each kind of data.
@@ -34,105 +50,99 @@ type use struct {
 }
 
 type storedView struct {
-	scene.View // without its data
-	buffer     int
-	offset     int64
-	length     int
+	scene.View  // without its data
+	buffer      int
+	offset      int64
+	length      int
+	compression *compression
 }
 
 type storedAccessor struct {
 	*scene.Accessor
-	view, offset int // view is scene.None for a sparse accessor
+	format       vertexfmt.Format // as loaders find it
+	view, offset int              // view is scene.None for a sparse accessor
 	sparse       struct{ count, indices, values int }
 	bounded      bool
 	recipe       scene.Recipe // of lazy positions
 	min, max     []float64
 }
 
-func newStorage(form Form, pinned *scene.Pinned) *storage {
-	st := &storage{maxBuffer: math.MaxInt64, numbers: map[use]int{}, images: map[xxh3.Uint128]int{}, pinned: pinned}
+func newStorage(form Form, pinned *scene.Pinned, options Options) *storage {
+	st := &storage{
+		Options: options, maxBuffer: math.MaxInt64, pinned: pinned,
+		numbers: map[use]int{}, images: map[xxh3.Uint128]int{}, open: map[content]int{},
+	}
 	if form == SideFiles {
 		st.maxBuffer = maxSideBuffer
 	}
 	if pinned == nil {
 		return st
 	}
-	for _, view := range pinned.Views {
-		st.addBytes(view)
+	for i, c := range pinnedContents(pinned) {
+		st.addView(pinned.Views[i], c, block{size: len(pinned.Views[i].Data), data: pinned.Views[i].Data})
 	}
 	for i, a := range pinned.Accessors {
-		for _, target := range []int{targetNone, targetVertices, targetIndices} {
-			st.numbers[use{a.Accessor, target}] = i
-		}
 		if a.View == scene.None {
 			st.store(a.Accessor, targetNone)
+			clear(st.open) // its role is unknown, so it shares no view
 		} else {
-			st.accessors = append(st.accessors, storedAccessor{Accessor: a.Accessor, view: a.View, offset: a.Offset})
+			st.addAccessor(use{a.Accessor, targetNone}, a.Format, a.View, a.Offset)
 		}
+		st.numbers[use{a.Accessor, targetVertices}], st.numbers[use{a.Accessor, targetIndices}] = i, i
 	}
 	return st
 }
 
 // add returns the number of an accessor, storing it on its first use.
 func (st *storage) add(a *scene.Accessor, target int, bounded bool) int {
-	number, stored := st.numbers[use{a, target}]
-	if !stored {
-		number = len(st.accessors)
-		st.numbers[use{a, target}] = number
+	if _, stored := st.numbers[use{a, target}]; !stored {
 		st.store(a, target)
 	}
+	number := st.numbers[use{a, target}]
 	st.accessors[number].bounded = st.accessors[number].bounded || bounded
 	return number
 }
 
 func (st *storage) store(a *scene.Accessor, target int) {
-	if a.Sparse && target != targetIndices && st.storeSparse(a) {
+	if a.Sparse && st.storeSparse(use{a, target}) {
 		return
 	}
-	layout := vertexfmt.Array{Format: a.Format, Count: a.Count, Stride: a.Format.Size()}
+	stride := a.Format.Size()
 	if target == targetVertices {
-		layout.Stride = a.Format.Stride()
+		stride = a.Format.Stride()
 	}
-	size := layout.Count * layout.Stride
-	b := block{size: size, fill: func(dst []byte) {
-		clear(dst)
-		layout.Data = dst
-		vertexfmt.Convert(layout, a.Array)
-	}}
-	if a.Stride == a.Format.Size() && layout.Stride == a.Stride {
-		b = block{size: size, data: a.Data[:size]}
-	}
-	buffer, offset := st.addBlock(b)
-	st.addArray(a, layout.Stride, target, buffer, offset)
+	c := content{name: a.Format.String(), target: target, stride: stride, gaps: stride != a.Format.Size(), mode: lossless(stride)}
+	view, offset := st.place(c, copied(&a.Array, a.Format, stride))
+	st.addAccessor(use{a, target}, a.Format, view, offset)
 }
 
-// addLazy stores the accessors of lazy geometry, back to back as [scene.Geometry.Load] makes them.
-func (st *storage) addLazy(g *scene.Geometry) {
-	if _, stored := st.numbers[use{g.Indices, targetIndices}]; stored {
-		return
-	}
-	buffer, offset := st.addBlock(block{size: g.Size(), fill: func(dst []byte) { g.Load(&dst) }})
-	for _, a := range g.Attributes {
-		st.numbers[use{a.Accessor, targetVertices}] = len(st.accessors)
-		st.addArray(a.Accessor, a.Stride, targetVertices, buffer, offset).recipe = g.Recipe
-		offset += int64(a.Count * a.Stride)
-	}
-	st.numbers[use{g.Indices, targetIndices}] = len(st.accessors)
-	st.addArray(g.Indices, g.Indices.Stride, targetIndices, buffer, offset)
-}
-
-func (st *storage) addArray(a *scene.Accessor, stride, target, buffer int, offset int64) *storedAccessor {
-	view := storedView{scene.View{Target: target}, buffer, offset, a.Count * stride}
-	if stride != a.Format.Size() {
-		view.Stride = stride
-	}
-	st.accessors = append(st.accessors, storedAccessor{Accessor: a, view: len(st.views)})
-	st.views = append(st.views, view)
+func (st *storage) addAccessor(a use, format vertexfmt.Format, view, offset int) *storedAccessor {
+	st.numbers[a] = len(st.accessors)
+	st.accessors = append(st.accessors, storedAccessor{Accessor: a.Accessor, format: format, view: view, offset: offset})
 	return &st.accessors[len(st.accessors)-1]
 }
 
+// place returns the view that holds b and its offset there.
+func (st *storage) place(c content, b block) (view, offset int) {
+	if view, open := st.open[c]; open && st.views[view].length+b.size <= sharedViewSize {
+		shared := &st.views[view]
+		shared.compression.parts = append(shared.compression.parts, b)
+		offset, shared.length = shared.length, shared.length+b.size
+		return view, offset
+	}
+	view = st.addView(scene.View{Target: c.target}, c, b)
+	shared := st.views[view].compression != nil
+	if shared {
+		st.open[c] = view
+	}
+	if c.gaps || shared && c.target == targetVertices {
+		st.views[view].Stride = c.stride
+	}
+	return view, 0
+}
+
 // storeSparse stores only the elements that are not zero, if that is smaller.
-func (st *storage) storeSparse(a *scene.Accessor) bool {
+func (st *storage) storeSparse(a use) bool {
 	var (
 		places []uint32
 		values []byte
@@ -146,12 +156,11 @@ func (st *storage) storeSparse(a *scene.Accessor) bool {
 	if len(indices.Data)+len(values) >= a.Count*a.Format.Size() {
 		return false
 	}
-	stored := storedAccessor{Accessor: a, view: scene.None}
+	stored := st.addAccessor(a, a.Format, scene.None, 0)
 	if stored.sparse.count = len(places); len(places) > 0 {
 		stored.sparse.indices = st.addBytes(scene.View{Data: indices.Data})
 		stored.sparse.values = st.addBytes(scene.View{Data: values})
 	}
-	st.accessors = append(st.accessors, stored)
 	return true
 }
 
@@ -172,8 +181,18 @@ func (st *storage) addImage(data []byte) int {
 }
 
 func (st *storage) addBytes(view scene.View) int {
-	buffer, offset := st.addBlock(block{size: len(view.Data), data: view.Data})
-	st.views = append(st.views, storedView{view, buffer, offset, len(view.Data)})
+	return st.addView(view, content{}, block{size: len(view.Data), data: view.Data})
+}
+
+// addView gives a plain view its place at once. A compressed one waits for [storage.compress].
+func (st *storage) addView(view scene.View, c content, b block) int {
+	stored := storedView{View: view, length: b.size}
+	if st.Compression != nil && c.compressible() {
+		stored.compression = &compression{Stream: meshopt.Stream{Mode: c.mode, Filter: c.filter, Stride: c.stride}, parts: []block{b}}
+	} else {
+		stored.buffer, stored.offset = st.addBlock(b)
+	}
+	st.views = append(st.views, stored)
 	return len(st.views) - 1
 }
 
@@ -186,9 +205,12 @@ func (st *storage) addBlock(b block) (buffer int, offset int64) {
 	return buffer, st.buffers[buffer].add(b)
 }
 
-// describe writes the accessors and buffer views.
+// describe compresses what is to be compressed, and writes the accessors and buffer views.
 func (st *storage) describe(ctx context.Context, t *text) error {
 	err := parallel.For(ctx, len(st.accessors), func(i int) error { return st.accessors[i].measure() })
+	if err = cmp.Or(st.err, err); err == nil {
+		err = st.compress(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -201,9 +223,28 @@ func (st *storage) describe(ctx context.Context, t *text) error {
 		t.int("byteLength", view.length)
 		t.intUnless("byteStride", view.Stride, 0)
 		t.intUnless("target", view.Target, targetNone)
-		t.properties(view.Properties)
+		properties := view.Properties
+		if view.compression != nil {
+			properties.Extensions = properties.Extensions.With(extMeshopt, view.compression.extension())
+		}
+		t.properties(properties)
 	})
 	return nil
+}
+
+// describeBuffers writes the buffers, with their URIs if given.
+func (st *storage) describeBuffers(t *text, uris []string) {
+	t.objects("buffers", len(st.buffers)+int(min(st.fallbackSize, 1)), func(i int) {
+		if i == len(st.buffers) {
+			t.verbatim("byteLength", scene.JSON(fmt.Sprint(st.fallbackSize)))
+			t.verbatim("extensions", `{"`+extMeshopt+`":{"fallback":true}}`)
+			return
+		}
+		t.verbatim("byteLength", scene.JSON(fmt.Sprint(st.buffers[i].size)))
+		if uris != nil {
+			t.string("uri", uris[i])
+		}
+	})
 }
 
 // measure finds the bounds, which glTF wants as stored values even for normalized ones.
@@ -219,7 +260,10 @@ func (a *storedAccessor) measure() error {
 	switch {
 	case a.recipe != nil:
 		box := a.recipe.Bounds()
-		a.min, a.max = box.Min[:], box.Max[:]
+		stored.Array = vertexfmt.NewArray(a.Format, 2)
+		vertexfmt.Convert(stored.Array, vertexfmt.FloatArray(box.Corners(), 3))
+		stored.Format.Normalized = false
+		fallthrough
 	case a.Format.Dimension == 3:
 		box := stored.Bounds()
 		a.min, a.max = box.Min[:], box.Max[:]
@@ -234,8 +278,8 @@ func (a *storedAccessor) describe(t *text) {
 	t.string("name", a.Name)
 	t.intUnless("bufferView", a.view, scene.None)
 	t.intUnless("byteOffset", a.offset, 0)
-	t.int("componentType", componentTypes[a.Format.Component])
-	if a.Format.Normalized {
+	t.int("componentType", componentTypes[a.format.Component])
+	if a.format.Normalized {
 		t.verbatim("normalized", "true")
 	}
 	t.int("count", a.Count)

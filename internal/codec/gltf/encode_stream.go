@@ -13,9 +13,23 @@ const writeSize = 256 << 10
 
 // block is a part of a buffer: bytes that exist, or the means to make them.
 type block struct {
-	size int
-	data []byte
-	fill func(dst []byte)
+	size    int
+	data    []byte
+	fill    func(dst []byte)
+	spooled io.ReaderAt
+}
+
+// read fills dst, which has the block's size.
+func (b *block) read(dst []byte) (err error) {
+	switch {
+	case b.fill != nil:
+		b.fill(dst)
+	case b.spooled != nil:
+		_, err = b.spooled.ReadAt(dst, 0)
+	default:
+		copy(dst, b.data)
+	}
+	return err
 }
 
 // stream is a buffer as runs of blocks, each of which is written with one call.
@@ -51,10 +65,8 @@ func (s *stream) write(ctx context.Context, w io.Writer) error {
 		slot.ready = slot.scratch
 		free := slot.scratch
 		for _, b := range run.blocks {
-			if b.fill != nil {
-				b.fill(free[:b.size])
-			} else {
-				copy(free, b.data)
+			if err := b.read(free[:b.size]); err != nil {
+				return err
 			}
 			clear(free[b.size:align4(b.size)])
 			free = free[align4(b.size):]

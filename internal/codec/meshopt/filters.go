@@ -123,15 +123,30 @@ func PackOctahedral[T int8 | int16](dst []T, src []float32, width, precision int
 const MaxMantissa = 1<<23 - 1
 
 // PackExponential writes the [Exponential] filter's input for the multiples of
-// 2^exponent nearest to src. The exponent must lie within ±100, and no multiple
-// may be larger than [MaxMantissa]. The slices may share their memory.
+// 2^exponent nearest to src, with exponent between -100 and 100. A multiple
+// beyond [MaxMantissa] keeps its 22 highest bits, and what the filter cannot
+// hold at all, such as NaN, becomes zero. The slices may share their memory.
 func PackExponential(dst []uint32, src []float32, exponent int) {
 	scale := math.Ldexp(1, -exponent)
+	dst = dst[:len(src)]
 	for i, value := range src {
 		// Adding 1.5 × 2⁵² leaves the nearest integer in the low bits of a float64.
-		mantissa := uint32(math.Float64bits(float64(float64(value)*scale) + 3<<51))
-		dst[i] = uint32(exponent)<<24 | mantissa&0xffffff
+		const shift = 3 << 51
+		mantissa := math.Float64bits(float64(value)*scale+shift) - math.Float64bits(shift)
+		if mantissa+MaxMantissa <= 2*MaxMantissa {
+			dst[i] = uint32(exponent)<<24 | uint32(mantissa)&0xffffff
+		} else {
+			dst[i] = packLarge(value)
+		}
 	}
+}
+
+func packLarge(value float32) uint32 {
+	if !(abs(value) < 0x1p122) {
+		return 0
+	}
+	fraction, exponent := math.Frexp(float64(value))
+	return uint32(exponent-22)<<24 | uint32(int32(math.Round(fraction*(1<<22))))&0xffffff
 }
 
 const signBit = 1 << 31

@@ -106,10 +106,10 @@ func TestPackOctahedral(t *testing.T) {
 }
 
 func TestPackExponential(t *testing.T) {
-	values := []float32{0, 1.3, -1.3, 0.1, MaxMantissa / 4.0, -MaxMantissa / 4.0}
+	values := []float32{0, 1.3, -1.3, 0.1, MaxMantissa / 4.0, -MaxMantissa / 4.0, -3e9, float32(math.NaN())}
 	PackExponential(raw.Cast[uint32](values), values, -2)
 	Exponential.Apply(raw.Bytes(values), 4)
-	if want := []float32{0, 1.25, -1.25, 0, 2097151.75, -2097151.75}; !slices.Equal(values, want) {
+	if want := []float32{0, 1.25, -1.25, 0, 2097151.75, -2097151.75, -3000000512, 0}; !slices.Equal(values, want) {
 		t.Errorf("got %v, want %v", values, want)
 	}
 }

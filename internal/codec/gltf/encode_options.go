@@ -1,0 +1,59 @@
+package gltf
+
+import (
+	"fmt"
+
+	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// Options says how data is laid out. The zero value gives each accessor a plain view of its own.
+type Options struct {
+	// Storage chooses the vertex streams. Formats are those of the scene's accessors.
+	Storage vertexfmt.Storage
+	// Compression, if set, writes EXT_meshopt_compression.
+	Compression *Compression
+}
+
+// Packing is a meshopt filter for a float32 attribute in a stream of its own. It may round the values.
+type Packing struct {
+	Filter meshopt.Filter
+	// Precision is the bits of the octahedral filter, or the power of two whose
+	// multiples the exponential filter keeps.
+	Precision int
+}
+
+// packing returns the filter of a vertex attribute, and the format that loaders will find it in.
+func (o *Options) packing(a *scene.Accessor) (Packing, vertexfmt.Format) {
+	if o.Compression == nil {
+		return Packing{}, a.Format
+	}
+	switch packing := o.Compression.Packings[a]; {
+	case packing.Filter != meshopt.Octahedral:
+		return packing, a.Format
+	case packing.Precision > 8:
+		return packing, vertexfmt.AsSnorm16.Format(a.Format.Dimension)
+	default:
+		return packing, vertexfmt.AsSnorm8.Format(a.Format.Dimension)
+	}
+}
+
+// CheckEncoding fails if glTF, with KHR_mesh_quantization, does not allow an encoding for an attribute.
+func CheckEncoding(semantic string, encoding vertexfmt.Encoding) error {
+	format := encoding.Format(1)
+	signed, allowed := format.Component.IsSigned(), ""
+	switch family := vertexfmt.Family(semantic); {
+	case family == "JOINTS":
+		return fmt.Errorf("glTF cannot store %s as %s: joints are whole numbers", semantic, encoding)
+	case encoding == vertexfmt.AsFloat16:
+		return fmt.Errorf("glTF cannot store %s as float16; choose another format, or write a .unity3d", semantic)
+	case (family == vertexfmt.Normal || family == vertexfmt.Tangent) && !signed:
+		allowed = "snorm16 or snorm8"
+	case (family == "COLOR" || family == "WEIGHTS") && signed && format.Normalized:
+		allowed = "unorm16 or unorm8"
+	default:
+		return nil
+	}
+	return fmt.Errorf("glTF cannot store %s as %s; choose float32, %s", semantic, encoding, allowed)
+}

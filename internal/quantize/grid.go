@@ -1,0 +1,144 @@
+package quantize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// halfDiagonal is how far a point can be from the nearest corner of a unit cell: √3/2.
+const halfDiagonal = 0.8660254037844387
+
+// grid is the lattice that a mesh's positions are rounded to. It lies in the
+// parent's space, so that siblings round a shared vertex alike. The zero grid
+// leaves positions as they are.
+type grid struct {
+	step   float64
+	offset mgl64.Vec3 // of the mesh's origin from the lattice's
+
+	// A whole grid stores int16 steps from the lattice point origin, and the node scales them back.
+	whole  bool
+	origin mgl64.Vec3
+	// An exponential grid stores floats that meshopt's filter holds exactly.
+	exponential bool
+}
+
+// powerOfTwo returns the exponent of the largest power of two that is at most x.
+func powerOfTwo(x float64) int {
+	_, exponent := math.Frexp(x)
+	return exponent - 1
+}
+
+func (p *planner) chooseGrids(placements []placement) []grid {
+	grids := make([]grid, len(placements))
+	if encoding := p.Storage.Encoding(vertexfmt.Position); p.Grid == 0 && (!p.Auto || encoding != "" && encoding != vertexfmt.AsFloat32) {
+		return grids
+	}
+	for m, at := range placements {
+		untouchable := func(primitive scene.Primitive) bool {
+			a := primitive.Attributes.Get(vertexfmt.Position)
+			return a == nil || p.pinned[a] || p.Grid == 0 && !a.Format.Component.IsFloat()
+		}
+		// Rounding a marked mesh gains nothing unless a filter follows.
+		if p.selected(m) && !at.exact && !at.bounds.IsEmpty() && (p.Filters || !at.marked) &&
+			!slices.ContainsFunc(p.source.Meshes[m].Primitives, untouchable) {
+			grids[m] = p.chooseGrid(&at)
+		}
+	}
+	return grids
+}
+
+func (p *planner) chooseGrid(at *placement) grid {
+	// Powers of two make the arithmetic of a loader exact, and nest in one another.
+	g := grid{step: math.Ldexp(1, powerOfTwo(p.Result.Precision/halfDiagonal/at.stretch))}
+	if p.Grid > 0 {
+		const roundingInScale = 1 + 1e-6
+		g.step = math.Ldexp(p.Grid, powerOfTwo(roundingInScale/at.stretch))
+	}
+	if !at.marked {
+		g.offset = at.offset
+	}
+	low, high := g.cell(at.bounds.Min), g.cell(at.bounds.Max)
+	reach := func(origin mgl64.Vec3) (most float64) {
+		for axis := range origin {
+			most = max(most, origin[axis]-low[axis], high[axis]-origin[axis])
+		}
+		return most
+	}
+	pivot := g.cell(mgl64.Vec3{})
+	if !(reach(pivot) < 1<<40 && g.step > 0x1p-100 && g.step < 0x1p100) {
+		return grid{} // far finer than the floats themselves
+	}
+	if p.Auto && !at.marked && !at.rigid && !p.KeepTransforms && p.Storage.Encoding(vertexfmt.Position) == "" {
+		// The node's pivot stays where it can.
+		for _, origin := range []mgl64.Vec3{pivot, g.cell(at.bounds.Centre())} {
+			if reach(origin) <= math.MaxInt16 {
+				g.whole, g.origin = true, origin
+				return g
+			}
+		}
+	}
+	aligned := pivot.Mul(g.step) == g.offset && g.step == math.Ldexp(1, powerOfTwo(g.step))
+	g.exponential = aligned && reach(pivot) <= meshopt.MaxMantissa
+	return g
+}
+
+// cell returns the lattice point nearest to a point of the mesh, in steps.
+func (g *grid) cell(point mgl64.Vec3) mgl64.Vec3 {
+	for axis := range point {
+		point[axis] = math.RoundToEven((point[axis] + g.offset[axis]) * (1 / g.step))
+	}
+	return point
+}
+
+// round moves positions to the lattice.
+func (g *grid) round(xyz []float32) {
+	for ; len(xyz) >= 3; xyz = xyz[3:] {
+		for axis, steps := range g.cell(mgl64.Vec3{float64(xyz[0]), float64(xyz[1]), float64(xyz[2])}) {
+			xyz[axis] = float32(float64(steps*g.step) - g.offset[axis])
+		}
+	}
+}
+
+// store writes positions as the steps of a whole grid, and returns the farthest that one moved.
+func (g *grid) store(dst []int16, stride int, xyz []float32) float64 {
+	perStep, worst := 1/g.step, 0.0
+	for at := 0; len(xyz) >= 3; at, xyz = at+stride, xyz[3:] {
+		x := float64((float64(xyz[0]) + g.offset[0]) * perStep)
+		y := float64((float64(xyz[1]) + g.offset[1]) * perStep)
+		z := float64((float64(xyz[2]) + g.offset[2]) * perStep)
+		i, j, k := math.RoundToEven(x), math.RoundToEven(y), math.RoundToEven(z)
+		out := dst[at : at+3 : at+3]
+		out[0], out[1], out[2] = int16(i-g.origin[0]), int16(j-g.origin[1]), int16(k-g.origin[2])
+		if moved := squaredLength(x-i, y-j, z-k); moved > worst {
+			worst = moved
+		}
+	}
+	return math.Sqrt(worst) * g.step
+}
+
+// squaredLength rounds each product, so that no processor fuses it with the sum.
+func squaredLength(x, y, z float64) float64 { return float64(x*x) + float64(y*y) + float64(z*z) }
+
+// moveNodes makes each node scale the steps of its mesh back.
+func (p *planner) moveNodes(grids []grid) {
+	for i := range p.Scene.Nodes {
+		node := &p.Scene.Nodes[i]
+		if node.Mesh == scene.None || !grids[node.Mesh].whole {
+			continue
+		}
+		g := &grids[node.Mesh]
+		shift := g.origin.Mul(g.step).Sub(g.offset)
+		matrix := node.Mat4().Mul4(mgl64.Translate3D(shift.Elem())).Mul4(mgl64.Scale3D(g.step, g.step, g.step))
+		if node.Matrix != nil {
+			node.Matrix = &matrix
+		} else {
+			node.Translation, node.Scale = matrix.Col(3).Vec3(), node.Scale.Mul(g.step)
+		}
+	}
+}
