@@ -1,0 +1,176 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// facts is JSON reduced to its meaning: the value at each path, whatever the
+// order of keys and the spelling of numbers, and without glTF's defaults.
+type facts map[string]string
+
+func factsOf(object scene.JSON) facts {
+	f := facts{}
+	f.add("", gjson.Parse(string(object)), false)
+	return f
+}
+
+// extrasFacts returns nothing for extras that hold only boilerplate and instructions.
+func extrasFacts(extras scene.JSON) facts {
+	if extras == "" {
+		return nil
+	}
+	f := facts{}
+	if _, found := marks.CustomProperty(extras); found || extras.Get("targetNames").Exists() {
+		f.add("extras", gjson.Parse(string(extras)), true)
+	}
+	return f
+}
+
+// propertyFacts leaves out the extensions that are compared elsewhere.
+func propertyFacts(p *scene.Properties, elsewhere ...string) facts {
+	f := factsOf(p.Unknown)
+	maps.Copy(f, extrasFacts(p.Extras))
+	f.add("extensions", gjson.Parse(string(p.Extensions)), false)
+	for _, name := range elsewhere {
+		f.drop("extensions." + name)
+	}
+	return f
+}
+
+// add records a value. Data of users and of unknown extensions is exact. For the
+// rest, defaults are implied and float32 is precise enough, as it is for engines.
+func (f facts) add(path string, value gjson.Result, exact bool) {
+	if text, ok := literal(value, exact); ok {
+		if text != "" && (exact || !isDefault(path[strings.LastIndexByte(path, '.')+1:], text)) {
+			f[path] = text
+		}
+		return
+	}
+	if exact {
+		f[path] = value.Raw[:1] + "…" // even an empty object is something
+	}
+	isExtensions := !exact && strings.HasSuffix(path, "extensions")
+	value.ForEach(func(key, member gjson.Result) bool {
+		inner := strings.TrimPrefix(path+"."+gjson.Escape(key.String()), ".")
+		switch {
+		case isExtensions && key.Str != extTransform:
+			f[inner] = "present"
+			f.add(inner, member, !scene.Understood(key.Str))
+		case !exact && key.Str == "extras":
+			if _, found := marks.CustomProperty(scene.JSON(member.Raw)); found {
+				f.add(inner, member, true)
+			}
+		default:
+			f.add(inner, member, exact)
+		}
+		return true
+	})
+}
+
+// literal spells a scalar, or a list of numbers, in one way. A missing value is "".
+func literal(value gjson.Result, exact bool) (text string, ok bool) {
+	switch {
+	case value.Type == gjson.String:
+		return strconv.Quote(value.Str), true
+	case value.Type == gjson.Number:
+		return number(value, exact), true
+	case value.Type != gjson.JSON:
+		return value.Raw, true
+	case !value.IsArray():
+		return "", false
+	}
+	var numbers []string
+	for _, item := range value.Array() {
+		if item.Type != gjson.Number {
+			return "", false
+		}
+		numbers = append(numbers, number(item, exact))
+	}
+	return "[" + strings.Join(numbers, ",") + "]", true
+}
+
+func number(value gjson.Result, exact bool) string {
+	switch {
+	case value.Num == 0:
+		return "0"
+	case !exact:
+		return strconv.FormatFloat(value.Num, 'f', -1, 32)
+	case !strings.ContainsAny(value.Raw, ".eE"):
+		return value.Raw // an id may have more digits than a float64
+	}
+	return strconv.FormatFloat(value.Num, 'f', -1, 64)
+}
+
+// isDefault knows the members of materials, samplers, lights and their Khronos extensions.
+func isDefault(key, text string) bool {
+	switch key {
+	case "texCoord", "rotation", "innerConeAngle", "transmissionFactor", "thicknessFactor", "clearcoatFactor", "clearcoatRoughnessFactor",
+		"sheenRoughnessFactor", "iridescenceFactor", "anisotropyStrength", "anisotropyRotation", "dispersion", "diffuseTransmissionFactor":
+		return text == "0"
+	case "metallicFactor", "roughnessFactor", "strength", "intensity", "emissiveStrength", "glossinessFactor":
+		return text == "1"
+	case "scale":
+		return text == "1" || text == "[1,1]"
+	case "specularFactor":
+		return text == "1" || text == "[1,1,1]"
+	case "color", "specularColorFactor", "attenuationColor", "diffuseTransmissionColorFactor":
+		return text == "[1,1,1]"
+	case "baseColorFactor", "diffuseFactor":
+		return text == "[1,1,1,1]"
+	case "emissiveFactor", "sheenColorFactor":
+		return text == "[0,0,0]"
+	case "wrapS", "wrapT":
+		return text == "10497"
+	}
+	switch key + " " + text {
+	case `alphaMode "OPAQUE"`, "alphaCutoff 0.5", "doubleSided false", "offset [0,0]", "ior 1.5", "visible true", "outerConeAngle 0.7853982",
+		"iridescenceIor 1.3", "iridescenceThicknessMinimum 100", "iridescenceThicknessMaximum 400":
+		return true
+	}
+	return false
+}
+
+// drop removes a path and all below it.
+func (f facts) drop(path string) {
+	maps.DeleteFunc(f, func(key, _ string) bool { return key == path || strings.HasPrefix(key, path+".") })
+}
+
+// graft replaces the index at path by the facts of what it refers to.
+func (f facts) graft(path string, target facts) {
+	delete(f, path)
+	for key, value := range target {
+		f[path+"."+key] = value
+	}
+}
+
+// String returns text that is equal for equal facts.
+func (f facts) String() string {
+	if len(f) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(f)) {
+		text.WriteString(path + "=" + f[path] + "\n")
+	}
+	return text.String()
+}
+
+// change describes the first fact that is different in output, or returns "".
+func (f facts) change(output facts) string {
+	if maps.Equal(f, output) {
+		return ""
+	}
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(f)), maps.Keys(output))
+	path := slices.Min(slices.DeleteFunc(paths, func(path string) bool { return f[path] == output[path] }))
+	return fmt.Sprintf("%s was %.80s and is %.80s", path, cmp.Or(f[path], "unset"), cmp.Or(output[path], "unset"))
+}

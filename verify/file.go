@@ -1,0 +1,91 @@
+package verify
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"strconv"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// compareFiles checks what belongs to no node.
+func (c *comparison) compareFiles() {
+	const file = "the file"
+	source, output := c.source, c.output
+	c.expect(file, "asset", assetFacts(source.Asset), assetFacts(output.Asset))
+	c.expect(file, "extensions", propertyFacts(&source.Properties, scene.ExtLights), propertyFacts(&output.Properties, scene.ExtLights))
+	switch {
+	case max(len(source.Roots), 1) != max(len(output.Roots), 1):
+		c.differ(file, "scenes", "had %d and has %d", len(source.Roots), len(output.Roots))
+	case max(source.Default, 0) != max(output.Default, 0):
+		c.differ(file, "scenes", "the default was %d and is %d", max(source.Default, 0), max(output.Default, 0))
+	default:
+		for i := range min(len(source.Roots), len(output.Roots)) {
+			a, b := &source.Roots[i], &output.Roots[i]
+			c.expect(scene.Describe(scene.KindRoot, i, a.Name), "scene", namedFacts(a.Name, &a.Properties), namedFacts(b.Name, &b.Properties))
+		}
+	}
+	if source.Pinned != nil && len(source.Pinned.Extensions) > 0 {
+		c.compareNumbering(source.Pinned.Extensions[0])
+	}
+}
+
+func assetFacts(asset scene.JSON) facts {
+	return factsOf(asset.Without("generator").Without("version").Without("minVersion"))
+}
+
+func namedFacts(name string, p *scene.Properties) facts {
+	f := propertyFacts(p)
+	f["name"] = strconv.Quote(name)
+	return f
+}
+
+// compareNumbering checks that every index still means the same object, since
+// those in an unknown extension cannot be told from other numbers.
+func (c *comparison) compareNumbering(extension string) {
+	renumbered := func(object string) {
+		c.differ(object, "index", "is no longer at its index, by which %q may refer to it", extension)
+	}
+	for _, kind := range []scene.Kind{scene.KindNode, scene.KindMesh, scene.KindMaterial, scene.KindTexture, scene.KindImage, scene.KindCamera} {
+		for i := range c.source.Len(kind) {
+			if i >= c.output.Len(kind) || !maps.Equal(c.identify(c.source, kind, i), c.identify(c.output, kind, i)) {
+				renumbered(scene.Describe(kind, i, ""))
+				break
+			}
+		}
+	}
+	source, output := c.source.Pinned, c.output.Pinned
+	if output == nil {
+		output = new(scene.Pinned)
+	}
+	for i, accessor := range source.Accessors {
+		if i >= len(output.Accessors) || !sameValues(accessor.Accessor, output.Accessors[i].Accessor, 0) {
+			renumbered(fmt.Sprint("accessor ", i))
+			break
+		}
+	}
+	for i, view := range source.Views {
+		if i >= len(output.Views) || !bytes.Equal(view.Data, output.Views[i].Data) {
+			renumbered(fmt.Sprint("buffer view ", i))
+			break
+		}
+	}
+}
+
+// identify returns enough of an object to tell it from the others of its kind.
+func (c *comparison) identify(v *side, kind scene.Kind, i int) facts {
+	switch kind {
+	case scene.KindNode:
+		return facts{"name": v.Nodes[i].Name, "parent": strconv.Itoa(v.tree.Parents[i])}
+	case scene.KindMesh:
+		return facts{"name": v.Meshes[i].Name, "primitives": strconv.Itoa(len(v.Meshes[i].Primitives))}
+	case scene.KindMaterial:
+		return c.materialFacts(v, i)
+	case scene.KindTexture:
+		return v.textureFacts(i)
+	case scene.KindImage:
+		return facts{"data": v.imageIdentity(i)}
+	}
+	return v.cameraFacts(i)
+}

@@ -1,0 +1,155 @@
+package verify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/raw"
+)
+
+// entry is an element within a tile.
+type entry struct {
+	centre  vec
+	object  *object
+	index   uint32
+	partner int32 // among the other side's entries, or none
+}
+
+// matcher pairs the elements of one tile at a time, and reuses its memory.
+//
+// Being within a tolerance is not transitive, so elements cannot simply be
+// hashed or sorted. Each takes the first free partner that fits. Where that
+// leaves one out, an augmenting path (Berge, 1957) corrects the earlier choices.
+type matcher struct {
+	*tile
+	judge     judge
+	entries   [2][]entry
+	unmatched []entry
+	grids     []grid
+
+	visited []int32 // by which search each entry of the other side was last seen
+	cameBy  []int32 // and from which entry
+	search  int32
+	queue   []int32
+}
+
+func (m *matcher) match(ctx context.Context, t *tile) error {
+	m.tile, m.unmatched, m.grids = t, m.unmatched[:0], m.grids[:0]
+	m.gather()
+	for i := range m.entries[0] {
+		if i%256 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		m.takeFirstFit(int32(i))
+	}
+	m.grids = m.grids[:0] // they have lost the entries that were taken
+	for which, entries := range m.entries {
+		others := len(m.entries[1-which])
+		m.visited, m.cameBy, m.search = raw.Resize(m.visited, others), raw.Resize(m.cameBy, others), 1
+		clear(m.visited)
+		for i := range entries {
+			if e := &entries[i]; e.partner == none && m.needsPartner(e) && !m.augment(which, int32(i)) {
+				if m.unmatched = append(m.unmatched, *e); ctx.Err() != nil {
+					return ctx.Err()
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (m *matcher) gather() {
+	seen := grown(m.box, m.margin)
+	m.entries = [2][]entry{m.entries[0][:0], m.entries[1][:0]}
+	for _, p := range m.pieces {
+		entries := m.entries[p.which]
+		for i := p.from; i < p.to; i++ {
+			if centre := p.object.centre(i); holds(&seen, centre) {
+				entries = append(entries, entry{centre, p.object, uint32(i), none})
+			}
+		}
+		m.entries[p.which] = entries
+	}
+}
+
+func (m *matcher) needsPartner(e *entry) bool {
+	return holds(&m.box, e.centre) && !e.object.invisible(int(e.index))
+}
+
+// grid returns a grid of one side's entries that suits searches within radius.
+func (m *matcher) grid(which int, radius float64) *grid {
+	density := densityFor(radius)
+	for i := range m.grids {
+		if g := &m.grids[i]; g.which == which && g.density == density {
+			return g
+		}
+	}
+	m.grids = slices.Grow(m.grids, 1)[:len(m.grids)+1]
+	g := &m.grids[len(m.grids)-1]
+	g.which, g.density = which, density
+	g.fill(m.entries[which])
+	return g
+}
+
+func (m *matcher) takeFirstFit(i int32) {
+	source := &m.entries[0][i]
+	g := m.grid(1, source.object.tolerance)
+	for link := range g.around(source.centre, source.object.tolerance) {
+		for *link != none {
+			k := *link
+			output := &m.entries[1][k]
+			switch {
+			case output.partner != none:
+				*link = g.next[k] // so that a pile of equal elements takes linear time
+			case m.fits(source, output):
+				source.partner, output.partner = k, i
+				return
+			default:
+				link = &g.next[k]
+			}
+		}
+	}
+}
+
+func (m *matcher) fits(source, output *entry) bool {
+	if !source.centre.near(output.centre, source.object.tolerance) {
+		return false
+	}
+	m.judge.source.load(source.object, int(source.index))
+	m.judge.output.load(output.object, int(output.index))
+	return m.judge.same()
+}
+
+// augment finds a partner for entry start of one side, by moving others on to
+// partners that fit them too. Only an entry that needs none may lose its own.
+func (m *matcher) augment(which int, start int32) bool {
+	ours, theirs := m.entries[which], m.entries[1-which]
+	m.queue = append(m.queue[:0], start)
+	for head := 0; head < len(m.queue); head++ {
+		i := m.queue[head]
+		radius := [2]float64{ours[i].object.tolerance, m.margin / 2}[which]
+		g := m.grid(1-which, radius)
+		for first := range g.around(ours[i].centre, radius) {
+			for k := *first; k != none; k = g.next[k] {
+				if pair := [2]*entry{&ours[i], &theirs[k]}; m.visited[k] == m.search || !m.fits(pair[which], pair[1-which]) {
+					continue
+				}
+				m.visited[k], m.cameBy[k] = m.search, i
+				if rival := theirs[k].partner; rival != none {
+					if m.needsPartner(&ours[rival]) {
+						m.queue = append(m.queue, rival)
+						continue
+					}
+					ours[rival].partner = none
+				}
+				for k != none {
+					i := m.cameBy[k]
+					theirs[k].partner, ours[i].partner, k = i, k, ours[i].partner
+				}
+				m.search++ // what a failed search has seen leads nowhere, so only success starts afresh
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,234 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// compareNodes checks that the nodes that must stay did, and that no others gained a meaning.
+func (c *comparison) compareNodes() {
+	skins := map[[2]int]bool{}
+	names := map[string]bool{}
+	for _, node := range c.source.tree.Order {
+		names[c.source.Nodes[node].Name] = true
+		if partner := c.source.partners[node]; partner != scene.None {
+			c.comparePlace(node, partner)
+			c.compareContent(node, partner)
+			if pair := [2]int{c.source.Nodes[node].Skin, c.output.Nodes[partner].Skin}; !skins[pair] {
+				skins[pair] = true
+				c.compareSkins(node, pair[0], pair[1])
+			}
+		} else if purpose := c.source.purpose(node); purpose != "" {
+			c.differ(c.source.describe(node), "node", "is lost, although it is %s", purpose)
+		}
+	}
+	for _, node := range c.output.tree.Order {
+		if role := c.gainedRole(node, names); role != "" {
+			c.differ(c.output.describe(node), "node", "is %s, unlike any node of the source that it could stand for", role)
+		}
+	}
+}
+
+// gainedRole says how a node of the output acts on the picture or the game without the source's leave.
+func (c *comparison) gainedRole(i int, sourceNames map[string]bool) string {
+	node, mark := &c.output.Nodes[i], c.output.level.Marks[i]
+	switch {
+	case c.output.anchors[i]:
+		return ""
+	case slices.Contains([]marks.Reason{marks.Animated, marks.Skinned, marks.Joint, marks.LOD}, mark.Reason):
+		return mark.Detail
+	case node.Hidden():
+		return "hidden by KHR_node_visibility"
+	case c.output.partners[i] != scene.None:
+		return ""
+	case node.Camera != scene.None:
+		return "a camera"
+	case node.Extensions.Get(scene.ExtLights).Exists():
+		return "a light"
+	case (mark.Reason == marks.Extras || mark.Reason == marks.Convention) && !sourceNames[node.Name]:
+		return mark.Detail
+	}
+	return ""
+}
+
+func (c *comparison) comparePlace(node, partner int) {
+	source, output, name := c.source, c.output, c.source.describe(node)
+	switch {
+	case source.scenes[node] != output.scenes[partner]:
+		c.differ(name, "scenes", "%s", sceneChange(source.scenes[node], output.scenes[partner]))
+	case source.id(source.frames[node]) != output.id(output.frames[partner]):
+		c.differ(name, "parent", "%s", c.frameChange(source.frames[node], output.frames[partner]))
+	default:
+		change := c.transformChange(source.placed[node], output.placed[partner])
+		if reason := source.level.Marks[node].Reason; change == "" && (reason == marks.Animated || reason == marks.Joint) {
+			change = c.restChange(node, partner)
+		}
+		if change != "" {
+			c.differ(name, "transform", "%s", change)
+		}
+	}
+}
+
+// restChange covers a node whose own translation, rotation or scale is replaced
+// by a clip or the game. Each must be as it was, and so must the space it is given in.
+func (c *comparison) restChange(node, partner int) string {
+	if change := c.transformChange(c.source.above(node), c.output.above(partner)); change != "" {
+		return "the space that it moves in has changed: " + change
+	}
+	a, b := c.source.Nodes[node].Transform, c.output.Nodes[partner].Transform
+	if a.Matrix != nil || b.Matrix != nil {
+		return ""
+	}
+	a.Scale, b.Scale = scene.Identity().Scale, scene.Identity().Scale // which could hide a rotation, or pass for one
+	return c.transformChange(a.Mat4(), b.Mat4())
+}
+
+func sceneChange(source, output string) string {
+	return fmt.Sprintf("was in the scenes [%s] and is in [%s]", source, output)
+}
+
+func (c *comparison) frameChange(source, output int) string {
+	return fmt.Sprintf("followed %s and now follows %s", c.source.describe(source), c.output.describe(output))
+}
+
+func (c *comparison) transformChange(source, output mgl64.Mat4) string {
+	a, b := affineOf(&source), affineOf(&output)
+	if !a.origin.near(b.origin, c.report.Tolerance) {
+		return fmt.Sprintf("was at %v and is at %v", a.origin, b.origin)
+	}
+	for i, axis := range a.axes() {
+		if other := b.axes()[i]; !axis.near(other, matrixRounding*axis.length()) {
+			return fmt.Sprintf("its %c axis was %v and is %v", 'X'+i, axis, other)
+		}
+	}
+	return ""
+}
+
+func (c *comparison) compareContent(node, partner int) {
+	name, a, b := c.source.describe(node), &c.source.Nodes[node], &c.output.Nodes[partner]
+	c.expect(name, "camera", c.source.cameraFacts(a.Camera), c.output.cameraFacts(b.Camera))
+	c.expect(name, "light", c.source.lightFacts(a), c.output.lightFacts(b))
+	if !c.source.anchors[node] {
+		return
+	}
+	c.expect(name, "extras", extrasFacts(a.Extras), extrasFacts(b.Extras))
+	c.expect(name, "extensions", c.source.extensionFacts(a), c.output.extensionFacts(b))
+	if a.Mesh != scene.None && b.Mesh != scene.None {
+		c.expect(name, "mesh", c.source.meshFacts(a), c.output.meshFacts(b))
+		c.compareOrder(name, &c.source.Meshes[a.Mesh], &c.output.Meshes[b.Mesh])
+	}
+	for _, attribute := range a.Instances {
+		// The others place the instances, which are compared as they are drawn.
+		if custom := attribute.Semantic; len(custom) > 0 && custom[0] == '_' && !sameValues(attribute.Accessor, b.Instances.Get(custom), 0) {
+			c.differ(name, custom, "the values of its instances have changed")
+		}
+	}
+}
+
+func (v *side) cameraFacts(camera int) facts {
+	if camera == scene.None {
+		return nil
+	}
+	return factsOf(v.Cameras[camera])
+}
+
+func (v *side) lightFacts(node *scene.Node) facts {
+	index := node.Extensions.Get(scene.ExtLights + ".light")
+	if !index.Exists() {
+		return nil
+	}
+	return factsOf(scene.JSON(v.Extensions.Get(fmt.Sprint(scene.ExtLights, ".lights.", index.Int())).Raw))
+}
+
+func (v *side) extensionFacts(node *scene.Node) facts {
+	f := propertyFacts(&scene.Properties{Extensions: node.Extensions, Unknown: node.Unknown}, scene.ExtLights, marks.ExtLightmap)
+	var levels []int
+	for _, level := range node.Extensions.Get("MSFT_lod.ids").Array() {
+		levels = append(levels, v.id(int(level.Int())))
+	}
+	if levels != nil {
+		f["extensions.MSFT_lod.ids"] = fmt.Sprint(levels)
+	}
+	return f
+}
+
+func (v *side) meshFacts(node *scene.Node) facts {
+	mesh := &v.Meshes[node.Mesh]
+	f := propertyFacts(&mesh.Properties)
+	if mesh.Name != "" {
+		f["name"] = fmt.Sprintf("%q", mesh.Name)
+	}
+	weights := node.Weights
+	if len(weights) == 0 {
+		weights = mesh.Weights
+	}
+	for i, weight := range weights {
+		if weight != 0 {
+			f[fmt.Sprint("weights.", i)] = fmt.Sprint(float32(weight))
+		}
+	}
+	return f
+}
+
+// compareOrder checks the primitives whose extensions may count on the order of their vertices.
+func (c *comparison) compareOrder(name string, source, output *scene.Mesh) {
+	for k := range min(len(source.Primitives), len(output.Primitives)) {
+		for extension := range source.Primitives[k].Extensions.Members() {
+			if !scene.Understood(extension) && !c.sameOrder(source.Primitives[k].Load(nil), output.Primitives[k].Load(nil)) {
+				c.differ(name, "indices", "primitive %d was reordered, although %q may count on its order", k, extension)
+			}
+		}
+	}
+}
+
+func (c *comparison) sameOrder(source, output *scene.Geometry) bool {
+	return source.Mode == output.Mode && sameValues(source.Indices, output.Indices, 0) &&
+		sameValues(source.Attributes.Get(vertexfmt.Position), output.Attributes.Get(vertexfmt.Position), c.Tolerance.Position)
+}
+
+func (c *comparison) compareSkins(node, source, output int) {
+	name := c.source.describe(node)
+	if change := c.source.skinFacts(source).change(c.output.skinFacts(output)); change != "" {
+		c.differ(name, "skin", "%s", change)
+		return
+	}
+	if source == scene.None {
+		return
+	}
+	a, b := &c.source.Skins[source], &c.output.Skins[output]
+	for k, joint := range a.Joints {
+		if change := c.transformChange(inverseBind(a, k), inverseBind(b, k)); change != "" {
+			c.differ(name, "skin", "the inverse bind matrix of %s has changed: %s", c.source.describe(joint), change)
+			return
+		}
+	}
+}
+
+func (v *side) skinFacts(index int) facts {
+	if index == scene.None {
+		return nil
+	}
+	skin := &v.Skins[index]
+	f := propertyFacts(&skin.Properties)
+	f["joints"] = fmt.Sprint("a list of ", len(skin.Joints))
+	for k, joint := range skin.Joints {
+		f[fmt.Sprint("joints.", k)] = fmt.Sprint("node ", v.id(joint))
+	}
+	return f
+}
+
+func inverseBind(skin *scene.Skin, joint int) mgl64.Mat4 {
+	m := mgl64.Ident4()
+	if binds := newColumn(skin.InverseBinds); binds != nil {
+		for i := range m {
+			m[i] = binds.at(uint32(joint), i)
+		}
+	}
+	return m
+}

@@ -1,0 +1,213 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"unique"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// draw is one primitive of one node.
+type draw struct {
+	side            *side
+	node, primitive int
+	*shape
+	*surface
+	lightmap *marks.Lightmap
+	frame    int // the anchor in whose space it is compared, which may be its own node, or None
+	class    class
+}
+
+// surface is a primitive without its geometry.
+type surface struct {
+	material             *material
+	variants, properties facts
+	variantsID, ownID    unique.Handle[string]
+	bare                 bool // without a material
+	hasFeatures          bool
+}
+
+// class is all that elements must share exactly to stand in for each other.
+type class struct {
+	frame, corners                           int
+	own                                      bool // drawn by the anchor itself
+	scenes                                   string
+	material, variants, lightmap, properties unique.Handle[string]
+}
+
+// object is a draw in one place: an instanced draw has many.
+type object struct {
+	*draw
+	instance  int        // or None
+	matrix    mgl64.Mat4 // into the frame
+	transform affine     // the same
+	sign      float64    // -1 under a mirror
+	certain   bool       // of that sign
+	tolerance float64    // for a source object's positions, in the frame
+	unmatched []bool     // by element, or nil if all found a partner
+}
+
+// group holds the source's and the output's objects of one class.
+type group [2][]*object
+
+// collectObjects lists what both sides draw, and groups it by class.
+func (c *comparison) collectObjects(ctx context.Context) error {
+	groups := map[class]*group{}
+	for which, v := range c.sides() {
+		geometries, places := v.Geometries()
+		shapes := make([]shape, len(geometries))
+		if err := parallel.For(ctx, len(shapes), func(i int) error {
+			shapes[i].Geometry = geometries[i]
+			shapes[i].prepare()
+			return nil
+		}); err != nil {
+			return err
+		}
+		surfaces := map[*scene.Primitive]*surface{}
+		for _, node := range v.tree.Order {
+			if v.Nodes[node].Mesh == scene.None {
+				continue
+			}
+			primitives := v.Meshes[v.Nodes[node].Mesh].Primitives
+			for k := range primitives {
+				p := &primitives[k]
+				if surfaces[p] == nil {
+					surfaces[p] = c.newSurface(v, p)
+				}
+				if shape := &shapes[places[p.Geometry]]; shape.elements > 0 {
+					v.place(v.newDraw(node, k, shape, surfaces[p]))
+				}
+			}
+		}
+		for _, o := range v.objects {
+			if groups[o.class] == nil {
+				groups[o.class] = new(group)
+				c.groups = append(c.groups, groups[o.class])
+			}
+			groups[o.class][which] = append(groups[o.class][which], o)
+		}
+	}
+	for _, o := range c.source.objects {
+		c.report.Triangles += o.Triangles()
+	}
+	c.setTolerances()
+	return nil
+}
+
+func (c *comparison) newSurface(v *side, p *scene.Primitive) *surface {
+	s := &surface{
+		material: c.material(v, p.Material), bare: p.Material == scene.None, hasFeatures: p.Extensions.Get(scene.ExtFeatures).Exists(),
+		variants: c.variantFacts(v, p), properties: propertyFacts(&p.Properties, scene.ExtVariants),
+	}
+	for k, ids := range p.Extensions.Get(scene.ExtFeatures + ".featureIds").Array() {
+		if texture := ids.Get("texture.index"); texture.Exists() {
+			s.properties.graft(fmt.Sprintf("extensions.%s.featureIds.%d.texture.index", scene.ExtFeatures, k), v.textureFacts(int(texture.Int())))
+		}
+	}
+	s.variantsID, s.ownID = unique.Make(s.variants.String()), unique.Make(s.properties.String())
+	return s
+}
+
+func (v *side) newDraw(node, primitive int, shape *shape, surface *surface) *draw {
+	d := &draw{
+		side: v, node: node, primitive: primitive, shape: shape, surface: surface,
+		lightmap: v.level.Instructions[node].Lightmap, frame: v.frames[node],
+		class: class{corners: shape.corners, scenes: v.scenes[node], material: surface.material.identity, variants: surface.variantsID},
+	}
+	if v.anchors[node] {
+		d.frame, d.class.own, d.class.properties = node, true, surface.ownID
+	}
+	if d.lightmap != nil {
+		d.class.lightmap = unique.Make(v.lightmapFacts(d.lightmap).String())
+	}
+	d.class.frame = v.id(d.frame)
+	return d
+}
+
+// place adds an object for each time that d is drawn.
+func (v *side) place(d *draw) {
+	add := func(instance int, matrix mgl64.Mat4) {
+		o := &object{draw: d, instance: instance, matrix: matrix, transform: affineOf(&matrix)}
+		o.sign, o.certain = o.transform.handedness()
+		v.objects = append(v.objects, o)
+	}
+	matrix := v.placed[d.node]
+	if d.class.own {
+		matrix = mgl64.Ident4()
+	}
+	instances := v.Nodes[d.node].InstanceMatrices()
+	if instances == nil {
+		add(scene.None, matrix)
+	}
+	for i, instance := range instances {
+		add(i, matrix.Mul4(instance))
+	}
+}
+
+// frameWorld returns the transform from d's frame into the world at rest.
+func (d *draw) frameWorld() mgl64.Mat4 {
+	if d.frame == scene.None {
+		return mgl64.Ident4()
+	}
+	return d.side.worlds[d.frame]
+}
+
+func (o *object) String() string {
+	text := o.side.describe(o.node)
+	if len(o.side.Meshes[o.side.Nodes[o.node].Mesh].Primitives) > 1 {
+		text += fmt.Sprint(", primitive ", o.primitive)
+	}
+	if o.instance != scene.None {
+		text += fmt.Sprint(", instance ", o.instance)
+	}
+	return text
+}
+
+// element is a point, line or triangle in its frame. A triangle's corners run
+// anticlockwise around its front, under a mirror too.
+type element struct {
+	*object
+	vertex [3]uint32
+	at     [3]vec
+}
+
+func (e *element) load(o *object, i int) {
+	a, b, c := o.vertices(i)
+	if o.sign < 0 {
+		b, c = c, b
+	}
+	m := &o.transform
+	e.object, e.vertex = o, [3]uint32{a, b, c}
+	e.at[0] = m.apply(o.positions.vec(a)).add(m.origin)
+	e.at[1] = m.apply(o.positions.vec(b)).add(m.origin)
+	e.at[2] = m.apply(o.positions.vec(c)).add(m.origin)
+}
+
+// centre returns the mean of an element's corners, which no reordering of them changes.
+func (o *object) centre(i int) vec {
+	a, b, c := o.vertices(i)
+	sum, share := o.positions.vec(a).add(o.positions.vec(b)), 0.5
+	if o.corners == 3 {
+		sum, share = sum.add(o.positions.vec(c)), 1.0/3
+	}
+	return o.transform.apply(sum.times(share)).add(o.transform.origin)
+}
+
+// face returns a triangle's normal, twice as long as its area.
+func (e *element) face() vec { return e.at[1].sub(e.at[0]).cross(e.at[2].sub(e.at[0])) }
+
+// invisible reports whether element i is a triangle without area, such as a
+// strip's stitch, which may come and go.
+func (o *object) invisible(i int) bool {
+	var e element
+	e.load(o, i)
+	if len(o.Targets) > 0 { // morphing may open it
+		return o.corners == 3 && (e.vertex[0] == e.vertex[1] || e.vertex[1] == e.vertex[2] || e.vertex[2] == e.vertex[0])
+	}
+	return o.corners == 3 && (e.at[1] == e.at[2] || e.face() == vec{})
+}

@@ -1,0 +1,118 @@
+package verify
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// side is the source or the output, with what is known of each of its nodes.
+type side struct {
+	*scene.Scene
+	prefix string // of its objects in messages
+	tree   scene.Tree
+	level  *marks.Level
+	worlds []mgl64.Mat4
+	depths []int
+	scenes []string // such as "0, 2", or "" for a node in no scene
+
+	partners []int        // the same node on the other side, or None
+	ids      []int        // the source's index of a paired node, which both sides know it by, or None
+	anchors  []bool       // paired and marked: what lies below is compared in its space
+	frames   []int        // the nearest anchor above, or None
+	placed   []mgl64.Mat4 // the transform into that anchor's space
+
+	materials map[int]*material
+	textures  map[int]facts
+	images    map[int]string
+	driven    map[int]string // the channels that animate each material
+	objects   []*object
+}
+
+func newSide(s *scene.Scene, prefix string, rules marks.Rules) (*side, error) {
+	tree := s.Tree()
+	level, err := marks.Find(s, tree, rules)
+	if err != nil {
+		return nil, err
+	}
+	n := len(s.Nodes)
+	v := &side{
+		Scene: s, prefix: prefix, tree: tree, level: level,
+		worlds: s.Worlds(tree), depths: make([]int, n), scenes: make([]string, n),
+		partners: slices.Repeat([]int{scene.None}, n), ids: slices.Repeat([]int{scene.None}, n), anchors: make([]bool, n),
+		materials: map[int]*material{}, textures: map[int]facts{}, images: map[int]string{}, driven: drivenMaterials(s),
+	}
+	for i, root := range s.Roots {
+		for _, top := range root.Nodes {
+			if v.scenes[top] != "" {
+				v.scenes[top] += ", "
+			}
+			v.scenes[top] += strconv.Itoa(i)
+		}
+	}
+	for _, i := range tree.Order {
+		if parent := tree.Parents[i]; parent != scene.None {
+			v.scenes[i], v.depths[i] = v.scenes[parent], v.depths[parent]+1
+		} else if len(s.Roots) == 0 {
+			v.scenes[i] = "0" // a file without scenes shows everything
+		}
+	}
+	return v, nil
+}
+
+// findFrames places every node within its nearest anchor.
+func (v *side) findFrames() {
+	v.frames, v.placed = make([]int, len(v.Nodes)), make([]mgl64.Mat4, len(v.Nodes))
+	for _, i := range v.tree.Order {
+		v.frames[i], v.placed[i] = v.tree.Parents[i], v.Nodes[i].Mat4()
+		if parent := v.frames[i]; parent != scene.None && !v.anchors[parent] {
+			v.frames[i], v.placed[i] = v.frames[parent], v.placed[parent].Mul4(v.placed[i])
+		}
+	}
+}
+
+// above returns the transform from a node's parent into the node's frame.
+func (v *side) above(node int) mgl64.Mat4 {
+	if parent := v.tree.Parents[node]; parent != v.frames[node] {
+		return v.placed[parent]
+	}
+	return mgl64.Ident4()
+}
+
+func (v *side) id(node int) int {
+	if node < 0 || node >= len(v.ids) {
+		return scene.None
+	}
+	return v.ids[node]
+}
+
+// marked reports whether a node must keep its own mesh, as one in no scene must too.
+func (v *side) marked(node int) bool { return v.level.Marks[node].Reason != "" || v.scenes[node] == "" }
+
+// purpose says why a node must stay, or returns "" if it need not.
+func (v *side) purpose(i int) string {
+	switch node := &v.Nodes[i]; {
+	case v.level.Marks[i].Reason != "":
+		return v.level.Marks[i].Detail
+	case v.scenes[i] == "":
+		return "in no scene, and so there for the game to place"
+	case node.Camera != scene.None:
+		return "a camera"
+	case node.Extensions.Get(scene.ExtLights).Exists():
+		return "a light"
+	case node.Mesh == scene.None && len(node.Children) == 0:
+		return "an empty marker"
+	}
+	return ""
+}
+
+func (v *side) describe(node int) string {
+	if node == scene.None {
+		return "the scene itself"
+	}
+	return v.prefix + scene.Describe(scene.KindNode, node, v.Nodes[node].Name)
+}

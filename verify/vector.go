@@ -1,0 +1,83 @@
+package verify
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+	"github.com/tidwall/gjson"
+)
+
+// vec is a struct because the compiler keeps those in registers, unlike mathgl's arrays.
+type vec struct{ x, y, z float64 }
+
+func (a vec) add(b vec) vec       { return vec{a.x + b.x, a.y + b.y, a.z + b.z} }
+func (a vec) sub(b vec) vec       { return vec{a.x - b.x, a.y - b.y, a.z - b.z} }
+func (a vec) times(k float64) vec { return vec{a.x * k, a.y * k, a.z * k} }
+func (a vec) dot(b vec) float64   { return a.x*b.x + a.y*b.y + a.z*b.z }
+func (a vec) cross(b vec) vec     { return vec{a.y*b.z - a.z*b.y, a.z*b.x - a.x*b.z, a.x*b.y - a.y*b.x} }
+func (a vec) length() float64     { return math.Sqrt(a.dot(a)) }
+func (a vec) String() string      { return fmt.Sprintf("(%.9g, %.9g, %.9g)", a.x+0, a.y+0, a.z+0) }
+
+// near reports whether no coordinate differs by more than tolerance.
+func (a vec) near(b vec, tolerance float64) bool {
+	return math.Abs(a.x-b.x) <= tolerance && math.Abs(a.y-b.y) <= tolerance && math.Abs(a.z-b.z) <= tolerance
+}
+
+// linear is a 3×3 matrix by columns.
+type linear struct{ x, y, z vec }
+
+func (m *linear) apply(v vec) vec {
+	return vec{m.x.x*v.x + m.y.x*v.y + m.z.x*v.z, m.x.y*v.x + m.y.y*v.y + m.z.y*v.z, m.x.z*v.x + m.y.z*v.y + m.z.z*v.z}
+}
+
+func (m *linear) axes() [3]vec { return [3]vec{m.x, m.y, m.z} }
+
+// scale returns the length of each axis.
+func (m *linear) scale() vec { return vec{m.x.length(), m.y.length(), m.z.length()} }
+
+func (m *linear) stretch() float64 { return max(m.x.length(), m.y.length(), m.z.length()) }
+
+// cofactors takes the normals of surfaces along, even where m has no inverse.
+func (m *linear) cofactors() linear { return linear{m.y.cross(m.z), m.z.cross(m.x), m.x.cross(m.y)} }
+
+// handedness returns -1 for a mirror and otherwise 1. For a flattening that is
+// askew, rounding alone decides the determinant's sign, and certain is false.
+func (m *linear) handedness() (sign float64, certain bool) {
+	det := m.x.dot(m.y.cross(m.z))
+	plainlyFlat := slices.Contains([]vec{m.x, m.y, m.z, {m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}}, vec{})
+	certain = plainlyFlat || math.Abs(det) > 1e-12*m.x.length()*m.y.length()*m.z.length()
+	if det < 0 {
+		return -1, certain
+	}
+	return 1, certain
+}
+
+type affine struct {
+	linear
+	origin vec
+}
+
+func affineOf(m *mgl64.Mat4) affine {
+	return affine{linear{vec{m[0], m[1], m[2]}, vec{m[4], m[5], m[6]}, vec{m[8], m[9], m[10]}}, vec{m[12], m[13], m[14]}}
+}
+
+// uvMap takes (u, v) to u × U + v × V + Offset.
+type uvMap struct{ u, v, offset [2]float64 }
+
+func unmoved() uvMap { return uvMap{u: [2]float64{1, 0}, v: [2]float64{0, 1}} }
+
+func (m *uvMap) apply(u, v float64) (float64, float64) {
+	return u*m.u[0] + v*m.v[0] + m.offset[0], u*m.u[1] + v*m.v[1] + m.offset[1]
+}
+
+// textureTransform reads KHR_texture_transform.
+func textureTransform(transform gjson.Result) uvMap {
+	su, sv := 1.0, 1.0
+	if scale := transform.Get("scale").Array(); len(scale) == 2 {
+		su, sv = scale[0].Num, scale[1].Num
+	}
+	sin, cos := math.Sincos(transform.Get("rotation").Num)
+	return uvMap{[2]float64{su * cos, -su * sin}, [2]float64{sv * sin, sv * cos}, [2]float64{transform.Get("offset.0").Num, transform.Get("offset.1").Num}}
+}

@@ -1,0 +1,132 @@
+// Package verify proves that two scenes show the same thing, or says where they differ.
+//
+// Marked nodes, such as animated ones, are paired first. Every point, line and
+// triangle is then compared in the space of its nearest marked ancestor. Equal
+// content in equally placed and equally driven nodes is equal in every pose, so
+// no pose has to be tried.
+//
+// The package transforms and unrolls geometry with code of its own, so that a
+// fault in batching cannot hide behind the same fault here.
+package verify
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Options names the changes that are intended. The zero value allows none.
+type Options struct {
+	Keep         []string  // patterns of further nodes that must stay
+	Merge        []string  // patterns of marked nodes that may have been merged
+	MergeBlended bool      // blended surfaces may share a draw
+	Materials    Materials // which materials may stand in for each other
+	NewTangents  bool      // the source's tangents may have been replaced
+	Tolerance    Tolerance
+}
+
+// Materials says which materials count as the same.
+type Materials string
+
+// The rules for materials, from strict to loose. "" means Copies.
+const (
+	Named  Materials = "none"   // equal content and name
+	Copies Materials = "copies" // equal content, and names equal but for a suffix such as ".001"
+	Equal  Materials = "equal"  // equal content
+	Colors Materials = "colors" // the same, and the base colour may have moved into COLOR_0
+)
+
+// Difference is one way in which the output is not the source.
+type Difference struct {
+	Object    string `json:"object"`    // such as `node 17 "Door"`: the source's, unless it starts with "output"
+	Attribute string `json:"attribute"` // such as "NORMAL", "winding", "material" or "extras"
+	Text      string `json:"text"`
+}
+
+func (d Difference) String() string { return d.Object + ": " + d.Attribute + ": " + d.Text }
+
+// Report is the outcome of a comparison.
+type Report struct {
+	Differences []Difference `json:"differences"`
+	Truncated   bool         `json:"truncated"` // there may be more than are listed
+	Triangles   int          `json:"triangles"` // that the source draws, each instance counted
+	Nodes       int          `json:"nodes"`     // that had to stay: marked ones, empties, lights and cameras
+	Tolerance   float64      `json:"tolerance"` // for positions, in scene units
+}
+
+// Same reports whether no difference was found.
+func (r *Report) Same() bool { return len(r.Differences) == 0 }
+
+// listed is the most differences that each stage reports. One fault often
+// touches every object, and explaining a difference costs a search.
+const listed = 20
+
+// Scenes compares output with source. Both must pass [scene.Scene.Validate].
+// The result is the same on any number of CPUs. An error means that they could
+// not be compared, as with a malformed pattern.
+//
+// Memory beyond the scenes' own grows with their objects, and not with the
+// triangles that these draw. Lazy geometry is loaded, however.
+func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (*Report, error) {
+	c := &comparison{Options: options, report: Report{Differences: []Difference{}}}
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	rules := marks.Rules{Keep: options.Keep, Merge: options.Merge}
+	var err error
+	if c.source, err = newSide(source, "", rules); err != nil {
+		return nil, err
+	}
+	if c.output, err = newSide(output, "output ", rules); err != nil {
+		return nil, fmt.Errorf("in the output: %w", err)
+	}
+	c.pairNodes()
+	if err := c.collectObjects(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.matchElements(ctx); err != nil {
+		return nil, err
+	}
+	for _, stage := range []func(){c.compareFiles, c.compareNodes, c.compareAnimations, c.compareBlended, c.explainUnmatched, c.compareCounts} {
+		c.room = listed
+		stage()
+	}
+	return &c.report, nil
+}
+
+func (o *Options) check() error {
+	switch o.Materials {
+	case "", Named, Copies, Equal, Colors:
+		return o.Tolerance.check()
+	}
+	return fmt.Errorf("materials merge by none, copies, equal or colors, not by %q", o.Materials)
+}
+
+// comparison is the state of one call to [Scenes].
+type comparison struct {
+	Options
+	source, output *side
+	groups         []*group
+	report         Report
+	room           int // for differences in the current stage
+}
+
+func (c *comparison) sides() [2]*side { return [2]*side{c.source, c.output} }
+
+func (c *comparison) differ(object, attribute, format string, args ...any) {
+	if c.room == 0 {
+		c.report.Truncated = true
+		return
+	}
+	c.room--
+	c.report.Differences = append(c.report.Differences, Difference{object, attribute, fmt.Sprintf(format, args...)})
+}
+
+// expect reports a difference unless two sets of facts are equal.
+func (c *comparison) expect(object, attribute string, source, output facts) {
+	if change := source.change(output); change != "" {
+		c.differ(object, attribute, "%s", change)
+	}
+}
