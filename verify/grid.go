@@ -10,6 +10,15 @@ import (
 
 const none = -1
 
+// blank returns n times none, in the memory of list if that is large enough.
+func blank(list []int32, n int) []int32 {
+	list = raw.Resize(list, n)
+	for i := range list {
+		list[i] = none
+	}
+	return list
+}
+
 // grid finds the entries of one side by their centres, through hashed cells.
 type grid struct {
 	which   int
@@ -19,19 +28,16 @@ type grid struct {
 	shift   int
 }
 
-// densityFor picks cells so wide that a search within radius seldom leaves one.
+// densityFor picks cells 2 to 8 times as wide as the radius of a search.
 // Few widths are possible, so that objects of like tolerance share a grid.
 func densityFor(radius float64) float64 {
 	_, exponent := math.Frexp(max(radius, 1e-30))
-	return math.Ldexp(1, -(exponent+3)&^1)
+	return math.Ldexp(1, -(exponent+1)&^1)
 }
 
 func (g *grid) fill(entries []entry) {
 	order := bits.Len(uint(len(entries))) + 1
-	g.heads, g.next, g.shift = raw.Resize(g.heads, 1<<order), raw.Resize(g.next, len(entries)), 64-order
-	for i := range g.heads {
-		g.heads[i] = none
-	}
+	g.heads, g.next, g.shift = blank(g.heads, 1<<order), raw.Resize(g.next, len(entries)), 64-order
 	for i := len(entries) - 1; i >= 0; i-- {
 		head := g.home(entries[i].centre)
 		g.next[i], *head = *head, int32(i)

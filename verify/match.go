@@ -2,9 +2,8 @@ package verify
 
 import (
 	"context"
+	"iter"
 	"slices"
-
-	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
 // entry is an element within a tile.
@@ -27,10 +26,15 @@ type matcher struct {
 	unmatched []entry
 	grids     []grid
 
-	visited []int32 // by which search each entry of the other side was last seen
-	cameBy  []int32 // and from which entry
-	search  int32
+	cameBy  []int32 // the entry from which a search reached each of the other side's, or none
 	queue   []int32
+	reached []step
+}
+
+// step is an entry that a search has reached and taken out of its bucket, and the link that led to it.
+type step struct {
+	entry int32
+	link  *int32
 }
 
 func (m *matcher) match(ctx context.Context, t *tile) error {
@@ -44,9 +48,7 @@ func (m *matcher) match(ctx context.Context, t *tile) error {
 	}
 	m.grids = m.grids[:0] // they have lost the entries that were taken
 	for which, entries := range m.entries {
-		others := len(m.entries[1-which])
-		m.visited, m.cameBy, m.search = raw.Resize(m.visited, others), raw.Resize(m.cameBy, others), 1
-		clear(m.visited)
+		m.cameBy = blank(m.cameBy, len(m.entries[1-which]))
 		for i := range entries {
 			if e := &entries[i]; e.partner == none && m.needsPartner(e) && !m.augment(which, int32(i)) {
 				if m.unmatched = append(m.unmatched, *e); ctx.Err() != nil {
@@ -122,34 +124,50 @@ func (m *matcher) fits(source, output *entry) bool {
 
 // augment finds a partner for entry start of one side, by moving others on to
 // partners that fit them too. Only an entry that needs none may lose its own.
+// What a failed search has reached leads nowhere, and stays out of later ones.
 func (m *matcher) augment(which int, start int32) bool {
 	ours, theirs := m.entries[which], m.entries[1-which]
-	m.queue = append(m.queue[:0], start)
+	m.queue, m.reached = append(m.queue[:0], start), m.reached[:0]
 	for head := 0; head < len(m.queue); head++ {
-		i := m.queue[head]
-		radius := [2]float64{ours[i].object.tolerance, m.margin / 2}[which]
-		g := m.grid(1-which, radius)
-		for first := range g.around(ours[i].centre, radius) {
-			for k := *first; k != none; k = g.next[k] {
-				if pair := [2]*entry{&ours[i], &theirs[k]}; m.visited[k] == m.search || !m.fits(pair[which], pair[1-which]) {
+		for k := range m.reach(which, m.queue[head]) {
+			if rival := theirs[k].partner; rival != none {
+				if m.needsPartner(&ours[rival]) {
+					m.queue = append(m.queue, rival)
 					continue
 				}
-				m.visited[k], m.cameBy[k] = m.search, i
-				if rival := theirs[k].partner; rival != none {
-					if m.needsPartner(&ours[rival]) {
-						m.queue = append(m.queue, rival)
-						continue
-					}
-					ours[rival].partner = none
-				}
-				for k != none {
-					i := m.cameBy[k]
-					theirs[k].partner, ours[i].partner, k = i, k, ours[i].partner
-				}
-				m.search++ // what a failed search has seen leads nowhere, so only success starts afresh
-				return true
+				ours[rival].partner = none
 			}
+			for k != none {
+				i := m.cameBy[k]
+				theirs[k].partner, ours[i].partner, k = i, k, ours[i].partner
+			}
+			for _, step := range slices.Backward(m.reached) {
+				*step.link, m.cameBy[step.entry] = step.entry, none
+			}
+			return true
 		}
 	}
 	return false
+}
+
+// reach yields the entries of the other side that fit entry i and have not been reached yet.
+func (m *matcher) reach(which int, i int32) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		e := &m.entries[which][i]
+		radius := [2]float64{e.object.tolerance, m.margin / 2}[which]
+		g := m.grid(1-which, radius)
+		for link := range g.around(e.centre, radius) {
+			for *link != none {
+				k := *link
+				if pair := [2]*entry{e, &m.entries[1-which][k]}; m.cameBy[k] != none || !m.fits(pair[which], pair[1-which]) {
+					link = &g.next[k]
+					continue
+				}
+				*link, m.cameBy[k], m.reached = g.next[k], i, append(m.reached, step{k, link})
+				if !yield(k) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,0 +1,66 @@
+package verify_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/qmuntal/gltf"
+
+	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/verify"
+)
+
+// cloud draws points in their order.
+func cloud(points [][3]float32) *scene.Scene {
+	g := &scene.Geometry{Mode: gltf.PrimitivePoints}
+	put(g, "POSITION", 3, raw.Cast[float32](points)...)
+	s := scene.New()
+	s.Nodes, s.Roots[0].Nodes = []scene.Node{scene.NewNode("cloud")}, []int{0}
+	s.Nodes[0].Mesh, s.Meshes = 0, []scene.Mesh{{Primitives: []scene.Primitive{{Geometry: g, Material: scene.None}}}}
+	return s
+}
+
+// Points that lie closer together than the tolerance lead first choices astray, within tiles and across their borders.
+func TestCrowdedElementsFindTheirPartners(t *testing.T) {
+	const count, tolerance = 60_000, 1
+	options := verify.Options{Tolerance: verify.Tolerance{Position: tolerance}}
+	for seed := range uint64(2) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		source, output := make([][3]float32, count), make([][3]float32, count)
+		for i := range source {
+			source[i] = [3]float32{float32(i) / 200, 100 * random.Float32(), 4 * random.Float32()}
+			for axis, value := range source[i] {
+				output[i][axis] = value + 0.99*tolerance*(2*random.Float32()-1)
+			}
+		}
+		slices.Reverse(output)
+		if report := compare(t, cloud(source), cloud(output), options); !report.Same() {
+			t.Errorf("seed %d: %q", seed, report.Differences)
+		}
+		lost := random.IntN(count)
+		if compare(t, cloud(source), cloud(slices.Delete(output, lost, lost+1)), options).Same() {
+			t.Errorf("seed %d: the loss of point %d went unnoticed", seed, lost)
+		}
+	}
+}
+
+func TestPileOfEqualElementsIsCounted(t *testing.T) {
+	pile := make([][3]float32, 200_000)
+	report := compare(t, cloud(pile), cloud(pile[3:]), verify.Options{})
+	want := []verify.Difference{{Object: `node 0 "cloud"`, Attribute: "points", Text: "point 199997 at (0, 0, 0), like 2 more: is missing, or has moved"}}
+	if !slices.Equal(report.Differences, want) {
+		t.Errorf("got %q, want %q", report.Differences, want)
+	}
+}
+
+func TestLongListsAreCutShort(t *testing.T) {
+	source := scene.New()
+	for i := range 100 {
+		source.Nodes, source.Roots[0].Nodes = append(source.Nodes, scene.NewNode("spawn")), append(source.Roots[0].Nodes, i)
+	}
+	if report := compare(t, source, scene.New(), verify.Options{}); len(report.Differences) != 20 || !report.Truncated {
+		t.Errorf("got %d differences, truncated: %v", len(report.Differences), report.Truncated)
+	}
+}
