@@ -79,7 +79,7 @@ func (c *comparison) identify(v *side, kind scene.Kind, i int) facts {
 	case scene.KindNode:
 		return facts{"name": v.Nodes[i].Name, "parent": strconv.Itoa(v.tree.Parents[i])}
 	case scene.KindMesh:
-		return facts{"name": v.Meshes[i].Name, "primitives": strconv.Itoa(len(v.Meshes[i].Primitives))}
+		return facts{"name": v.Meshes[i].Name}
 	case scene.KindMaterial:
 		return c.materialFacts(v, i)
 	case scene.KindTexture:

@@ -46,14 +46,15 @@ func (c *comparison) material(v *side, index int) *material {
 	source := v.Material(index)
 	m := &material{
 		facts: c.materialFacts(v, index), tint: [4]float64{1, 1, 1, 1},
-		blended: source.AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(source.Name()),
-		thick:   source.Get("extensions.KHR_materials_volume.thicknessFactor").Num > 0,
+		blended: source.AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(source.Name()) ||
+			source.Get("extensions.KHR_materials_transmission.transmissionFactor").Num > 0,
+		thick: source.Get("extensions.KHR_materials_volume.thicknessFactor").Num > 0,
 	}
 	if set, needed := source.TangentSet(); needed {
 		m.tangentSet = vertexfmt.TexCoord(set)
 	}
 	if v.driven[index] == "" { // a channel would overwrite one half of what was moved
-		if c.Materials == Colors {
+		if c.Materials == Colors && !source.Get("extensions.KHR_materials_pbrSpecularGlossiness").Exists() {
 			m.tint = source.BaseColor()
 			m.facts.drop(scene.BaseColorPath)
 		}

@@ -51,6 +51,8 @@ func (c *comparison) gainedRole(i int, sourceNames map[string]bool) string {
 		return "a camera"
 	case node.Extensions.Get(scene.ExtLights).Exists():
 		return "a light"
+	case mark.Reason == marks.Convention && len(c.Merge) > 0 && marks.LODLevel(node.Name) >= 0:
+		return "" // a batch of levels that were merged on request
 	case (mark.Reason == marks.Extras || mark.Reason == marks.Convention) && !sourceNames[node.Name]:
 		return mark.Detail
 	}
@@ -65,9 +67,10 @@ func (c *comparison) comparePlace(node, partner int) {
 	case source.id(source.frames[node]) != output.id(output.frames[partner]):
 		c.differ(name, "parent", "%s", c.frameChange(source.frames[node], output.frames[partner]))
 	default:
-		change := c.transformChange(source.placed[node], output.placed[partner])
+		tolerance := c.roundings[source.frames[node]]
+		change := transformChange(source.placed[node], output.placed[partner], tolerance)
 		if reason := source.level.Marks[node].Reason; change == "" && (reason == marks.Animated || reason == marks.Joint) {
-			change = c.restChange(node, partner)
+			change = c.restChange(node, partner, tolerance)
 		}
 		if change != "" {
 			c.differ(name, "transform", "%s", change)
@@ -77,8 +80,8 @@ func (c *comparison) comparePlace(node, partner int) {
 
 // restChange covers a node whose own translation, rotation or scale is replaced
 // by a clip or the game. Each must be as it was, and so must the space it is given in.
-func (c *comparison) restChange(node, partner int) string {
-	if change := c.transformChange(c.source.above(node), c.output.above(partner)); change != "" {
+func (c *comparison) restChange(node, partner int, tolerance float64) string {
+	if change := transformChange(c.source.above(node), c.output.above(partner), tolerance); change != "" {
 		return "the space that it moves in has changed: " + change
 	}
 	a, b := c.source.Nodes[node].Transform, c.output.Nodes[partner].Transform
@@ -86,7 +89,7 @@ func (c *comparison) restChange(node, partner int) string {
 		return ""
 	}
 	a.Scale, b.Scale = scene.Identity().Scale, scene.Identity().Scale // which could hide a rotation, or pass for one
-	return c.transformChange(a.Mat4(), b.Mat4())
+	return transformChange(a.Mat4(), b.Mat4(), rounding*a.Translation.Len())
 }
 
 func sceneChange(source, output string) string {
@@ -97,9 +100,9 @@ func (c *comparison) frameChange(source, output int) string {
 	return fmt.Sprintf("followed %s and now follows %s", c.source.describe(source), c.output.describe(output))
 }
 
-func (c *comparison) transformChange(source, output mgl64.Mat4) string {
+func transformChange(source, output mgl64.Mat4, tolerance float64) string {
 	a, b := affineOf(&source), affineOf(&output)
-	if !a.origin.near(b.origin, c.report.Tolerance) {
+	if !a.origin.near(b.origin, tolerance) {
 		return fmt.Sprintf("was at %v and is at %v", a.origin, b.origin)
 	}
 	for i, axis := range a.axes() {
@@ -178,12 +181,19 @@ func (v *side) meshFacts(node *scene.Node) facts {
 
 // compareOrder checks the primitives whose extensions may count on the order of their vertices.
 func (c *comparison) compareOrder(name string, source, output *scene.Mesh) {
-	for k := range min(len(source.Primitives), len(output.Primitives)) {
-		for extension := range source.Primitives[k].Extensions.Members() {
-			if !scene.Understood(extension) && !c.sameOrder(source.Primitives[k].Load(nil), output.Primitives[k].Load(nil)) {
-				c.differ(name, "indices", "primitive %d was reordered, although %q may count on its order", k, extension)
+	ordered := func(mesh *scene.Mesh) (geometries []*scene.Geometry) {
+		for _, p := range mesh.Primitives {
+			for extension := range p.Extensions.Members() {
+				if !scene.Understood(extension) {
+					geometries = append(geometries, p.Load(nil))
+					break
+				}
 			}
 		}
+		return geometries
+	}
+	if a, b := ordered(source), ordered(output); len(a) == len(b) && !slices.EqualFunc(a, b, c.sameOrder) {
+		c.differ(name, "indices", "a primitive was reordered, although its extension may count on the order")
 	}
 }
 
@@ -203,7 +213,8 @@ func (c *comparison) compareSkins(node, source, output int) {
 	}
 	a, b := &c.source.Skins[source], &c.output.Skins[output]
 	for k, joint := range a.Joints {
-		if change := c.transformChange(inverseBind(a, k), inverseBind(b, k)); change != "" {
+		bind := inverseBind(a, k)
+		if change := transformChange(bind, inverseBind(b, k), matrixRounding*bind.Col(3).Len()); change != "" {
 			c.differ(name, "skin", "the inverse bind matrix of %s has changed: %s", c.source.describe(joint), change)
 			return
 		}

@@ -40,40 +40,66 @@ const (
 	colorRounding     = 1.0 / 65535
 )
 
-// setTolerances derives the rounding of positions from the source alone. It
-// grows with the distance from the origin, but only up to a limit: a level that
-// lies further out must be stored around origins of its own.
+// space is what the source holds in one frame.
+type space struct {
+	bounds aabb.Box
+	sizes  []float64 // of its objects
+}
+
+// rounding grows with the distance from the origin, but only up to a limit:
+// what lies further out must be stored around origins of its own.
+func (s *space) rounding() float64 {
+	distance, limit := farthest(&s.bounds), math.Inf(1)
+	if len(s.sizes) > 0 {
+		slices.Sort(s.sizes)
+		median := s.sizes[len(s.sizes)/2]
+		limit = max(1024*median, 2*min(s.bounds.Diagonal(), 4096*median), rounding*distance)
+	}
+	return rounding * min(distance, limit)
+}
+
+// setTolerances derives the rounding of positions from the source alone.
 func (c *comparison) setTolerances() {
-	level := aabb.Empty()
-	var sizes []float64
-	for _, o := range c.source.objects {
-		if !o.class.own {
-			box := o.bounds.Transformed(&o.matrix)
-			level.Add(&box)
-			sizes = append(sizes, box.Diagonal())
+	spaces := map[int]*space{}
+	add := func(frame int, box aabb.Box) {
+		if spaces[frame] == nil {
+			spaces[frame] = &space{bounds: box}
+		}
+		spaces[frame].bounds.Add(&box)
+		if size := box.Diagonal(); size > 0 {
+			spaces[frame].sizes = append(spaces[frame].sizes, size)
 		}
 	}
-	limit := math.Inf(1)
-	if sizes = slices.DeleteFunc(sizes, func(size float64) bool { return size == 0 }); len(sizes) > 0 {
-		slices.Sort(sizes)
-		median := sizes[len(sizes)/2]
-		limit = max(1024*median, 2*min(level.Diagonal(), 4096*median))
+	for _, o := range c.source.objects {
+		if o.isPlaced() {
+			add(o.frame, o.bounds.Transformed(&o.matrix))
+		}
 	}
 	for node, partner := range c.source.partners {
-		if partner != scene.None {
-			level.AddPoint(c.source.placed[node].Col(3).Vec3())
+		if at := c.source.placed[node].Col(3).Vec3(); partner != scene.None {
+			add(c.source.frames[node], aabb.Box{Min: at, Max: at})
 		}
 	}
-	ofLevel := rounding * min(farthest(&level), limit)
-	c.report.Tolerance = ofLevel + c.Tolerance.Position
+	c.roundings = make(map[int]float64, len(spaces))
+	for frame, s := range spaces {
+		c.roundings[frame] = s.rounding()
+	}
+	c.report.Tolerance = c.roundings[scene.None] + c.Tolerance.Position
 	for _, o := range c.source.objects {
-		o.tolerance = matrixRounding * farthest(&o.bounds) * o.transform.stretch()
-		if !o.class.own || o.instance != scene.None {
-			o.tolerance = max(o.tolerance, ofLevel)
+		// An object that is large beside the others, such as a sky, is no finer than its own vertices.
+		o.tolerance = rounding * farthest(&o.bounds)
+		if o.transform.linear != (linear{vec{x: 1}, vec{y: 1}, vec{z: 1}}) {
+			o.tolerance = matrixRounding * farthest(&o.bounds) * o.transform.stretch()
+		}
+		if o.isPlaced() {
+			o.tolerance = max(o.tolerance, c.roundings[o.frame])
 		}
 		o.tolerance += c.Tolerance.Position / o.frameScale()
 	}
 }
+
+// isPlaced is false for an anchor's own mesh, which no transform comes between.
+func (o *object) isPlaced() bool { return !o.class.own || o.instance != scene.None }
 
 // frameScale returns the scene units in one unit of d's frame, or 1 if that is hidden by a scale of zero.
 func (d *draw) frameScale() float64 {

@@ -20,6 +20,7 @@ import (
 // Options names the changes that are intended. The zero value allows none.
 type Options struct {
 	Keep         []string  // patterns of further nodes that must stay
+	Only         []string  // patterns of the nodes that KHR_interactivity does not address
 	Merge        []string  // patterns of marked nodes that may have been merged
 	MergeBlended bool      // blended surfaces may share a draw
 	Materials    Materials // which materials may stand in for each other
@@ -74,7 +75,7 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	rules := marks.Rules{Keep: options.Keep, Merge: options.Merge}
+	rules := marks.Rules{Keep: options.Keep, Only: options.Only, Merge: options.Merge}
 	var err error
 	if c.source, err = newSide(source, "", rules); err != nil {
 		return nil, err
@@ -109,6 +110,7 @@ type comparison struct {
 	Options
 	source, output *side
 	groups         []*group
+	roundings      map[int]float64 // of positions in each of the source's frames
 	report         Report
 	room           int // for differences in the current stage
 }
