@@ -136,7 +136,9 @@ func (p *picture) panel(x float64) []element {
 	return found
 }
 
-func (p *picture) material(x float64) scene.Material { return p.Material(p.panel(x)[0].primitive.Material) }
+func (p *picture) material(x float64) scene.Material {
+	return p.Material(p.panel(x)[0].primitive.Material)
+}
 
 func (p *picture) node(name string) int {
 	p.t.Helper()

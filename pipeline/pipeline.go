@@ -16,6 +16,7 @@ import (
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/verify"
 )
 
 // Result is what a run did.
@@ -24,6 +25,7 @@ type Result struct {
 	Scene    *scene.Scene // as it was written, with lazy geometry
 	Plan     *batching.Plan
 	Summary  Summary
+	Verified *verify.Report // or nil without Options.Verify
 	Messages []diag.Message
 }
 
@@ -37,6 +39,7 @@ type job struct {
 	scene    *scene.Scene
 	plan     *batching.Plan
 	size     int64
+	verified *verify.Report
 	rounding *bundle.Rounding
 	messages []diag.Message
 }
@@ -56,7 +59,7 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 	if err := j.write(ctx); err != nil {
 		return nil, err
 	}
-	return &Result{Source: j.source, Scene: j.scene, Plan: j.plan, Summary: j.summarize(<-gauge), Messages: diag.In(input, j.messages)}, nil
+	return &Result{Source: j.source, Scene: j.scene, Plan: j.plan, Verified: j.verified, Summary: j.summarize(<-gauge), Messages: diag.In(input, j.messages)}, nil
 }
 
 func load(ctx context.Context, input, output string, options Options) (*job, error) {
@@ -109,7 +112,7 @@ func (j *job) write(ctx context.Context) (err error) {
 	}
 	defer output.Discard()
 	j.scene, j.size, j.rounding, j.messages = output.Scene, output.Size, output.Rounding, append(j.messages, output.Messages...)
-	for _, step := range []func(context.Context, *bundle.Output) error{j.addMap, j.addDepfile} {
+	for _, step := range []func(context.Context, *bundle.Output) error{j.verifyStaged, j.addMap, j.addDepfile} {
 		if err := step(ctx, output); err != nil {
 			return err
 		}

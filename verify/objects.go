@@ -59,11 +59,13 @@ type group [2][]*object
 func (c *comparison) collectObjects(ctx context.Context) error {
 	groups := map[class]*group{}
 	for which, v := range c.sides() {
-		geometries, places := v.Geometries()
-		shapes := make([]shape, len(geometries))
-		if err := parallel.For(ctx, len(shapes), func(i int) error {
-			shapes[i].Geometry = geometries[i]
-			shapes[i].prepare()
+		geometries := v.Geometries()
+		shapes := make(map[*scene.Geometry]*shape, len(geometries))
+		for _, g := range geometries {
+			shapes[g] = &shape{Geometry: g}
+		}
+		if err := parallel.For(ctx, len(geometries), func(i int) error {
+			shapes[geometries[i]].prepare()
 			return nil
 		}); err != nil {
 			return err
@@ -79,7 +81,7 @@ func (c *comparison) collectObjects(ctx context.Context) error {
 				if surfaces[p] == nil {
 					surfaces[p] = c.newSurface(v, p)
 				}
-				if shape := &shapes[places[p.Geometry]]; shape.elements > 0 {
+				if shape := shapes[p.Geometry]; shape.elements > 0 {
 					v.place(v.newDraw(node, k, shape, surfaces[p]))
 				}
 			}

@@ -12,6 +12,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
@@ -59,6 +60,18 @@ type Report struct {
 
 // Same reports whether no difference was found.
 func (r *Report) Same() bool { return len(r.Differences) == 0 }
+
+// String lists the differences, each on an indented line.
+func (r *Report) String() string {
+	var lines []string
+	for _, difference := range r.Differences {
+		lines = append(lines, "  "+difference.String())
+	}
+	if r.Truncated {
+		lines = append(lines, "  and more")
+	}
+	return strings.Join(lines, "\n")
+}
 
 // listed is the most differences that each stage reports. One fault often
 // touches every object, and explaining a difference costs a search.

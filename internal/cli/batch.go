@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/verify"
 )
 
 func batchCommand() *cli.Command {
@@ -41,6 +41,7 @@ type batchReport struct {
 	Output string `json:"output,omitempty"`
 	DryRun bool   `json:"dryRun"`
 	pipeline.Summary
+	Verified     *verify.Report `json:"verified,omitempty"`
 	Explanations []string       `json:"explanations,omitempty"`
 	Warnings     []diag.Message `json:"warnings"`
 }
@@ -66,12 +67,10 @@ func runBatch(c *cli.Context) error {
 	options.Progress, finish = progress(c, "writing")
 	result, err := pipeline.Batch(c.Context, r.Input, output, options)
 	finish()
-	if _, tooLarge := errors.AsType[*pipeline.SizeError](err); tooLarge {
-		return checkFailed(err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
-	r.Summary, r.Warnings = result.Summary, append(r.Warnings, result.Messages...)
+	r.Summary, r.Verified, r.Warnings = result.Summary, result.Verified, append(r.Warnings, result.Messages...)
 	if c.IsSet("explain") {
 		var warnings []diag.Message
 		if r.Explanations, warnings, err = result.Plan.Explain(result.Source.Scene, c.String("explain")); err != nil {
@@ -116,6 +115,9 @@ func (r *batchReport) print(w io.Writer) {
 		fmt.Fprintln(w)
 	}
 	printRounding(w, r.Rounding)
+	if r.Verified != nil {
+		fmt.Fprintln(w, "verified:", describeProof(r.Verified))
+	}
 	for _, hint := range r.Hints {
 		fmt.Fprintln(w, "hint:", hint)
 	}

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/scenebatch/scenebatch/pipeline"
 )
 
 // The exit codes.
@@ -41,6 +43,7 @@ var errReported = errors.New("reported")
 func commands() []*cli.Command {
 	return []*cli.Command{
 		batchCommand(),
+		verifyCommand(),
 	}
 }
 
@@ -69,6 +72,9 @@ func Main() int {
 	}
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
+	}
+	if errors.As(err, new(*pipeline.SizeError)) || errors.As(err, new(*pipeline.VerifyError)) {
+		return exitCheckFailed
 	}
 	return exitFailed
 }
