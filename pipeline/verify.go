@@ -3,13 +3,18 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/quantize"
+	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
+	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Verify compares two files. It allows the changes that options ask of [Batch], and no others.
@@ -24,19 +29,62 @@ func Verify(ctx context.Context, source, output string, options Options) (*verif
 	}); err != nil {
 		return nil, nil, err
 	}
-	report, err := verify.Scenes(ctx, files[0].Scene, files[1].Scene, options.intended())
+	report, err := options.compare(ctx, files[0].Scene, files[1].Scene)
 	if err != nil {
 		return nil, nil, fmt.Errorf("comparing %s with %s: %w", output, source, err)
 	}
 	return report, slices.Concat(files[0].Messages, files[1].Messages), nil
 }
 
-// intended returns the changes that o asks for.
-func (o *Options) intended() verify.Options {
-	return verify.Options{
-		Keep: o.Keep, Only: o.Only, Merge: o.Merge,
-		MergeBlended: o.MergeBlended || o.Bake, Materials: verify.Materials(o.MergeMaterials),
+// compare allows the changes that o asks for.
+func (o *Options) compare(ctx context.Context, source, output *scene.Scene) (*verify.Report, error) {
+	tolerance, err := o.tolerance(source)
+	if err != nil {
+		return nil, err
 	}
+	return verify.Scenes(ctx, source, output, verify.Options{
+		Keep: o.Keep, Only: o.Only, Merge: o.Merge, Tolerance: tolerance,
+		MergeBlended: o.MergeBlended || o.Bake, Materials: verify.Materials(o.MergeMaterials),
+	})
+}
+
+// tolerance returns the error that o's way of storing vertices brings.
+func (o *Options) tolerance(source *scene.Scene) (t verify.Tolerance, err error) {
+	if o.Quantizes() {
+		t = verify.Quantized(o.Precision)
+	}
+	if o.Grid > 0 {
+		t.Position = o.Grid * math.Sqrt(3) / 2 // the grid of a shared mesh turns with it
+	} else if o.Quantizes() && o.Precision == 0 {
+		t.Position, err = quantize.DefaultPrecision(source)
+	}
+	for _, choice := range o.Formats {
+		step := stepOf(choice.Encoding)
+		switch family, _, _ := strings.Cut(choice.Semantic(), "_"); family {
+		case vertexfmt.Position:
+			t.Coordinate = max(t.Coordinate, step/2)
+		case vertexfmt.Normal, vertexfmt.Tangent:
+			t.Direction = max(t.Direction, step)
+		case "TEXCOORD":
+			t.TexCoord = max(t.TexCoord, step/2)
+		case "COLOR":
+			t.Color = max(t.Color, step/2)
+		case "WEIGHTS":
+			t.Weight = max(t.Weight, 2*step) // one of four takes up the errors of all
+		default:
+			t.Custom = max(t.Custom, step)
+		}
+	}
+	return t, err
+}
+
+// stepOf returns the distance between an encoding's numbers, next to 1.
+func stepOf(encoding vertexfmt.Encoding) float64 {
+	return map[vertexfmt.Encoding]float64{
+		vertexfmt.AsFloat16: 0x1p-10,
+		vertexfmt.AsSnorm16: 1.0 / math.MaxInt16, vertexfmt.AsUnorm16: 1.0 / math.MaxUint16,
+		vertexfmt.AsSnorm8: 1.0 / math.MaxInt8, vertexfmt.AsUnorm8: 1.0 / math.MaxUint8,
+	}[encoding]
 }
 
 // VerifyError says that an output failed [Options.Verify], and so replaced nothing.
@@ -58,7 +106,7 @@ func (j *job) verifyStaged(ctx context.Context, output *bundle.Output) error {
 	if err != nil {
 		return fmt.Errorf("%s cannot be read back, so it was not written: %w", j.output, err)
 	}
-	if j.verified, err = verify.Scenes(ctx, j.source.Scene, staged.Scene, j.intended()); err == nil && !j.verified.Same() {
+	if j.verified, err = j.compare(ctx, j.source.Scene, staged.Scene); err == nil && !j.verified.Same() {
 		return &VerifyError{j.input, j.verified}
 	}
 	return err

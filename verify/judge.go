@@ -84,16 +84,16 @@ func (j *judge) sameNormal(c *check, a, b uint32) bool {
 
 // flatNormal checks a normal that the source left to glTF's flat shading.
 func (j *judge) flatNormal(c *check, _, b uint32) bool {
-	e := &j.source
-	face := e.face()
+	positions, vertex := j.source.positions, &j.source.vertex
+	p, q := positions.vec(vertex[1]).sub(positions.vec(vertex[0])), positions.vec(vertex[2]).sub(positions.vec(vertex[0]))
+	face := p.cross(q).times(j.source.sign) // a mirror has swapped two corners
 	// The thinner a triangle is, the further rounding can turn it.
-	edges := e.at[1].sub(e.at[0]).length() + e.at[2].sub(e.at[0]).length()
-	slack := rounding * edges * edges / face.length()
-	return j.sameDirection(face, j.plan.normals[1].apply(c.output.vec(b)), c.tolerance+slack)
+	slack := matrixRounding * (p.dot(p) + q.dot(q)) / face.length()
+	return j.sameDirection(j.plan.normals[0].apply(face), j.plan.normals[1].apply(c.output.vec(b)), c.tolerance+slack)
 }
 
 func (j *judge) sameTangent(c *check, a, b uint32) bool {
-	was, is := j.source.transform.apply(c.source.vec(a)), j.output.transform.apply(c.output.vec(b))
+	was, is := j.plan.tangents[0].apply(c.source.vec(a)), j.plan.tangents[1].apply(c.output.vec(b))
 	wasSign, isSign := c.source.at(a, 3)*j.source.sign, c.output.at(b, 3)*j.output.sign
 	if !agree(wasSign, isSign, 0.5) && j.source.certain && wasSign != 0 {
 		return j.disagree(append(unit(was), wasSign), append(unit(is), isSign))
@@ -175,7 +175,7 @@ func tinted(colors *column, vertex uint32, color [4]float64) [4]float64 {
 
 func (j *judge) sameNumbers(c *check, a, b uint32) bool {
 	for k := range int(c.source.Format.Dimension) {
-		if !agree(c.source.at(a, k), c.output.at(b, k), c.tolerance) {
+		if was := c.source.at(a, k); !agree(was, c.output.at(b, k), c.tolerance*max(1, math.Abs(was))) {
 			return j.disagree(c.source.element(a), c.output.element(b))
 		}
 	}

@@ -13,10 +13,10 @@ import (
 // elements come from the same two, which is nearly always.
 type plan struct {
 	*Options
-	source, output *object
-	normals        [2]linear // take each side's normals into the frame
-	checks         []check
-	obstacle       Difference // why no element of the one can stand for one of the other, if so
+	source, output    *object
+	normals, tangents [2]linear // take each side's directions into one space
+	checks            []check
+	obstacle          Difference // why no element of the one can stand for one of the other, if so
 }
 
 // check compares one attribute at one corner.
@@ -38,9 +38,13 @@ func (p *plan) update(options *Options, source, output *object) {
 
 func (p *plan) build() {
 	source, output := p.source, p.output
-	for which, o := range []*object{source, output} {
-		n := o.transform.cofactors()
-		p.normals[which] = linear{n.x.times(o.sign), n.y.times(o.sign), n.z.times(o.sign)}
+	// Where nothing was baked, a stretch would only magnify the error of a stored direction.
+	p.normals, p.tangents = [2]linear{identity(), identity()}, [2]linear{identity(), identity()}
+	if !source.transform.proportional(&output.transform.linear) {
+		for which, o := range []*object{source, output} {
+			cofactors := o.transform.cofactors()
+			p.normals[which], p.tangents[which] = cofactors.times(o.sign), o.transform.linear
+		}
 	}
 	p.checkDraws()
 	for _, c := range source.columns {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -17,6 +18,7 @@ type side struct {
 	tree   scene.Tree
 	level  *marks.Level
 	worlds []mgl64.Mat4
+	scales []float64 // the most that each stretches, where a scale of zero waits to become one
 	depths []int
 	scenes []string // such as "0, 2", or "" for a node in no scene
 
@@ -42,7 +44,7 @@ func newSide(s *scene.Scene, prefix string, rules marks.Rules) (*side, error) {
 	n := len(s.Nodes)
 	v := &side{
 		Scene: s, prefix: prefix, tree: tree, level: level,
-		worlds: s.Worlds(tree), depths: make([]int, n), scenes: make([]string, n),
+		worlds: s.Worlds(tree), scales: make([]float64, n), depths: make([]int, n), scenes: make([]string, n),
 		partners: slices.Repeat([]int{scene.None}, n), ids: slices.Repeat([]int{scene.None}, n), anchors: make([]bool, n),
 		materials: map[int]*material{}, textures: map[int]facts{}, images: map[int]string{}, driven: drivenMaterials(s),
 	}
@@ -55,10 +57,14 @@ func newSide(s *scene.Scene, prefix string, rules marks.Rules) (*side, error) {
 		}
 	}
 	for _, i := range tree.Order {
+		above := 1.0
 		if parent := tree.Parents[i]; parent != scene.None {
-			v.scenes[i], v.depths[i] = v.scenes[parent], v.depths[parent]+1
+			v.scenes[i], v.depths[i], above = v.scenes[parent], v.depths[parent]+1, v.scales[parent]
 		} else if len(s.Roots) == 0 {
 			v.scenes[i] = "0" // a file without scenes shows everything
+		}
+		if v.scales[i] = stretchOf(v.worlds[i]); v.scales[i] == 0 {
+			v.scales[i] = above * cmp.Or(stretchOf(s.Nodes[i].Mat4()), 1)
 		}
 	}
 	return v, nil

@@ -1,8 +1,7 @@
 package verify
 
 import (
-	"cmp"
-	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -15,19 +14,26 @@ import (
 type Tolerance struct {
 	Position  float64 // along each axis, in scene units
 	Direction float64 // of normals and tangents, in radians
-	TexCoord  float64 // in textures, times the coordinate where that is beyond ±1
-	Color     float64 // of colours and skin weights, which run from 0 to 1
+
+	// These are errors of stored numbers. For a number beyond ±1 they are shares of it.
+	Coordinate float64 // of positions in their mesh
+	TexCoord   float64
+	Color      float64
+	Weight     float64 // of a joint
+	Custom     float64 // of attributes whose names start with an underscore
 }
 
-// Quantized returns the tolerance for positions of some precision, directions
-// and colours of 8 bits, and UVs of 12.
+// Quantized returns the tolerance for positions of some precision, directions,
+// colours and weights of 8 bits, and UVs of 12.
 func Quantized(precision float64) Tolerance {
-	return Tolerance{Position: precision, Direction: 0.02, TexCoord: 0x1p-12, Color: 1.0 / 255}
+	return Tolerance{Position: precision, Direction: 0.03, TexCoord: 0x1p-12, Color: 1.0 / 255, Weight: 2.0 / 255}
 }
 
 func (t Tolerance) check() error {
-	if !(min(t.Position, t.Direction, t.TexCoord, t.Color) >= 0) || math.IsInf(max(t.Position, t.Direction, t.TexCoord, t.Color), 0) {
-		return errors.New("a precision must be a finite number, and not negative")
+	for _, value := range []float64{t.Position, t.Direction, t.Coordinate, t.TexCoord, t.Color, t.Weight, t.Custom} {
+		if !(value >= 0 && value <= math.MaxFloat64) {
+			return fmt.Errorf("a tolerance must be finite and not negative, unlike %v", value)
+		}
 	}
 	return nil
 }
@@ -88,24 +94,29 @@ func (c *comparison) setTolerances() {
 	for _, o := range c.source.objects {
 		// An object that is large beside the others, such as a sky, is no finer than its own vertices.
 		o.tolerance = rounding * farthest(&o.bounds)
-		if o.transform.linear != (linear{vec{x: 1}, vec{y: 1}, vec{z: 1}}) {
+		if o.transform.linear != identity() {
 			o.tolerance = matrixRounding * farthest(&o.bounds) * o.transform.stretch()
 		}
 		if o.isPlaced() {
 			o.tolerance = max(o.tolerance, c.roundings[o.frame])
 		}
 		o.tolerance += c.Tolerance.Position / o.frameScale()
+		if share := c.Tolerance.Coordinate; share > 0 {
+			baked, shared := farthest(new(o.bounds.Transformed(&o.matrix))), farthest(&o.bounds)
+			o.tolerance += share * max(1, baked, 2*max(1, shared)*o.transform.stretch()) // a rotation adds the axes' errors up
+		}
 	}
 }
 
 // isPlaced is false for an anchor's own mesh, which no transform comes between.
 func (o *object) isPlaced() bool { return !o.class.own || o.instance != scene.None }
 
-// frameScale returns the scene units in one unit of d's frame, or 1 if that is hidden by a scale of zero.
+// frameScale returns the scene units in one unit of d's frame.
 func (d *draw) frameScale() float64 {
-	world := d.frameWorld()
-	frame := affineOf(&world)
-	return cmp.Or(frame.stretch(), 1)
+	if d.frame == scene.None {
+		return 1
+	}
+	return d.side.scales[d.frame]
 }
 
 // farthest returns the largest size of any coordinate in a box.
@@ -123,8 +134,12 @@ func (t Tolerance) ofFamily(family string) float64 {
 		return t.Direction
 	case "TEXCOORD":
 		return t.TexCoord
-	case "COLOR", "WEIGHTS":
+	case "COLOR":
 		return t.Color
+	case "WEIGHTS":
+		return t.Weight
+	case "":
+		return t.Custom
 	}
 	return 0
 }

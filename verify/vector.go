@@ -28,6 +28,8 @@ func (a vec) near(b vec, tolerance float64) bool {
 // linear is a 3×3 matrix by columns.
 type linear struct{ x, y, z vec }
 
+func identity() linear { return linear{vec{x: 1}, vec{y: 1}, vec{z: 1}} }
+
 func (m *linear) apply(v vec) vec {
 	return vec{m.x.x*v.x + m.y.x*v.y + m.z.x*v.z, m.x.y*v.x + m.y.y*v.y + m.z.y*v.z, m.x.z*v.x + m.y.z*v.y + m.z.z*v.z}
 }
@@ -38,6 +40,15 @@ func (m *linear) axes() [3]vec { return [3]vec{m.x, m.y, m.z} }
 func (m *linear) scale() vec { return vec{m.x.length(), m.y.length(), m.z.length()} }
 
 func (m *linear) stretch() float64 { return max(m.x.length(), m.y.length(), m.z.length()) }
+
+func (m *linear) times(k float64) linear { return linear{m.x.times(k), m.y.times(k), m.z.times(k)} }
+
+// proportional reports whether other is m with an even scale on top.
+func (m *linear) proportional(other *linear) bool {
+	scaled := m.times(other.stretch() / m.stretch())
+	alike := func(a, b vec) bool { return a.near(b, matrixRounding*a.length()) }
+	return alike(scaled.x, other.x) && alike(scaled.y, other.y) && alike(scaled.z, other.z)
+}
 
 // cofactors takes the normals of surfaces along, even where m has no inverse.
 func (m *linear) cofactors() linear { return linear{m.y.cross(m.z), m.z.cross(m.x), m.x.cross(m.y)} }
@@ -61,6 +72,11 @@ type affine struct {
 
 func affineOf(m *mgl64.Mat4) affine {
 	return affine{linear{vec{m[0], m[1], m[2]}, vec{m[4], m[5], m[6]}, vec{m[8], m[9], m[10]}}, vec{m[12], m[13], m[14]}}
+}
+
+func stretchOf(m mgl64.Mat4) float64 {
+	transform := affineOf(&m)
+	return transform.stretch()
 }
 
 // uvMap takes (u, v) to u × U + v × V + Offset.

@@ -33,7 +33,7 @@ batch do it, here or in the scenebatch.toml beside SOURCE.
 
    scenebatch verify level.glb out.glb
    scenebatch verify level.glb out.glb --merge-materials colors --precision 0.001`,
-		Flags: slices.DeleteFunc(optionFlags("Input", "Selection", "Meshes", "Output"), func(flag cli.Flag) bool {
+		Flags: slices.DeleteFunc(optionFlags("Input", "Selection", "Meshes", "Vertices"), func(flag cli.Flag) bool {
 			return !slices.Contains(verifyFlags, flag.Names()[0])
 		}),
 		Action: runVerify,

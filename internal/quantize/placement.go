@@ -92,6 +92,13 @@ func (p *planner) place() ([]placement, error) {
 	return placements, nil
 }
 
+// DefaultPrecision returns the precision that [Options.Auto] picks for s.
+func DefaultPrecision(s *scene.Scene) (float64, error) {
+	p := planner{Options: Options{Auto: true}, source: s, Result: new(Result)}
+	_, err := p.place()
+	return p.Result.Precision, err
+}
+
 func (p *planner) settlePrecision(extent float64) {
 	switch {
 	case p.Grid > 0:
