@@ -1,0 +1,207 @@
+package unityfs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/scenebatch/scenebatch/internal/codec/unityfs/typetree"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/raw"
+)
+
+const (
+	engineVersion = "2019.4.18f1"
+	jobSize       = 1 << 20 // bytes that a worker fills at a time, small enough to stay in its cache
+	objectAlign   = 8
+)
+
+var (
+	meshClass   = sync.OnceValue(typetree.Declare[Mesh])
+	bundleClass = sync.OnceValue(typetree.Declare[AssetBundle])
+)
+
+// Contents is what [Write] makes a bundle of. Scratch is memory that one worker
+// keeps between meshes, starting as zero.
+type Contents[Scratch any] struct {
+	Name     string
+	Platform Platform
+	LZ4      bool
+	Assets   []Asset
+	// Fill completes a copy of the mesh of Assets[i], on any goroutine. Indices
+	// and Vertices.Data have their final length and place in the output, and
+	// Fill must set every byte of their indices and streams. It may change other
+	// values, such as bounds, but not the length of anything.
+	Fill func(scratch *Scratch, i int, m *Mesh) error
+}
+
+// An Asset is a mesh whose Indices and Vertices.Data are yet to be filled.
+type Asset struct {
+	Key        string // lower case with forward slashes, and unique
+	Mesh       Mesh
+	IndexCount int
+}
+
+// Write writes a bundle, filling its meshes in parallel. Only a few megabytes
+// of it, or a few large meshes, are in memory at a time. It seeks only for LZ4.
+func Write[Scratch any](ctx context.Context, w io.WriteSeeker, contents Contents[Scratch]) error {
+	head, starts, err := layOut(contents.Name, contents.Platform, contents.Assets)
+	if err != nil {
+		return err
+	}
+	// Two loaded bundles cannot share this name, and many are called "parts".
+	name := fmt.Sprintf("CAB-%x", xxh3.Hash128(head).Bytes())
+	archive, err := startArchive(w, name, starts[len(starts)-1], contents.LZ4)
+	if err != nil {
+		return err
+	}
+	type worker struct {
+		scratch Scratch
+		chunk
+	}
+	jobs := cutJobs(starts)
+	produce := func(w *worker, job int) error {
+		if job == 0 {
+			w.start, w.data = 0, append(w.data[:0], head...)
+			return archive.prepare(&w.chunk)
+		}
+		first, end := jobs[job-1], jobs[job]
+		w.start, w.data = starts[first], raw.Resize(w.data, int(starts[end]-starts[first]))
+		for i := first; i < end; i++ {
+			fill := func(m *Mesh) error { return contents.Fill(&w.scratch, i, m) }
+			if err := contents.Assets[i].encode(w.data[starts[i]-w.start:starts[i+1]-w.start], fill); err != nil {
+				return err
+			}
+		}
+		return archive.prepare(&w.chunk)
+	}
+	if err := parallel.Ordered(ctx, len(jobs), produce, func(w *worker, _ int) error { return archive.write(&w.chunk) }); err != nil {
+		return err
+	}
+	return archive.finish()
+}
+
+// cutJobs returns the assets at which jobs start, followed by their count.
+func cutJobs(starts []int64) []int {
+	jobs := []int{0}
+	for i := 1; i < len(starts); i++ {
+		if i == len(starts)-1 || starts[i]-starts[jobs[len(jobs)-1]] >= jobSize {
+			jobs = append(jobs, i)
+		}
+	}
+	return jobs
+}
+
+func (a *Asset) indexBytes() int { return a.IndexCount * a.Mesh.IndexFormat.Size() }
+
+func (a *Asset) size() int {
+	return meshClass().Size(&a.Mesh) + alignUp(a.indexBytes(), 4) + alignUp(a.Mesh.Vertices.Size(), 4)
+}
+
+// encode writes the object and the padding after it to dst.
+func (a *Asset) encode(dst []byte, fill func(*Mesh) error) error {
+	class, m := meshClass(), a.Mesh
+	class.Place(dst, &m, &m.Indices, a.indexBytes())
+	class.Place(dst, &m, &m.Vertices.Data, m.Vertices.Size())
+	m.Vertices.clearGaps()
+	if err := fill(&m); err != nil {
+		return err
+	}
+	clear(dst[class.Encode(dst, &m):])
+	return nil
+}
+
+// layOut returns the serialized file up to its first mesh, and where in the
+// file each mesh starts, followed by its length.
+func layOut(name string, platform Platform, assets []Asset) (head []byte, starts []int64, err error) {
+	table, err := tableOfContents(name, assets)
+	if err != nil {
+		return nil, nil, err
+	}
+	const headerSize, leastDataOffset = 20, 4096
+	head = appendText(make([]byte, headerSize), engineVersion)
+	head = append(le.AppendUint32(head, uint32(platform)), 1) // has type trees
+	head = append(head, typeEntries()...)
+	head = appendPadding(le.AppendUint32(head, uint32(1+len(assets))), 4)
+
+	var end int64
+	addObject := func(id int64, size, kind int) int64 {
+		start := alignUp(end, objectAlign)
+		end = start + int64(size)
+		head = le.AppendUint64(head, uint64(id))
+		head = le.AppendUint32(le.AppendUint32(le.AppendUint32(head, uint32(start)), uint32(size)), uint32(kind))
+		return start
+	}
+	addObject(tableID, bundleClass().Size(table), 0)
+	for i := range assets {
+		size := assets[i].size()
+		if size > math.MaxInt32 {
+			return nil, nil, fmt.Errorf("mesh %q is larger than the 2 GiB that Unity allows", assets[i].Key)
+		}
+		starts = append(starts, addObject(firstMeshID+int64(i), size, 1))
+	}
+	starts = append(starts, end)
+	head = append(head, make([]byte, 3*4+1)...) // no scripts, externals, reference types or user text
+
+	dataOffset := max(alignUp(len(head), 16), leastDataOffset)
+	for i := range starts {
+		starts[i] += int64(dataOffset)
+	}
+	if end += int64(dataOffset); end > maxUnpacked {
+		return nil, nil, errors.New("the meshes exceed the 4 GiB that a Unity 2019 bundle can hold; split them over several bundles")
+	}
+	for i, word := range [...]int64{int64(len(head) - headerSize), end, writtenVersion, int64(dataOffset)} {
+		be.PutUint32(head[4*i:], uint32(word))
+	}
+	head = append(head, make([]byte, int(starts[0])-len(head))...)
+	bundleClass().Encode(head[dataOffset:], table)
+	return head, starts, nil
+}
+
+// The ids of the objects that are written.
+const (
+	tableID = 1 + iota
+	firstMeshID
+)
+
+func tableOfContents(name string, assets []Asset) (*AssetBundle, error) {
+	type entry = typetree.Pair[string, AssetInfo]
+	const editorPathFlags = 7
+	table := &AssetBundle{
+		Name: name, BundleName: name, RuntimeCompatibility: 1, PathFlags: editorPathFlags,
+		PreloadTable: make([]Pointer, len(assets)),
+		Container:    make([]entry, len(assets)),
+	}
+	for i := range assets {
+		mesh := Pointer{ID: firstMeshID + int64(i)}
+		table.PreloadTable[i] = mesh
+		table.Container[i] = entry{Key: assets[i].Key, Value: AssetInfo{PreloadIndex: int32(i), PreloadSize: 1, Asset: mesh}}
+	}
+	slices.SortFunc(table.Container, func(a, b entry) int { return strings.Compare(a.Key, b.Key) })
+	for i := 1; i < len(assets); i++ {
+		if key := table.Container[i].Key; key == table.Container[i-1].Key {
+			return nil, fmt.Errorf("two meshes have the key %q", key)
+		}
+	}
+	return table, nil
+}
+
+// typeEntries returns the list of types that every written file starts with.
+var typeEntries = sync.OnceValue(func() []byte {
+	list := le.AppendUint32(nil, 2)
+	list = appendTypeEntry(list, assetBundleID, bundleClass().Tree)
+	return appendTypeEntry(list, meshID, meshClass().Tree)
+})
+
+func appendTypeEntry(dst []byte, class ClassID, tree *typetree.Node) []byte {
+	hash := tree.Hash()
+	dst = append(le.AppendUint32(dst, uint32(class)), 0, 0xff, 0xff) // not stripped, no script
+	return le.AppendUint32(tree.Append(append(dst, hash[:]...)), 0)  // no dependencies
+}
