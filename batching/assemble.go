@@ -23,6 +23,7 @@ type assembler struct {
 	whites    map[int]int       // for tinted batches: a material without its base colour
 	repeated  map[repeatKey]int // the mesh of instanced batches
 	bakedInto map[bakeKey]int   // the node of a baked model
+	packer    packer
 }
 
 type repeatKey struct {
@@ -61,7 +62,7 @@ func (b *batcher) assemble() *scene.Scene {
 	})
 	a := &assembler{
 		batcher: b, out: b.source.Clone(), names: map[string]int{}, whites: map[int]int{},
-		repeated: map[repeatKey]int{}, bakedInto: map[bakeKey]int{},
+		repeated: map[repeatKey]int{}, bakedInto: map[bakeKey]int{}, packer: packer{},
 	}
 	for i := range a.out.Roots {
 		a.out.Roots[i].Nodes = slices.Clip(a.out.Roots[i].Nodes) // so that appending copies
@@ -112,6 +113,11 @@ func (a *assembler) nodeFor(f *finished) int {
 		}
 		a.bakedInto[key] = index
 	}
+	if a.packs(f) {
+		if packed := a.packer.nodeFor(f, c, index); packed != index {
+			return packed
+		}
+	}
 	node := scene.NewNode(a.name(f))
 	node.Translation = f.origin
 	if lightmap := f.pieces[0].lightmap; lightmap != nil {
@@ -144,7 +150,7 @@ func (a *assembler) meshFor(f *finished, name string) int {
 		}
 		a.repeated[key] = len(a.out.Meshes)
 	}
-	a.out.Meshes = append(a.out.Meshes, scene.Mesh{Name: name})
+	a.out.Meshes = append(a.out.Meshes, scene.Mesh{Name: name, Culled: a.culled(f)})
 	return len(a.out.Meshes) - 1
 }
 
@@ -158,6 +164,8 @@ func (a *assembler) name(f *finished) string {
 		prefix = c.Stem + "_batch" // the game may pick a material by how the name starts
 	case a.Bake:
 		prefix = "model"
+	case a.packs(f):
+		prefix = "combined"
 	case material != "":
 		prefix += "_" + material
 	}

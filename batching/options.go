@@ -38,6 +38,9 @@ type Options struct {
 	// Bake treats the scene as one model: nothing is cut for culling or stays
 	// shared, and the batches become the primitives of one mesh.
 	Bake bool `toml:"-"`
+	// Pack puts consecutive batches into combined meshes of at most 65,535
+	// vertices, for Unity, which culls the parts of a mesh apart.
+	Pack bool `toml:"-"`
 	// Prepare applies where a mesh must gain an attribute that its batch has.
 	Prepare prepare.Options `toml:"-"`
 }

@@ -20,6 +20,7 @@ import (
 // Options says how a scene is stored. The zero value gives uncompressed core glTF.
 type Options struct {
 	Vertices `section:"Vertices"`
+	UnityOptions
 
 	// Inputs are files that must not be overwritten.
 	Inputs []string `toml:"-"`
@@ -34,26 +35,28 @@ type Form string
 
 // The output forms.
 const (
-	GLB  Form = ".glb"
-	GLTF Form = ".gltf"
+	GLB   Form = ".glb"
+	GLTF  Form = ".gltf"
+	Unity Form = ".unity3d" // an asset bundle of meshes, with its steps in a .json beside it
 )
 
 // FormOf returns the form that an output path asks for by its ending.
 func FormOf(path string) (Form, error) {
 	switch form := Form(strings.ToLower(filepath.Ext(path))); form {
-	case GLB, GLTF:
+	case GLB, GLTF, Unity:
 		return form, nil
 	}
-	return "", fmt.Errorf("the output %q must end in .glb or .gltf", path)
+	return "", fmt.Errorf("the output %q must end in .glb, .gltf or .unity3d", path)
 }
 
 // Output is a scene that has been written, and has not replaced anything yet.
 type Output struct {
-	Staged   string       // where the importer can read it until Commit
-	Size     int64        // of all its files
-	Scene    *scene.Scene // as it was written, with the formats and transforms that Vertices gave it
-	Rounding *Rounding    // nil unless Vertices is lossy
-	Messages []diag.Message
+	Staged      string       // where the importer can read it until Commit
+	StagedSteps string       // likewise, the steps of a Unity bundle
+	Size        int64        // of all its files
+	Scene       *scene.Scene // as it was written, with the formats and transforms that Vertices gave it
+	Rounding    *Rounding    // nil unless Vertices is lossy
+	Messages    []diag.Message
 
 	files *atomicfile.Set
 }
@@ -86,6 +89,8 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 		err = output.stageGLB(ctx, s, path, options)
 	case GLTF:
 		err = output.stageGLTF(ctx, s, path, options)
+	case Unity:
+		err = output.stageUnity(ctx, s, path, options)
 	}
 	if err != nil {
 		output.Discard()
@@ -110,8 +115,11 @@ func Measure(ctx context.Context, s *scene.Scene, path string, options Options) 
 	}
 	defer options.release()
 	s = converted.Scene
-	if form == GLTF {
+	switch form {
+	case GLTF:
 		return measureGLTF(ctx, s, path, options)
+	case Unity:
+		return measureUnity(ctx, s, path, options)
 	}
 	return measureGLB(ctx, s, options)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/quantize"
 	"github.com/scenebatch/scenebatch/internal/spool"
@@ -82,12 +83,19 @@ func (o *Options) convert(ctx context.Context, s *scene.Scene, path string, form
 	if err := o.Vertices.Validate(); err != nil {
 		return nil, err
 	}
+	allow := gltf.CheckEncoding
+	if form == Unity {
+		if err := o.checkUnity(); err != nil {
+			return nil, err
+		}
+		allow = unity.CheckEncoding
+	}
 	o.layout = gltf.Options{Storage: o.Storage}
 	if !o.Lossy() && len(o.SecondStream) == 0 {
 		return &quantize.Result{Scene: s}, nil
 	}
 	result, err := quantize.Apply(ctx, s, quantize.Options{
-		Storage: o.Storage, Allow: gltf.CheckEncoding,
+		Storage: o.Storage, Allow: allow,
 		Auto: o.Quantizes(), Precision: o.Precision, Grid: o.Grid,
 		Filters: o.Compress && o.Arrangement(vertexfmt.Separate) == vertexfmt.Separate,
 		Rules:   marks.Rules(o.Static), KeepTransforms: form != GLB && form != GLTF,

@@ -13,12 +13,16 @@ import (
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/codec/obj"
+	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // Options says how files are read. The zero value is the default.
 type Options struct {
 	Root string `toml:"root" path:"" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
+
+	// Steps, if set, is read in place of the .json beside a Unity bundle.
+	Steps string `toml:"-"`
 }
 
 // Result is a file that has been read.
@@ -39,6 +43,7 @@ var formats = []format{
 	{gltf.Recognize, func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
 		return gltf.Decode(ctx, data, files.readURI)
 	}},
+	{unity.Recognize, decodeUnity},
 	{obj.Detect, decodeOBJ}, // last, since it has no signature
 }
 
@@ -70,6 +75,7 @@ func load(ctx context.Context, path string, options Options) (*Result, error) {
 			continue
 		}
 		files := newSideFiles(path, int64(len(data)), options.Root)
+		files.steps = options.Steps
 		s, messages, err := format.decode(ctx, data, files)
 		if err == nil {
 			err = s.Validate(ctx)

@@ -19,6 +19,7 @@ import (
 // would have found them. It is safe for concurrent use.
 type sideFiles struct {
 	folder string // of the model
+	steps  string // as in Options
 	root   func() (string, error)
 	// A model lying in ~/Downloads has the whole home folder for its default root.
 	refuseHidden bool

@@ -66,16 +66,19 @@ func load(ctx context.Context, input, output string, options Options) (*job, err
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	if _, err := bundle.FormOf(output); err != nil {
+	form, err := bundle.FormOf(output)
+	if err != nil {
 		return nil, err
 	}
 	j := &job{Options: options, input: input, output: output}
-	j.softLimit = j.Target.apply(&j.Options)
-	j.Prepare, j.Static = j.Preparing, bundle.Selection{Keep: j.Keep, Only: j.Only, Merge: j.Merge}
-	var err error
 	if j.source, err = importer.Load(ctx, input, j.Reading); err != nil {
 		return nil, err
 	}
+	if form == bundle.Unity {
+		j.suitUnity(j.source.Scene)
+	}
+	j.softLimit = j.Target.apply(&j.Options)
+	j.Prepare, j.Static = j.Preparing, bundle.Selection{Keep: j.Keep, Only: j.Only, Merge: j.Merge}
 	j.Inputs, j.messages = slices.Concat(j.source.Files, j.Inputs), slices.Clone(j.source.Messages)
 	return j, nil
 }

@@ -16,7 +16,10 @@ import (
 )
 
 // Options says what preparing adds. The zero value is the default.
-type Options struct{}
+type Options struct {
+	// FlatNormals gives normals to all triangles that have none.
+	FlatNormals bool `toml:"-"`
+}
 
 // Needs is what one geometry must be given, or spared.
 type Needs struct {
@@ -61,7 +64,7 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 			if p.Triangles() == 0 || p.Recipe != nil || p.FixedOrder() || mesh.Extensions != "" {
 				continue
 			}
-			job := Job{Geometry: p.Geometry}
+			job := Job{Geometry: p.Geometry, Needs: Needs{Normals: options.FlatNormals}}
 			for _, material := range p.Materials() {
 				if material != scene.None {
 					job.Needs.KeepOrder = job.Needs.KeepOrder || byMaterial[material].KeepOrder

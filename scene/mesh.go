@@ -9,8 +9,20 @@ type Mesh struct {
 	Name       string
 	Primitives []Primitive
 	Weights    []float64 // of the morph targets, unless the node has its own
+	Culled     Culled
 	Properties
 }
+
+// Culled says which parts of a mesh of batches an engine is to cull apart.
+// Only a Unity bundle can say anything but Whole.
+type Culled uint8
+
+// The parts that are culled.
+const (
+	Whole Culled = iota
+	ByPrimitive
+	ByRange
+)
 
 // Primitive is one draw: geometry in a material.
 type Primitive struct {

@@ -35,15 +35,17 @@ type chunk struct {
 	compressor    *lz4.Compressor
 }
 
-func startArchive(w io.WriteSeeker, fileName string, size int64, compress bool) (*archiveWriter, error) {
-	a := &archiveWriter{w: w, fileName: fileName, size: size, lz4: compress}
-	blocks := []blockEntry{{size, size}}
-	if compress {
+func (a *archiveWriter) start() error {
+	var blocks []blockEntry
+	if a.lz4 {
 		// This holds the place of the list, which comes first but is known last.
-		blocks = make([]blockEntry, (size+lz4BlockSize-1)/lz4BlockSize)
+		blocks = make([]blockEntry, (a.size+lz4BlockSize-1)/lz4BlockSize)
+	} else {
+		a.blocks = []blockEntry{{a.size, a.size}}
+		blocks = a.blocks
 	}
-	_, err := w.Write(a.header(blocks))
-	return a, err
+	_, err := a.w.Write(a.header(blocks))
+	return err
 }
 
 func (a *archiveWriter) header(blocks []blockEntry) []byte {
@@ -129,16 +131,19 @@ func (a *archiveWriter) writePacked(c *chunk) error {
 	return err
 }
 
-func (a *archiveWriter) finish() error {
-	if !a.lz4 {
-		return nil
+// finish returns the size of the archive.
+func (a *archiveWriter) finish() (size int64, err error) {
+	if a.lz4 {
+		if err := a.flushPartial(); err != nil {
+			return 0, err
+		}
+		if _, err := a.w.Seek(0, io.SeekStart); err != nil {
+			return 0, err
+		}
+		_, err = a.w.Write(a.header(a.blocks))
 	}
-	if err := a.flushPartial(); err != nil {
-		return err
+	for _, b := range a.blocks {
+		size += b.stored
 	}
-	if _, err := a.w.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	_, err := a.w.Write(a.header(a.blocks))
-	return err
+	return size + int64(len(a.header(a.blocks))), err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"runtime"
 	"strings"
@@ -33,19 +32,25 @@ func (f *memoryFile) Seek(offset int64, _ int) (int64, error) {
 	return offset, nil
 }
 
+type sample struct {
+	LZ4    bool
+	Assets []*Asset
+	Fill   func(*struct{}, int, *Mesh)
+}
+
 // sampleContents has a mesh of two streams for each count of vertices. Odd meshes are noise, which LZ4 cannot shrink.
-func sampleContents(lz4 bool, counts ...int) Contents[struct{}] {
-	contents := Contents[struct{}]{Name: "sample", Platform: Linux, LZ4: lz4, Fill: fillSample}
+func sampleContents(lz4 bool, counts ...int) sample {
+	contents := sample{LZ4: lz4, Fill: fillSample}
 	for i, count := range counts {
 		mesh := Mesh{Name: fmt.Sprint("mesh", i), SubMeshes: []SubMesh{{IndexCount: 3}}, Vertices: VertexData{Count: uint32(count)}}
 		mesh.Vertices.Add(Position, 0, Float32, 3)
 		mesh.Vertices.Add(Normal, 1, Float16, 3)
-		contents.Assets = append(contents.Assets, Asset{Key: fmt.Sprint("key", len(counts)-i), Mesh: mesh, IndexCount: 3})
+		contents.Assets = append(contents.Assets, &Asset{Key: fmt.Sprint("key", len(counts)-i), Mesh: mesh, IndexCount: 3})
 	}
 	return contents
 }
 
-func fillSample(_ *struct{}, i int, m *Mesh) error {
+func fillSample(_ *struct{}, i int, m *Mesh) {
 	copy(m.Indices, raw.Bytes([]uint16{2, 0, 1}))
 	for stream := range 2 {
 		if data, _ := m.Vertices.Stream(stream); i%2 == 1 {
@@ -55,12 +60,17 @@ func fillSample(_ *struct{}, i int, m *Mesh) error {
 		}
 	}
 	m.UV0Metric = float32(i)
-	return nil
 }
 
-func written(tb testing.TB, contents Contents[struct{}]) []byte {
+func written(tb testing.TB, contents sample) []byte {
 	var file memoryFile
-	must(tb, Write(tb.Context(), &file, contents))
+	layout, err := Arrange("sample", Linux, contents.Assets)
+	must(tb, err)
+	size, err := Write(tb.Context(), &file, layout, Packing{LZ4: contents.LZ4}, contents.Fill)
+	must(tb, err)
+	if size != int64(len(file.data)) || !contents.LZ4 && size != layout.Size() {
+		tb.Errorf("wrote %d bytes, reported %d and planned %d", len(file.data), size, layout.Size())
+	}
 	return file.data
 }
 
@@ -84,7 +94,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 				i := len(counts) - 1 - rank
 				want := contents.Assets[i].Mesh
 				want.Indices, want.Vertices.Data = make([]byte, 6), make([]byte, want.Vertices.Size())
-				must(t, fillSample(nil, i, &want))
+				fillSample(nil, i, &want)
 				got, err := DecodeMesh(bundle.Objects[0].Follow(entry.Value.Asset))
 				must(t, err)
 				equal(t, "key", entry.Key, contents.Assets[i].Key)
@@ -116,15 +126,15 @@ func TestStreamsStartAtMultiplesOf16(t *testing.T) {
 	equal(t, "size", size, 3808)
 }
 
-func TestWriteRefuses(t *testing.T) {
+func TestArrangeRefuses(t *testing.T) {
 	twins := sampleContents(false, 3, 3)
 	twins.Assets[1].Key = twins.Assets[0].Key
-	for want, contents := range map[string]Contents[struct{}]{
+	for want, contents := range map[string]sample{
 		`two meshes have the key "key2"`: twins,
 		"larger than the 2 GiB":          sampleContents(false, 110e6),
 		"exceed the 4 GiB":               sampleContents(false, 80e6, 80e6, 80e6),
 	} {
-		if err := Write(t.Context(), &memoryFile{}, contents); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Arrange("sample", Linux, contents.Assets); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -213,8 +223,8 @@ func TestLZMAIsRead(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	compressed := sampleContents(false)
-	compressed.Assets = []Asset{{Key: "compressed", Mesh: compressedSample()}}
-	compressed.Fill = func(*struct{}, int, *Mesh) error { return nil }
+	compressed.Assets = []*Asset{{Key: "compressed", Mesh: compressedSample()}}
+	compressed.Fill = func(*struct{}, int, *Mesh) {}
 	f.Add(written(f, compressed))
 	f.Add(written(f, sampleContents(false, 3, 4)))
 	f.Add(written(f, sampleContents(true, 3)))
@@ -238,16 +248,12 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-type discard struct{ io.Seeker }
-
-func (discard) Write(p []byte) (int, error) { return len(p), nil }
-
 func BenchmarkWriteSmallMeshes(b *testing.B) {
 	counts := make([]int, 10_000)
 	contents := sampleContents(false, counts...)
-	contents.Fill = func(*struct{}, int, *Mesh) error { return nil }
+	contents.Fill = func(*struct{}, int, *Mesh) {}
 	for b.Loop() {
-		must(b, Write(b.Context(), discard{}, contents))
+		written(b, contents)
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(counts)), "ns/mesh")
 }

@@ -28,20 +28,6 @@ var (
 	bundleClass = sync.OnceValue(typetree.Declare[AssetBundle])
 )
 
-// Contents is what [Write] makes a bundle of. Scratch is memory that one worker
-// keeps between meshes, starting as zero.
-type Contents[Scratch any] struct {
-	Name     string
-	Platform Platform
-	LZ4      bool
-	Assets   []Asset
-	// Fill completes a copy of the mesh of Assets[i], on any goroutine. Indices
-	// and Vertices.Data have their final length and place in the output, and
-	// Fill must set every byte of their indices and streams. It may change other
-	// values, such as bounds, but not the length of anything.
-	Fill func(scratch *Scratch, i int, m *Mesh) error
-}
-
 // An Asset is a mesh whose Indices and Vertices.Data are yet to be filled.
 type Asset struct {
 	Key        string // lower case with forward slashes, and unique
@@ -49,18 +35,51 @@ type Asset struct {
 	IndexCount int
 }
 
-// Write writes a bundle, filling its meshes in parallel. Only a few megabytes
-// of it, or a few large meshes, are in memory at a time. It seeks only for LZ4.
-func Write[Scratch any](ctx context.Context, w io.WriteSeeker, contents Contents[Scratch]) error {
-	head, starts, err := layOut(contents.Name, contents.Platform, contents.Assets)
+// A Layout is a bundle in which every byte has its place, but whose meshes are yet to be filled.
+type Layout struct {
+	assets []*Asset
+	head   []byte  // the serialized file up to its first mesh
+	starts []int64 // of each mesh in that file, followed by its length
+	name   string  // of that file
+}
+
+// Packing says how a bundle is written.
+type Packing struct {
+	LZ4      bool
+	Progress func(done, total int64) // may be nil
+}
+
+// Arrange lays out a bundle. It fails if keys repeat, or the meshes are too large.
+func Arrange(name string, platform Platform, assets []*Asset) (*Layout, error) {
+	head, starts, err := layOut(name, platform, assets)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// Two loaded bundles cannot share this name, and many are called "parts".
-	name := fmt.Sprintf("CAB-%x", xxh3.Hash128(head).Bytes())
-	archive, err := startArchive(w, name, starts[len(starts)-1], contents.LZ4)
-	if err != nil {
-		return err
+	return &Layout{assets, head, starts, fmt.Sprintf("CAB-%x", xxh3.Hash128(head).Bytes())}, nil
+}
+
+func (l *Layout) archive(w io.WriteSeeker, compress bool) *archiveWriter {
+	return &archiveWriter{w: w, fileName: l.name, size: l.starts[len(l.starts)-1], lz4: compress}
+}
+
+// Size returns the size of the bundle without compression.
+func (l *Layout) Size() int64 {
+	archive := l.archive(nil, false)
+	return int64(len(archive.header(make([]blockEntry, 1)))) + archive.size
+}
+
+// Write writes a bundle and returns its size. Only a few megabytes of it, or a
+// few large meshes, are in memory at a time. It seeks only for LZ4.
+//
+// Workers call fill, each with a Scratch of its own, to complete a copy of the
+// mesh of asset i. Its Indices and Vertices.Data have their final length and
+// place in the output, and fill must set every byte of their indices and
+// streams. It may change other values, such as bounds, but no length.
+func Write[Scratch any](ctx context.Context, w io.WriteSeeker, l *Layout, packing Packing, fill func(scratch *Scratch, i int, m *Mesh)) (int64, error) {
+	archive, head, starts := l.archive(w, packing.LZ4), l.head, l.starts
+	if err := archive.start(); err != nil {
+		return 0, err
 	}
 	type worker struct {
 		scratch Scratch
@@ -75,15 +94,18 @@ func Write[Scratch any](ctx context.Context, w io.WriteSeeker, contents Contents
 		first, end := jobs[job-1], jobs[job]
 		w.start, w.data = starts[first], raw.Resize(w.data, int(starts[end]-starts[first]))
 		for i := first; i < end; i++ {
-			fill := func(m *Mesh) error { return contents.Fill(&w.scratch, i, m) }
-			if err := contents.Assets[i].encode(w.data[starts[i]-w.start:starts[i+1]-w.start], fill); err != nil {
-				return err
-			}
+			l.assets[i].encode(w.data[starts[i]-w.start:starts[i+1]-w.start], func(m *Mesh) { fill(&w.scratch, i, m) })
 		}
 		return archive.prepare(&w.chunk)
 	}
-	if err := parallel.Ordered(ctx, len(jobs), produce, func(w *worker, _ int) error { return archive.write(&w.chunk) }); err != nil {
-		return err
+	consume := func(w *worker, _ int) error {
+		if packing.Progress != nil {
+			packing.Progress(w.start+int64(len(w.data)), archive.size)
+		}
+		return archive.write(&w.chunk)
+	}
+	if err := parallel.Ordered(ctx, len(jobs), produce, consume); err != nil {
+		return 0, err
 	}
 	return archive.finish()
 }
@@ -106,21 +128,18 @@ func (a *Asset) size() int {
 }
 
 // encode writes the object and the padding after it to dst.
-func (a *Asset) encode(dst []byte, fill func(*Mesh) error) error {
+func (a *Asset) encode(dst []byte, fill func(*Mesh)) {
 	class, m := meshClass(), a.Mesh
 	class.Place(dst, &m, &m.Indices, a.indexBytes())
 	class.Place(dst, &m, &m.Vertices.Data, m.Vertices.Size())
 	m.Vertices.clearGaps()
-	if err := fill(&m); err != nil {
-		return err
-	}
+	fill(&m)
 	clear(dst[class.Encode(dst, &m):])
-	return nil
 }
 
 // layOut returns the serialized file up to its first mesh, and where in the
 // file each mesh starts, followed by its length.
-func layOut(name string, platform Platform, assets []Asset) (head []byte, starts []int64, err error) {
+func layOut(name string, platform Platform, assets []*Asset) (head []byte, starts []int64, err error) {
 	table, err := tableOfContents(name, assets)
 	if err != nil {
 		return nil, nil, err
@@ -171,7 +190,7 @@ const (
 	firstMeshID
 )
 
-func tableOfContents(name string, assets []Asset) (*AssetBundle, error) {
+func tableOfContents(name string, assets []*Asset) (*AssetBundle, error) {
 	type entry = typetree.Pair[string, AssetInfo]
 	const editorPathFlags = 7
 	table := &AssetBundle{

@@ -1,0 +1,155 @@
+package bundle
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
+	"github.com/scenebatch/scenebatch/internal/codec/unity"
+	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// UnityOptions applies to the form [Unity].
+type UnityOptions struct {
+	Platform Platform `toml:"platform" help:"the 'PLAYER' that a .unity3d is for: windows, windows32, macos, linux, android, ios or webgl (default: windows)"`
+	LZ4      bool     `toml:"lz4" help:"compress a .unity3d with LZ4"`
+}
+
+// Platform is a kind of Unity player. The empty one is "windows".
+type Platform string
+
+var (
+	platforms   = [...]Platform{"windows", "windows32", "macos", "linux", "android", "ios", "webgl"}
+	platformIDs = [...]unityfs.Platform{unityfs.Windows, unityfs.Windows32, unityfs.MacOS, unityfs.Linux, unityfs.Android, unityfs.IOS, unityfs.WebGL}
+)
+
+// UnmarshalText reads a flag or a setting.
+func (p *Platform) UnmarshalText(text []byte) error { return enum.Set(p, text, platforms[:]...) }
+
+// checkUnity refuses the options that a bundle cannot honour.
+func (o *Options) checkUnity() error {
+	if o.Compress {
+		return errors.New("--compress is for glTF; for a .unity3d use --quantize and --lz4")
+	}
+	return enum.Check("platform", o.Platform)
+}
+
+// UnityModel is a scene that is ready to go into a bundle with others.
+type UnityModel struct{ compiled *unity.Model }
+
+// CompileUnity does all for one model of a bundle that can fail, and keeps of s
+// only its geometry and images. The keys of its meshes start with name, such as
+// "Squad/Parts/tank". Errors about it call it source. Calls may be concurrent.
+func CompileUnity(ctx context.Context, s *scene.Scene, name, source string, options Options) (UnityModel, []diag.Message, error) {
+	converted, err := options.convert(ctx, s, name, Unity)
+	if err != nil {
+		return UnityModel{}, nil, err
+	}
+	model, messages, err := unity.Compile(converted.Scene, name, source, &options.Storage)
+	return UnityModel{model}, append(converted.Messages, messages...), err
+}
+
+// Size returns about how many bytes m adds to a bundle, which is also what it holds in memory unless it is lazy.
+func (m UnityModel) Size() int64 { return m.compiled.Size() }
+
+// StageUnity is [Stage] for a bundle of any number of models.
+func StageUnity(ctx context.Context, models []UnityModel, path string, options Options) (*Output, error) {
+	compiled := make([]*unity.Model, len(models))
+	for i, model := range models {
+		compiled[i] = model.compiled
+	}
+	output := &Output{files: atomicfile.NewSet(options.Inputs)}
+	if err := output.stageModels(ctx, compiled, path, options); err != nil {
+		output.Discard()
+		return nil, err
+	}
+	return output, nil
+}
+
+func (o *Output) stageUnity(ctx context.Context, s *scene.Scene, path string, options Options) error {
+	model, messages, err := compileAlone(s, path, options)
+	if err != nil {
+		return atomicfile.Explain(path, err)
+	}
+	o.Messages = append(o.Messages, messages...)
+	return o.stageModels(ctx, []*unity.Model{model}, path, options)
+}
+
+// compileAlone names the only model of a bundle after it.
+func compileAlone(s *scene.Scene, path string, options Options) (*unity.Model, []diag.Message, error) {
+	return unity.Compile(s, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path, &options.Storage)
+}
+
+func arrangeUnity(models []*unity.Model, path string, options Options) (*unity.Bundle, error) {
+	if err := options.checkUnity(); err != nil {
+		return nil, err
+	}
+	platform := platformIDs[max(0, slices.Index(platforms[:], options.Platform))]
+	return unity.Arrange(models, filepath.Base(path), platform)
+}
+
+func (o *Output) stageModels(ctx context.Context, models []*unity.Model, path string, options Options) error {
+	bundle, err := arrangeUnity(models, path, options)
+	if err != nil {
+		return atomicfile.Explain(path, err)
+	}
+	var reserved int64
+	if !options.LZ4 {
+		reserved = bundle.Size()
+	}
+	meshes, err := o.files.Create(path, reserved)
+	if err != nil {
+		return err
+	}
+	sides := newSideFiles(path + unity.StepsSuffix)
+	steps, err := o.files.Create(sides.document, 0)
+	if err != nil {
+		return err
+	}
+	o.Staged, o.StagedSteps = meshes.Name(), steps.Name()
+	if o.Size, err = writeUnity(ctx, bundle, meshes, steps, sides, options); err != nil {
+		return atomicfile.Explain(path, err)
+	}
+	return o.publish(sides, `steps.#(type=="texture")#.uri`)
+}
+
+// writeUnity returns the size of the meshes, the steps and the images.
+func writeUnity(ctx context.Context, bundle *unity.Bundle, meshes io.WriteSeeker, steps io.Writer, sides *sideFiles, options Options) (int64, error) {
+	counted := &meter{Writer: steps}
+	if err := bundle.WriteSteps(counted, sides.addImage); err != nil {
+		return 0, err
+	}
+	size, err := bundle.Size(), error(nil)
+	if meshes != nil {
+		size, err = bundle.WriteMeshes(ctx, meshes, unityfs.Packing{LZ4: options.LZ4, Progress: options.Progress})
+	}
+	return size + counted.done + sides.imageSize(), err
+}
+
+func measureUnity(ctx context.Context, s *scene.Scene, path string, options Options) (int64, error) {
+	model, _, err := compileAlone(s, path, options)
+	if err != nil {
+		return 0, err
+	}
+	bundle, err := arrangeUnity([]*unity.Model{model}, path, options)
+	if err != nil {
+		return 0, err
+	}
+	var meshes io.WriteSeeker
+	if options.LZ4 { // Only compressing tells the size.
+		meshes = nowhere{}
+	}
+	return writeUnity(ctx, bundle, meshes, io.Discard, newSideFiles(path+unity.StepsSuffix), options)
+}
+
+type nowhere struct{}
+
+func (nowhere) Write(data []byte) (int, error)          { return len(data), nil }
+func (nowhere) Seek(offset int64, _ int) (int64, error) { return offset, nil }

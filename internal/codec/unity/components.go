@@ -1,0 +1,213 @@
+package unity
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+	"github.com/goccy/go-json"
+	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+func (c *compiler) addComponents(index int) error {
+	node, o := &c.Nodes[index], &c.objects[index]
+	if err := c.addRenderer(index); err != nil {
+		return err
+	}
+	var own []string
+	for _, component := range o.unity.Get("components").Array() {
+		kind, err := c.passOn(scene.JSON(component.Raw), o.number)
+		if err != nil {
+			return fmt.Errorf("%s, extras.unity: %w", scene.Describe(scene.KindNode, index, node.Name), err)
+		}
+		own = append(own, kind)
+	}
+	if light := node.Extensions.Get(scene.ExtLights + ".light"); light.Exists() && !slices.Contains(own, typeLight) {
+		c.addLight(o.number, c.light(int(light.Int())))
+	}
+	if node.Camera != scene.None && !slices.Contains(own, typeCamera) {
+		c.addCamera(o.number, c.Cameras[node.Camera])
+	}
+	return nil
+}
+
+// passOn writes a component from a node's extras, which is a step but for its
+// object and the key of its mesh. It returns its type.
+func (c *compiler) passOn(component scene.JSON, object int) (string, error) {
+	step := struct {
+		Type   string `json:"type"`
+		Object int    `json:"object"`
+		Mesh   string `json:"mesh,omitempty"`
+	}{Type: component.Get("type").Str, Object: object}
+	switch step.Type {
+	case "", typeModel, typeTexture, typeMaterial, typeObject, typeMeshRenderer, typeSkinnedRenderer, typeStaticRenderer:
+		return "", fmt.Errorf("%q is no type of component", step.Type)
+	case typeAnimation: // It has no mesh, and is long to search.
+	default:
+		if index := component.Get("mesh"); index.Exists() {
+			if index.Type != gjson.Number || index.Int() < 0 || index.Int() >= int64(len(c.Meshes)) {
+				return "", fmt.Errorf("there is no mesh %s", index.Raw)
+			}
+			m, err := c.meshFor(meshUse{int(index.Int()), scene.None})
+			if err != nil {
+				return "", err
+			}
+			step.Mesh = m.Key
+		}
+	}
+	c.add(&step)
+	c.extend(component, "type", "object", "mesh")
+	return step.Type, nil
+}
+
+func (c *compiler) addRenderer(index int) error {
+	node, o := &c.Nodes[index], &c.objects[index]
+	settings := scene.JSON(o.unity.Get("renderer").Raw)
+	if node.Mesh == scene.None && settings == "" {
+		return nil
+	}
+	step := rendererStep{Type: typeMeshRenderer, Object: o.number, Materials: []int{}}
+	if node.Mesh != scene.None {
+		m, err := c.meshFor(meshUse{node.Mesh, c.skinOf(node)})
+		if err != nil {
+			return err
+		}
+		if source := &c.Meshes[node.Mesh]; source.Culled != scene.Whole {
+			c.addStaticRenderers(o.number, source, m)
+			return nil
+		}
+		c.describeRenderer(&step, node, m)
+	}
+	if all := settings.Get("materials"); all.IsArray() {
+		step.Materials = step.Materials[:0]
+		for _, material := range all.Array() {
+			step.Materials = append(step.Materials, indexOf(material))
+		}
+	}
+	if settings.Get("bones").Exists() {
+		step.Type = typeSkinnedRenderer
+	}
+	c.add(&step)
+	c.extend(settings, "type", "object", "mesh", "materials", "joints", "rootBone")
+	return nil
+}
+
+// skinOf returns the skin that deforms a node's mesh, or None.
+func (c *compiler) skinOf(node *scene.Node) int {
+	weighted := func(p scene.Primitive) bool { return p.Attributes.Get(vertexfmt.Weights0) != nil }
+	if node.Skin == scene.None || len(c.Skins[node.Skin].Joints) == 0 || !slices.ContainsFunc(c.Meshes[node.Mesh].Primitives, weighted) {
+		return scene.None
+	}
+	return node.Skin
+}
+
+func (c *compiler) describeRenderer(step *rendererStep, node *scene.Node, m *mesh) {
+	source := &c.Meshes[node.Mesh]
+	step.Mesh, step.MeshExtras = m.Key, json.RawMessage(source.Extras)
+	hasExtras := slices.ContainsFunc(source.Primitives, func(p scene.Primitive) bool { return p.Extras != "" })
+	for _, p := range source.Primitives {
+		if step.Materials = append(step.Materials, p.Material); hasExtras {
+			step.SubMeshExtras = append(step.SubMeshExtras, json.RawMessage(cmp.Or(p.Extras, "null")))
+		}
+	}
+	if m.influences != nil {
+		skin := &c.Skins[node.Skin]
+		step.Type, step.RootBone = typeSkinnedRenderer, &c.objects[c.rootBone(skin)].number
+		for _, joint := range skin.Joints {
+			step.Joints = append(step.Joints, c.objects[joint].number)
+		}
+	}
+	if shapes := len(m.Mesh.Shapes.Channels); shapes > 0 {
+		step.Type, step.ShapeWeights = typeSkinnedRenderer, make([]float32, shapes)
+		weights := node.Weights
+		if len(weights) == 0 {
+			weights = source.Weights
+		}
+		for i, weight := range weights[:min(shapes, len(weights))] {
+			step.ShapeWeights[i] = narrow(weight * fullShapeWeight)
+		}
+	}
+	for _, matrix := range node.InstanceMatrices() {
+		instance, _ := placementOf(scene.Transform{Matrix: &matrix}) // made without shear
+		step.Instances = append(step.Instances, instance)
+	}
+}
+
+// addStaticRenderers gives each submesh of a combined mesh an object of its own.
+func (c *compiler) addStaticRenderers(root int, source *scene.Mesh, m *mesh) {
+	first := 0
+	step := rendererStep{Type: typeStaticRenderer, Object: root, Mesh: m.Key, Materials: []int{0}, FirstSubMesh: &first, SubMeshCount: 1}
+	for i, p := range source.Primitives {
+		step.Name, step.Materials[0], step.Batch = "", p.Material, i
+		for r := range max(1, len(m.draws[i].ranges)) {
+			if r < len(p.Ranges) {
+				step.Name = p.Ranges[r].Name // A whole batch goes by its first object.
+			}
+			c.add(&step)
+			first++
+		}
+	}
+}
+
+func (c *compiler) light(index int) scene.JSON {
+	if c.lights == nil {
+		c.lights = c.Extensions.Get(scene.ExtLights + ".lights").Array()
+	}
+	if index < 0 || index >= len(c.lights) {
+		return "{}"
+	}
+	return scene.JSON(c.lights[index].Raw)
+}
+
+// addLight keeps glTF's intensity, since Unity's unit depends on the render pipeline.
+func (c *compiler) addLight(object int, light scene.JSON) {
+	const spot, directional, point, unitysRange = 0, 1, 2, 10
+	step := lightStep{
+		component: component{typeLight, object, true, json.RawMessage(light)},
+		Kind:      point,
+		Intensity: narrow(number(light, "intensity", 1)),
+		Range:     narrow(number(light, "range", unitysRange)),
+		Color:     gammaColor(light.Get("color"), 1),
+		SpotAngle: narrow(mgl64.RadToDeg(2 * number(light, "spot.outerConeAngle", math.Pi/4))),
+	}
+	switch light.Get("type").Str {
+	case "spot":
+		step.Kind = spot
+	case "directional":
+		step.Kind = directional
+	}
+	c.add(&step)
+}
+
+func (c *compiler) addCamera(object int, camera scene.JSON) {
+	const unitysFarPlane = 1000
+	lens := scene.JSON(cmp.Or(camera.Get("perspective").Raw, camera.Get("orthographic").Raw))
+	c.add(&cameraStep{
+		component:    component{typeCamera, object, true, json.RawMessage(camera)},
+		Orthographic: camera.Get("type").Str == "orthographic",
+		Size:         narrow(lens.Get("ymag").Num),
+		FieldOfView:  narrow(mgl64.RadToDeg(lens.Get("yfov").Num)),
+		Near:         narrow(lens.Get("znear").Num),
+		Far:          narrow(number(lens, "zfar", unitysFarPlane)),
+	})
+}
+
+func number(object scene.JSON, path string, otherwise float64) float64 {
+	if value := object.Get(path); value.Type == gjson.Number {
+		return value.Num
+	}
+	return otherwise
+}
+
+// indexOf reads null as None.
+func indexOf(value gjson.Result) int {
+	if value.Type != gjson.Number {
+		return scene.None
+	}
+	return int(value.Int())
+}

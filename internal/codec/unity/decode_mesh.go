@@ -1,0 +1,186 @@
+package unity
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/goccy/go-json"
+	"github.com/qmuntal/gltf"
+
+	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// A storedMesh is a bundle's mesh with its vertices in glTF's space.
+type storedMesh struct {
+	*unityfs.Mesh
+	attributes scene.Attributes
+	targets    []scene.Attributes
+	extras     scene.JSON
+	binds      *scene.Accessor
+	apart      bool // its submeshes do not share vertices
+	used       bool
+	drawn      int // the submeshes that static renderers have passed
+	geometries map[subMeshes]*scene.Geometry
+}
+
+// subMeshes is a run of them.
+type subMeshes struct{ first, count int }
+
+// convert fills in everything that follows from m.Mesh.
+func (m *storedMesh) convert() (err error) {
+	for channel := range unityfs.BoneWeights {
+		if src := arrayOf(&m.Vertices, channel); src.Count > 0 {
+			m.attributes = m.attributes.With(semantics[channel], attributeOf(src, channel))
+		}
+	}
+	if len(m.BindPoses) > 0 && m.Vertices.Channels[unityfs.BoneIndices].Dimension != 0 {
+		if err := m.convertSkin(); err != nil {
+			return err
+		}
+	}
+	var names []string
+	if m.targets, names = morphTargets(m.Mesh); names != nil {
+		var list []byte
+		list, err = json.Marshal(names)
+		m.extras = m.extras.With("targetNames", scene.JSON(list))
+	}
+	var spans int64
+	for _, sub := range m.SubMeshes {
+		spans += int64(sub.VertexCount)
+	}
+	m.apart, m.geometries = spans <= int64(m.Vertices.Count), map[subMeshes]*scene.Geometry{}
+	return err
+}
+
+func attributeOf(src vertexfmt.Array, channel unityfs.Channel) *scene.Accessor {
+	if channel == unityfs.VertexColor && src.Format.Normalized && !src.Format.Component.IsSigned() && src.Format.Dimension == 4 {
+		colors := &scene.Accessor{Array: vertexfmt.NewArray(src.Format, src.Count)}
+		vertexfmt.Convert(colors.Array, src)
+		return colors
+	}
+	dimension := dimensionOf(channel)
+	values := make([]float32, dimension*src.Count)
+	a := scene.FloatAccessor(values, dimension)
+	src.Format.Dimension = min(src.Format.Dimension, uint8(dimension))
+	vertexfmt.Convert(a.Array, src)
+	mirror(values, dimension, values, channel)
+	if channel == unityfs.Normal || channel == unityfs.Tangent {
+		restoreUnitLength(values, dimension)
+	}
+	return a
+}
+
+// restoreUnitLength undoes what narrow formats did to directions, since glTF is strict about it.
+func restoreUnitLength(values []float32, dimension int) {
+	for v := range slices.Chunk(values, dimension) {
+		if square := v[0]*v[0] + v[1]*v[1] + v[2]*v[2]; square > 0 && (square < 0.9999 || square > 1.0001) {
+			length := float32(math.Sqrt(float64(square)))
+			v[0], v[1], v[2] = v[0]/length, v[1]/length, v[2]/length
+		}
+	}
+}
+
+func (m *storedMesh) convertSkin() error {
+	if len(m.BindPoses) > 1<<16 {
+		return errors.New("it has more than 65,536 bones")
+	}
+	bones, weights := arrayOf(&m.Vertices, unityfs.BoneIndices), arrayOf(&m.Vertices, unityfs.BoneWeights)
+	boneValues, weightValues := bones.Floats(), weights.Floats()
+	perVertex := int(bones.Format.Dimension)
+	if weights.Count == 0 { // one bone for each vertex
+		weightValues = slices.Repeat([]float32{1, 0, 0, 0}[:perVertex], bones.Count)
+	}
+	if len(weightValues) != len(boneValues) {
+		return errors.New("its bone weights and indices differ in number")
+	}
+	joints, shares := make([]uint16, 4*bones.Count), make([]float32, 4*bones.Count)
+	for i, weight := range weightValues {
+		if !(weight > 0) {
+			continue
+		}
+		if !(boneValues[i] >= 0 && boneValues[i] < float32(len(m.BindPoses))) {
+			return errors.New("a vertex follows a bone that has no bind pose")
+		}
+		slot := i/perVertex*4 + i%perVertex
+		joints[slot], shares[slot] = uint16(boneValues[i]), weight
+	}
+	format := vertexfmt.Format{Component: vertexfmt.Uint16, Dimension: 4}
+	m.attributes = m.attributes.With(vertexfmt.Weights0, scene.FloatAccessor(shares, 4)).
+		With(vertexfmt.Joints0, &scene.Accessor{Array: vertexfmt.Array{Format: format, Count: bones.Count, Stride: format.Size(), Data: raw.Bytes(joints)}})
+	var binds []float32
+	for _, pose := range m.BindPoses {
+		bind := mirrorMatrix(pose)
+		binds = append(binds, bind[:]...)
+	}
+	m.binds = scene.FloatAccessor(binds, 16)
+	return nil
+}
+
+// geometry returns consecutive submeshes of one topology as one primitive, or nil if they draw nothing.
+func (m *storedMesh) geometry(run subMeshes) *scene.Geometry {
+	if g, known := m.geometries[run]; known {
+		return g
+	}
+	var indices []uint32
+	for _, sub := range m.SubMeshes[run.first:][:run.count] {
+		indices = m.AppendIndices(indices, sub)
+	}
+	g := &scene.Geometry{Attributes: m.attributes, Targets: m.targets}
+	if g.Mode, indices = primitiveOf(m.SubMeshes[run.first].Topology, indices); len(indices) == 0 {
+		m.geometries[run] = nil
+		return nil
+	}
+	if first, last := span(indices); m.apart && last-first+1 < int(m.Vertices.Count) {
+		g.Attributes, g.Targets = slice(m.attributes, first, last+1), nil
+		for _, target := range m.targets {
+			g.Targets = append(g.Targets, slice(target, first, last+1))
+		}
+		for i := range indices {
+			indices[i] -= uint32(first)
+		}
+		g.Attributes = slices.DeleteFunc(g.Attributes, isFiller)
+	}
+	g.Indices = scene.IndexAccessor(indices, g.VertexCount())
+	m.geometries[run] = g
+	return g
+}
+
+// isFiller reports whether a part of a mesh has an attribute only because
+// another part has it, and zeros are no neutral value for it.
+func isFiller(a scene.Attribute) bool {
+	channel := channelOf(a.Semantic)
+	return (channel == unityfs.Normal || channel == unityfs.Tangent || isUV(channel) && channel != unityfs.UV0) &&
+		!slices.ContainsFunc(a.Floats(), func(value float32) bool { return value != 0 })
+}
+
+func primitiveOf(topology unityfs.Topology, indices []uint32) (gltf.PrimitiveMode, []uint32) {
+	switch topology {
+	case unityfs.Points:
+		return gltf.PrimitivePoints, indices
+	case unityfs.Lines:
+		return gltf.PrimitiveLines, indices[:len(indices)&^1]
+	case unityfs.LineStrip:
+		return gltf.PrimitiveLineStrip, indices
+	case unityfs.Quads:
+		var triangles []uint32
+		for q := range slices.Chunk(indices[:len(indices)&^3], 4) {
+			triangles = append(triangles, q[0], q[1], q[2], q[0], q[2], q[3])
+		}
+		indices = triangles
+	}
+	mirrorTriangles(indices, indices)
+	return gltf.PrimitiveTriangles, indices[:len(indices)/3*3]
+}
+
+// slice returns the vertices in [lo, hi).
+func slice(attributes scene.Attributes, lo, hi int) scene.Attributes {
+	sliced := slices.Clone(attributes)
+	for i, a := range attributes {
+		sliced[i].Accessor = &scene.Accessor{Array: a.Slice(lo, hi)}
+	}
+	return sliced
+}

@@ -1,0 +1,129 @@
+package unity
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-json"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+func (r *stepReader) addRenderer(step *rendererStep, text scene.JSON) error {
+	node, err := r.object(step.Object)
+	if err != nil {
+		return err
+	}
+	r.parts[step.Object].Renderer = json.RawMessage(rendererSettings(step, text))
+	if step.Mesh == "" {
+		return nil
+	}
+	m, err := r.mesh(step.Mesh)
+	if err != nil {
+		return err
+	}
+	if node.Mesh = r.addMesh(m, 0, step.Materials); node.Mesh == scene.None {
+		return nil
+	}
+	mesh := &r.Meshes[node.Mesh]
+	mesh.Extras = scene.JSON(step.MeshExtras)
+	for i, extras := range step.SubMeshExtras {
+		if len(step.SubMeshExtras) == len(mesh.Primitives) && string(extras) != "null" {
+			mesh.Primitives[i].Extras = scene.JSON(extras)
+		}
+	}
+	r.addSkin(step.Object, m, step.Joints)
+	if len(step.ShapeWeights) == len(m.targets) {
+		for _, weight := range step.ShapeWeights {
+			node.Weights = append(node.Weights, float64(weight)/fullShapeWeight)
+		}
+	}
+	node.Instances = instancesOf(step.Instances)
+	return nil
+}
+
+// rendererSettings returns what a renderer's step has taken from extras.unity.
+func rendererSettings(step *rendererStep, text scene.JSON) scene.JSON {
+	var members []string
+	for key, value := range text.Members() {
+		switch key {
+		case "type", "object", "mesh", "materials", "joints", "rootBone", "blendShapeWeights", "instances", "meshExtras", "subMeshExtras":
+		default:
+			members = append(members, string(scene.Quote(key))+":"+value.Raw+",")
+		}
+	}
+	if members == nil && step.Mesh != "" {
+		return ""
+	}
+	materials := make([]string, len(step.Materials))
+	for i, material := range step.Materials {
+		materials[i] = string(indexJSON(material))
+	}
+	return scene.JSON("{" + strings.Join(members, "") + `"materials":[` + strings.Join(materials, ",") + "]}")
+}
+
+func instancesOf(placements []placement) (instances scene.Attributes) {
+	if len(placements) == 0 {
+		return nil
+	}
+	var translations, rotations, scales []float32
+	narrowed := func(dst []float32, values []float64) []float32 {
+		for _, value := range values {
+			dst = append(dst, float32(value))
+		}
+		return dst
+	}
+	for _, p := range placements {
+		t := p.transform()
+		translations, rotations, scales = narrowed(translations, t.Translation[:]), narrowed(rotations, t.Rotation[:]), narrowed(scales, t.Scale[:])
+	}
+	return instances.With("TRANSLATION", scene.FloatAccessor(translations, 3)).
+		With("ROTATION", scene.FloatAccessor(rotations, 4)).With("SCALE", scene.FloatAccessor(scales, 3))
+}
+
+// A batch is the run of static renderers that one primitive became.
+type batch struct {
+	mesh                   *storedMesh
+	root, material, number int
+	subMeshes
+}
+
+func (r *stepReader) addStaticRenderer(step *rendererStep) error {
+	_, noObject := r.object(step.Object)
+	m, noMesh := r.mesh(step.Mesh)
+	if err := errors.Join(noObject, noMesh); err != nil {
+		return err
+	}
+	if step.FirstSubMesh == nil || step.SubMeshCount != 1 || len(step.Materials) != 1 {
+		return errors.New("a static renderer needs one material and one submesh")
+	}
+	first, b := *step.FirstSubMesh, &r.batch
+	if first < m.drawn || first >= len(m.SubMeshes) {
+		return fmt.Errorf("submesh %d of %q does not exist or is out of turn", first, step.Mesh)
+	}
+	if b.mesh != m || b.root != step.Object || b.number != step.Batch || b.material != step.Materials[0] || b.first+b.count != first ||
+		m.SubMeshes[first].Topology != m.SubMeshes[b.first].Topology {
+		r.finishBatch()
+		*b = batch{mesh: m, root: step.Object, material: step.Materials[0], number: step.Batch, subMeshes: subMeshes{first: first}}
+	}
+	b.count, m.drawn = b.count+1, first+1
+	return nil
+}
+
+func (r *stepReader) finishBatch() {
+	b := r.batch
+	if r.batch = (batch{}); b.mesh == nil {
+		return
+	}
+	g := b.mesh.geometry(b.subMeshes)
+	if g == nil {
+		return
+	}
+	root := &r.Nodes[b.root]
+	if root.Mesh == scene.None {
+		root.Mesh, r.Meshes = len(r.Meshes), append(r.Meshes, scene.Mesh{Name: b.mesh.Name})
+	}
+	mesh := &r.Meshes[root.Mesh]
+	mesh.Primitives = append(mesh.Primitives, scene.Primitive{Geometry: g, Material: b.material})
+}

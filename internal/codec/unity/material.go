@@ -1,0 +1,100 @@
+package unity
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/goccy/go-json"
+	"github.com/qmuntal/gltf"
+	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// A property is a value for a shader: a colour, a float or a texture.
+type property struct {
+	Name      string      `json:"name"`
+	Color     *[4]float32 `json:"color,omitempty"`
+	Float     *float32    `json:"float,omitempty"`
+	Texture   *string     `json:"texture,omitempty"`
+	Image     *int        `json:"image,omitempty"` // the number of a texture step
+	NormalMap bool        `json:"normalMap,omitempty"`
+	Scale     *[2]float32 `json:"scale,omitempty"`
+	Offset    *[2]float32 `json:"offset,omitempty"`
+}
+
+func (c *compiler) addMaterial(index int) {
+	material := c.Materials[index]
+	step := materialStep{Type: typeMaterial, Name: material.Name(), GLTF: json.RawMessage(material.JSON)}
+	if own := scene.JSON(material.Get("extras.unity").Raw); own.Get("shader").Exists() {
+		step.Shader, step.Properties = own.Get("shader").Str, json.RawMessage(own.Get("properties").Raw)
+		step.GLTF = json.RawMessage(material.Without("extras.unity"))
+	} else {
+		properties, err := json.Marshal(c.standardProperties(material))
+		step.Shader, step.Properties, step.FromGLTF, c.err = "Standard", properties, true, cmp.Or(c.err, err)
+	}
+	c.add(&step)
+}
+
+// standardProperties gives what Unity's Standard shader can show of a material.
+// The rest is in the step's gltf, for games with shaders of their own.
+func (c *compiler) standardProperties(material scene.Material) []property {
+	const opaque, cutout, fade = 0, 1, 2
+	float := func(name string, value float64) property { return property{Name: name, Float: new(narrow(value))} }
+	mode := opaque
+	switch material.AlphaMode() {
+	case gltf.AlphaMask:
+		mode = cutout
+	case gltf.AlphaBlend:
+		mode = fade
+	}
+	properties := []property{
+		{Name: "_Color", Color: new(gammaColor(material.Get(scene.BaseColorPath), 1))},
+		{Name: "_EmissionColor", Color: new(gammaColor(material.Get("emissiveFactor"), 0))},
+		float("_Metallic", number(material.JSON, "pbrMetallicRoughness.metallicFactor", 1)),
+		float("_Glossiness", 1-number(material.JSON, "pbrMetallicRoughness.roughnessFactor", 1)),
+		float("_Cutoff", number(material.JSON, "alphaCutoff", 0.5)),
+		float("_Mode", float64(mode)),
+	}
+	for _, slot := range material.Slots() {
+		var name string
+		switch slot.Path {
+		case "pbrMetallicRoughness.baseColorTexture":
+			name = "_MainTex"
+		case "normalTexture":
+			name = "_BumpMap"
+		case "emissiveTexture":
+			name = "_EmissionMap"
+		}
+		if source := c.Textures[slot.Texture].Get("source"); name != "" && source.Type == gjson.Number {
+			transform := scene.JSON(material.Get(slot.Path + ".extensions.KHR_texture_transform").Raw)
+			properties = append(properties, c.textureProperty(name, int(source.Int()), transform))
+		}
+	}
+	return properties
+}
+
+func (c *compiler) textureProperty(name string, image int, transform scene.JSON) property {
+	scaleU, scaleV := number(transform, "scale.0", 1), number(transform, "scale.1", 1)
+	return property{
+		Name: name, Texture: &c.Images[image].Name, Image: &image, NormalMap: name == "_BumpMap",
+		Scale:  &[2]float32{narrow(scaleU), narrow(scaleV)},
+		Offset: &[2]float32{narrow(transform.Get("offset.0").Num), narrow(1 - scaleV - transform.Get("offset.1").Num)},
+	}
+}
+
+// gammaColor turns a linear colour of glTF's, or else a grey, into the sRGB that Unity takes.
+func gammaColor(linear gjson.Result, grey float32) [4]float32 {
+	color := [4]float32{grey, grey, grey, 1}
+	for i, value := range linear.Array()[:min(len(color), len(linear.Array()))] {
+		switch x := value.Num; {
+		case i == 3:
+			color[i] = narrow(x)
+		case x <= 0.0031308:
+			color[i] = narrow(12.92 * x)
+		default:
+			color[i] = narrow(1.055*math.Pow(x, 1/2.4) - 0.055)
+		}
+	}
+	return color
+}

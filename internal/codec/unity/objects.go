@@ -1,0 +1,128 @@
+package unity
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/goccy/go-json"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+const extVisibility = "KHR_node_visibility"
+
+// An object is what became of a node.
+type object struct {
+	written  bool
+	number   int
+	name     string
+	pathHash uint32
+	unity    scene.JSON // the node's extras.unity
+}
+
+// isStandIn reports whether something exists only to show a Unity component in glTF.
+func isStandIn(extras scene.JSON) bool { return extras.Get("unity.standIn").Bool() }
+
+// addObjects writes the hierarchy, parents first, and returns the nodes that are shown.
+func (c *compiler) addObjects() (shown []int) {
+	wanted := make([]bool, len(c.Nodes))
+	for _, node := range c.Shown() {
+		c.objects[node].unity = scene.JSON(c.Nodes[node].Extras.Get("unity").Raw)
+		if !c.objects[node].unity.Get("standIn").Bool() {
+			shown = append(shown, node)
+			c.markPath(wanted, node)
+		}
+	}
+	// Joints need not be in the scene that they deform.
+	seen := make([]bool, len(c.Skins))
+	for _, node := range shown {
+		if skin := c.Nodes[node].Skin; skin != scene.None && !seen[skin] {
+			seen[skin] = true
+			for _, joint := range c.Skins[skin].Joints {
+				c.markPath(wanted, joint)
+			}
+		}
+	}
+	var order []int
+	for _, node := range c.tree.Order {
+		if wanted[node] {
+			order = append(order, node)
+		} else if !isStandIn(c.Nodes[node].Extras) {
+			c.lose(scene.KindNode, node, "nodes that are not in the default scene")
+		}
+	}
+	c.nameObjects(order)
+	for number, node := range order {
+		c.addObject(node, number)
+	}
+	return shown
+}
+
+// markPath marks a node and its ancestors.
+func (c *compiler) markPath(marks []bool, node int) {
+	for ; node != scene.None && !marks[node]; node = c.tree.Parents[node] {
+		marks[node] = true
+	}
+}
+
+// nameObjects keeps every name, unless a clip could not find its object by it.
+func (c *compiler) nameObjects(order []int) {
+	animated := make([]bool, len(c.Nodes))
+	for _, animation := range c.Animations {
+		if !isStandIn(animation.Extras) {
+			for _, channel := range animation.Channels {
+				c.markPath(animated, channel.Node)
+			}
+		}
+	}
+	siblings := map[int]names{}
+	for _, node := range order {
+		if parent := c.tree.Parents[node]; animated[node] && siblings[parent] == nil {
+			siblings[parent] = names{}
+		}
+	}
+	for _, node := range order {
+		c.objects[node].name = c.Nodes[node].Name
+		if taken := siblings[c.tree.Parents[node]]; taken != nil && !animated[node] {
+			taken[c.Nodes[node].Name] = 1
+		}
+	}
+	for _, node := range order {
+		if animated[node] {
+			c.objects[node].name = siblings[c.tree.Parents[node]].unique(cmp.Or(strings.ReplaceAll(c.Nodes[node].Name, "/", "_"), "node"))
+		}
+	}
+}
+
+func (c *compiler) addObject(index, number int) {
+	node, o := &c.Nodes[index], &c.objects[index]
+	o.written, o.number = true, number
+	step := objectStep{
+		Type: typeObject, Name: o.name, Parent: scene.None, Inactive: node.Hidden(),
+		Tag: o.unity.Get("tag").Str, Layer: o.unity.Get("layer").Int(), Extras: json.RawMessage(otherExtras(node.Extras, o.unity)),
+	}
+	if parent := c.tree.Parents[index]; parent != scene.None {
+		step.Parent = c.objects[parent].number
+		o.pathHash = childHash(c.objects[parent].pathHash, "/")
+	}
+	o.pathHash = childHash(o.pathHash, o.name)
+	if o.name != node.Name {
+		step.SourceName = &node.Name
+	}
+	var exact bool
+	if step.placement, exact = placementOf(node.Transform); !exact {
+		c.lose(scene.KindNode, index, "the shear of a transform")
+	}
+	c.add(&step)
+}
+
+// otherExtras returns extras without their member unity.
+func otherExtras(extras, unity scene.JSON) scene.JSON {
+	switch {
+	case unity == "":
+		return extras
+	case len(extras) == len(`{"unity":}`)+len(unity):
+		return "" // Clips make these long, so they are not searched again.
+	}
+	return extras.Without("unity")
+}
