@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -21,13 +22,19 @@ import (
 type Options struct {
 	Vertices `section:"Vertices"`
 	UnityOptions
+	Textures Textures `toml:"textures" help:"in an asset folder, give each image a KTX2 file by 'MODE': mips (the default), bc (BC7, or BC5 for normal maps), or copy for none"`
 
+	// Treat, if set, decides for each sub-asset of an asset folder, in place of Vertices and Textures.
+	Treat func(SubAsset) Treatment `toml:"-"`
+	// Claim, if set, is held on the asset folder already.
+	Claim *Claim `toml:"-"`
 	// Inputs are files that must not be overwritten.
 	Inputs []string `toml:"-"`
 	// Progress, if set, is told how many bytes of how many have been written.
 	Progress func(done, total int64) `toml:"-"`
 
 	layout gltf.Options
+	only   func(mesh int) bool // the meshes that Vertices applies to, or nil for all
 }
 
 // Form is a kind of output.
@@ -35,18 +42,22 @@ type Form string
 
 // The output forms.
 const (
-	GLB   Form = ".glb"
-	GLTF  Form = ".gltf"
-	Unity Form = ".unity3d" // an asset bundle of meshes, with its steps in a .json beside it
+	GLB    Form = ".glb"
+	GLTF   Form = ".gltf"
+	Unity  Form = ".unity3d" // an asset bundle of meshes, with its steps in a .json beside it
+	Folder Form = "/"        // an asset folder, with a file for each sub-asset
 )
 
 // FormOf returns the form that an output path asks for by its ending.
 func FormOf(path string) (Form, error) {
+	if path != "" && os.IsPathSeparator(path[len(path)-1]) {
+		return Folder, nil
+	}
 	switch form := Form(strings.ToLower(filepath.Ext(path))); form {
 	case GLB, GLTF, Unity:
 		return form, nil
 	}
-	return "", fmt.Errorf("the output %q must end in .glb, .gltf or .unity3d", path)
+	return "", fmt.Errorf("the output %q must end in .glb, .gltf or .unity3d, or in / for an asset folder", path)
 }
 
 // Output is a scene that has been written, and has not replaced anything yet.
@@ -56,9 +67,11 @@ type Output struct {
 	Size        int64        // of all its files
 	Scene       *scene.Scene // as it was written, with the formats and transforms that Vertices gave it
 	Rounding    *Rounding    // nil unless Vertices is lossy
+	Redone      []string     // the labels of an asset folder's sub-assets that are new, differ or were made anew
 	Messages    []diag.Message
 
-	files *atomicfile.Set
+	files  *atomicfile.Set
+	folder *stagedFolder
 }
 
 // Write writes s to path in the form that the path's ending names.
@@ -76,6 +89,9 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 	form, err := FormOf(path)
 	if err != nil {
 		return nil, err
+	}
+	if form == Folder {
+		return stageFolder(ctx, s, path, options)
 	}
 	converted, err := options.convert(ctx, s, path, form)
 	if err != nil {
@@ -102,7 +118,8 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 	return output, nil
 }
 
-// Measure returns the size that [Stage] would, without writing anything.
+// Measure returns the size that [Stage] would, without writing anything. Of an
+// asset folder it counts the root scene and the files that this refers to.
 func Measure(ctx context.Context, s *scene.Scene, path string, options Options) (int64, error) {
 	form, err := FormOf(path)
 	if err != nil {
@@ -116,7 +133,7 @@ func Measure(ctx context.Context, s *scene.Scene, path string, options Options) 
 	defer options.release()
 	s = converted.Scene
 	switch form {
-	case GLTF:
+	case GLTF, Folder:
 		return measureGLTF(ctx, s, path, options)
 	case Unity:
 		return measureUnity(ctx, s, path, options)
@@ -126,15 +143,31 @@ func Measure(ctx context.Context, s *scene.Scene, path string, options Options) 
 
 // Add stages a companion, such as a map, that is committed with the output.
 func (o *Output) Add(path string, data []byte) error {
+	if o.folder != nil && liesIn(path, o.folder.path) {
+		return fmt.Errorf("%s would lie in the asset folder, which holds nothing else; put it beside the folder", path)
+	}
 	_, err := o.files.WriteFile(path, data)
 	return err
 }
 
 // Commit replaces the previous output.
-func (o *Output) Commit() error { return o.files.Commit() }
+func (o *Output) Commit() error {
+	if o.folder != nil {
+		defer o.folder.close()
+		if err := o.folder.Commit(); err != nil {
+			return err
+		}
+	}
+	return o.files.Commit()
+}
 
 // Discard removes what was staged. After Commit it does nothing.
-func (o *Output) Discard() { o.files.Discard() }
+func (o *Output) Discard() {
+	o.files.Discard()
+	if o.folder != nil {
+		o.folder.close()
+	}
+}
 
 // meter reports the bytes that pass through it.
 type meter struct {

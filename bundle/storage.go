@@ -98,7 +98,7 @@ func (o *Options) convert(ctx context.Context, s *scene.Scene, path string, form
 		Storage: o.Storage, Allow: allow,
 		Auto: o.Quantizes(), Precision: o.Precision, Grid: o.Grid,
 		Filters: o.Compress && o.Arrangement(vertexfmt.Separate) == vertexfmt.Separate,
-		Rules:   marks.Rules(o.Static), KeepTransforms: form != GLB && form != GLTF,
+		Rules:   marks.Rules(o.Static), KeepTransforms: form != GLB && form != GLTF, Only: o.only,
 	})
 	if err == nil && o.Compress {
 		// Compressing is nearly all of the work, so it takes over the progress reports.

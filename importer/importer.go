@@ -50,7 +50,7 @@ var formats = []format{
 // ErrUnrecognized is wrapped by the error for a file in no format that we read.
 var ErrUnrecognized = errors.New("this is no model in a format that scenebatch reads")
 
-// Load reads the model or level at path. Errors and messages name that file.
+// Load reads the model, level or asset folder at path. Errors and messages name that file.
 func Load(ctx context.Context, path string, options Options) (*Result, error) {
 	result, err := load(ctx, path, options)
 	if err != nil {
@@ -61,6 +61,13 @@ func Load(ctx context.Context, path string, options Options) (*Result, error) {
 }
 
 func load(ctx context.Context, path string, options Options) (*Result, error) {
+	if folder, name, ok := inAssetFolder(path); ok {
+		return loadFromAssetFolder(ctx, folder, name, options)
+	}
+	return loadFile(ctx, path, options)
+}
+
+func loadFile(ctx context.Context, path string, options Options) (*Result, error) {
 	data, err := readFile(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, cause.Err

@@ -1,6 +1,9 @@
 package scene
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // Image is an encoded picture.
 type Image struct {
@@ -30,6 +33,16 @@ var imageTypes = []struct {
 func ImageType(data []byte) string {
 	for _, t := range imageTypes {
 		if bytes.HasPrefix(data[min(t.offset, len(data)):], []byte(t.signature)) {
+			return t.mimeType
+		}
+	}
+	return ""
+}
+
+// ImageTypeOfFile returns the media type that a file's ending stands for, or "".
+func ImageTypeOfFile(name string) string {
+	for _, t := range imageTypes {
+		if strings.HasSuffix(name, t.extension) {
 			return t.mimeType
 		}
 	}

@@ -145,8 +145,8 @@ func decodeManifest(text []byte) (Manifest, error) {
 	}
 	var m Manifest
 	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &m)
-	if m.Version > version {
-		return Manifest{}, fmt.Errorf("%s has version %d, and this scenebatch reads up to %d: upgrade it", ManifestName, m.Version, version)
+	if err := checkVersion(m.Version); err != nil {
+		return Manifest{}, err
 	}
 	if err == nil && (m.Format != formatName || m.Version < 1 || !isPlainName(m.Root)) {
 		err = errors.New("its header is wrong")
@@ -158,6 +158,13 @@ func decodeManifest(text []byte) (Manifest, error) {
 		return Manifest{}, fmt.Errorf("%s is damaged (%w): restore it, or delete the folder and make it again", ManifestName, err)
 	}
 	return m, nil
+}
+
+func checkVersion(found int) error {
+	if found > version {
+		return fmt.Errorf("%s has version %d, and this scenebatch reads up to %d: upgrade it", ManifestName, found, version)
+	}
+	return nil
 }
 
 func (a *Asset) check() error {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Folder is an asset folder during a [Read].
@@ -55,14 +57,24 @@ func isAt(file os.FileInfo, path string) bool {
 
 // Is reports whether dir has a manifest of ours, even one that cannot be read.
 func Is(dir string) bool {
+	return strings.Contains(manifestStart(dir), formatName)
+}
+
+// manifestStart returns enough of a manifest to hold its format and version.
+func manifestStart(dir string) string {
 	manifest, err := os.Open(filepath.Join(dir, ManifestName))
 	if err != nil {
-		return false
+		return ""
 	}
 	defer manifest.Close()
 	var start [128]byte
 	n, _ := manifest.Read(start[:])
-	return strings.Contains(string(start[:n]), formatName)
+	return string(start[:n])
+}
+
+// CheckVersion fails if a later release wrote the folder in a format that this one does not know.
+func (f Folder) CheckVersion() error {
+	return checkVersion(int(gjson.Get(manifestStart(f.dir), "version").Int()))
 }
 
 // Path returns where one of the folder's files is.

@@ -130,13 +130,14 @@ func (s *Stage) create(name string, write func(io.Writer) error) error {
 	return errors.Join(write(out), out.Close())
 }
 
-// Reuse carries over the files of the published asset with this label, if it was
-// made from the same key and they are still as we wrote them.
-func (s *Stage) Reuse(label, key string) (Asset, bool) {
+// Reuse carries over those files of the published asset with this label whose names
+// end in ending, if it was made from the same key and they are still as we wrote them.
+func (s *Stage) Reuse(label, key, ending string) (Asset, bool) {
 	asset := s.oldAssets[label]
 	if key == "" || asset.Key != key {
 		return Asset{}, false
 	}
+	asset.Files = slices.DeleteFunc(slices.Clone(asset.Files), func(file File) bool { return !strings.HasSuffix(file.Name, ending) })
 	for i, file := range asset.Files {
 		if !s.carry(file) {
 			for _, carried := range asset.Files[:i] {

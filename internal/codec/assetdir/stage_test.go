@@ -133,7 +133,7 @@ func TestReuseNeedsTheSameKeyAndIntactFiles(t *testing.T) {
 	check(t, err)
 	defer s.Close()
 	for label, key := range map[string]string{"Image0": "a", "Image1": "other", "Image2": "c", "Image3": ""} {
-		if _, got := s.Reuse(label, key); got != (label == "Image0") {
+		if _, got := s.Reuse(label, key, ""); got != (label == "Image0") {
 			t.Errorf("%s reused: %v", label, got)
 		}
 	}

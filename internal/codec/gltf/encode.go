@@ -32,17 +32,9 @@ type File struct {
 // Arrange lays out s. Equal scenes give equal bytes.
 func Arrange(ctx context.Context, s *scene.Scene, form Form, options Options) (*File, error) {
 	f := &File{scene: s, storage: newStorage(form, s.Pinned, options)}
-	e := encoder{Scene: s, text: &f.json, storage: f.storage, options: options}
+	e := encoder{Scene: s, text: &f.json, storage: f.storage}
 	e.bytes = append(e.bytes, '{')
-	e.verbatim("asset", asset(s.Asset))
-	e.writeGraph()
-	e.writeMeshes()
-	e.writeSkins()
-	e.writeAnimations()
-	e.array("materials", len(s.Materials), func(i int) { e.verbatim("", cmp.Or(s.Materials[i].JSON, "{}")) })
-	e.verbatims("textures", s.Textures)
-	e.verbatims("samplers", s.Samplers)
-	e.verbatims("cameras", s.Cameras)
+	e.writeObjects()
 	for _, image := range s.Images {
 		view := scene.None
 		if form == GLB && image.Data != nil {
@@ -57,9 +49,24 @@ func Arrange(ctx context.Context, s *scene.Scene, form Form, options Options) (*
 	e.writeExtensionLists()
 	e.properties(s.Properties)
 	if e.nonFinite {
-		return nil, errors.New("a transform or a position is not a finite number: the level's coordinates exceed what float32 holds")
+		return nil, errNotFinite
 	}
 	return f, nil
+}
+
+var errNotFinite = errors.New("a transform or a position is not a finite number: the level's coordinates exceed what float32 holds")
+
+// writeObjects writes all that does not depend on where data lies.
+func (e *encoder) writeObjects() {
+	e.verbatim("asset", asset(e.Asset))
+	e.writeGraph()
+	e.writeMeshes()
+	e.writeSkins()
+	e.writeAnimations()
+	e.array("materials", len(e.Materials), func(i int) { e.verbatim("", cmp.Or(e.Materials[i].JSON, "{}")) })
+	e.verbatims("textures", e.Textures)
+	e.verbatims("samplers", e.Samplers)
+	e.verbatims("cameras", e.Cameras)
 }
 
 func asset(source scene.JSON) scene.JSON {
@@ -105,15 +112,22 @@ func (f *File) WriteBuffer(ctx context.Context, buffer int, w io.Writer) error {
 // JSON returns the document, given a URI for each buffer and for each image that has data.
 func (f *File) JSON(bufferURIs, imageURIs []string) []byte {
 	t := text{bytes: slices.Clip(f.json.bytes)}
-	t.objects("images", len(f.scene.Images), func(i int) {
-		image := &f.scene.Images[i]
+	t.images(f.scene.Images, f.imageViews, imageURIs)
+	f.storage.describeBuffers(&t, bufferURIs)
+	return append(t.bytes, '}')
+}
+
+// images refers to each image by its view, if there are views, or else by its URI.
+func (t *text) images(images []scene.Image, views []int, uris []string) {
+	t.objects("images", len(images), func(i int) {
+		image := &images[i]
 		t.string("name", image.Name)
 		switch {
-		case f.imageViews[i] != scene.None:
-			t.int("bufferView", f.imageViews[i])
+		case views != nil && views[i] != scene.None:
+			t.int("bufferView", views[i])
 			t.string("mimeType", cmp.Or(image.MimeType, "application/octet-stream"))
 		case image.Data != nil:
-			t.string("uri", imageURIs[i])
+			t.string("uri", uris[i])
 			t.string("mimeType", image.MimeType)
 		default:
 			t.string("uri", image.URI)
@@ -121,8 +135,6 @@ func (f *File) JSON(bufferURIs, imageURIs []string) []byte {
 		}
 		t.properties(image.Properties)
 	})
-	f.storage.describeBuffers(&t, bufferURIs)
-	return append(t.bytes, '}')
 }
 
 // GLBWriter returns the size of the file in the GLB form and a function that

@@ -87,8 +87,7 @@ func (st *storage) storeInterleaved(g *scene.Geometry, stream vertexfmt.Layout) 
 
 func (st *storage) storeIndices(p *scene.Primitive) {
 	a, format, mode := p.Indices, p.Indices.Format, meshopt.Indices
-	// The triangle coder is far better, but it turns triangles to start at another corner.
-	if p.Mode == gltf.PrimitiveTriangles && a.Count%3 == 0 && (p.Recipe != nil || !p.FixedOrder()) {
+	if mayTurn(p) {
 		mode = meshopt.Triangles
 	}
 	if number, stored := st.numbers[use{a, targetIndices}]; stored && (mode == meshopt.Triangles || !st.turnsTriangles(number)) {
@@ -105,6 +104,12 @@ func (st *storage) storeIndices(p *scene.Primitive) {
 	}
 	view, offset := st.place(content{target: targetIndices, stride: format.Size(), mode: mode}, b)
 	st.addAccessor(use{a, targetIndices}, format, view, offset)
+}
+
+// mayTurn reports whether p suits the triangle coder, which is far better but
+// turns triangles to start at another corner.
+func mayTurn(p *scene.Primitive) bool {
+	return p.Mode == gltf.PrimitiveTriangles && p.Indices.Count%3 == 0 && (p.Recipe != nil || !p.FixedOrder())
 }
 
 func (st *storage) turnsTriangles(accessor int) bool {

@@ -11,9 +11,15 @@ import (
 type encoder struct {
 	*scene.Scene
 	*text
-	storage                          *storage
-	options                          Options
+	storage                          store
 	instanced, quantized, compressed bool
+}
+
+// store gives accessors their numbers: a file's own [storage], or its links into a [Library].
+type store interface {
+	addPrimitive(p *scene.Primitive)
+	add(a *scene.Accessor, target int, bounded bool) int
+	packing(a *scene.Accessor) (Packing, vertexfmt.Format)
 }
 
 func (e *encoder) writeGraph() {
@@ -88,7 +94,7 @@ func (e *encoder) writePrimitive(p *scene.Primitive) {
 func (e *encoder) writeAttributes(attributes scene.Attributes) {
 	for _, a := range attributes {
 		e.int(a.Semantic, e.storage.add(a.Accessor, targetVertices, a.Semantic == vertexfmt.Position))
-		_, format := e.options.packing(a.Accessor)
+		_, format := e.storage.packing(a.Accessor)
 		e.quantized = e.quantized || NeedsQuantization(a.Semantic, format)
 	}
 }

@@ -1,0 +1,201 @@
+package gltf
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// A Library stores the data of a scene once, in a [Pack] for each mesh and
+// animation, so that any number of documents can link to it.
+type Library struct {
+	// Shared holds the data of nodes and skins, and all that is pinned.
+	Shared             *Pack
+	Meshes, Animations []*Pack
+
+	homes   map[use]home
+	filling *Pack
+}
+
+// A Pack is the buffers of one owner. Data that several use lies with the first.
+type Pack struct {
+	// URIs must name each buffer before a document links to it.
+	URIs []string
+
+	storage                   *storage
+	accessors, views, buffers []gjson.Result
+}
+
+// home is the place of an accessor, a view or a buffer.
+type home struct {
+	pack   *Pack
+	number int
+}
+
+// NewLibrary lays out the data of s: that of each mesh by its own options, and the rest by others.
+func NewLibrary(ctx context.Context, s *scene.Scene, meshes []Options, others Options) (*Library, error) {
+	l := &Library{homes: map[use]home{}}
+	var packs []*Pack
+	fill := func(owner *scene.Scene, options Options) *Pack {
+		l.filling = &Pack{storage: newStorage(SideFiles, owner.Pinned, options)}
+		for use, number := range l.filling.storage.numbers {
+			l.homes[use] = home{l.filling, number}
+		}
+		(&encoder{Scene: owner, text: new(text), storage: l}).writeObjects()
+		packs = append(packs, l.filling)
+		return l.filling
+	}
+	l.Shared = fill(&scene.Scene{Nodes: s.Nodes, Skins: s.Skins, Pinned: s.Pinned}, others)
+	for i := range s.Meshes {
+		l.Meshes = append(l.Meshes, fill(&scene.Scene{Meshes: s.Meshes[i : i+1]}, meshes[i]))
+	}
+	for i := range s.Animations {
+		l.Animations = append(l.Animations, fill(&scene.Scene{Animations: s.Animations[i : i+1]}, others))
+	}
+	return l, parallel.For(ctx, len(packs), func(i int) error { return packs[i].describe(ctx) })
+}
+
+func (l *Library) add(a *scene.Accessor, target int, bounded bool) int {
+	at, stored := l.homes[use{a, target}]
+	if !stored {
+		at.pack = l.filling
+	}
+	at.number = at.pack.storage.add(a, target, bounded)
+	l.homes[use{a, target}] = at
+	return at.number
+}
+
+// addPrimitive stores what no earlier pack holds of p.
+func (l *Library) addPrimitive(p *scene.Primitive) {
+	geometry, rest := *p.Geometry, *p
+	rest.Geometry = &geometry
+	rest.Attributes = slices.DeleteFunc(slices.Clone(p.Attributes), func(a scene.Attribute) bool {
+		at, stored := l.homes[use{a.Accessor, targetVertices}]
+		return stored && at.pack != l.filling
+	})
+	if at, stored := l.homes[use{p.Indices, targetIndices}]; stored && at.pack != l.filling {
+		if mayTurn(p) || !at.pack.storage.turnsTriangles(at.number) {
+			rest.Indices = nil
+		} else {
+			l.homes[use{p.Indices, targetIndices}] = home{pack: l.filling}
+		}
+	}
+	l.filling.storage.addPrimitive(&rest)
+}
+
+func (l *Library) packing(a *scene.Accessor) (Packing, vertexfmt.Format) {
+	return l.homes[use{a, targetVertices}].pack.storage.packing(a)
+}
+
+func (p *Pack) describe(ctx context.Context) error {
+	t := text{bytes: []byte{'{'}}
+	if err := p.storage.describe(ctx, &t); err != nil {
+		return err
+	}
+	if t.nonFinite {
+		return errNotFinite
+	}
+	p.storage.describeBuffers(&t, nil)
+	lists := gjson.ParseBytes(append(t.bytes, '}')).Map()
+	p.accessors, p.views, p.buffers = lists["accessors"].Array(), lists["bufferViews"].Array(), lists["buffers"].Array()
+	return nil
+}
+
+// Buffers returns the number of buffers that need a file.
+func (p *Pack) Buffers() int { return len(p.storage.buffers) }
+
+// WriteBuffer is like [File.WriteBuffer].
+func (p *Pack) WriteBuffer(ctx context.Context, buffer int, w io.Writer) error {
+	return p.storage.buffers[buffer].write(ctx, w)
+}
+
+// Document returns the JSON of part, whose accessors must be those of the
+// library's scene. It may be called from several goroutines.
+func (l *Library) Document(part *scene.Scene, imageURIs []string) ([]byte, error) {
+	t := text{bytes: []byte{'{'}}
+	links := &links{Library: l}
+	if part.Pinned != nil {
+		for i := range part.Pinned.Accessors {
+			links.accessors.number(home{l.Shared, i})
+		}
+		for i := range part.Pinned.Views {
+			links.views.number(home{l.Shared, i})
+		}
+	}
+	e := encoder{Scene: part, text: &t, storage: links}
+	e.writeObjects()
+	links.describe(&t)
+	e.compressed = slices.ContainsFunc(links.views.homes, func(at home) bool { return at.pack.storage.views[at.number].compression != nil })
+	e.writeExtensionLists()
+	e.properties(part.Properties)
+	t.images(part.Images, nil, imageURIs)
+	if t.nonFinite {
+		return nil, errNotFinite
+	}
+	return append(t.bytes, '}'), nil
+}
+
+// links gives a document its own numbers for what it uses of a library.
+type links struct {
+	*Library
+	accessors, views, buffers numbering
+}
+
+type numbering struct {
+	homes   []home
+	numbers map[home]int
+}
+
+func (n *numbering) number(at home) int {
+	if n.numbers == nil {
+		n.numbers = map[home]int{}
+	}
+	if _, known := n.numbers[at]; !known {
+		n.numbers[at], n.homes = len(n.homes), append(n.homes, at)
+	}
+	return n.numbers[at]
+}
+
+// relink renumbers the references that an object of a pack holds at some paths.
+func (n *numbering) relink(pack *Pack, object gjson.Result, paths ...string) scene.JSON {
+	linked := scene.JSON(object.Raw)
+	for _, path := range paths {
+		if old := linked.Get(path); old.Exists() {
+			if number := n.number(home{pack, int(old.Int())}); number != int(old.Int()) {
+				linked = linked[:old.Index] + scene.JSON(strconv.Itoa(number)) + linked[old.Index+len(old.Raw):]
+			}
+		}
+	}
+	return linked
+}
+
+func (l *links) add(a *scene.Accessor, target int, _ bool) int {
+	return l.accessors.number(l.homes[use{a, target}])
+}
+
+func (*links) addPrimitive(*scene.Primitive) {}
+
+func (l *links) describe(t *text) {
+	t.array("accessors", len(l.accessors.homes), func(i int) {
+		at := l.accessors.homes[i]
+		t.verbatim("", l.views.relink(at.pack, at.pack.accessors[at.number], "bufferView", "sparse.indices.bufferView", "sparse.values.bufferView"))
+	})
+	t.array("bufferViews", len(l.views.homes), func(i int) {
+		at := l.views.homes[i]
+		t.verbatim("", l.buffers.relink(at.pack, at.pack.views[at.number], "buffer", "extensions."+extMeshopt+".buffer"))
+	})
+	t.objects("buffers", len(l.buffers.homes), func(i int) {
+		at := l.buffers.homes[i]
+		t.properties(scene.Properties{Unknown: scene.JSON(at.pack.buffers[at.number].Raw)})
+		if at.number < len(at.pack.URIs) {
+			t.string("uri", at.pack.URIs[at.number])
+		}
+	})
+}
