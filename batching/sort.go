@@ -104,6 +104,7 @@ func (b *batcher) bindingAttributes(o *object) string {
 		switch {
 		case a.Semantic == vertexfmt.Position, a.Semantic == vertexfmt.Color0:
 		case a.Semantic == vertexfmt.Normal && triangles:
+		case a.Semantic == vertexfmt.Tangent && triangles && b.Prepare.Tangents != prepare.NoTangents:
 		case a.Semantic == vertexfmt.TexCoord0 && !look.reads(0):
 		case strings.HasPrefix(a.Semantic, "_"):
 			text = fmt.Appendf(text, ", %s of %d", a.Semantic, a.Format.Dimension)
@@ -125,7 +126,11 @@ func (b *batcher) completeLayouts(ctx context.Context) error {
 		has := func(semantic string) bool {
 			return slices.ContainsFunc(c.objects, func(o *object) bool { return o.geometry.Attributes.Get(semantic) != nil })
 		}
-		needs := prepare.Needs{Normals: has(vertexfmt.Normal), KeepOrder: b.keepsOrder(c)}
+		needs := prepare.Needs{KeepOrder: b.keepsOrder(c), TangentSet: b.materials.at(c.Material).tangentSet}
+		if len(c.objects) > 1 && c.objects[0].geometry.Corners() == 3 {
+			needs.Normals = has(vertexfmt.Normal)
+			needs.Tangents = needs.Normals && has(vertexfmt.Tangent)
+		}
 		for _, o := range c.objects {
 			if g := o.geometry; !needs.MetBy(g) {
 				jobs, waiting = append(jobs, prepare.Job{Geometry: g, Needs: needs}), append(waiting, o)

@@ -42,7 +42,7 @@ type Options struct {
 
 // Validate reports options that are out of range or contradict each other.
 func (o *Options) Validate() error {
-	if err := errors.Join(o.Batching.Validate(), o.Vertices.Validate(), enum.Check("target", o.Target)); err != nil {
+	if err := errors.Join(o.Preparing.Validate(), o.Batching.Validate(), o.Vertices.Validate(), enum.Check("target", o.Target)); err != nil {
 		return err
 	}
 	return o.Target.check(o)

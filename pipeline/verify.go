@@ -13,6 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/quantize"
 	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/verify"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -43,7 +44,7 @@ func (o *Options) compare(ctx context.Context, source, output *scene.Scene) (*ve
 		return nil, err
 	}
 	return verify.Scenes(ctx, source, output, verify.Options{
-		Keep: o.Keep, Only: o.Only, Merge: o.Merge, Tolerance: tolerance,
+		Keep: o.Keep, Only: o.Only, Merge: o.Merge, Tolerance: tolerance, NewTangents: o.Tangents == prepare.AllTangents,
 		MergeBlended: o.MergeBlended || o.Bake, Materials: verify.Materials(o.MergeMaterials),
 	})
 }

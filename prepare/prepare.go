@@ -1,10 +1,11 @@
 // Package prepare readies primitives for drawing, once for each distinct one:
-// strips and fans become lists, exact duplicate vertices are welded, and
-// triangles and vertices are ordered for the GPU's caches. Nothing that is drawn changes.
+// strips and fans become lists, missing tangents are generated, exact duplicate
+// vertices are welded, and triangles and vertices are ordered for the GPU's caches.
 package prepare
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/qmuntal/gltf"
@@ -15,16 +16,13 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-// Options says what preparing adds. The zero value is the default.
-type Options struct {
-	// FlatNormals gives normals to all triangles that have none.
-	FlatNormals bool `toml:"-"`
-}
-
 // Needs is what one geometry must be given, or spared.
 type Needs struct {
-	Normals   bool // flat ones, if it has none
-	KeepOrder bool // of its triangles, which shows where they are blended
+	Normals       bool // flat ones, if it has none
+	Tangents      bool // if it has none; these need normals too
+	FreshTangents bool // even if it has some
+	TangentSet    int  // the UV set that tangents follow
+	KeepOrder     bool // of its triangles, which shows where they are blended
 }
 
 // MetBy reports whether g is already a held list, with 16- or 32-bit indices, that has all that n asks for.
@@ -33,7 +31,15 @@ func (n Needs) MetBy(g *scene.Geometry) bool {
 		return false
 	}
 	return g.Indices.Format == scene.IndexFormat(g.VertexCount()) && g.Indices.Stride == g.Indices.Format.Size() &&
-		g.VertexCount() <= g.Indices.Count && (!n.Normals || g.Attributes.Get(vertexfmt.Normal) != nil)
+		g.VertexCount() <= g.Indices.Count && !n.addsNormals(g) && !n.addsTangents(g)
+}
+
+func (n Needs) addsNormals(g *scene.Geometry) bool {
+	return (n.Normals || n.Tangents) && g.Attributes.Get(vertexfmt.Normal) == nil
+}
+
+func (n Needs) addsTangents(g *scene.Geometry) bool {
+	return n.Tangents && (n.FreshTangents || g.Attributes.Get(vertexfmt.Tangent) == nil || n.addsNormals(g))
 }
 
 // Job is a geometry to prepare.
@@ -45,15 +51,20 @@ type Job struct {
 // Scene returns s with its triangle primitives prepared. Those with an
 // extension that may count on their order stay as they are.
 func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, []diag.Message, error) {
+	if err := options.Validate(); err != nil {
+		return nil, nil, err
+	}
 	byMaterial := make([]Needs, len(s.Materials))
 	parallel.Ranges(len(s.Materials), 256, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			byMaterial[i].KeepOrder = s.Materials[i].AlphaMode() == gltf.AlphaBlend
+			byMaterial[i].TangentSet, byMaterial[i].Tangents = s.Materials[i].TangentSet()
 		}
 	})
 	var (
-		jobs  []Job
-		users []*scene.Primitive
+		jobs     []Job
+		users    []*scene.Primitive
+		messages []diag.Message
 	)
 	s = s.Clone()
 	for m := range s.Meshes {
@@ -64,12 +75,14 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 			if p.Triangles() == 0 || p.Recipe != nil || p.FixedOrder() || mesh.Extensions != "" {
 				continue
 			}
-			job := Job{Geometry: p.Geometry, Needs: Needs{Normals: options.FlatNormals}}
-			for _, material := range p.Materials() {
-				if material != scene.None {
-					job.Needs.KeepOrder = job.Needs.KeepOrder || byMaterial[material].KeepOrder
-				}
+			needs, obstacle := options.adjust(materialNeeds(p, byMaterial), p.Geometry)
+			if obstacle != "" && len(messages) < maxMessages {
+				messages = append(messages, diag.Message{
+					ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", scene.Describe(scene.KindMesh, m, mesh.Name), i),
+					Text: "its material needs tangents, but the mesh has no " + obstacle, Remedy: "add that and export again",
+				})
 			}
+			job := Job{p.Geometry, needs}
 			jobs, users = append(jobs, job), append(users, p)
 		}
 	}
@@ -80,7 +93,24 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 	for i, p := range users {
 		p.Geometry = prepared[i]
 	}
-	return s, nil, nil
+	return s, messages, nil
+}
+
+// maxMessages keeps one mistake in an export from flooding the user.
+const maxMessages = 10
+
+// materialNeeds returns what p's material and its variants ask for together.
+func materialNeeds(p *scene.Primitive, byMaterial []Needs) (needs Needs) {
+	for _, material := range slices.Backward(p.Materials()) {
+		if material == scene.None {
+			continue
+		}
+		own := byMaterial[material]
+		if needs.KeepOrder = needs.KeepOrder || own.KeepOrder; own.Tangents {
+			needs.Tangents, needs.TangentSet = true, own.TangentSet
+		}
+	}
+	return needs
 }
 
 // All returns each job's geometry as an indexed list that meets its needs.

@@ -18,19 +18,28 @@ type Worker struct {
 	numbers        []uint32 // all zero between calls
 }
 
-func (w *Worker) prepare(job Job, _ Options) (*scene.Geometry, error) {
+func (w *Worker) prepare(job Job, options Options) (g *scene.Geometry, err error) {
 	source := job.Geometry.Load(nil)
 	w.indices = source.AppendList(w.indices[:0])
-	g := source
+	g = source
 	switch {
-	case job.Needs.Normals && g.Attributes.Get(vertexfmt.Normal) == nil:
+	case job.Needs.addsNormals(g):
 		g = w.withFlatNormals(g)
 	case g.VertexCount() > len(w.indices):
 		g = w.compact(g) // one of many primitives over a shared accessor must not pay for all of it
 	}
+	addTangents := job.Needs.addsTangents(source)
+	if addTangents {
+		g = &scene.Geometry{Mode: g.Mode, Attributes: g.Attributes.With(vertexfmt.Tangent, nil), Indices: g.Indices, Targets: g.Targets}
+	}
 	w.weld(g)
 	if source.Mode == gltf.PrimitiveTriangleStrip {
 		w.dropStitches()
+	}
+	if addTangents {
+		if g, err = w.withTangents(g, job.Needs.TangentSet, options.TangentWeights); err != nil {
+			return nil, err
+		}
 	}
 	return w.finish(g, job.Needs.KeepOrder), nil
 }
