@@ -12,6 +12,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/codec/mu"
 	"github.com/scenebatch/scenebatch/internal/codec/obj"
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/scene"
@@ -23,6 +24,9 @@ type Options struct {
 
 	// Steps, if set, is read in place of the .json beside a Unity bundle.
 	Steps string `toml:"-"`
+	// ForUnity leaves out of a .mu model what only glTF needs: its images, and
+	// the lights, cameras and clips that stand in for its components.
+	ForUnity bool `toml:"-"`
 }
 
 // Result is a file that has been read.
@@ -39,12 +43,15 @@ type format struct {
 	decode    func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error)
 }
 
-var formats = []format{
-	{gltf.Recognize, func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
-		return gltf.Decode(ctx, data, files.readURI)
-	}},
-	{unity.Recognize, decodeUnity},
-	{obj.Detect, decodeOBJ}, // last, since it has no signature
+func (o Options) formats() []format {
+	return []format{
+		{gltf.Recognize, func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
+			return gltf.Decode(ctx, data, files.readURI)
+		}},
+		{unity.Recognize, decodeUnity},
+		{mu.Detect, o.decodeMu},
+		{obj.Detect, decodeOBJ}, // last, since it has no signature
+	}
 }
 
 // ErrUnrecognized is wrapped by the error for a file in no format that we read.
@@ -77,7 +84,7 @@ func loadFile(ctx context.Context, path string, options Options) (*Result, error
 	if len(data) == 0 {
 		return nil, errors.New("the file is empty")
 	}
-	for _, format := range formats {
+	for _, format := range options.formats() {
 		if !format.recognize(data) {
 			continue
 		}

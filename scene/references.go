@@ -71,6 +71,7 @@ func (s *Scene) relink(kind Kind, i int, link linker) {
 		link.one(KindMesh, &node.Mesh)
 		link.one(KindCamera, &node.Camera)
 		link.one(KindSkin, &node.Skin)
+		link.unity(&node.Extras)
 		link.json(KindNode, &node.Extensions, "MSFT_lod.ids.#")
 		link.json(KindTexture, &node.Extensions, "MX_lightmap.lightMapTexture.index", "MX_lightmap.index")
 	case KindMesh:

@@ -1,0 +1,107 @@
+// Package ksp turns a Kerbal Space Program model into a scene.
+//
+// Object i becomes node i, mirrored in X to change handedness. Whatever Unity
+// has and glTF lacks goes under "unity" in extras, still in Unity's space, from
+// where a bundle's steps are written. docs/ksp.md describes the result.
+package ksp
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-gl/mathgl/mgl64"
+	"github.com/goccy/go-json"
+
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/codec/mu"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Options says what a conversion may read and what it may leave out.
+type Options struct {
+	// Read returns a file beside the model, or an error that wraps fs.ErrNotExist.
+	Read func(name string) ([]byte, error)
+	// ForUnity leaves out what only a glTF viewer needs: images, and the lights,
+	// cameras and clips that stand in for components.
+	ForUnity bool
+}
+
+// Decode reads a .mu file. The scene does not refer to data.
+func Decode(ctx context.Context, data []byte, options Options) (*scene.Scene, []diag.Message, error) {
+	model, err := mu.Decode(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &converter{Options: options, model: model, Scene: scene.New()}
+	for _, flaw := range model.Flaws {
+		c.messages = append(c.messages, diag.Message{ID: "mu-flawed", Text: flaw, Remedy: "the rest was read"})
+	}
+	if err := c.addMaterials(ctx); err != nil {
+		return nil, nil, err
+	}
+	c.addHierarchy()
+	for i := range model.Objects {
+		c.addContent(i)
+	}
+	if !c.ForUnity {
+		c.addStandIns()
+	}
+	return c.Scene, c.messages, nil
+}
+
+type converter struct {
+	*scene.Scene
+	Options
+	model    *mu.Model
+	messages []diag.Message
+	// materials gives the scene's index for each of the model's.
+	materials  []int
+	firstNamed map[string]int
+}
+
+func (c *converter) warn(id string, node int, format string, args ...any) {
+	object := scene.Describe(scene.KindNode, node, c.Nodes[node].Name)
+	c.messages = append(c.messages, diag.Message{ID: id, Object: object, Text: fmt.Sprintf(format, args...)})
+}
+
+func (c *converter) addHierarchy() {
+	c.Roots[0] = scene.Root{Name: c.model.Name, Nodes: []int{0}}
+	c.Nodes = make([]scene.Node, 0, len(c.model.Objects))
+	for _, o := range c.model.Objects {
+		node := c.addNode(o.Name, o.Parent)
+		c.Nodes[node].Transform = transform(&o)
+	}
+}
+
+func (c *converter) addNode(name string, parent int) int {
+	node := len(c.Nodes)
+	c.Nodes = append(c.Nodes, scene.NewNode(name))
+	if parent != scene.None {
+		c.Nodes[parent].Children = append(c.Nodes[parent].Children, node)
+	}
+	return node
+}
+
+func transform(o *mu.Object) scene.Transform {
+	t := scene.Identity()
+	// Subtracting from zero, unlike negating, never gives -0.
+	t.Translation = mgl64.Vec3{0 - float64(o.Position[0]), float64(o.Position[1]), float64(o.Position[2])}
+	t.Scale = mgl64.Vec3{float64(o.Scale[0]), float64(o.Scale[1]), float64(o.Scale[2])}
+	q := mgl64.Vec4{float64(o.Rotation[0]), 0 - float64(o.Rotation[1]), 0 - float64(o.Rotation[2]), float64(o.Rotation[3])}
+	switch length := q.Len(); {
+	case isUnit(float32(length*length)) && max(q[0], q[1], q[2], q[3]) <= 1 && min(q[0], q[1], q[2], q[3]) >= -1:
+		t.Rotation = q
+	case length > 0:
+		t.Rotation = mgl64.Vec4{q[0] / length, q[1] / length, q[2] / length, q[3] / length}
+	}
+	return t
+}
+
+// marshal is for values that cannot fail: those of a model are finite.
+func marshal[T any](value *T) scene.JSON {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return scene.JSON(text)
+}

@@ -1,0 +1,48 @@
+package scene
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// unity links the meshes and materials that a node's extras.unity holds: those
+// of its renderer, colliders and emitters. It rewrites the JSON in one pass.
+func (link linker) unity(extras *JSON) {
+	if !strings.Contains(string(*extras), `"unity"`) {
+		return
+	}
+	var (
+		edited []byte
+		copied int
+	)
+	number := func(kind Kind, old gjson.Result) {
+		if old.Type != gjson.Number {
+			return
+		}
+		if linked := link(kind, int(old.Int())); linked != int(old.Int()) {
+			edited = strconv.AppendInt(append(edited, (*extras)[copied:old.Index]...), int64(linked), 10)
+			copied = old.Index + len(old.Raw)
+		}
+	}
+	for key, part := range extras.Get("unity").ForEach {
+		if key.Str == "renderer" && part.Get("materials").IsArray() {
+			for _, material := range part.Get("materials").ForEach {
+				number(KindMaterial, material)
+			}
+		} else if key.Str == "components" && part.IsArray() {
+			for _, component := range part.ForEach {
+				switch component.Get("type").Str {
+				case "meshCollider", "meshFilter":
+					number(KindMesh, component.Get("mesh"))
+				case "particleEmitter":
+					number(KindMaterial, component.Get("material"))
+				}
+			}
+		}
+	}
+	if edited != nil {
+		*extras = JSON(append(edited, (*extras)[copied:]...))
+	}
+}
