@@ -28,7 +28,8 @@ type Options struct {
 	Reading   `section:"Input"`
 	Preparing `section:"Meshes"`
 	Batching
-	Writing `section:"Output"`
+	Importing `section:"Models"`
+	Writing   `section:"Output"`
 
 	Target    Target `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
 	SizeLimit Size   `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
@@ -42,7 +43,7 @@ type Options struct {
 
 // Validate reports options that are out of range or contradict each other.
 func (o *Options) Validate() error {
-	if err := errors.Join(o.Preparing.Validate(), o.Batching.Validate(), o.Vertices.Validate(), enum.Check("target", o.Target)); err != nil {
+	if err := errors.Join(o.Preparing.Validate(), o.Batching.Validate(), o.Importing.Validate(), o.Vertices.Validate(), enum.Check("target", o.Target)); err != nil {
 		return err
 	}
 	return o.Target.check(o)

@@ -12,8 +12,8 @@ import (
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/quantize"
-	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )

@@ -14,12 +14,13 @@ import (
 )
 
 // optionFlags returns --config, and a flag for each setting in some sections of [pipeline.Options].
+// A setting's own name stands for it alone.
 func optionFlags(sections ...string) []cli.Flag {
 	flags := []cli.Flag{&cli.StringFlag{
 		Name: "config", TakesFile: true, Usage: "read settings from `FILE` (default: " + pipeline.SettingsName + " beside the input)",
 	}}
 	for setting := range new(pipeline.Options).Settings() {
-		if !slices.Contains(sections, setting.Section) {
+		if !slices.Contains(sections, setting.Section) && !slices.Contains(sections, setting.Name) {
 			continue
 		}
 		usage := setting.Help

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/scenebatch/scenebatch/pipeline"
+)
+
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "import",
+		Usage:     "convert a model, or a folder of them",
+		UsageText: "scenebatch import MODEL... -o OUT [options]",
+		Description: `Turns glTF, OBJ, KSP .mu and Unity bundles into assets that never refer to their source.
+A model without skin or animation is baked into one mesh. Of several models, one that
+fails does not stop the others; the exit code is then 1.
+
+   scenebatch import chair.obj -o chair.glb
+   scenebatch import tree.gltf -o assets/tree/
+   scenebatch import models/ -o assets/ --format glb
+   scenebatch import GameData/ -o parts.unity3d`,
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to `OUT`: .glb, .gltf, .unity3d, or a folder that ends in /"},
+		}, optionFlags("Input", "Models", "Selection", "index-bits", "Meshes", "Vertices", "Output")...),
+		Action: runImport,
+	}
+}
+
+// importReport is what --json prints.
+type importReport struct {
+	Output   string          `json:"output"`
+	Imported int             `json:"imported"`
+	Skipped  int             `json:"skipped"`
+	Failed   int             `json:"failed"`
+	Bytes    int64           `json:"bytes"`
+	Bundles  []string        `json:"bundles,omitempty"`
+	Models   []importedModel `json:"models"`
+}
+
+type importedModel struct {
+	pipeline.Imported
+	Error string `json:"error,omitempty"`
+}
+
+func runImport(c *cli.Context) error {
+	inputs, output := c.Args().Slice(), c.String("output")
+	options, err := importOptions(c, inputs, output)
+	if err != nil {
+		return err
+	}
+	var finish func()
+	options.Progress, finish = progress(c, "importing")
+	result, err := pipeline.ImportAll(c.Context, inputs, output, options)
+	finish()
+	if err != nil {
+		return err
+	}
+	r := importReport{Output: output, Bytes: result.Bytes, Bundles: result.Bundles}
+	for _, model := range result.Models {
+		r.add(model)
+	}
+	if err := report(c, r, r.print); err != nil || r.Failed == 0 {
+		return err
+	}
+	return errReported
+}
+
+func importOptions(c *cli.Context, inputs []string, output string) (options pipeline.Options, err error) {
+	switch {
+	case len(inputs) == 0:
+		return options, usageError("import needs a model or a folder: scenebatch import MODEL... -o OUT")
+	case output == "":
+		return options, usageError("import needs an output: add -o model.glb, or -o FOLDER/")
+	}
+	if err := pipeline.CheckOutput(inputs, output); err != nil {
+		return options, exitError{err, exitUsage}
+	}
+	if format := c.String("format"); format != "" && !os.IsPathSeparator(output[len(output)-1]) && !strings.EqualFold(filepath.Ext(output), "."+format) {
+		return options, usageError("--format is for an output folder, which ends in /; the ending of %s says its form", output)
+	}
+	folder := settingsFolder(inputs[0])
+	for _, input := range inputs[1:] {
+		if other := settingsFolder(input); other != folder && !c.IsSet("config") && pipeline.FindSettings(other) != pipeline.FindSettings(folder) {
+			return options, usageError("%s and %s lie under different settings; choose one with --config, or import them apart", inputs[0], input)
+		}
+	}
+	return readOptions(c, folder)
+}
+
+func settingsFolder(input string) string {
+	if info, err := os.Stat(input); err == nil && info.IsDir() {
+		return filepath.Clean(input)
+	}
+	return filepath.Dir(input)
+}
+
+// add counts a model, and prints what there is to say about it.
+func (r *importReport) add(model pipeline.Imported) {
+	entry := importedModel{Imported: model}
+	printWarnings(model.Messages)
+	switch {
+	case model.Err != nil:
+		r.Failed, entry.Error = r.Failed+1, model.Err.Error()
+		printFailure(nil, model.Err)
+	case model.Skipped != "":
+		r.Skipped++
+		fmt.Fprintln(os.Stderr, "skipped:", harmless(model.Input+": "+model.Skipped))
+	default:
+		r.Imported++
+	}
+	r.Models = append(r.Models, entry)
+}
+
+func (r *importReport) print(w io.Writer) {
+	inBundle := map[string]int{}
+	for _, m := range r.Models {
+		if inBundle[m.Output]++; m.Output == "" || r.Bundles != nil {
+			continue
+		}
+		fmt.Fprintf(w, "%s → %s: %s in %s, %s, %s", m.Input, m.Output, count(m.Triangles, "triangle", "triangles"),
+			count(m.Meshes, "mesh", "meshes"), count(m.Materials, "material", "materials"), count(m.Images, "image", "images"))
+		if m.Baked {
+			fmt.Fprint(w, ", baked")
+		}
+		fmt.Fprintln(w)
+	}
+	for _, name := range r.Bundles {
+		fmt.Fprintf(w, "%s: %s\n", name, count(inBundle[name], "model", "models"))
+	}
+	if len(r.Models) > 1 {
+		fmt.Fprintf(w, "%s imported (%s), %d skipped, %d failed\n", count(r.Imported, "model", "models"), byteSize(float64(r.Bytes)), r.Skipped, r.Failed)
+	}
+}

@@ -1,0 +1,10 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+)
+
+func (r *run) intoBundles(context.Context) error {
+	return errors.New("several models cannot share a bundle yet; use -o FOLDER/")
+}

@@ -1,0 +1,252 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
+	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+)
+
+// Format is the form that each model takes in an output folder. The empty value is FormatFolder.
+type Format string
+
+// The formats.
+const (
+	FormatFolder Format = "folder"
+	FormatGLB    Format = "glb"
+	FormatGLTF   Format = "gltf"
+	FormatUnity  Format = "unity3d"
+)
+
+// UnmarshalText reads a flag or a setting.
+func (f *Format) UnmarshalText(text []byte) error {
+	return enum.Set(f, text, FormatFolder, FormatGLB, FormatGLTF, FormatUnity)
+}
+
+func (f Format) isFolder() bool { return f == "" || f == FormatFolder }
+
+// place returns where a model goes within a folder. An asset folder keeps the
+// model's ending, so that house.glb and house/door.glb do not nest.
+func (f Format) place(folder, name string) string {
+	if f.isFolder() {
+		return filepath.Join(folder, filepath.FromSlash(name)) + string(filepath.Separator)
+	}
+	return filepath.Join(folder, filepath.FromSlash(strings.TrimSuffix(name, path.Ext(name)))+"."+string(f))
+}
+
+func hasForm(output string, form bundle.Form) bool {
+	actual, _ := bundle.FormOf(output) // CheckOutput reports the error
+	return actual == form
+}
+
+// Imports is what [ImportAll] did.
+type Imports struct {
+	Models []Imported `json:"models"` // in the order of the inputs, and within a folder by name
+	// Bundles lists the .unity3d files, if the models share them.
+	Bundles []string `json:"bundles,omitempty"`
+	Bytes   int64    `json:"bytes"` // of all outputs
+}
+
+// CheckOutput reports an output that cannot hold what inputs name.
+func CheckOutput(inputs []string, output string) error {
+	form, err := bundle.FormOf(output)
+	if err == nil && form != bundle.Folder && form != bundle.Unity && !isOneModel(inputs) {
+		return fmt.Errorf("%s can hold only one model; for a file each, use -o FOLDER/ --format %s", output, form[1:])
+	}
+	return err
+}
+
+func isOneModel(inputs []string) bool {
+	if len(inputs) != 1 {
+		return false
+	}
+	info, err := os.Stat(inputs[0])
+	return err != nil || !info.IsDir() || assetdir.Is(inputs[0])
+}
+
+// ImportAll imports models, and all those in folders, in parallel. One that
+// fails has its Err set, keeps its previous output and does not stop the others.
+// [Options.Progress] counts models where there are several.
+//
+// A single model goes to output as with [Import]. Several go into a folder,
+// which must end in a slash, or into shared bundles if output ends in .unity3d.
+func ImportAll(ctx context.Context, inputs []string, output string, options Options) (*Imports, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	if err := CheckOutput(inputs, output); err != nil {
+		return nil, err
+	}
+	sources, err := findSources(ctx, inputs, output)
+	if err != nil {
+		return nil, err
+	}
+	if isOneModel(inputs) {
+		return importOne(ctx, sources[0], output, options)
+	}
+	r := &run{Options: options, sources: sources, output: output, Imports: Imports{Models: make([]Imported, len(sources))}}
+	r.Depfile, r.Progress, r.progress = "", nil, options.Progress
+	r.skipRepeats()
+	if hasForm(output, bundle.Unity) {
+		err = r.intoBundles(ctx)
+	} else {
+		err = r.intoFolder(ctx)
+	}
+	if err == nil && options.Depfile != "" && !options.DryRun {
+		err = r.writeDepfile(options.Depfile)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &r.Imports, nil
+}
+
+func importOne(ctx context.Context, s source, output string, options Options) (*Imports, error) {
+	if hasForm(output, bundle.Folder) && !options.Format.isFolder() {
+		output = options.Format.place(output, s.name)
+	}
+	model, err := Import(ctx, s.path, output, options)
+	if err != nil {
+		return &Imports{Models: []Imported{{Input: s.path, Err: err}}}, ctx.Err()
+	}
+	return &Imports{Models: []Imported{*model}, Bytes: model.size}, nil
+}
+
+// run is an import of several models.
+type run struct {
+	Options
+	Imports
+	sources  []source
+	output   string
+	progress func(done, total int64)
+	done     atomic.Int64
+	drawing  atomic.Bool
+}
+
+// skipRepeats lets the first of two models with one name win.
+func (r *run) skipRepeats() {
+	first := map[string]string{}
+	for i := range r.sources {
+		s := &r.sources[i]
+		if earlier, found := first[s.name]; found && s.skipped == "" && s.err == nil {
+			s.skipped = fmt.Sprintf("%s has the same path, and came first", earlier)
+		} else if !found {
+			first[s.name] = s.path
+		}
+	}
+}
+
+// refuseClashes fails each model whose output an earlier one has. Letter case
+// does not count, as it does not on Windows and macOS, or in a bundle.
+func (r *run) refuseClashes(outputOf func(name string) string) {
+	first := map[string]string{}
+	for i := range r.sources {
+		if s := &r.sources[i]; s.skipped == "" && s.err == nil {
+			output := outputOf(s.name)
+			if earlier, found := first[strings.ToLower(output)]; found {
+				s.err = fmt.Errorf("%s and %s would both become %s; rename one", s.path, earlier, output)
+			} else {
+				first[strings.ToLower(output)] = s.path
+			}
+		}
+	}
+}
+
+// each runs work in parallel for the sources in [lo, hi) that are to be imported, and records the results.
+func (r *run) each(ctx context.Context, lo, hi int, work func(i int) (*Imported, error)) error {
+	return parallel.For(ctx, hi-lo, func(k int) error {
+		s, result := &r.sources[lo+k], &r.Models[lo+k]
+		*result = Imported{Input: s.path, Skipped: s.skipped, Err: s.err}
+		if s.skipped == "" && s.err == nil {
+			model, err := work(lo + k)
+			if result.Err = err; err == nil {
+				*result = *model
+			}
+		}
+		if r.done.Add(1); r.progress != nil && r.drawing.CompareAndSwap(false, true) {
+			r.progress(r.done.Load(), int64(len(r.sources)))
+			r.drawing.Store(false)
+		}
+		return ctx.Err()
+	})
+}
+
+func (r *run) intoFolder(ctx context.Context) error {
+	r.refuseClashes(func(name string) string { return r.Format.place(r.output, name) })
+	isSource := r.sourceTest()
+	err := r.each(ctx, 0, len(r.sources), func(i int) (*Imported, error) {
+		input, output := r.sources[i].path, r.Format.place(r.output, r.sources[i].name)
+		if isSource(output) {
+			return nil, fmt.Errorf("%s: its output %s is among the inputs, which are never overwritten; choose another folder", input, output)
+		}
+		j, err := convert(ctx, input, output, r.Options)
+		if err != nil {
+			return nil, err
+		}
+		if !r.DryRun {
+			// A model that fails removes the folders that it made, perhaps from under another.
+			err = atomicfile.Explain(output, os.MkdirAll(filepath.Dir(filepath.Clean(output)), 0o777))
+		}
+		if err == nil {
+			err = j.write(ctx)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", input, err)
+		}
+		return j.imported(), nil
+	})
+	for _, model := range r.Models {
+		r.Bytes += model.size
+	}
+	return err
+}
+
+// sourceTest returns whether a file or asset folder is one of the sources, by any name.
+func (r *run) sourceTest() func(output string) bool {
+	bySize := map[int64][]os.FileInfo{}
+	for _, s := range r.sources {
+		if s.info != nil {
+			bySize[s.info.Size()] = append(bySize[s.info.Size()], s.info)
+		}
+	}
+	return func(output string) bool {
+		info, err := os.Stat(output)
+		return err == nil && slices.ContainsFunc(bySize[info.Size()], func(source os.FileInfo) bool { return os.SameFile(source, info) })
+	}
+}
+
+// filesRead lists the settings and the files of every model that was imported.
+func (r *run) filesRead() []string {
+	files := slices.Clone(r.Inputs)
+	for _, model := range r.Models {
+		if files = append(files, model.files...); model.files == nil {
+			files = append(files, model.Input)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+func (r *run) writeDepfile(name string) error {
+	inputs := r.filesRead()
+	text, err := depfile(r.output, inputs)
+	if err != nil {
+		return err
+	}
+	files := atomicfile.NewSet(inputs)
+	defer files.Discard()
+	if _, err := files.WriteFile(name, text); err != nil {
+		return err
+	}
+	return files.Commit()
+}
