@@ -33,6 +33,7 @@ type Options struct {
 	// Progress, if set, is told how many bytes of how many have been written.
 	Progress func(done, total int64) `toml:"-"`
 
+	series string // the name of the Series being written, if any
 	layout gltf.Options
 	only   func(mesh int) bool // the meshes that Vertices applies to, or nil for all
 }

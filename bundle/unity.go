@@ -41,7 +41,7 @@ func (o *Options) checkUnity() error {
 	return enum.Check("platform", o.Platform)
 }
 
-// UnityModel is a scene that is ready to go into a bundle with others.
+// UnityModel is a scene that is ready to go into a bundle of a [Series] with others.
 type UnityModel struct{ compiled *unity.Model }
 
 // CompileUnity does all for one model of a bundle that can fail, and keeps of s
@@ -59,19 +59,8 @@ func CompileUnity(ctx context.Context, s *scene.Scene, name, source string, opti
 // Size returns about how many bytes m adds to a bundle, which is also what it holds in memory unless it is lazy.
 func (m UnityModel) Size() int64 { return m.compiled.Size() }
 
-// StageUnity is [Stage] for a bundle of any number of models.
-func StageUnity(ctx context.Context, models []UnityModel, path string, options Options) (*Output, error) {
-	compiled := make([]*unity.Model, len(models))
-	for i, model := range models {
-		compiled[i] = model.compiled
-	}
-	output := &Output{files: atomicfile.NewSet(options.Inputs)}
-	if err := output.stageModels(ctx, compiled, path, options); err != nil {
-		output.Discard()
-		return nil, err
-	}
-	return output, nil
-}
+// unityImages is where steps name their side files.
+const unityImages = `steps.#(type=="texture")#.uri`
 
 func (o *Output) stageUnity(ctx context.Context, s *scene.Scene, path string, options Options) error {
 	model, messages, err := compileAlone(s, path, options)
@@ -117,13 +106,13 @@ func (o *Output) stageModels(ctx context.Context, models []*unity.Model, path st
 	if o.Size, err = writeUnity(ctx, bundle, meshes, steps, sides, options); err != nil {
 		return atomicfile.Explain(path, err)
 	}
-	return o.publish(sides, `steps.#(type=="texture")#.uri`)
+	return o.publish(sides, unityImages)
 }
 
 // writeUnity returns the size of the meshes, the steps and the images.
 func writeUnity(ctx context.Context, bundle *unity.Bundle, meshes io.WriteSeeker, steps io.Writer, sides *sideFiles, options Options) (int64, error) {
 	counted := &meter{Writer: steps}
-	if err := bundle.WriteSteps(counted, sides.addImage); err != nil {
+	if err := bundle.WriteSteps(counted, options.series, sides.addImage); err != nil {
 		return 0, err
 	}
 	size, err := bundle.Size(), error(nil)

@@ -3,8 +3,120 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/diag"
 )
 
-func (r *run) intoBundles(context.Context) error {
-	return errors.New("several models cannot share a bundle yet; use -o FOLDER/")
+const (
+	defaultGroupSize = 512
+	// A bundle's table comes before its data, so a whole group is in memory at
+	// once. It is closed early when it has this many bytes.
+	groupBytes = 128 << 20
+)
+
+// grouper fills bundles with models in their order.
+type grouper struct {
+	*run
+	size     int
+	compiled []bundle.UnityModel // for each source, until it is written
+	waiting  []int               // the sources that are compiled and not written
+	next     int                 // the first that has not been tried
+}
+
+func (r *run) intoBundles(ctx context.Context) error {
+	if r.Verify || r.DryRun {
+		return errors.New("models that share bundles can be neither verified nor tried in a dry run; use -o FOLDER/ --format unity3d")
+	}
+	r.refuseClashes(withoutEnding)
+	options := r.Writing
+	options.Inputs = slices.Clone(r.Inputs)
+	for _, s := range r.sources {
+		options.Inputs = append(options.Inputs, s.path)
+	}
+	series, err := bundle.NewSeries(r.output, options)
+	if err != nil {
+		return err
+	}
+	defer series.Discard()
+	g := grouper{run: r, size: defaultGroupSize, compiled: make([]bundle.UnityModel, len(r.sources))}
+	if r.GroupSize != nil {
+		g.size = min(*r.GroupSize, len(r.sources))
+	}
+	for err = g.fill(ctx); err == nil && len(g.waiting) > 0; err = g.fill(ctx) {
+		if err := g.write(ctx, series); err != nil {
+			return err
+		}
+	}
+	if err != nil || len(series.Paths) == 0 {
+		return err
+	}
+	r.Bundles, r.Bytes = series.Paths, series.Size
+	return series.Commit()
+}
+
+func withoutEnding(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+// group returns how many of the waiting models the next bundle has room for, and their bytes.
+func (g *grouper) group() (count int, bytes int64) {
+	for ; count < min(len(g.waiting), g.size) && bytes < groupBytes; count++ {
+		bytes += g.compiled[g.waiting[count]].Size()
+	}
+	return count, bytes
+}
+
+// fill compiles a group and one model more, which shows that the group is not the last.
+func (g *grouper) fill(ctx context.Context) error {
+	const fewest = 16 // models in a round, to keep every core busy
+	for count, bytes := g.group(); count == len(g.waiting) && g.next < len(g.sources); count, bytes = g.group() {
+		// A round is measured in bytes of input, so it is short: those may be compressed.
+		room, end := min(groupBytes-bytes, groupBytes/4), g.next
+		for ; end < len(g.sources) && end-g.next <= max(g.size-count, fewest) && (room > 0 || end == g.next); end++ {
+			if info := g.sources[end].info; info != nil {
+				room -= info.Size()
+			}
+		}
+		if err := g.each(ctx, g.next, end, func(i int) (*Imported, error) { return g.compile(ctx, i) }); err != nil {
+			return err
+		}
+		for ; g.next < end; g.next++ {
+			if g.compiled[g.next] != (bundle.UnityModel{}) {
+				g.waiting = append(g.waiting, g.next)
+			}
+		}
+	}
+	return nil
+}
+
+func (g *grouper) compile(ctx context.Context, i int) (*Imported, error) {
+	s := &g.sources[i]
+	j, err := convert(ctx, s.path, g.output, g.Options)
+	if err != nil {
+		return nil, err
+	}
+	var messages []diag.Message
+	if g.compiled[i], messages, err = bundle.CompileUnity(ctx, j.scene, withoutEnding(s.name), s.path, j.Writing); err != nil {
+		g.compiled[i] = bundle.UnityModel{}
+		return nil, fmt.Errorf("%s: %w", s.path, err)
+	}
+	j.messages = append(j.messages, messages...)
+	return j.imported(), nil
+}
+
+func (g *grouper) write(ctx context.Context, series *bundle.Series) error {
+	count, _ := g.group()
+	members, models := g.waiting[:count], make([]bundle.UnityModel, count)
+	for k, i := range members {
+		models[k], g.compiled[i] = g.compiled[i], bundle.UnityModel{}
+	}
+	g.waiting = g.waiting[count:]
+	output, err := series.Add(ctx, models, len(g.waiting) == 0)
+	for _, i := range members {
+		g.Models[i].Output = output
+	}
+	return err
 }

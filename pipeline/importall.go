@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
@@ -41,7 +42,7 @@ func (f Format) place(folder, name string) string {
 	if f.isFolder() {
 		return filepath.Join(folder, filepath.FromSlash(name)) + string(filepath.Separator)
 	}
-	return filepath.Join(folder, filepath.FromSlash(strings.TrimSuffix(name, path.Ext(name)))+"."+string(f))
+	return filepath.Join(folder, filepath.FromSlash(withoutEnding(name))+"."+string(f))
 }
 
 func hasForm(output string, form bundle.Form) bool {
@@ -147,16 +148,17 @@ func (r *run) skipRepeats() {
 }
 
 // refuseClashes fails each model whose output an earlier one has. Letter case
-// does not count, as it does not on Windows and macOS, or in a bundle.
+// and the form of accents do not count, as they do not on macOS or in a bundle.
 func (r *run) refuseClashes(outputOf func(name string) string) {
 	first := map[string]string{}
 	for i := range r.sources {
 		if s := &r.sources[i]; s.skipped == "" && s.err == nil {
 			output := outputOf(s.name)
-			if earlier, found := first[strings.ToLower(output)]; found {
+			folded := strings.ToLower(norm.NFC.String(strings.ReplaceAll(output, `\`, "/")))
+			if earlier, found := first[folded]; found {
 				s.err = fmt.Errorf("%s and %s would both become %s; rename one", s.path, earlier, output)
 			} else {
-				first[strings.ToLower(output)] = s.path
+				first[folded] = s.path
 			}
 		}
 	}

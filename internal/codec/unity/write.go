@@ -44,9 +44,14 @@ func (b *Bundle) WriteMeshes(ctx context.Context, w io.WriteSeeker, packing unit
 }
 
 // WriteSteps writes the list of steps, given where each image is to be found.
-func (b *Bundle) WriteSteps(w io.Writer, uriOf func(*scene.Image) string) error {
+// A bundle that is written with others says under which name.
+func (b *Bundle) WriteSteps(w io.Writer, series string, uriOf func(*scene.Image) string) error {
 	out := bufio.NewWriterSize(w, 256<<10)
-	fmt.Fprintf(out, `{"version":%d,"steps":[`, stepsVersion)
+	fmt.Fprintf(out, `{"version":%d,`, stepsVersion)
+	if series != "" {
+		fmt.Fprintf(out, `"series":%s,`, scene.Quote(series))
+	}
+	fmt.Fprint(out, `"steps":[`)
 	for i, model := range b.models {
 		if i == 0 {
 			out.Write(model.head[len(","):])
