@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 )
@@ -47,12 +49,7 @@ func (r *run) intoBundles(ctx context.Context) error {
 	if r.GroupSize != nil {
 		g.size = min(*r.GroupSize, len(r.sources))
 	}
-	for err = g.fill(ctx); err == nil && len(g.waiting) > 0; err = g.fill(ctx) {
-		if err := g.write(ctx, series); err != nil {
-			return err
-		}
-	}
-	if err != nil || len(series.Paths) == 0 {
+	if err := g.writeAll(ctx, series); err != nil || len(series.Paths) == 0 {
 		return err
 	}
 	r.Bundles, r.Bytes = series.Paths, series.Size
@@ -107,14 +104,28 @@ func (g *grouper) compile(ctx context.Context, i int) (*Imported, error) {
 	return j.imported(), nil
 }
 
-func (g *grouper) write(ctx context.Context, series *bundle.Series) error {
-	count, _ := g.group()
-	members, models := g.waiting[:count], make([]bundle.UnityModel, count)
+// writeAll writes each group while it compiles the next, since a file takes its bytes on one core.
+func (g *grouper) writeAll(ctx context.Context, series *bundle.Series) error {
+	err := g.fill(ctx)
+	for err == nil && len(g.waiting) > 0 {
+		count, _ := g.group()
+		members := g.waiting[:count]
+		g.waiting = g.waiting[count:]
+		last := len(g.waiting) == 0
+		both, ctx := errgroup.WithContext(ctx)
+		both.Go(func() error { return g.write(ctx, series, members, last) })
+		both.Go(func() error { return g.fill(ctx) })
+		err = both.Wait()
+	}
+	return err
+}
+
+func (g *grouper) write(ctx context.Context, series *bundle.Series, members []int, last bool) error {
+	models := make([]bundle.UnityModel, len(members))
 	for k, i := range members {
 		models[k], g.compiled[i] = g.compiled[i], bundle.UnityModel{}
 	}
-	g.waiting = g.waiting[count:]
-	output, err := series.Add(ctx, models, len(g.waiting) == 0)
+	output, err := series.Add(ctx, models, last)
 	for _, i := range members {
 		g.Models[i].Output = output
 	}

@@ -99,6 +99,11 @@ func convert(ctx context.Context, input, output string, options Options) (*job, 
 	if err != nil {
 		return nil, err
 	}
+	j.scene = j.source.Scene
+	j.Bake = j.Baking.appliesTo(j.scene)
+	if !j.Bake && j.ForUnity && fromUnity(j.scene) && j.Preparing == (Preparing{}) {
+		return j, nil // Unity has prepared these meshes, and scripts may count on their vertex order
+	}
 	if err := j.bake(ctx); err != nil {
 		return nil, fmt.Errorf("%s: %w", input, err)
 	}
@@ -117,12 +122,8 @@ func (o Options) forImport(output string) Options {
 	return o
 }
 
+// bake prepares the scene, and bakes it if that is to be done.
 func (j *job) bake(ctx context.Context) error {
-	j.scene = j.source.Scene
-	j.Bake = j.Baking.appliesTo(j.scene)
-	if !j.Bake && j.ForUnity && fromUnity(j.scene) && j.Preparing == (Preparing{}) {
-		return nil // Unity has prepared these meshes, and scripts may count on their vertex order
-	}
 	prepared, messages, err := prepare.Scene(ctx, j.scene, j.Preparing)
 	j.scene, j.messages = prepared, append(j.messages, messages...)
 	if err != nil || !j.Bake {

@@ -10,7 +10,8 @@ import (
 // unity links the meshes and materials that a node's extras.unity holds: those
 // of its renderer, colliders and emitters. It rewrites the JSON in one pass.
 func (link linker) unity(extras *JSON) {
-	if !strings.Contains(string(*extras), `"unity"`) {
+	// Most of such JSON is the keys of clips, which a search passes over faster than a parser.
+	if text := string(*extras); !strings.Contains(text, `materials"`) && !strings.Contains(text, `material"`) && !strings.Contains(text, `mesh"`) {
 		return
 	}
 	var (

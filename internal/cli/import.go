@@ -5,10 +5,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -53,6 +55,10 @@ func runImport(c *cli.Context) error {
 	options, err := importOptions(c, inputs, output)
 	if err != nil {
 		return err
+	}
+	if form, _ := bundle.FormOf(output); form == bundle.Unity {
+		// Two groups of models are in memory, and their vertices cost the collector nothing to pass over.
+		debug.SetGCPercent(40)
 	}
 	var finish func()
 	options.Progress, finish = progress(c, "importing")

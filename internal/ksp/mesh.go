@@ -106,24 +106,24 @@ func mirrorPositions(positions [][3]float32) {
 
 func mirrorNormals(normals [][3]float32) {
 	for i := range normals {
-		mirrorDirection(&normals[i], 1)
+		n := &normals[i]
+		if !isUnit(n[0]*n[0] + n[1]*n[1] + n[2]*n[2]) {
+			normalize(n, 1)
+		}
+		n[0] = 0 - n[0]
 	}
 }
 
 func mirrorTangents(tangents [][4]float32) {
 	for i := range tangents {
 		t := &tangents[i]
-		mirrorDirection((*[3]float32)(t[:3]), 0)
+		if !isUnit(t[0]*t[0] + t[1]*t[1] + t[2]*t[2]) {
+			normalize((*[3]float32)(t[:3]), 0)
+		}
+		t[0] = 0 - t[0]
 		// The opposite sign, with a magnitude of exactly 1.
 		t[3] = math.Float32frombits(^math.Float32bits(t[3])&(1<<31) | math.Float32bits(1))
 	}
-}
-
-func mirrorDirection(v *[3]float32, fallbackAxis int) {
-	if !isUnit(v[0]*v[0] + v[1]*v[1] + v[2]*v[2]) {
-		normalize(v, fallbackAxis)
-	}
-	v[0] = 0 - v[0]
 }
 
 // isUnit allows for the rounding of exporters, well within what the glTF validator does.
