@@ -23,8 +23,7 @@ const (
 )
 
 // manyPlacements is from how many on a heavy mesh stays shared.
-var ManyPlacements = 8.0
-var Heavy = 1.0
+const manyPlacements = 8
 
 // family is the placements of one mesh within one class. Merging copies the mesh for each.
 type family struct {
@@ -69,7 +68,7 @@ func (b *batcher) countPlacements() map[*scene.Geometry]int {
 func (b *batcher) shareHeavyMeshes(c *class, placements map[*scene.Geometry]int) {
 	var heavy []*object
 	c.objects = slices.DeleteFunc(c.objects, func(o *object) bool {
-		isHeavy := float64(o.geometry.Triangles()) >= Heavy*b.Cost() && placements[o.geometry] >= int(ManyPlacements) && b.canShare(c, o)
+		isHeavy := float64(o.geometry.Triangles()) >= b.Cost() && placements[o.geometry] >= manyPlacements && b.canShare(c, o)
 		if isHeavy {
 			heavy = append(heavy, o)
 		}

@@ -54,13 +54,11 @@ func (b *batcher) filter(context.Context) (err error) {
 	views := b.Views
 	if len(views) == 0 {
 		// Not the views by which results are reported: those would flatter them.
-		views = b.survey.Views(frame.Sampling{Seed: 0x706c616e, Count: int(PlanViews)})
+		views = b.survey.Views(frame.Sampling{Seed: 0x706c616e})
 	}
 	b.frusta = frame.NewFrusta(views, b.survey.Span())
 	return nil
 }
-
-var PlanViews = 512.0
 
 func (b *batcher) findPlaces() {
 	b.places = make([]place, len(b.source.Nodes))

@@ -40,8 +40,12 @@ type cutter struct {
 	lists   map[*scene.Geometry][]uint32 // the indices of the class's shattered meshes
 }
 
-var Fineness = 4.0
-var MinCell = 32.0
+// Shards are about a quarter as wide as the batches that their class will have,
+// and no finer than views of the whole level can tell apart.
+const (
+	shardsPerBatch = 4
+	shardsPerLevel = 32
+)
 
 // shatter returns the shards of every object of c.
 func (cu *cutter) shatter(b *batcher, c *class, model *cluster.Model) []shard {
@@ -50,14 +54,13 @@ func (cu *cutter) shatter(b *batcher, c *class, model *cluster.Model) []shard {
 	for _, o := range c.objects {
 		all.Add(new(o.item()))
 	}
-	// Shards should be a few times smaller than batches, whose number grows with the triangles.
 	cell := math.Inf(1)
 	if b.Culling != CullRange && !b.keepsOrder(c) && model.WorthSplitting(all.Triangles) {
 		span := b.survey.Span()
 		if c.toWorld != nil {
 			span /= math.Cbrt(math.Abs(c.toWorld.Mat3().Det()))
 		}
-		cell = max(all.Box.Extent()/(Fineness*math.Sqrt(all.Triangles/model.DrawCost)), span/MinCell)
+		cell = max(all.Box.Extent()/(shardsPerBatch*math.Sqrt(all.Triangles/model.DrawCost)), span/shardsPerLevel)
 	}
 	shards := make([]shard, 0, len(c.objects))
 	for _, o := range c.objects {

@@ -66,7 +66,6 @@ func (m *Model) estimate(sum *Item, chance float64) float64 {
 type planner struct {
 	Model
 	items []Item
-	keys  [][axes]float64
 }
 
 // Split returns groups that hold every item once.
@@ -82,11 +81,10 @@ func Sketch(items []Item, model Model) []Group {
 }
 
 func divide(items []Item, model Model) (*planner, []Group) {
-	p := &planner{Model: model, items: items, keys: make([][axes]float64, len(items))}
+	p := &planner{Model: model, items: items}
 	members := make([]int32, len(items))
 	for i := range items {
-		centre := items[i].Box.Centre()
-		members[i], p.keys[i] = int32(i), [axes]float64{centre[0], centre[1], centre[2], math.Sqrt(items[i].Box.Extent())}
+		members[i] = int32(i)
 	}
 	if len(items) == 0 {
 		return p, nil

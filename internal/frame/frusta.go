@@ -73,10 +73,10 @@ func (f *Frusta) Chance(bounds *Bounds, shape Shape) float64 {
 }
 
 // edge is the width, as a share of the level, across which [Frusta.Chance] fades a view out.
-var Edge = 1.0 / 24
+const edge = 0.05
 
 func (f *Frusta) volume(bounds *Bounds, shape Shape) volume {
-	v := volume{sharpness: float32(1 / Edge)}
+	v := volume{sharpness: 1 / edge}
 	centre, size := bounds.Box.Centre(), bounds.Box.Size()
 	if shape == Sphere {
 		size, v.radius = mgl64.Vec3{}, float32(bounds.Radius*f.scale)
