@@ -124,6 +124,9 @@ func (p *plan) checkAttribute(output namedColumn, source *column) {
 		return
 	default:
 		c.agrees, c.tolerance = (*judge).sameNumbers, p.Tolerance.ofFamily(family)
+		if family == "JOINTS" || family == "WEIGHTS" {
+			p.checkInfluences(&c)
+		}
 	}
 	p.checks = append(p.checks, c)
 }

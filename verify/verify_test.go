@@ -87,6 +87,7 @@ const triangles = gltf.PrimitiveTriangles
 func TestHarmlessChanges(t *testing.T) {
 	for _, c := range []change{
 		{name: "none", output: both()},
+		{name: "joints in another order", output: both(repeat(cloth, "JOINTS_0", 1, 0, 0, 0), repeat(cloth, "WEIGHTS_0", 0, 1, 0, 0))},
 		{name: "baked mirror", output: bakeMirrored},
 		{name: "reordered", output: indexed(wall, triangles, 2, 3, 0, 1, 2, 0)},
 		{name: "strip with stitches", before: indexed(wall, gltf.PrimitiveTriangleStrip, 1, 2, 0, 3, 3, 3), output: indexed(wall, triangles, 0, 1, 2, 0, 2, 3)},
@@ -143,7 +144,7 @@ func TestChangedGeometry(t *testing.T) {
 		{name: "lightmap not baked", output: func(s *scene.Scene) { s.Nodes[lit].Extensions = s.Nodes[lit].Extensions.Without("MX_lightmap.scale") }, want: `node 15 "lit": TEXCOORD_1`},
 		{name: "lightmap baked under a texture", before: setMaterial("normalTexture.texCoord", "1"), output: bakeLightmap, want: `node 15 "lit": TEXCOORD_1`},
 		{name: "morph target", output: func(s *scene.Scene) { geometry(s, flag).Targets[0][0].Floats()[11] = 2 }, want: `node 8 "flag": POSITION of morph target 0`},
-		{name: "weights", output: repeat(cloth, "WEIGHTS_0", 0.5, 0.5, 0, 0), want: `node 14 "cloth": WEIGHTS_0`},
+		{name: "weights", output: repeat(cloth, "WEIGHTS_0", 0.5, 0.5, 0, 0), before: repeat(cloth, "JOINTS_0", 0, 1, 0, 0), want: `node 14 "cloth": WEIGHTS_0`},
 		{name: "instance", output: func(s *scene.Scene) { s.Nodes[fence].Instances[0].Floats()[5] = 6 }, want: `node 12 "fence", instance 1: triangles`},
 		{name: "coarser level", output: indexed(treeFar, triangles, 0, 1, 2), want: `node 11 "tree far": triangles`},
 		{name: "hidden geometry", output: indexed(secret, triangles, 0, 1, 2), want: `node 13 "secret": triangles`},
