@@ -103,7 +103,7 @@ func (j *job) verifyStaged(ctx context.Context, output *bundle.Output) error {
 	if !j.Verify {
 		return nil
 	}
-	staged, err := importer.Load(ctx, output.Staged, importer.Options{})
+	staged, err := importer.Load(ctx, output.Staged, importer.Options{Steps: output.StagedSteps})
 	if err != nil {
 		return fmt.Errorf("%s cannot be read back, so it was not written: %w", j.output, err)
 	}

@@ -20,7 +20,7 @@ func (c *compiler) addComponents(index int) error {
 		return err
 	}
 	var own []string
-	for _, component := range o.unity.Get("components").Array() {
+	for _, component := range o.components {
 		kind, err := c.passOn(scene.JSON(component.Raw), o.number)
 		if err != nil {
 			return fmt.Errorf("%s, extras.unity: %w", scene.Describe(scene.KindNode, index, node.Name), err)
@@ -67,7 +67,7 @@ func (c *compiler) passOn(component scene.JSON, object int) (string, error) {
 
 func (c *compiler) addRenderer(index int) error {
 	node, o := &c.Nodes[index], &c.objects[index]
-	settings := scene.JSON(o.unity.Get("renderer").Raw)
+	settings := o.renderer
 	if node.Mesh == scene.None && settings == "" {
 		return nil
 	}

@@ -87,6 +87,7 @@ type batch struct {
 	mesh                   *storedMesh
 	root, material, number int
 	subMeshes
+	names []string
 }
 
 func (r *stepReader) addStaticRenderer(step *rendererStep) error {
@@ -107,7 +108,7 @@ func (r *stepReader) addStaticRenderer(step *rendererStep) error {
 		r.finishBatch()
 		*b = batch{mesh: m, root: step.Object, material: step.Materials[0], number: step.Batch, subMeshes: subMeshes{first: first}}
 	}
-	b.count, m.drawn = b.count+1, first+1
+	b.count, b.names, m.drawn = b.count+1, append(b.names, step.Name), first+1
 	return nil
 }
 
@@ -125,5 +126,21 @@ func (r *stepReader) finishBatch() {
 		root.Mesh, r.Meshes = len(r.Meshes), append(r.Meshes, scene.Mesh{Name: b.mesh.Name})
 	}
 	mesh := &r.Meshes[root.Mesh]
-	mesh.Primitives = append(mesh.Primitives, scene.Primitive{Geometry: g, Material: b.material})
+	mesh.Primitives = append(mesh.Primitives, scene.Primitive{Geometry: g, Material: b.material, Ranges: b.ranges(g)})
+}
+
+// ranges returns the objects within g, so that they can be culled as Unity would.
+func (b *batch) ranges(g *scene.Geometry) []scene.Range {
+	indices, ranges, first := g.Indices.AppendIndices(nil), make([]scene.Range, 0, b.count), 0
+	for i, sub := range b.mesh.SubMeshes[b.first:][:b.count] {
+		count := min(int(sub.IndexCount), len(indices)-first)
+		if count > 0 {
+			low, high := span(indices[first:][:count])
+			ranges = append(ranges, scene.Range{
+				Node: scene.None, Name: b.names[i], First: first, Count: count, FirstVertex: low, Vertices: high - low + 1,
+			})
+		}
+		first += count
+	}
+	return ranges
 }

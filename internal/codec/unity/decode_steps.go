@@ -129,12 +129,15 @@ func (r *stepReader) finishModel() error {
 	}
 	r.finishBatch()
 	for node, parts := range r.parts {
-		if parts.Tag != "" || parts.Layer != 0 || len(parts.Renderer) > 0 || parts.Components != nil {
-			text, err := json.MarshalWithOption(parts, json.DisableHTMLEscape())
-			if err != nil {
-				return err
-			}
-			r.Nodes[node].Extras = r.Nodes[node].Extras.With("unity", scene.JSON(text))
+		if parts.Tag == "" && parts.Layer == 0 && len(parts.Renderer) == 0 && parts.Components == nil {
+			continue
+		}
+		text, err := json.MarshalWithOption(parts, json.DisableHTMLEscape())
+		if err != nil {
+			return err
+		}
+		for key, value := range scene.JSON(text).Members() {
+			r.Nodes[node].Extras = r.Nodes[node].Extras.With("unity."+key, scene.JSON(value.Raw))
 		}
 	}
 	r.models = append(r.models, r.Scene)

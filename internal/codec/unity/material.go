@@ -28,7 +28,11 @@ func (c *compiler) addMaterial(index int) {
 	step := materialStep{Type: typeMaterial, Name: material.Name(), GLTF: json.RawMessage(material.JSON)}
 	if own := scene.JSON(material.Get("extras.unity").Raw); own.Get("shader").Exists() {
 		step.Shader, step.Properties = own.Get("shader").Str, json.RawMessage(own.Get("properties").Raw)
-		step.GLTF = json.RawMessage(material.Without("extras.unity"))
+		if rest := scene.JSON(material.Get("extras").Raw).Without("unity"); rest != "" {
+			step.GLTF = json.RawMessage(material.With("extras", rest))
+		} else {
+			step.GLTF = json.RawMessage(material.Without("extras"))
+		}
 	} else {
 		properties, err := json.Marshal(c.standardProperties(material))
 		step.Shader, step.Properties, step.FromGLTF, c.err = "Standard", properties, true, cmp.Or(c.err, err)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/goccy/go-json"
+	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -17,21 +18,56 @@ type object struct {
 	number   int
 	name     string
 	pathHash uint32
-	unity    scene.JSON // the node's extras.unity
+	ownParts
 }
 
-// isStandIn reports whether something exists only to show a Unity component in glTF.
+// ownParts is a node's extras, with what extras.unity holds for the steps taken out.
+type ownParts struct {
+	tag        string
+	layer      int64
+	renderer   scene.JSON
+	components []gjson.Result
+	extras     scene.JSON
+}
+
+// splitExtras makes few passes, since clips make extras long.
+func splitExtras(extras scene.JSON) (parts ownParts) {
+	unity := extras.Get("unity")
+	if !unity.IsObject() {
+		return ownParts{extras: extras}
+	}
+	var rest scene.JSON
+	for key, value := range scene.JSON(unity.Raw).Members() {
+		switch {
+		case key == "tag" && value.Type == gjson.String:
+			parts.tag = value.Str
+		case key == "layer" && value.Type == gjson.Number:
+			parts.layer = value.Int()
+		case key == "renderer" && value.IsObject():
+			parts.renderer = scene.JSON(value.Raw)
+		case key == "components" && value.IsArray():
+			parts.components = value.Array()
+		default:
+			rest += "," + scene.Quote(key) + ":" + scene.JSON(value.Raw)
+		}
+	}
+	if rest != "" {
+		parts.extras = extras.With("unity", "{"+rest[1:]+"}")
+	} else if len(extras) > len(`{"unity":}`)+len(unity.Raw) {
+		parts.extras = extras.Without("unity")
+	}
+	return parts
+}
+
+// isStandIn reports whether an animation exists only to show a Unity component in glTF.
 func isStandIn(extras scene.JSON) bool { return extras.Get("unity.standIn").Bool() }
 
 // addObjects writes the hierarchy, parents first, and returns the nodes that are shown.
 func (c *compiler) addObjects() (shown []int) {
 	wanted := make([]bool, len(c.Nodes))
-	for _, node := range c.Shown() {
-		c.objects[node].unity = scene.JSON(c.Nodes[node].Extras.Get("unity").Raw)
-		if !c.objects[node].unity.Get("standIn").Bool() {
-			shown = append(shown, node)
-			c.markPath(wanted, node)
-		}
+	shown = c.Shown()
+	for _, node := range shown {
+		wanted[node] = true
 	}
 	// Joints need not be in the scene that they deform.
 	seen := make([]bool, len(c.Skins))
@@ -47,7 +83,7 @@ func (c *compiler) addObjects() (shown []int) {
 	for _, node := range c.tree.Order {
 		if wanted[node] {
 			order = append(order, node)
-		} else if !isStandIn(c.Nodes[node].Extras) {
+		} else {
 			c.lose(scene.KindNode, node, "nodes that are not in the default scene")
 		}
 	}
@@ -96,10 +132,10 @@ func (c *compiler) nameObjects(order []int) {
 
 func (c *compiler) addObject(index, number int) {
 	node, o := &c.Nodes[index], &c.objects[index]
-	o.written, o.number = true, number
+	o.written, o.number, o.ownParts = true, number, splitExtras(node.Extras)
 	step := objectStep{
 		Type: typeObject, Name: o.name, Parent: scene.None, Inactive: node.Hidden(),
-		Tag: o.unity.Get("tag").Str, Layer: o.unity.Get("layer").Int(), Extras: json.RawMessage(otherExtras(node.Extras, o.unity)),
+		Tag: o.tag, Layer: o.layer, Extras: json.RawMessage(o.extras),
 	}
 	if parent := c.tree.Parents[index]; parent != scene.None {
 		step.Parent = c.objects[parent].number
@@ -114,15 +150,4 @@ func (c *compiler) addObject(index, number int) {
 		c.lose(scene.KindNode, index, "the shear of a transform")
 	}
 	c.add(&step)
-}
-
-// otherExtras returns extras without their member unity.
-func otherExtras(extras, unity scene.JSON) scene.JSON {
-	switch {
-	case unity == "":
-		return extras
-	case len(extras) == len(`{"unity":}`)+len(unity):
-		return "" // Clips make these long, so they are not searched again.
-	}
-	return extras.Without("unity")
 }
