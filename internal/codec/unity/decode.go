@@ -131,7 +131,11 @@ func (b *builder) addMesh(m *storedMesh, first int, materials []int) int {
 
 // addWholeMesh is addMesh for every submesh, without materials.
 func (b *builder) addWholeMesh(m *storedMesh) int {
-	return b.addMesh(m, 0, slices.Repeat([]int{scene.None}, len(m.SubMeshes)))
+	key := drawing{mesh: m}
+	if _, known := b.made[key]; !known {
+		b.made[key] = b.addMesh(m, 0, slices.Repeat([]int{scene.None}, len(m.SubMeshes)))
+	}
+	return b.made[key]
 }
 
 // addSkin makes joints deform a node's mesh, if there is one for each of its bind poses.

@@ -48,12 +48,22 @@ func (m *storedMesh) convert() (err error) {
 		list, err = json.Marshal(names)
 		m.extras = m.extras.With("targetNames", scene.JSON(list))
 	}
-	var spans int64
-	for _, sub := range m.SubMeshes {
-		spans += int64(sub.VertexCount)
-	}
-	m.apart, m.geometries = spans <= int64(m.Vertices.Count), map[subMeshes]*scene.Geometry{}
+	m.apart, m.geometries = m.subMeshesAreApart(), map[subMeshes]*scene.Geometry{}
 	return err
+}
+
+func (m *storedMesh) subMeshesAreApart() bool {
+	var indices []uint32
+	free := int(m.Vertices.Count)
+	for _, sub := range m.SubMeshes {
+		if indices = m.AppendIndices(indices[:0], sub); len(indices) > 0 {
+			first, last := span(indices)
+			if free -= last - first + 1; free < 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func attributeOf(src vertexfmt.Array, channel unityfs.Channel) *scene.Accessor {

@@ -50,7 +50,7 @@ func rendererSettings(step *rendererStep, text scene.JSON) scene.JSON {
 		switch key {
 		case "type", "object", "mesh", "materials", "joints", "rootBone", "blendShapeWeights", "instances", "meshExtras", "subMeshExtras":
 		default:
-			members = append(members, string(scene.Quote(key))+":"+value.Raw+",")
+			members = append(members, member(key, value.Raw))
 		}
 	}
 	if members == nil && step.Mesh != "" {
@@ -60,7 +60,7 @@ func rendererSettings(step *rendererStep, text scene.JSON) scene.JSON {
 	for i, material := range step.Materials {
 		materials[i] = string(indexJSON(material))
 	}
-	return scene.JSON("{" + strings.Join(members, "") + `"materials":[` + strings.Join(materials, ",") + "]}")
+	return objectOf(append(members, member("materials", "["+strings.Join(materials, ",")+"]")))
 }
 
 func instancesOf(placements []placement) (instances scene.Attributes) {

@@ -36,7 +36,7 @@ func splitExtras(extras scene.JSON) (parts ownParts) {
 	if !unity.IsObject() {
 		return ownParts{extras: extras}
 	}
-	var rest scene.JSON
+	var rest []string
 	for key, value := range scene.JSON(unity.Raw).Members() {
 		switch {
 		case key == "tag" && value.Type == gjson.String:
@@ -48,11 +48,11 @@ func splitExtras(extras scene.JSON) (parts ownParts) {
 		case key == "components" && value.IsArray():
 			parts.components = value.Array()
 		default:
-			rest += "," + scene.Quote(key) + ":" + scene.JSON(value.Raw)
+			rest = append(rest, member(key, value.Raw))
 		}
 	}
-	if rest != "" {
-		parts.extras = extras.With("unity", "{"+rest[1:]+"}")
+	if rest != nil {
+		parts.extras = extras.With("unity", objectOf(rest))
 	} else if len(extras) > len(`{"unity":}`)+len(unity.Raw) {
 		parts.extras = extras.Without("unity")
 	}
@@ -151,3 +151,7 @@ func (c *compiler) addObject(index, number int) {
 	}
 	c.add(&step)
 }
+
+func member(key, value string) string { return string(scene.Quote(key)) + ":" + value }
+
+func objectOf(members []string) scene.JSON { return scene.JSON("{" + strings.Join(members, ",") + "}") }

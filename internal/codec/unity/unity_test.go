@@ -81,7 +81,7 @@ func write(tb testing.TB, models ...*Model) (meshes, steps []byte) {
 	var meshFile, stepFile seekless
 	_, err = bundle.WriteMeshes(tb.Context(), &meshFile, unityfs.Packing{})
 	must(tb, err)
-	must(tb, bundle.WriteSteps(&stepFile, func(image *scene.Image) string { return image.URI }))
+	must(tb, bundle.WriteSteps(&stepFile, "", func(image *scene.Image) string { return image.URI }))
 	return meshFile.Bytes(), stepFile.Bytes()
 }
 
