@@ -1,8 +1,7 @@
 package frame
 
 import (
-	"math/bits"
-	"sync"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -11,109 +10,128 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
+// Part is something that has bounds and triangles.
+type Part struct {
+	Bounds
+	Triangles int
+}
+
 // Draw is one primitive on one node, with all its instances.
 type Draw struct {
-	Bounds
+	Part
 	Node, Primitive int
-	Triangles       int
+	Parts           []Part // its instances, or with Ranged its ranges
+	Ranged          bool   // each range is culled, and visible neighbours share a draw
+
+	surface surface
+	sphere  *Bounds // where the sphere is not the one around the box
+}
+
+// Of returns what d draws in the scene that it was listed from.
+func (d *Draw) Of(s *scene.Scene) *scene.Primitive {
+	return &s.Meshes[s.Nodes[d.Node].Mesh].Primitives[d.Primitive]
 }
 
 // Draws lists what the default scene draws at rest, in the order of its nodes.
-func Draws(s *scene.Scene) []Draw {
+func Draws(s *scene.Scene) []Draw { return listDraws(s, false) }
+
+// RangedDraws is [Draws] for an engine that culls each object of a batch.
+func RangedDraws(s *scene.Scene) []Draw { return listDraws(s, true) }
+
+func listDraws(s *scene.Scene, ranged bool) []Draw {
 	tree := s.Tree()
-	worlds, boxes := s.Worlds(tree), s.Bounds()
+	worlds, boxes, surfaces := s.Worlds(tree), s.Bounds(), surfacesOf(s)
 	hidden := make([]bool, len(s.Nodes))
 	shown := s.Shown()
 	draws := make([]Draw, 0, len(shown))
+	var intricate []int // the draws whose bounds take real work
 	for _, i := range shown {
 		node, parent := &s.Nodes[i], tree.Parents[i]
 		if hidden[i] = node.Hidden() || parent != scene.None && hidden[parent]; hidden[i] || node.Mesh == scene.None {
 			continue
 		}
-		instances := node.InstanceMatrices()
-		for k, p := range s.Meshes[node.Mesh].Primitives {
+		for k := range s.Meshes[node.Mesh].Primitives {
+			p := &s.Meshes[node.Mesh].Primitives[k]
 			if p.Elements() == 0 {
 				continue
 			}
-			box, triangles := boxes[p.Geometry], p.Triangles()
-			if instances != nil {
-				box, triangles = instancesBox(&box, instances), triangles*len(instances)
+			if len(node.Instances) > 0 || node.Skin != scene.None || len(p.Targets) > 0 || ranged && len(p.Ranges) > 0 {
+				intricate = append(intricate, len(draws))
 			}
-			draws = append(draws, Draw{BoundsOf(&box, &worlds[i]), i, k, triangles})
+			box := boxes[p.Geometry]
+			draws = append(draws, Draw{Part: Part{BoundsOf(&box, &worlds[i]), p.Triangles()}, Node: i, Primitive: k, surface: surfaces[p.Material+1]})
 		}
 	}
+	parallel.Ranges(len(intricate), 1, func(i, _ int) {
+		d := &draws[intricate[i]]
+		node, p, world := &s.Nodes[d.Node], d.Of(s), &worlds[d.Node]
+		box := morphedBox(boxes[p.Geometry], p.Targets)
+		d.Bounds = BoundsOf(&box, world)
+		if len(node.Instances) > 0 {
+			d.instance(&box, node.InstanceMatrices(), world)
+		} else if posed := Posed(s, worlds, d); posed != nil {
+			d.pose(posed, world)
+		} else if ranged && len(p.Ranges) > 0 && len(p.Targets) == 0 {
+			d.split(p, world)
+		}
+	})
 	return draws
 }
 
-func instancesBox(box *aabb.Box, instances []mgl64.Mat4) aabb.Box {
-	all := aabb.Empty()
+func (d *Draw) instance(box *aabb.Box, instances []mgl64.Mat4, world *mgl64.Mat4) {
+	all, around := aabb.Empty(), noBall
+	d.Parts = make([]Part, len(instances))
 	for i := range instances {
-		one := box.Transformed(&instances[i])
-		all.Add(&one)
+		one, placed := BoundsOf(box, &instances[i]), world.Mul4(instances[i])
+		all.Add(&one.Box)
+		around.add(one.Box.Centre(), one.Radius)
+		d.Parts[i] = Part{BoundsOf(box, &placed), d.Triangles}
 	}
-	return all
+	d.Bounds, d.sphere, d.Triangles = BoundsOf(&all, world), around.bounds(world), d.Triangles*len(instances)
+}
+
+func (d *Draw) pose(points []mgl64.Vec3, world *mgl64.Mat4) {
+	// three.js grows the sphere in the node's space, although the joints alone place the mesh.
+	back, inverse := *world, world.Inv()
+	if inverse == (mgl64.Mat4{}) {
+		back, inverse = mgl64.Ident4(), mgl64.Ident4()
+	}
+	box, around := aabb.Empty(), noBall
+	for _, point := range points {
+		box.AddPoint(point)
+		around.add(transform(&inverse, point), 0)
+	}
+	d.Bounds, d.sphere = BoundsOf(&box, nil), around.bounds(&back)
+}
+
+func (d *Draw) split(p *scene.Primitive, world *mgl64.Mat4) {
+	d.Ranged, d.Parts = true, make([]Part, 0, len(p.Ranges))
+	for i, box := range p.RangeBounds() {
+		if count := p.Ranges[i].Count; count > 0 {
+			d.Parts = append(d.Parts, Part{BoundsOf(&box, world), min(count/3, d.Triangles)})
+		}
+	}
+}
+
+// Objects returns draws with each instance and each range as a draw of its own.
+func Objects(draws []Draw) []Draw {
+	if !slices.ContainsFunc(draws, func(d Draw) bool { return d.Parts != nil }) {
+		return draws
+	}
+	var objects []Draw
+	for _, d := range draws {
+		if d.Parts == nil {
+			objects = append(objects, d)
+		}
+		for _, part := range d.Parts {
+			objects = append(objects, Draw{Part: part, Node: d.Node, Primitive: d.Primitive, surface: d.surface})
+		}
+	}
+	return objects
 }
 
 // SurveyDraws surveys the level that draws make up.
 func SurveyDraws(draws []Draw) *Survey {
-	return NewSurvey(len(draws), func(i int) *aabb.Box { return &draws[i].Box })
-}
-
-// Load is what one view draws.
-type Load struct{ Draws, Triangles int }
-
-// Cost returns the load in triangles, with each draw counted as drawCost of them.
-func (l Load) Cost(drawCost float64) float64 { return drawCost*float64(l.Draws) + float64(l.Triangles) }
-
-// Measure returns the load of each view.
-func (f *Frusta) Measure(draws []Draw, shape Shape) []Load {
-	loads := make([]Load, f.count)
-	var mu sync.Mutex
-	parallel.Ranges(len(draws), 4096, func(lo, hi int) {
-		part, mask := make([]Load, f.count), make([]byte, f.MaskSize())
-		for i := lo; i < hi; i++ {
-			f.Visible(mask, &draws[i].Bounds, shape)
-			for k, seen := range mask {
-				for ; seen != 0; seen &= seen - 1 {
-					load := &part[k*lanes+bits.TrailingZeros8(seen)]
-					load.Draws++
-					load.Triangles += draws[i].Triangles
-				}
-			}
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		for view, load := range part {
-			loads[view].Draws += load.Draws
-			loads[view].Triangles += load.Triangles
-		}
-	})
-	return loads
-}
-
-// Mean returns the draws and triangles of the average view. It equals the mean
-// of [Frusta.Measure] and takes a fraction of the time.
-func (f *Frusta) Mean(draws []Draw, shape Shape) (meanDraws, meanTriangles float64) {
-	var (
-		mu    sync.Mutex
-		total Load
-	)
-	parallel.Ranges(len(draws), 4096, func(lo, hi int) {
-		var part Load
-		mask := make([]byte, f.MaskSize())
-		for i := lo; i < hi; i++ {
-			f.Visible(mask, &draws[i].Bounds, shape)
-			views := 0
-			for _, seen := range mask {
-				views += bits.OnesCount8(seen)
-			}
-			part.Draws += views
-			part.Triangles += views * draws[i].Triangles
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		total.Draws += part.Draws
-		total.Triangles += part.Triangles
-	})
-	return float64(total.Draws) / float64(f.count), float64(total.Triangles) / float64(f.count)
+	objects := Objects(draws)
+	return NewSurvey(len(objects), func(i int) *aabb.Box { return &objects[i].Box })
 }

@@ -21,13 +21,14 @@ const (
 	DefaultAspect = 16.0 / 9
 )
 
-// View is a perspective camera in world space.
+// View is a camera in world space.
 type View struct {
 	Name                  string
 	Position, Forward, Up mgl64.Vec3 // the directions need not be unit, or at right angles
 	FOV                   float64    // vertical, in degrees
 	Aspect                float64    // width over height
 	Near, Far             float64    // a Far of 0 is unlimited
+	Height                float64    // if set, the view is orthographic and this high, and FOV is unused
 }
 
 // plane keeps the points p for which normal·p + offset is not negative.
@@ -40,18 +41,21 @@ func (v *View) planes() [6]plane {
 	forward := v.Forward.Normalize()
 	right := forward.Cross(v.Up).Normalize()
 	up := right.Cross(forward)
-	side := func(inward mgl64.Vec3, slope float64) plane {
-		normal := inward.Add(forward.Mul(slope)).Normalize()
-		return plane{normal, -normal.Dot(v.Position)}
+	slope := math.Tan(mgl64.DegToRad(v.FOV) / 2)
+	if v.Height > 0 {
+		slope = 0
 	}
-	vertical := math.Tan(mgl64.DegToRad(v.FOV) / 2)
+	side := func(inward mgl64.Vec3, stretch float64) plane {
+		normal := inward.Add(forward.Mul(slope * stretch)).Normalize()
+		return plane{normal, v.Height/2*stretch - normal.Dot(v.Position)}
+	}
 	depth, far := forward.Dot(v.Position), v.Far
 	if far == 0 {
 		far = math.Inf(1)
 	}
 	return [6]plane{
-		side(right, vertical*v.Aspect), side(right.Mul(-1), vertical*v.Aspect),
-		side(up, vertical), side(up.Mul(-1), vertical),
+		side(right, v.Aspect), side(right.Mul(-1), v.Aspect),
+		side(up, 1), side(up.Mul(-1), 1),
 		{forward, -depth - v.Near}, {forward.Mul(-1), depth + far},
 	}
 }
