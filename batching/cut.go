@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -18,11 +19,12 @@ import (
 // cut divides each class into batches.
 func (b *batcher) cut(ctx context.Context) error {
 	placements := b.countPlacements()
+	rates := sync.OnceValue(func() mgl64.Vec3 { return b.frusta.PartingRates(b.survey) })
 	return b.eachClass(ctx, func(cutter *cutter, c *class) {
 		model := b.model(c)
 		shards := cutter.shatter(b, c, &model)
 		if b.Culling == CullRange && !b.Bake {
-			c.batches = cutter.fillRanges(b, c, shards, &model)
+			c.batches = cutter.fillRanges(b, c, shards, &model, rates())
 		} else {
 			for _, group := range cluster.Split(itemsOf(shards), model) {
 				c.batches = append(c.batches, batch{pieces: cutter.rejoin(shards, group.Members, b.keepsOrder(c)), box: group.Box, cost: model.Cost(&group)})

@@ -15,13 +15,15 @@ type Map struct {
 	Instanced []MapInstances `json:"instanced,omitempty"`
 }
 
-// MapBatch is one batch. Mesh and Node index the output.
+// MapBatch is one batch. Mesh, Primitive and Node index the output.
 type MapBatch struct {
-	Mesh   int        `json:"mesh"`
-	Node   int        `json:"node"`
-	Name   string     `json:"name"`
-	Volume string     `json:"volume,omitempty"`
-	Ranges []MapRange `json:"ranges"` // the place of each is its id under Options.IDs
+	Mesh      int        `json:"mesh"`
+	Primitive int        `json:"primitive"`
+	Node      int        `json:"node"`
+	Name      string     `json:"name"`
+	Volume    string     `json:"volume,omitempty"`
+	Group     string     `json:"group,omitempty"`
+	Ranges    []MapRange `json:"ranges"` // the place of each is its id under Options.IDs
 }
 
 // MapSource is a primitive on a node of the source.
@@ -53,7 +55,10 @@ func (p *Plan) Map(batched *scene.Scene) *Map {
 	var primitives []*scene.Primitive
 	for _, batch := range p.Batches {
 		if !batch.Instanced {
-			m.Batches = append(m.Batches, MapBatch{Mesh: batch.Mesh, Node: batch.Node, Name: batch.Name, Volume: p.Classes[batch.Class].VolumeName})
+			m.Batches = append(m.Batches, MapBatch{
+				Mesh: batch.Mesh, Primitive: batch.Primitive, Node: batch.Node, Name: batch.Name,
+				Volume: p.Classes[batch.Class].VolumeName, Group: p.Classes[batch.Class].Group,
+			})
 			primitives = append(primitives, &batched.Meshes[batch.Mesh].Primitives[batch.Primitive])
 			continue
 		}

@@ -59,15 +59,17 @@ func newGauge(source *scene.Scene, options *batching.Options) *gauge {
 }
 
 func (g *gauge) measure(draws []frame.Draw) Totals {
-	totals := Totals{Draws: len(draws)}
-	totals.DrawsPerView, totals.TrianglesPerView = g.frusta.Mean(draws, g.shape)
-	totals.FrameCost = g.drawCost*totals.DrawsPerView + totals.TrianglesPerView
-	return totals
+	perView, triangles := g.frusta.Mean(draws, g.shape)
+	return g.totals(len(draws), perView, triangles)
+}
+
+func (g *gauge) totals(draws int, perView, triangles float64) Totals {
+	return Totals{Draws: draws, DrawsPerView: perView, TrianglesPerView: triangles, FrameCost: g.drawCost*perView + triangles}
 }
 
 func (j *job) summarize(g *gauge) Summary {
 	s := Summary{
-		Before: g.source, After: g.measure(frame.Draws(j.scene)),
+		Before: g.source, After: j.measureOutput(g),
 		Objects: len(j.plan.Objects), Merged: len(j.plan.Objects), Batches: len(j.plan.Batches), LeftAlone: []Leftover{},
 		Rounding: j.rounding,
 	}
