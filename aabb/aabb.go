@@ -22,8 +22,14 @@ func Of(xyz []float32) Box {
 	inf := float32(math.Inf(1))
 	x0, y0, z0, x1, y1, z1 := inf, inf, inf, -inf, -inf, -inf
 	for ; len(xyz) >= 3; xyz = xyz[3:] {
-		x0, y0, z0 = min(x0, xyz[0]), min(y0, xyz[1]), min(z0, xyz[2])
-		x1, y1, z1 = max(x1, xyz[0]), max(y1, xyz[1]), max(z1, xyz[2])
+		// New extremes are rare, so branches beat min and max, which must mind NaN.
+		x, y, z := xyz[0], xyz[1], xyz[2]
+		if x < x0 || y < y0 || z < z0 {
+			x0, y0, z0 = min(x0, x), min(y0, y), min(z0, z)
+		}
+		if x > x1 || y > y1 || z > z1 {
+			x1, y1, z1 = max(x1, x), max(y1, y), max(z1, z)
+		}
 	}
 	return Box{mgl64.Vec3{float64(x0), float64(y0), float64(z0)}, mgl64.Vec3{float64(x1), float64(y1), float64(z1)}}
 }

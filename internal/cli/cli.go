@@ -51,11 +51,6 @@ func commands() []*cli.Command {
 
 // Main runs the command that os.Args names, and returns the exit code.
 func Main() int {
-	// Collecting a small heap again and again while it grows is a tenth of a short
-	// run. Memory that is never touched takes no room, and puts the first collection off.
-	ballast := make([]byte, 32<<20)
-	defer runtime.KeepAlive(ballast)
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
@@ -103,6 +98,10 @@ func newApp() *cli.App {
 	}
 	for _, command := range app.Commands {
 		command.OnUsageError, command.HideHelpCommand = wrongUsage, true
+		command.Before = func(c *cli.Context) error {
+			tuneHeap(c.Args().Slice())
+			return nil
+		}
 		command.Flags = append(command.Flags,
 			&cli.BoolFlag{Name: "json", Usage: "print the result as JSON, and nothing else on standard output", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only warnings and errors", DisableDefaultText: true},

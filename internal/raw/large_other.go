@@ -3,3 +3,6 @@
 package raw
 
 func preferHugePages([]byte) {}
+
+// HugePagesHelp reports whether it pays to [Make] more than is needed.
+func HugePagesHelp() bool { return false }
