@@ -165,9 +165,13 @@ func (g *Geometry) validate(indices *[]uint32) error {
 	if format := g.Indices.Format; format.Dimension != 1 || format.Component.IsSigned() {
 		return fmt.Errorf("indices are %s, but must be unsigned integers", format)
 	}
-	*indices = g.Indices.AppendIndices((*indices)[:0])
-	if highest := slices.Max(*indices); int64(highest) >= int64(vertices) {
-		return fmt.Errorf("index %d is out of range for %d vertices", highest, vertices)
+	const block = 16 << 10 // stays in the cache, where a copy of them all would be fresh memory
+	for lo := 0; lo < g.Indices.Count; lo += block {
+		part := Accessor{Array: g.Indices.Slice(lo, min(lo+block, g.Indices.Count))}
+		*indices = part.AppendIndices((*indices)[:0])
+		if highest := slices.Max(*indices); int64(highest) >= int64(vertices) {
+			return fmt.Errorf("index %d is out of range for %d vertices", highest, vertices)
+		}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -26,10 +27,12 @@ type Scratch struct {
 func (s *Scratch) Weld(indices []uint32, streams []vertexfmt.Array) {
 	count := streams[0].Count
 	s.hashes = raw.Resize(s.hashes, count)
-	clear(s.hashes)
-	for i := range streams {
-		hashStream(s.hashes, &streams[i])
-	}
+	parallel.Ranges(count, 1<<15, func(lo, hi int) {
+		clear(s.hashes[lo:hi])
+		for i := range streams {
+			hashStream(s.hashes[lo:hi], new(streams[i].Slice(lo, hi)))
+		}
+	})
 
 	shift := 64 - bits.Len(uint(2*count))
 	s.table, s.remap = raw.Resize(s.table, 1<<(64-shift)), raw.Resize(s.remap, count)
