@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/scene"
@@ -12,5 +11,5 @@ import (
 func (o *Options) suitUnity(source *scene.Scene) {
 	o.Culling, o.Pack = cmp.Or(o.Culling, batching.CullRange), true
 	// glTF shades flat where there are no normals, and Unity does not. What came from Unity stays as it is.
-	o.FlatNormals = !slices.ContainsFunc(source.Nodes, func(n scene.Node) bool { return n.Extras.Get("unity").Exists() })
+	o.FlatNormals = !fromUnity(source)
 }

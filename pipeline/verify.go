@@ -23,6 +23,7 @@ func Verify(ctx context.Context, source, output string, options Options) (*verif
 	if err := options.Validate(); err != nil {
 		return nil, nil, err
 	}
+	options.ForUnity = hasForm(output, bundle.Unity)
 	var files [2]*importer.Result
 	if err := parallel.For(ctx, len(files), func(i int) (err error) {
 		files[i], err = importer.Load(ctx, []string{source, output}[i], options.Reading)

@@ -26,7 +26,7 @@ func (c *converter) addMesh(name string, m *mu.Mesh, vertices scene.Attributes, 
 		if i < len(materials) {
 			material = materials[i]
 		}
-		if len(indices) > 0 {
+		if len(indices) > 0 || c.ForUnity { // Unity pairs submeshes with materials by their number.
 			geometry := &scene.Geometry{Attributes: vertices, Indices: triangles(indices, m.VertexCount)}
 			mesh.Primitives = append(mesh.Primitives, scene.Primitive{Geometry: geometry, Material: material})
 		}

@@ -83,10 +83,14 @@ func (c *compiler) addRenderer(index int) error {
 		}
 		c.describeRenderer(&step, node, m)
 	}
-	if all := settings.Get("materials"); all.IsArray() {
-		step.Materials = step.Materials[:0]
-		for _, material := range all.Array() {
-			step.Materials = append(step.Materials, indexOf(material))
+	// A renderer may have more or fewer materials than submeshes, which glTF cannot say.
+	if list := settings.Get("materials"); list.IsArray() {
+		all := []int{}
+		for _, material := range list.Array() {
+			all = append(all, indexOf(material))
+		}
+		if both := min(len(all), len(step.Materials)); slices.Equal(all[:both], step.Materials[:both]) {
+			step.Materials = all
 		}
 	}
 	if settings.Get("bones").Exists() {

@@ -23,7 +23,15 @@ func (r *stepReader) addRenderer(step *rendererStep, text scene.JSON) error {
 	if err != nil {
 		return err
 	}
-	if node.Mesh = r.addMesh(m, 0, step.Materials); node.Mesh == scene.None {
+	// Submeshes past the last material repeat it, as they do when a .mu model is read.
+	materials, last := step.Materials, scene.None
+	if len(materials) > 0 {
+		last = materials[len(materials)-1]
+	}
+	for !m.used && len(materials) < len(m.SubMeshes) {
+		materials = append(materials, last)
+	}
+	if node.Mesh = r.addMesh(m, 0, materials); node.Mesh == scene.None {
 		return nil
 	}
 	mesh := &r.Meshes[node.Mesh]

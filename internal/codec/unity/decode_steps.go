@@ -36,7 +36,7 @@ type stepReader struct {
 // unityParts become a node's extras.unity.
 type unityParts struct {
 	Tag        string            `json:"tag,omitempty"`
-	Layer      int64             `json:"layer,omitempty"`
+	Layer      *int64            `json:"layer,omitempty"`
 	Renderer   json.RawMessage   `json:"renderer,omitempty"`
 	Components []json.RawMessage `json:"components,omitempty"`
 }
@@ -129,7 +129,7 @@ func (r *stepReader) finishModel() error {
 	}
 	r.finishBatch()
 	for node, parts := range r.parts {
-		if parts.Tag == "" && parts.Layer == 0 && len(parts.Renderer) == 0 && parts.Components == nil {
+		if parts.Tag == "" && parts.Layer == nil && len(parts.Renderer) == 0 && parts.Components == nil {
 			continue
 		}
 		text, err := json.MarshalWithOption(parts, json.DisableHTMLEscape())

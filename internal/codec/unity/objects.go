@@ -24,7 +24,7 @@ type object struct {
 // ownParts is a node's extras, with what extras.unity holds for the steps taken out.
 type ownParts struct {
 	tag        string
-	layer      int64
+	layer      *int64
 	renderer   scene.JSON
 	components []gjson.Result
 	extras     scene.JSON
@@ -42,7 +42,7 @@ func splitExtras(extras scene.JSON) (parts ownParts) {
 		case key == "tag" && value.Type == gjson.String:
 			parts.tag = value.Str
 		case key == "layer" && value.Type == gjson.Number:
-			parts.layer = value.Int()
+			parts.layer = new(value.Int())
 		case key == "renderer" && value.IsObject():
 			parts.renderer = scene.JSON(value.Raw)
 		case key == "components" && value.IsArray():

@@ -63,7 +63,7 @@ type objectStep struct {
 	Parent int    `json:"parent"`
 	placement
 	Tag        string          `json:"tag,omitempty"`
-	Layer      int64           `json:"layer,omitempty"`
+	Layer      *int64          `json:"layer,omitempty"`
 	Inactive   bool            `json:"inactive,omitempty"`
 	Extras     json.RawMessage `json:"extras,omitempty"`
 	SourceName *string         `json:"sourceName,omitempty"` // if Name had to differ

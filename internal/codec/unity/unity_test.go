@@ -177,6 +177,14 @@ func TestUnitysOwnPartsSurviveReadingBack(t *testing.T) {
 	}
 }
 
+func TestMaterialsInExtrasNeverContradictThoseOfPrimitives(t *testing.T) {
+	s := partScene()
+	s.Nodes[0].Extras = `{"unity":{"renderer":{"materials":[null,0]}}}`
+	if _, steps := write(t, compile(t, s, "m")); !bytes.Contains(steps, []byte(`"materials":[0],`)) {
+		t.Errorf("the only submesh lost its material: %s", steps)
+	}
+}
+
 func TestSeveralModelsReadBackApart(t *testing.T) {
 	meshes, steps := write(t, compile(t, partScene(), "one"), compile(t, partScene(), "two"))
 	s, err := read(t, meshes, steps)
