@@ -53,6 +53,9 @@ func (b *batcher) assemble() *scene.Scene {
 			batches = append(batches, finished{batch: &c.batches[k], class: i, origin: c.precision.origin(&c.batches[k].box)})
 		}
 	}
+	if b.Prepare.ForCompression {
+		renumberMirrored(batches)
+	}
 	parallel.Ranges(len(batches), 4, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			if f := &batches[i]; !f.instanced {

@@ -38,6 +38,7 @@ func (b *batcher) combine(c *class, batch *batch, origin mgl64.Vec3) scene.Primi
 		p.Ranges[i] = scene.Range{
 			Node: piece.Node, Primitive: piece.Primitive, Name: piece.Name,
 			First: indices, Count: piece.geometry.Indices.Count, FirstVertex: vertices, Vertices: piece.geometry.VertexCount(),
+			Extent: piece.box.Extent(),
 		}
 		vertices, indices = vertices+p.Ranges[i].Vertices, indices+p.Ranges[i].Count
 	}

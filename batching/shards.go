@@ -35,6 +35,7 @@ func itemsOf(shards []shard) []cluster.Item {
 type cutter struct {
 	divider geometry.Divider
 	worker  prepare.Worker
+	options prepare.Options
 	points  [][3]float32
 	indices []uint32
 	lists   map[*scene.Geometry][]uint32 // the indices of the class's shattered meshes
@@ -49,7 +50,7 @@ const (
 
 // shatter returns the shards of every object of c.
 func (cu *cutter) shatter(b *batcher, c *class, model *cluster.Model) []shard {
-	cu.lists = nil
+	cu.lists, cu.options = nil, b.Prepare
 	all := cluster.Item{Box: aabb.Empty()}
 	for _, o := range c.objects {
 		all.Add(new(o.item()))
@@ -134,7 +135,7 @@ func (cu *cutter) part(g *scene.Geometry, elements []uint32, keepOrder bool) *sc
 	for _, element := range elements {
 		cu.indices = append(cu.indices, list[int(element)*corners:][:corners]...)
 	}
-	return cu.worker.Part(g, cu.indices, keepOrder)
+	return cu.worker.Part(g, cu.indices, keepOrder, cu.options)
 }
 
 // narrow returns p as primitives that 16-bit indices can draw, in its own order.

@@ -20,7 +20,7 @@ import (
 type Vertices struct {
 	Quantize  bool    `toml:"quantize" help:"store vertices in smaller formats (KHR_mesh_quantization)"`
 	Compress  bool    `toml:"compress" help:"quantize, and compress the result (EXT_meshopt_compression)"`
-	Precision float64 `toml:"precision" help:"quantize, moving no vertex farther than 'DISTANCE' in scene units (default: 0.001, less for a small model)"`
+	Precision float64 `toml:"precision" help:"quantize, moving no vertex farther than 'DISTANCE' in scene units (default: 0.001, less for a small model and more for a large level)"`
 	Grid      float64 `toml:"position-grid" help:"round the positions of static meshes to multiples of 'STEP', in scene units"`
 	vertexfmt.Storage
 

@@ -78,6 +78,7 @@ func load(ctx context.Context, input, output string, options Options) (*job, err
 		j.suitUnity(j.source.Scene)
 	}
 	j.softLimit = j.Target.apply(&j.Options)
+	j.ForCompression = j.Compress
 	j.Prepare, j.Static = j.Preparing, bundle.Selection{Keep: j.Keep, Only: j.Only, Merge: j.Merge}
 	j.Inputs, j.messages = slices.Concat(j.source.Files, j.Inputs), slices.Clone(j.source.Messages)
 	return j, nil

@@ -16,6 +16,9 @@ type Options struct {
 
 	// FlatNormals gives normals to all triangles that have none.
 	FlatNormals bool `toml:"-"`
+	// ForCompression orders triangles so that they compress well, and welds
+	// vertices whose normals and tangents differ by less than quantization keeps.
+	ForCompression bool `toml:"-"`
 }
 
 // Validate reports an option that has none of its values.

@@ -23,6 +23,8 @@ type Needs struct {
 	FreshTangents bool // even if it has some
 	TangentSet    int  // the UV set that tangents follow
 	KeepOrder     bool // of its triangles, which shows where they are blended
+
+	slack float32 // see directionSlack; zero welds only equal vertices
 }
 
 // MetBy reports whether g is already a held list, with 16- or 32-bit indices, that has all that n asks for.
@@ -66,6 +68,7 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 		users    []*scene.Primitive
 		messages []diag.Message
 	)
+	slack := directionSlack(s, options)
 	s = s.Clone()
 	for m := range s.Meshes {
 		mesh := &s.Meshes[m]
@@ -82,6 +85,7 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 					Text: "its material needs tangents, but the mesh has no " + obstacle, Remedy: "add that and export again",
 				})
 			}
+			needs.slack = slack[p.Geometry]
 			job := Job{p.Geometry, needs}
 			jobs, users = append(jobs, job), append(users, p)
 		}

@@ -17,6 +17,7 @@ type Worker struct {
 	indices, order []uint32
 	streams        []vertexfmt.Array
 	numbers        []uint32 // all zero between calls
+	compressor     compressor
 }
 
 func (w *Worker) prepare(job Job, options Options) (g *scene.Geometry, err error) {
@@ -32,11 +33,12 @@ func (w *Worker) prepare(job Job, options Options) (g *scene.Geometry, err error
 	case g.VertexCount() > len(w.indices):
 		g = w.compact(g) // one of many primitives over a shared accessor must not pay for all of it
 	}
-	addTangents := job.Needs.addsTangents(source)
+	addTangents, slack := job.Needs.addsTangents(source), job.Needs.slack
 	if addTangents {
+		slack = 0 // tangents must be those of the exact mesh
 		g = &scene.Geometry{Mode: g.Mode, Attributes: g.Attributes.With(vertexfmt.Tangent, nil), Indices: g.Indices, Targets: g.Targets}
 	}
-	w.weld(g)
+	w.weld(g, slack)
 	if source.Mode == gltf.PrimitiveTriangleStrip {
 		w.dropStitches()
 	}
@@ -44,14 +46,17 @@ func (w *Worker) prepare(job Job, options Options) (g *scene.Geometry, err error
 		if g, err = w.withTangents(g, job.Needs.TangentSet, options.TangentWeights); err != nil {
 			return nil, err
 		}
+		if job.Needs.slack > 0 {
+			w.weld(g, job.Needs.slack)
+		}
 	}
-	return w.finish(g, job.Needs.KeepOrder), nil
+	return w.finish(g, job.Needs.KeepOrder, options), nil
 }
 
 // Part returns prepared geometry that draws only the given indices into g's vertices.
-func (w *Worker) Part(g *scene.Geometry, indices []uint32, keepOrder bool) *scene.Geometry {
+func (w *Worker) Part(g *scene.Geometry, indices []uint32, keepOrder bool, options Options) *scene.Geometry {
 	w.indices = append(w.indices[:0], indices...)
-	return w.finish(w.compact(g), keepOrder)
+	return w.finish(w.compact(g), keepOrder, options)
 }
 
 // compact returns the vertices that w.indices use, and renumbers those. Unlike
@@ -85,14 +90,20 @@ func (w *Worker) withFlatNormals(g *scene.Geometry) *scene.Geometry {
 	return g
 }
 
-func (w *Worker) weld(g *scene.Geometry) {
+func (w *Worker) weld(g *scene.Geometry, slack float32) {
 	w.streams = w.streams[:0]
-	for _, attributes := range append([]scene.Attributes{g.Attributes}, g.Targets...) {
+	for i, attributes := range append([]scene.Attributes{g.Attributes}, g.Targets...) {
 		for _, a := range attributes {
-			w.streams = append(w.streams, a.Array)
+			if slack == 0 || i > 0 || a.Semantic != vertexfmt.Normal && a.Semantic != vertexfmt.Tangent {
+				w.streams = append(w.streams, a.Array)
+			}
 		}
 	}
-	w.kernels.Weld(w.indices, w.streams)
+	if slack > 0 {
+		w.weldNear(g, slack)
+	} else {
+		w.kernels.Weld(w.indices, w.streams)
+	}
 }
 
 // dropStitches removes the triangles without area that join the runs of a strip.
@@ -109,9 +120,12 @@ func (w *Worker) dropStitches() {
 }
 
 // finish orders w.indices and the vertices of g, and returns them as new geometry.
-func (w *Worker) finish(g *scene.Geometry, keepOrder bool) *scene.Geometry {
+func (w *Worker) finish(g *scene.Geometry, keepOrder bool, options Options) *scene.Geometry {
 	if g.Corners() == 3 && !keepOrder {
 		w.kernels.OrderForCache(w.indices, g.VertexCount())
+		if options.ForCompression {
+			w.sequence(g)
+		}
 	}
 	w.order = w.kernels.Renumber(w.order[:0], w.indices, g.VertexCount())
 	out := &scene.Geometry{Attributes: g.Attributes, Targets: g.Targets}

@@ -36,8 +36,9 @@ type Primitive struct {
 type Range struct {
 	Node, Primitive       int // in the source scene
 	Name                  string
-	First, Count          int // in indices
-	FirstVertex, Vertices int // the range's indices use these vertices and no others
+	First, Count          int     // in indices
+	FirstVertex, Vertices int     // the range's indices use these vertices and no others
+	Extent                float64 // the longest side of a box around it, which need not be tight
 }
 
 // RangeBounds returns the tight bounds of each of p's ranges.

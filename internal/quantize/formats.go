@@ -16,15 +16,9 @@ import (
 )
 
 const (
-	// The spacing of UVs, as a texture sees them. The first set is off by at most a
-	// quarter of a texel in 4096. The others often address a lightmap, whose charts
-	// lie a texel or two apart.
-	uvStep       = 1.0 / (1 << 13)
-	lightmapStep = 1.0 / (1<<16 - 1)
-
 	// Uneven scale magnifies the error of a direction. These are the most that
-	// 8 and 16 bits can take and stay within a degree and a half.
-	anisotropy8  = 1.25
+	// 8 and 16 bits can take and stay within 1.4°.
+	anisotropy8  = 1.1
 	anisotropy16 = 256
 )
 
@@ -34,7 +28,7 @@ type needs struct {
 	mesh, primitive int
 	encoding        vertexfmt.Encoding // that the user chose
 	anisotropy      float64
-	tiling          float64 // the most that a material scales these UVs by
+	steps           float64 // that each unit of these UVs needs
 	low, high       float64 // of its values, where a format depends on them
 }
 
@@ -53,7 +47,7 @@ func isDirection(semantic string) bool {
 func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 	p.needs = map[attribute]*needs{}
 	var attributes []attribute
-	encodings, tilings := map[string]vertexfmt.Encoding{}, materialTilings(p.source)
+	encodings, resolutions := map[string]vertexfmt.Encoding{}, findResolutions(p.source)
 	for m, mesh := range p.source.Meshes {
 		for i := 0; i < len(mesh.Primitives) && p.selected(m); i++ {
 			primitive := &mesh.Primitives[i]
@@ -64,12 +58,12 @@ func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 				}
 				n := p.needs[a]
 				if n == nil {
-					n = &needs{geometry: primitive.Geometry, mesh: m, primitive: i, encoding: encodings[a.Semantic], tiling: 1}
+					n = &needs{geometry: primitive.Geometry, mesh: m, primitive: i, encoding: encodings[a.Semantic]}
 					p.needs[a], attributes = n, append(attributes, a)
 				}
-				n.anisotropy = max(n.anisotropy, placements[m].anisotropy)
+				n.anisotropy = max(n.anisotropy, placements[m].Anisotropy)
 				for _, material := range materials {
-					n.tiling = max(n.tiling, tilings[tiled{material, a.Semantic}])
+					n.steps = max(n.steps, resolutions.of(material, a.Semantic))
 				}
 			}
 		}
@@ -95,25 +89,6 @@ func (p *planner) warnOfUnused(semantics []string) {
 			p.Messages = append(p.Messages, diag.Message{ID: "attribute-unmatched", Text: fmt.Sprintf("no mesh has the attribute %q", name)})
 		}
 	}
-}
-
-// tiled is a UV set in a material.
-type tiled struct {
-	material int
-	semantic string
-}
-
-func materialTilings(s *scene.Scene) map[tiled]float64 {
-	tilings := map[tiled]float64{}
-	for i, material := range s.Materials {
-		for _, slot := range material.Slots() {
-			key := tiled{i, vertexfmt.TexCoord(slot.TexCoord)}
-			for _, scale := range material.Get(slot.Path + ".extensions.KHR_texture_transform.scale").Array() {
-				tilings[key] = max(tilings[key], math.Abs(scale.Num))
-			}
-		}
-	}
-	return tilings
 }
 
 // examine finds the range of an attribute where that matters, and fails if the chosen format is unfit.
@@ -224,10 +199,7 @@ func (p *planner) chooseDirection(n *needs, format vertexfmt.Format) target {
 
 // chooseUV never rescales UVs to fit a format, which would take a texture transform in every material.
 func (p *planner) chooseUV(n *needs, a attribute) target {
-	step := lightmapStep / n.tiling
-	if a.Semantic == vertexfmt.TexCoord0 {
-		step = uvStep / n.tiling
-	}
+	step := 1 / n.steps
 	unorm, snorm := vertexfmt.AsUnorm16.Format(2), vertexfmt.AsSnorm16.Format(2)
 	switch {
 	case !(step > 0x1p-32):

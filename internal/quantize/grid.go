@@ -55,10 +55,10 @@ func (p *planner) chooseGrids(placements []placement) []grid {
 
 func (p *planner) chooseGrid(at *placement) grid {
 	// Powers of two make the arithmetic of a loader exact, and nest in one another.
-	g := grid{step: math.Ldexp(1, powerOfTwo(p.Result.Precision/halfDiagonal/at.stretch))}
+	g := grid{step: math.Ldexp(1, powerOfTwo(p.Result.Precision/halfDiagonal/at.Stretch))}
 	if p.Grid > 0 {
 		const roundingInScale = 1 + 1e-6
-		g.step = math.Ldexp(p.Grid, powerOfTwo(roundingInScale/at.stretch))
+		g.step = math.Ldexp(p.Grid, powerOfTwo(roundingInScale/at.Stretch))
 	}
 	if !at.marked {
 		g.offset = at.offset

@@ -87,9 +87,15 @@ func Apply(ctx context.Context, s *scene.Scene, options Options) (*Result, error
 		Result: &Result{Scene: s.Clone(), Packings: map[*scene.Accessor]gltf.Packing{}},
 	}
 	p.notePinned()
-	placements, err := p.place()
+	placements, sizes, err := p.place()
 	if err != nil {
 		return nil, err
+	}
+	switch p.Result.Precision = options.Precision; {
+	case options.Grid > 0:
+		p.Result.Precision = options.Grid * halfDiagonal
+	case options.Auto && options.Precision == 0:
+		p.Result.Precision = sizes.precision()
 	}
 	if err := p.findNeeds(ctx, placements); err != nil {
 		return nil, err
@@ -98,7 +104,7 @@ func Apply(ctx context.Context, s *scene.Scene, options Options) (*Result, error
 	converted := map[geometryOnGrid]*scene.Geometry{}
 	for m := range s.Meshes {
 		if p.selected(m) {
-			p.convertMesh(m, grids[m], placements[m].stretch, converted)
+			p.convertMesh(m, grids[m], placements[m].Stretch, converted)
 		}
 	}
 	p.moveNodes(grids)
