@@ -2,7 +2,6 @@ package pipeline_test
 
 import (
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/scenebatch/scenebatch/internal/corpus"
@@ -16,8 +15,7 @@ func TestOutputsDrawTheSameByTheIndependentCheck(t *testing.T) {
 	for _, pattern := range []string{"corpus/levels/*.glb", "corpus/models/*.gl*", "corpus/models/*/*.gltf", "hazards/*.gl*", "hazards/*-*/*.[gG][lL]*"} {
 		inputs = append(inputs, corpus.Glob(t, pattern)...)
 	}
-	compressed := []string{"meshopt-garden.glb", "meshopt.glb"}
-	for _, input := range slices.DeleteFunc(inputs, func(path string) bool { return slices.Contains(compressed, filepath.Base(path)) }) {
+	for _, input := range inputs {
 		t.Run(filepath.Base(input), func(t *testing.T) {
 			t.Parallel()
 			output := filepath.Join(t.TempDir(), "out.glb")

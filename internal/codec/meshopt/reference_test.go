@@ -33,11 +33,9 @@ type vector struct {
 
 func runReference(t *testing.T, jobs []vector) (results []vector) {
 	t.Helper()
-	corpus.Tool(t, "gltfpack", "-v") // installs the packages
-	cache, _ := os.UserCacheDir()
 	input, _ := json.Marshal(jobs)
 	cmd := exec.CommandContext(t.Context(), corpus.Program(t, "node"), "--input-type=module", "-e", referenceScript)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = filepath.Join(cache, "scenebatch-tools"), bytes.NewReader(input), t.Output()
+	cmd.Dir, cmd.Stdin, cmd.Stderr = filepath.Dir(corpus.NodePackage(t, "meshoptimizer")), bytes.NewReader(input), t.Output()
 	output, err := cmd.Output()
 	if err == nil {
 		err = json.Unmarshal(output, &results)
