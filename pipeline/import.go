@@ -71,7 +71,8 @@ type Imported struct {
 	Images     int  `json:"images"`
 	Animations int  `json:"animations"`
 
-	Messages []diag.Message `json:"warnings,omitempty"`
+	Rounding *bundle.Rounding `json:"rounding,omitempty"`
+	Messages []diag.Message   `json:"warnings,omitempty"`
 	// Skipped says why [ImportAll] passed over a file that is not at fault.
 	Skipped string `json:"skipped,omitempty"`
 	// Err is why [ImportAll] could not import it.
@@ -140,7 +141,7 @@ func (j *job) imported() *Imported {
 	m := &Imported{
 		Input: j.input, Output: j.output, Baked: j.plan != nil && len(j.plan.Batches) > 0,
 		Nodes: len(s.Nodes), Meshes: len(s.Meshes), Materials: len(s.Materials), Images: len(s.Images), Animations: len(s.Animations),
-		Messages: diag.In(j.input, j.messages), files: j.source.Files, size: j.size,
+		Rounding: j.rounding, Messages: diag.In(j.input, j.messages), files: j.source.Files, size: j.size,
 	}
 	for _, mesh := range s.Meshes {
 		m.Primitives += len(mesh.Primitives)

@@ -135,6 +135,7 @@ func (r *importReport) print(w io.Writer) {
 			fmt.Fprint(w, ", baked")
 		}
 		fmt.Fprintln(w)
+		printRounding(w, m.Rounding)
 	}
 	for _, name := range r.Bundles {
 		fmt.Fprintf(w, "%s: %s\n", name, count(inBundle[name], "model", "models"))
