@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/go-gl/mathgl/mgl64"
-
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -15,8 +13,7 @@ type likeness struct {
 	name, extras, scenes string
 	reason               marks.Reason
 	camera, light        bool
-	world                mgl64.Mat4
-	depth                int
+	lineage              uint64
 }
 
 func (v *side) nameOf(node int) (likeness, bool) {
@@ -33,7 +30,7 @@ func (v *side) roleOf(i int) (likeness, bool) {
 
 func (v *side) roleAndPlaceOf(node int) (likeness, bool) {
 	l, ok := v.roleOf(node)
-	l.world, l.depth = v.worlds[node], v.depths[node]
+	l.lineage = v.lineages[node]
 	return l, ok
 }
 

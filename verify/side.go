@@ -6,21 +6,23 @@ import (
 	"strconv"
 
 	"github.com/go-gl/mathgl/mgl64"
+	"github.com/zeebo/xxh3"
 
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // side is the source or the output, with what is known of each of its nodes.
 type side struct {
 	*scene.Scene
-	prefix string // of its objects in messages
-	tree   scene.Tree
-	level  *marks.Level
-	worlds []mgl64.Mat4
-	scales []float64 // the most that each stretches, where a scale of zero waits to become one
-	depths []int
-	scenes []string // such as "0, 2", or "" for a node in no scene
+	prefix   string // of its objects in messages
+	tree     scene.Tree
+	level    *marks.Level
+	worlds   []mgl64.Mat4
+	scales   []float64 // the most that each stretches, where a scale of zero waits to become one
+	lineages []uint64  // a hash of the names and transforms from the top down, which tells even hidden nodes apart
+	scenes   []string  // such as "0, 2", or "" for a node in no scene
 
 	partners []int        // the same node on the other side, or None
 	ids      []int        // the source's index of a paired node, which both sides know it by, or None
@@ -44,7 +46,7 @@ func newSide(s *scene.Scene, prefix string, rules marks.Rules) (*side, error) {
 	n := len(s.Nodes)
 	v := &side{
 		Scene: s, prefix: prefix, tree: tree, level: level,
-		worlds: s.Worlds(tree), scales: make([]float64, n), depths: make([]int, n), scenes: make([]string, n),
+		worlds: s.Worlds(tree), scales: make([]float64, n), lineages: make([]uint64, n), scenes: make([]string, n),
 		partners: slices.Repeat([]int{scene.None}, n), ids: slices.Repeat([]int{scene.None}, n), anchors: make([]bool, n),
 		materials: map[int]*material{}, textures: map[int]facts{}, images: map[int]string{}, driven: drivenMaterials(s),
 	}
@@ -59,12 +61,14 @@ func newSide(s *scene.Scene, prefix string, rules marks.Rules) (*side, error) {
 	for _, i := range tree.Order {
 		above := 1.0
 		if parent := tree.Parents[i]; parent != scene.None {
-			v.scenes[i], v.depths[i], above = v.scenes[parent], v.depths[parent]+1, v.scales[parent]
+			v.scenes[i], v.lineages[i], above = v.scenes[parent], v.lineages[parent], v.scales[parent]
 		} else if len(s.Roots) == 0 {
 			v.scenes[i] = "0" // a file without scenes shows everything
 		}
+		local := s.Nodes[i].Mat4()
+		v.lineages[i] = xxh3.HashSeed(raw.Bytes(local[:]), xxh3.HashStringSeed(s.Nodes[i].Name, v.lineages[i]))
 		if v.scales[i] = stretchOf(v.worlds[i]); v.scales[i] == 0 {
-			v.scales[i] = above * cmp.Or(stretchOf(s.Nodes[i].Mat4()), 1)
+			v.scales[i] = above * cmp.Or(stretchOf(local), 1)
 		}
 	}
 	return v, nil

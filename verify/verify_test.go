@@ -106,6 +106,14 @@ func TestHarmlessChanges(t *testing.T) {
 		{name: "respelt extras", output: func(s *scene.Scene) { s.Nodes[chest].Extras = `{ "gold": 2.0, "id": 9007199254740993 }` }},
 		{name: "batch named by stem", output: func(s *scene.Scene) { s.Nodes[road].Name = "road_batch_0" }},
 		{name: "instanced", before: func(s *scene.Scene) { s.Materials[glass].JSON = "{}" }, output: mergePanes},
+		{name: "namesakes below a scale of zero", before: func(s *scene.Scene) {
+			s.Nodes[lift].Scale, s.Nodes[lift].Children = mgl64.Vec3{}, []int{rail, spawn}
+			s.Nodes[rail].Name, s.Roots[0].Nodes = "spawn", slices.DeleteFunc(s.Roots[0].Nodes, func(node int) bool { return node == spawn })
+		}, output: func(s *scene.Scene) {
+			s.Nodes[lift].Children = append(s.Nodes[lift].Children, len(s.Nodes))
+			s.Nodes = append(s.Nodes, s.Nodes[rail])
+			s.Nodes[rail].Mesh = scene.None
+		}},
 		{name: "extra keyframe", output: keyframes("", []float32{0, 1, 2}, 0, 0, 0, 0, 2, 0, 0, 4, 0)},
 		{name: "straight spline", output: keyframes("CUBICSPLINE", []float32{0, 2}, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 2, 0, 0, 4, 0, 0, 0, 0)},
 		{name: "feature ids", output: both(repeat(wall, "_FEATURE_ID_0", 7), func(s *scene.Scene) {
