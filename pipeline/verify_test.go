@@ -43,15 +43,17 @@ func TestCorpusVerifies(t *testing.T) {
 
 func TestVerifyJudgesOtherTools(t *testing.T) {
 	peers := map[string]func(source, output string) []string{
-		"join":     func(source, output string) []string { return []string{"join", source, output} },
-		"gltfpack": func(source, output string) []string { return []string{"gltfpack", "-noq", "-km", "-i", source, "-o", output} },
+		"join": func(source, output string) []string { return []string{"join", source, output} },
+		"gltfpack": func(source, output string) []string {
+			return []string{"gltfpack", "-noq", "-km", "-i", source, "-o", output}
+		},
 	}
 	for _, c := range []struct {
 		peer, hazard string
 		want         verify.Difference // the first, without its text
 	}{
 		{"join", "mirror-scale.gltf", verify.Difference{Object: `node 1 "mirror_x"`, Attribute: "TANGENT"}},
-		{"gltfpack", "node-visibility.gltf", verify.Difference{Object: `node 2 "ghost"`, Attribute: "node"}},
+		{"gltfpack", "node-visibility.gltf", verify.Difference{Object: `node 2 "ghost"`, Attribute: "extensions"}},
 		{"gltfpack", "triangle-topologies.gltf", verify.Difference{}},
 	} {
 		t.Run(c.peer+" on "+c.hazard, func(t *testing.T) {

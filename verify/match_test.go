@@ -16,6 +16,10 @@ import (
 func cloud(points [][3]float32) *scene.Scene {
 	g := &scene.Geometry{Mode: gltf.PrimitivePoints}
 	put(g, "POSITION", 3, raw.Cast[float32](points)...)
+	return drawing(g)
+}
+
+func drawing(g *scene.Geometry) *scene.Scene {
 	s := scene.New()
 	s.Nodes, s.Roots[0].Nodes = []scene.Node{scene.NewNode("cloud")}, []int{0}
 	s.Nodes[0].Mesh, s.Meshes = 0, []scene.Mesh{{Primitives: []scene.Primitive{{Geometry: g, Material: scene.None}}}}
