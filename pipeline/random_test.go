@@ -13,6 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
@@ -28,6 +29,11 @@ func (d dice) options() (o pipeline.Options) {
 	o.Merge = pick(d, nil, nil, nil, []string{"*"}, []string{"property:loot"})
 	o.Only = pick(d, nil, nil, nil, nil, nil, []string{"Wall*"})
 	o.Streams = pick(d, "", "", vertexfmt.Interleaved, vertexfmt.TwoStreams)
+	o.Tangents, o.TangentWeights = pick(d, "", "", prepare.AllTangents, prepare.NoTangents), pick(d, "", prepare.ByArea)
+	o.Baking, o.Textures, o.Verify = pick(d, "", pipeline.BakeAlways, pipeline.BakeNever), bundle.Copy, true
+	if d.oneIn(5) {
+		o.CopyBudget = new(d.Int64N(20_000))
+	}
 	switch d.IntN(10) {
 	case 0:
 		o.Quantize = true
@@ -63,12 +69,17 @@ func TestRandomLevelsStayTheSame(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			d, folder := dice{rand.New(rand.NewPCG(seed, 0))}, t.ArtifactDir()
-			source, output := filepath.Join(folder, "source.glb"), filepath.Join(folder, pick(d, "out.glb", "out.glb", "out.gltf"))
+			source, output := filepath.Join(folder, "source.glb"), folder+pick(d, "/out.glb", "/out.glb", "/out.glb", "/out.gltf", "/out/")
 			if err := bundle.Write(t.Context(), d.level(), source, bundle.Options{}); err != nil {
 				t.Fatal(err)
 			}
 			options := d.options()
-			options.Verify = true
+			if d.oneIn(5) {
+				if _, err := pipeline.Import(t.Context(), source, output, options); err != nil {
+					t.Fatalf("importing with%s: %v", describeOptions(options), err)
+				}
+				return
+			}
 			result, err := pipeline.Batch(t.Context(), source, output, options)
 			if err != nil {
 				t.Fatalf("with%s: %v", describeOptions(options), err)
