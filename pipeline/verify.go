@@ -18,7 +18,7 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-// Verify compares two files. It allows the changes that options ask of [Batch], and no others.
+// Verify compares two files. It allows the changes that options ask of [Batch] or [Import], and no others.
 func Verify(ctx context.Context, source, output string, options Options) (*verify.Report, []diag.Message, error) {
 	if err := options.Validate(); err != nil {
 		return nil, nil, err
@@ -31,6 +31,7 @@ func Verify(ctx context.Context, source, output string, options Options) (*verif
 	}); err != nil {
 		return nil, nil, err
 	}
+	options.Bake = options.Baking != "" && options.Baking.appliesTo(files[0].Scene)
 	report, err := options.compare(ctx, files[0].Scene, files[1].Scene)
 	if err != nil {
 		return nil, nil, fmt.Errorf("comparing %s with %s: %w", output, source, err)
@@ -46,7 +47,7 @@ func (o *Options) compare(ctx context.Context, source, output *scene.Scene) (*ve
 	}
 	return verify.Scenes(ctx, source, output, verify.Options{
 		Keep: o.Keep, Only: o.Only, Merge: o.Merge, Tolerance: tolerance, NewTangents: o.Tangents == prepare.AllTangents,
-		MergeBlended: o.MergeBlended || o.Bake, Materials: verify.Materials(o.MergeMaterials),
+		MergeBlended: o.MergeBlended, Baked: o.Bake, Materials: verify.Materials(o.MergeMaterials),
 	})
 }
 

@@ -10,8 +10,9 @@ import (
 	"github.com/scenebatch/scenebatch/verify"
 )
 
-// terrain is one mesh of 2 × side² triangles, in rows or in no order.
-func terrain(side int, shuffled bool) *scene.Scene {
+// terrain is one mesh of ten million triangles, in rows or in no order.
+func terrain(shuffled bool) *scene.Scene {
+	const side = 2237
 	var positions []float32
 	var triangles [][3]uint32
 	for i := range uint32((side + 1) * (side + 1)) {
@@ -46,8 +47,8 @@ func markedChain(length int) *scene.Scene {
 
 func BenchmarkScenes(b *testing.B) {
 	for name, build := range map[string]func() (source, output *scene.Scene){
-		"10M triangles":          func() (_, _ *scene.Scene) { return terrain(2237, false), terrain(2237, false) },
-		"10M shuffled triangles": func() (_, _ *scene.Scene) { return terrain(2237, true), terrain(2237, false) },
+		"10M triangles":          func() (_, _ *scene.Scene) { return terrain(false), terrain(false) },
+		"10M shuffled triangles": func() (_, _ *scene.Scene) { return terrain(true), terrain(false) },
 		"100k marked nodes":      func() (_, _ *scene.Scene) { return markedChain(100_000), markedChain(100_000) },
 	} {
 		b.Run(name, func(b *testing.B) {

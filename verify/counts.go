@@ -5,7 +5,7 @@ import "slices"
 // compareBlended checks that blended surfaces are still as many draws, which renderers sort by depth.
 func (c *comparison) compareBlended() {
 	for _, g := range c.groups {
-		if c.MergeBlended || len(g[0]) == 0 || len(g[1]) == 0 || !g[0][0].material.blended {
+		if c.MergeBlended || c.Baked || len(g[0]) == 0 || len(g[1]) == 0 || !g[0][0].material.blended {
 			continue
 		}
 		if was, is := visibleDraws(g[0]), visibleDraws(g[1]); is < was {

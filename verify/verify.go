@@ -24,6 +24,7 @@ type Options struct {
 	Only         []string  // patterns of the nodes that KHR_interactivity does not address
 	Merge        []string  // patterns of marked nodes that may have been merged
 	MergeBlended bool      // blended surfaces may share a draw
+	Baked        bool      // the hierarchy became one mesh, so nothing is sorted or found by its node's name
 	Materials    Materials // which materials may stand in for each other
 	NewTangents  bool      // the source's tangents may have been replaced
 	Tolerance    Tolerance

@@ -248,6 +248,7 @@ func TestIntendedChangesMustBeNamed(t *testing.T) {
 	for _, c := range []change{
 		{name: "tangents", output: repeat(wall, "TANGENT", 0, 1, 0, 1), options: verify.Options{NewTangents: true}},
 		{name: "blended", output: mergePanes, options: verify.Options{MergeBlended: true}},
+		{name: "baked", output: both(mergePanes, func(s *scene.Scene) { s.Nodes[road].Name = "model" }), options: verify.Options{Baked: true}},
 		{name: "marked", output: func(s *scene.Scene) { s.Nodes[chest].Extras = "" }, options: verify.Options{Merge: []string{"chest"}}},
 		{name: "names", output: setMaterial("name", `"stone"`), options: verify.Options{Materials: verify.Equal}},
 		{name: "colours", output: moveColor, options: verify.Options{Materials: verify.Colors}},

@@ -16,7 +16,7 @@ import (
 // verifyFlags are the settings that find the files or name an intended change.
 var verifyFlags = []string{
 	"config", "root", "keep", "only", "merge", "merge-blended", "merge-materials",
-	"tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
+	"bake", "tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
 }
 
 func verifyCommand() *cli.Command {
@@ -29,11 +29,11 @@ materials, in every scene and pose, and that marked nodes, empties, lights and c
 are where they were. A difference is exit code 3. OUTPUT may come from any tool.
 
 Only float32 rounding is tolerated. Name any other change by the option that makes
-batch do it, here or in the scenebatch.toml beside SOURCE.
+batch or import do it, here or in the scenebatch.toml beside SOURCE.
 
    scenebatch verify level.glb out.glb
    scenebatch verify level.glb out.glb --merge-materials colors --precision 0.001`,
-		Flags: slices.DeleteFunc(optionFlags("Input", "Selection", "Meshes", "Vertices"), func(flag cli.Flag) bool {
+		Flags: slices.DeleteFunc(optionFlags("Input", "Selection", "Models", "Meshes", "Vertices"), func(flag cli.Flag) bool {
 			return !slices.Contains(verifyFlags, flag.Names()[0])
 		}),
 		Action: runVerify,
