@@ -15,7 +15,13 @@ import (
 func (c *comparison) explainUnmatched() {
 	var failed [2][]*object
 	for which, v := range c.sides() {
-		failed[which] = slices.DeleteFunc(slices.Clone(v.objects), func(o *object) bool { return o.unmatched == nil })
+		for _, own := range []bool{true, false} { // marked nodes first, or a fault in all the others would crowd them out
+			for _, o := range v.objects {
+				if o.unmatched != nil && o.class.own == own {
+					failed[which] = append(failed[which], o)
+				}
+			}
+		}
 		c.report.Truncated = c.report.Truncated || len(failed[which]) > listed
 	}
 	for _, o := range failed[0][:min(len(failed[0]), listed)] {
