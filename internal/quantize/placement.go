@@ -44,7 +44,12 @@ func (p *planner) place() ([]placement, *survey, error) {
 			at.marked = at.marked || !inScene[i] || level.Marks[i].Reason != "" || slices.ContainsFunc(primitives, unselected)
 			at.exact = at.exact || level.Marks[i].Reason == marks.LOD
 		}
-		sizes.add(&s.Meshes[node.Mesh], at, &worlds[i])
+		if len(node.Instances) == 0 {
+			sizes.add(&s.Meshes[node.Mesh], at, &worlds[i])
+		}
+		for _, instance := range node.InstanceMatrices() {
+			sizes.add(&s.Meshes[node.Mesh], at, new(worlds[i].Mul4(instance)))
+		}
 	}
 	for m := range placements {
 		if at := &placements[m]; at.users == 0 {
