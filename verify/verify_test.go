@@ -166,16 +166,16 @@ func TestChangedGeometry(t *testing.T) {
 }
 
 func TestChangedMaterials(t *testing.T) {
-	const ofWall = `node 0 "wall": material`
+	const ofLift = `node 2 "lift": material` // the first marked node of brick
 	for _, c := range []change{
-		{name: "swapped", output: func(s *scene.Scene) { primitive(s, wall).Material = moss }, want: ofWall, saying: `name was "brick" and is "moss"`},
-		{name: "factor", output: setMaterial("pbrMetallicRoughness.metallicFactor", "0"), want: ofWall, saying: "metallicFactor was unset and is 0"},
-		{name: "image", output: setMaterial("normalTexture.index", "1"), want: ofWall, saying: "normalTexture.index.source"},
+		{name: "swapped", output: func(s *scene.Scene) { primitive(s, wall).Material = moss }, want: `node 0 "wall": material`, saying: `name was "brick" and is "moss"`},
+		{name: "factor", output: setMaterial("pbrMetallicRoughness.metallicFactor", "0"), want: ofLift, saying: "metallicFactor was unset and is 0"},
+		{name: "image", output: setMaterial("normalTexture.index", "1"), want: ofLift, saying: "normalTexture.index.source"},
 		{name: "sampler", output: func(s *scene.Scene) {
 			s.Samplers, s.Textures[0] = []scene.JSON{`{"wrapS":33071}`}, `{"source":0,"sampler":0}`
-		}, want: ofWall, saying: "wrapS"},
-		{name: "empty extension", output: setMaterial("extensions.KHR_materials_unlit", "{}"), want: ofWall, saying: "unlit"},
-		{name: "extras", output: setMaterial("extras.slippery", "true"), want: ofWall, saying: "extras"},
+		}, want: ofLift, saying: "wrapS"},
+		{name: "empty extension", output: setMaterial("extensions.KHR_materials_unlit", "{}"), want: ofLift, saying: "unlit"},
+		{name: "extras", output: setMaterial("extras.slippery", "true"), want: ofLift, saying: "extras"},
 		{name: "stem of a bare node", output: func(s *scene.Scene) { s.Nodes[road].Name = "batch_0" }, want: `node 7 "road.001": material`},
 		{name: "variant", output: func(s *scene.Scene) { primitive(s, banner).Extensions = "" }, want: `node 9 "banner": variants`},
 		{name: "atlas", output: func(s *scene.Scene) { s.Images[1].Data = []byte("dark") }, want: `node 15 "lit": lightmap`},
@@ -233,6 +233,32 @@ func TestChangedNodes(t *testing.T) {
 	}
 }
 
+func TestRotationsAndPointers(t *testing.T) {
+	const half = math.Sqrt2 / 2
+	turning := func(times []float32, quaternions ...float32) edit {
+		return func(s *scene.Scene) {
+			s.Animations[0].Channels[0].Path = "rotation"
+			s.Animations[0].Samplers[0] = scene.AnimationSampler{Input: scene.FloatAccessor(times, 1), Output: scene.FloatAccessor(quaternions, 4)}
+		}
+	}
+	pointing := func(pointer string) edit {
+		return func(s *scene.Scene) {
+			target := scene.Properties{Extensions: scene.JSON("").With("KHR_animation_pointer.pointer", scene.Quote(pointer))}
+			s.Animations[0].Channels = append(s.Animations[0].Channels[:1], scene.Channel{Node: scene.None, Path: "pointer", Target: target})
+		}
+	}
+	quarterTurn, blinking := turning([]float32{0, 2}, 0, 0, 0, 1, 0, half, 0, half), pointing("/materials/0/emissiveFactor")
+	for _, c := range []change{
+		{name: "same arc", before: quarterTurn, output: turning([]float32{0, 1, 2}, 0, 0, 0, 1, 0, -0.38268343, 0, -0.9238795, 0, half, 0, half)},
+		{name: "other arc", before: quarterTurn, output: turning([]float32{0, 1, 2}, 0, 0, 0, 1, 0, 0.6, 0, 0.8, 0, half, 0, half), want: `node 2 "lift": rotation`},
+		{name: "same pointer", before: blinking, output: both()},
+		{name: "pointer to another material", before: blinking, output: pointing("/materials/2/emissiveFactor"), want: `node 2 "lift": material`, saying: "animation"},
+		{name: "pointer to another property", before: blinking, output: pointing("/materials/0/extras/glow"), want: "material 0: emissiveFactor: is no longer animated"},
+	} {
+		t.Run(c.name, c.run)
+	}
+}
+
 func TestIntendedChangesMustBeNamed(t *testing.T) {
 	rescaleUVs := both(func(s *scene.Scene) {
 		for node := range spawn {
@@ -261,7 +287,7 @@ func TestIntendedChangesMustBeNamed(t *testing.T) {
 	}
 	for _, c := range []change{
 		{name: "kept", output: func(s *scene.Scene) { s.Nodes[wall].Name = "batch" }, options: verify.Options{Keep: []string{"wa*"}}, want: `node 0 "wall": node`},
-		{name: "exact names", output: setMaterial("name", `"brick.001"`), options: verify.Options{Materials: verify.Named}, want: `node 0 "wall": material`},
+		{name: "exact names", output: setMaterial("name", `"brick.001"`), options: verify.Options{Materials: verify.Named}, want: `node 2 "lift": material`},
 		{name: "colour dropped", output: both(moveColor, without(wall, "COLOR_0")), options: verify.Options{Materials: verify.Colors}, want: `node 0 "wall": COLOR_0`},
 		{name: "past the precision", output: moved(wall, 0.011), options: quantized, want: `node 0 "wall"`},
 	} {
