@@ -63,8 +63,13 @@ func (b *batcher) assemble() *scene.Scene {
 			}
 		}
 	})
+	// Room for the batches' nodes, so that the list is copied once.
+	out := *b.source
+	out.Nodes = nil
+	out = *out.Clone()
+	out.Nodes = append(make([]scene.Node, 0, len(b.source.Nodes)+len(batches)), b.source.Nodes...)
 	a := &assembler{
-		batcher: b, out: b.source.Clone(), names: map[string]int{}, whites: map[int]int{},
+		batcher: b, out: &out, names: map[string]int{}, whites: map[int]int{},
 		repeated: map[repeatKey]int{}, bakedInto: map[bakeKey]int{}, packer: packer{},
 	}
 	for i := range a.out.Roots {

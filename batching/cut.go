@@ -49,8 +49,8 @@ func (b *batcher) eachClass(ctx context.Context, work func(*cutter, *class)) err
 // model returns what a batch of c costs, and how large it may be.
 func (b *batcher) model(c *class) cluster.Model {
 	shape := b.Culling.Shape()
-	model := cluster.Model{DrawCost: b.Cost(), MaxVertices: b.vertexLimit(c.Large), Chance: func(box *aabb.Box) float64 {
-		bounds := frame.BoundsOf(box, c.toWorld)
+	model := cluster.Model{DrawCost: b.Cost(), MaxVertices: b.vertexLimit(c.Large), Chance: func(box aabb.Box) float64 {
+		bounds := frame.BoundsOf(&box, c.toWorld)
 		// No sample proves that something is never seen.
 		return b.frusta.Chance(&bounds, shape) + 1.0/1024
 	}}
@@ -58,8 +58,8 @@ func (b *batcher) model(c *class) cluster.Model {
 		model.DrawCost = 1e15
 	}
 	if precise := c.precision.maxExtent(); b.MaxExtent > 0 || !math.IsInf(precise, 1) {
-		model.Fits = func(box *aabb.Box) bool {
-			bounds := frame.BoundsOf(box, c.toWorld)
+		model.Fits = func(box aabb.Box) bool {
+			bounds := frame.BoundsOf(&box, c.toWorld)
 			return box.Extent() <= precise && (b.MaxExtent == 0 || bounds.Box.Extent() <= b.MaxExtent)
 		}
 	}

@@ -162,7 +162,7 @@ func (b *batcher) weigh(c *class, objects []*object, merged []float64) family {
 	}
 	for _, o := range rest {
 		f.bytes -= bytesPerNode
-		f.saving += model.Chance(&o.box) * (model.DrawCost + o.item().Triangles)
+		f.saving += model.Chance(o.box) * (model.DrawCost + o.item().Triangles)
 	}
 	return f
 }

@@ -69,7 +69,8 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 		messages []diag.Message
 	)
 	slack := directionSlack(s, options)
-	s = s.Clone()
+	s = new(*s)
+	s.Meshes = slices.Clone(s.Meshes)
 	for m := range s.Meshes {
 		mesh := &s.Meshes[m]
 		mesh.Primitives = slices.Clone(mesh.Primitives)

@@ -32,10 +32,10 @@ func nothing() Item { return Item{Box: aabb.Empty()} }
 // Model says what a group costs and how large it may be. An item that is too
 // large by itself becomes a group of its own.
 type Model struct {
-	DrawCost    float64                     // in triangles
-	Chance      func(box *aabb.Box) float64 // of being in view
+	DrawCost    float64                    // in triangles
+	Chance      func(box aabb.Box) float64 // of being in view
 	MaxVertices int
-	Fits        func(box *aabb.Box) bool // nil for no limit
+	Fits        func(box aabb.Box) bool // nil for no limit
 }
 
 // Group is items that are drawn together.
@@ -54,7 +54,7 @@ func (m *Model) WorthSplitting(triangles float64) bool { return triangles*8 >= m
 
 // Allows reports whether a sum of items is within the limits of one group.
 func (m *Model) Allows(sum *Item) bool {
-	return sum.Vertices <= m.MaxVertices && (m.Fits == nil || m.Fits(&sum.Box))
+	return sum.Vertices <= m.MaxVertices && (m.Fits == nil || m.Fits(sum.Box))
 }
 
 // estimate is Cost for a sum that may still need several draws.
@@ -95,8 +95,8 @@ func divide(items []Item, model Model) (*planner, []Group) {
 			return p, []Group{all}
 		}
 		// Only the number of draws matters now, and compactness breaks ties.
-		p.Chance = func(box *aabb.Box) float64 { return 1 + model.Chance(box)/1024 }
-		all.Chance = p.Chance(&all.Box)
+		p.Chance = func(box aabb.Box) float64 { return 1 + model.Chance(box)/1024 }
+		all.Chance = p.Chance(all.Box)
 	}
 	groups, _ := p.descend(nil, all)
 	return p, groups
@@ -113,7 +113,7 @@ func (p *planner) sum(members []int32) Item {
 func (p *planner) group(members []int32) Group {
 	g := Group{Item: p.sum(members), Members: members}
 	if len(members) > 0 {
-		g.Chance = p.Chance(&g.Box)
+		g.Chance = p.Chance(g.Box)
 	}
 	return g
 }

@@ -138,7 +138,7 @@ func (p *planner) sweep(best *cut, g *Group, s scale) {
 	found.cost = 0
 	for k := range found.sides {
 		side := &found.sides[k]
-		side.Chance = p.Chance(&side.Box)
+		side.Chance = p.Chance(side.Box)
 		found.cost += p.estimate(&side.Item, side.Chance)
 	}
 	if found.cost < best.cost {
@@ -153,7 +153,7 @@ type line struct{ girth, chance, slope float64 }
 func (p *planner) between(inner *aabb.Box, outer *Group) line {
 	l := line{girth: girth(inner), chance: outer.Chance}
 	if run := girth(&outer.Box) - l.girth; run > 0 {
-		l.chance = p.Chance(inner)
+		l.chance = p.Chance(*inner)
 		l.slope = (outer.Chance - l.chance) / run
 	}
 	return l

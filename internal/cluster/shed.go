@@ -90,7 +90,7 @@ func (r *refiner) chanceAfter(before, after *Group) float64 {
 	if after.Box == before.Box {
 		return before.Chance
 	}
-	return r.Chance(&after.Box)
+	return r.Chance(after.Box)
 }
 
 // cheapest guesses that about half of a group's chance is owed to its girth.

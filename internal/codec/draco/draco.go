@@ -34,7 +34,7 @@ type Attribute struct {
 	ID         uint32
 	Type       Type
 	Components int
-	Normalized bool // whether the encoder was told so; it changes no value
+	Normalized bool   // whether the encoder was told so; it changes no value
 	Data       []byte // little-endian, tightly packed
 }
 

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/go-gl/mathgl/mgl64"
-
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -66,70 +64,6 @@ func appendKey(key []byte, attributes scene.Attributes, indices map[string]integ
 	}
 	return key
 }
-
-func (d *decoder) readNodes(s *scene.Scene) error {
-	for _, source := range d.Scenes {
-		s.Roots = append(s.Roots, scene.Root{Name: source.Name, Nodes: ints(source.Nodes), Properties: source.scene()})
-	}
-	s.Nodes = make([]scene.Node, len(d.Nodes))
-	for i := range d.Nodes {
-		source, node := &d.Nodes[i], &s.Nodes[i]
-		*node = scene.Node{
-			Name: source.Name, Children: ints(source.Children), Weights: source.Weights, Properties: source.scene(),
-			Mesh: source.Mesh.optional(), Camera: source.Camera.optional(), Skin: source.Skin.optional(),
-		}
-		err := source.readTransform(&node.Transform)
-		if err == nil {
-			err = d.readInstances(node)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", scene.Describe(scene.KindNode, i, source.Name), err)
-		}
-	}
-	return nil
-}
-
-func (n *node) readTransform(t *scene.Transform) error {
-	*t = scene.Identity()
-	read := func(dst, src []float64) bool { return src == nil || copy(dst, src) == len(dst) && len(src) == len(dst) }
-	if !read(t.Translation[:], n.Translation) || !read(t.Rotation[:], n.Rotation) || !read(t.Scale[:], n.Scale) {
-		return errors.New("translation and scale need 3 numbers each, and rotation 4")
-	}
-	if n.Matrix == nil {
-		return nil
-	}
-	matrix := new(mgl64.Mat4)
-	if !read(matrix[:], n.Matrix) {
-		return errors.New("a matrix needs 16 numbers")
-	}
-	if *matrix != mgl64.Ident4() { // some exporters write the default beside a real translation
-		t.Matrix = matrix
-	}
-	return nil
-}
-
-// readInstances moves the accessors of EXT_mesh_gpu_instancing out of the node's JSON.
-func (d *decoder) readInstances(node *scene.Node) (err error) {
-	if node.Extensions == "" {
-		return nil
-	}
-	indices := map[string]integer{}
-	for semantic, index := range scene.JSON(node.Extensions.Get(instancesPath).Raw).Members() {
-		indices[semantic] = integer(index.Num)
-	}
-	if len(indices) == 0 {
-		return nil
-	}
-	if node.Instances, err = d.attributes(indices); err != nil {
-		return fmt.Errorf("instances: %w", err)
-	}
-	if node.Extensions = node.Extensions.Without(instancesPath); len(node.Extensions.Get(scene.ExtInstancing).Map()) == 0 {
-		node.Extensions = node.Extensions.Without(scene.ExtInstancing)
-	}
-	return nil
-}
-
-const instancesPath = scene.ExtInstancing + ".attributes"
 
 func (d *decoder) readSkins(s *scene.Scene) error {
 	for i, source := range d.Skins {

@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"bytes"
+	"cmp"
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ type document struct {
 	ExtensionsRequired []string     `json:"extensionsRequired"`
 	Scene              *integer     `json:"scene"`
 	Scenes             []root       `json:"scenes"`
-	Nodes              []node       `json:"nodes"`
+	Nodes              nodeList     `json:"nodes"`
 	Meshes             []mesh       `json:"meshes"`
 	Accessors          []accessor   `json:"accessors"`
 	BufferViews        []bufferView `json:"bufferViews"`
@@ -233,7 +234,7 @@ func parse(text []byte) (*document, error) {
 	case version.Exists() && version.Float() < 2:
 		return nil, errVersion1
 	case err != nil:
-		return nil, explain(text, err)
+		return nil, explain(text, err, new(document))
 	case !version.Exists():
 		return nil, errors.New("this JSON is not glTF: it has no asset.version")
 	case version.Float() >= 3 || gjson.Get(string(doc.Asset), "minVersion").Float() > 2:
@@ -243,17 +244,14 @@ func parse(text []byte) (*document, error) {
 }
 
 // explain decodes once more with the standard library, whose errors say where they are.
-func explain(text []byte, err error) error {
-	line := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
-	located := stdjson.Unmarshal(text, new(document))
+func explain[T any](text []byte, err error, into *T) error {
+	located := stdjson.Unmarshal(text, into)
 	if syntax, ok := errors.AsType[*stdjson.SyntaxError](located); ok {
-		return fmt.Errorf("the JSON is damaged in line %d, at byte %d: %w", line(syntax.Offset), syntax.Offset, syntax)
+		line := 1 + bytes.Count(text[:min(syntax.Offset, int64(len(text)))], []byte("\n"))
+		return fmt.Errorf("the JSON is damaged in line %d, at byte %d: %w", line, syntax.Offset, syntax)
 	}
 	if wrong, ok := errors.AsType[*stdjson.UnmarshalTypeError](located); ok {
-		return fmt.Errorf("line %d: %s cannot be a JSON %s", line(wrong.Offset), wrong.Field, wrong.Value)
+		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "an element"), wrong.Value)
 	}
-	if errors.Is(located, errTooDeep) {
-		return errTooDeep
-	}
-	return fmt.Errorf("the JSON is damaged: %w", err)
+	return cmp.Or(located, fmt.Errorf("the JSON is damaged: %w", err))
 }
