@@ -67,6 +67,26 @@ func TestEachBatchedObjectGetsASubMeshOfACombinedMesh(t *testing.T) {
 	wantEqual(t, "renderers under box culling", len(staticRenderers(t, p)), p.result.Summary.Batches)
 }
 
+func TestADryRunKnowsTheSizeOfABundle(t *testing.T) {
+	for _, lz4 := range []bool{false, true} {
+		var options pipeline.Options
+		options.LZ4 = lz4
+		p := batchFile(t, "../testdata/hazards/second-uv-lightmap.gltf", "out.unity3d", options)
+		files, _ := filepath.Glob(p.path + "*")
+		var size int64
+		for _, file := range files {
+			info, _ := os.Stat(file)
+			size += info.Size()
+		}
+		options.DryRun = true
+		dry, err := pipeline.Batch(t.Context(), "../testdata/hazards/second-uv-lightmap.gltf", p.path, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantEqual(t, "sizes when written and when dry", [2]int64{p.result.Summary.After.Bytes, dry.Summary.After.Bytes}, [2]int64{size, size})
+	}
+}
+
 func TestCombinedMeshesKeepTo16Bits(t *testing.T) {
 	p := batchFile(t, corpus.Path(t, "corpus/levels/plaza-street.glb"), "out.unity3d", pipeline.Options{Verify: true})
 	total := 0

@@ -69,6 +69,9 @@ func (o *Options) tolerance(source *scene.Scene) (t verify.Tolerance, err error)
 		case vertexfmt.Normal, vertexfmt.Tangent:
 			t.Direction = max(t.Direction, step)
 		case "TEXCOORD":
+			if o.ForUnity && choice.Encoding == vertexfmt.AsFloat16 {
+				step *= 3 // v is rounded again as 1 - v, which may be twice as large
+			}
 			t.TexCoord = max(t.TexCoord, step/2)
 		case "COLOR":
 			t.Color = max(t.Color, step/2)
@@ -109,6 +112,7 @@ func (j *job) verifyStaged(ctx context.Context, output *bundle.Output) error {
 	if err != nil {
 		return fmt.Errorf("%s cannot be read back, so it was not written: %w", j.output, err)
 	}
+	j.ForUnity = output.StagedSteps != ""
 	if j.verified, err = j.compare(ctx, j.source.Scene, staged.Scene); err == nil && !j.verified.Same() {
 		return &VerifyError{j.input, j.verified}
 	}

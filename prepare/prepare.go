@@ -96,7 +96,7 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 		return nil, nil, err
 	}
 	for i, p := range users {
-		p.Geometry = prepared[i]
+		p.Geometry, p.Ranges = prepared[i], nil // the ranges of a bundle's batch held only for the old order
 	}
 	return s, messages, nil
 }

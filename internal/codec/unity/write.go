@@ -53,11 +53,11 @@ func (b *Bundle) WriteSteps(w io.Writer, series string, uriOf func(*scene.Image)
 	}
 	fmt.Fprint(out, `"steps":[`)
 	for i, model := range b.models {
+		head := model.head
 		if i == 0 {
-			out.Write(model.head[len(","):])
-		} else {
-			out.Write(model.head)
+			head = head[len(","):]
 		}
+		_, _ = out.Write(head)
 		for i := range model.Images {
 			step, err := json.Marshal(textureStep{typeTexture, model.Images[i].Name, uriOf(&model.Images[i])})
 			if err != nil {
@@ -65,7 +65,7 @@ func (b *Bundle) WriteSteps(w io.Writer, series string, uriOf func(*scene.Image)
 			}
 			fmt.Fprintf(out, "%s%s", stepSeparator, step)
 		}
-		out.Write(model.steps)
+		_, _ = out.Write(model.steps)
 	}
 	fmt.Fprint(out, "\n]}\n")
 	return out.Flush() // reports the first failure of any write

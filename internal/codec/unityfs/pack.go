@@ -66,7 +66,7 @@ func (a *archiveWriter) header(blocks []blockEntry) []byte {
 	header := appendText(appendText(be.AppendUint32([]byte(Signature), version), "5.x.x"), engineVersion)
 	header = be.AppendUint64(header, uint64(headerSize+int64(len(list))+stored))
 	header = be.AppendUint32(be.AppendUint32(header, uint32(len(list))), uint32(len(list)))
-	header = be.AppendUint32(header, listHasFiles|codecStored)
+	header = be.AppendUint32(header, listHasFiles) // and is stored
 	return append(appendPadding(header, 16), list...)
 }
 
