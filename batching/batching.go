@@ -24,7 +24,7 @@ func Run(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, *P
 	if err := options.Validate(); err != nil {
 		return nil, nil, err
 	}
-	b := &batcher{source: s, Options: options, tree: s.Tree(), plan: new(Plan)}
+	b := &batcher{source: s, Options: options, tree: s.Tree(), plan: &Plan{options: options}}
 	for _, step := range []func(context.Context) error{b.filter, b.sort, b.economize, b.cut} {
 		if err := step(ctx); err != nil {
 			return nil, nil, err

@@ -1,6 +1,7 @@
 package batching
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 
 // Explain says what became of the objects that match a pattern, and why those
 // in different batches did not share one. With an empty pattern it covers every
-// object that was left alone, and every batch whose material an earlier one has.
+// object that was left alone, and every material that takes several batches.
 func (p *Plan) Explain(source *scene.Scene, pattern string) (lines []string, warnings []diag.Message, err error) {
 	e := explainer{p, source}
 	if pattern == "" {
@@ -42,39 +43,49 @@ func (e explainer) leftAlone(matches func(*Object) bool) (lines []string) {
 func (e explainer) everything() []string {
 	lines := e.leftAlone(func(*Object) bool { return true })
 	previous := map[string]*Batch{}
-	for i := range e.Batches {
-		batch := &e.Batches[i]
-		material := marks.Stem(e.source.Material(e.Classes[batch.Class].Material).Name())
-		if other := previous[material]; other != nil {
-			lines = append(lines, fmt.Sprintf("%q and %q are apart: %s", other.Name, batch.Name, e.difference(other, batch)))
+	for batches := e.Batches; len(batches) > 0; {
+		first, count := &batches[0], 1
+		for count < len(batches) && batches[count].Class == first.Class && batches[count].Instanced == first.Instanced {
+			count++
 		}
-		previous[material] = batch
+		material := marks.Stem(e.source.Material(e.Classes[first.Class].Material).Name())
+		if other := previous[material]; other != nil {
+			lines = append(lines, fmt.Sprintf("%q and %q are apart: %s", other.Name, first.Name, e.difference(other, first)))
+		}
+		if count > 1 {
+			lines = append(lines, fmt.Sprintf("the %d batches from %q to %q are apart: %s", count, first.Name, batches[count-1].Name, e.limit(batches[:count]...)))
+		}
+		previous[material], batches = first, batches[count:]
 	}
 	return lines
 }
 
 func (e explainer) some(matches func(*Object) bool) []string {
-	lines := e.leftAlone(matches)
-	var (
-		reasons     []string
-		first       *Batch
-		firstObject int
-	)
+	type find struct {
+		object int
+		batch  *Batch
+	}
+	var finds []find
 	for i := range e.Batches {
-		batch := &e.Batches[i]
-		found := slices.DeleteFunc(slices.Clone(batch.Objects), func(object int) bool { return !matches(&e.Objects[object]) })
-		for _, object := range found {
-			lines = append(lines, fmt.Sprintf("%s is in %q", e.object(object), batch.Name))
+		for _, object := range e.Batches[i].Objects {
+			if matches(&e.Objects[object]) {
+				finds = append(finds, find{object, &e.Batches[i]})
+			}
 		}
-		switch {
-		case len(found) == 0:
-		case first == nil:
-			first, firstObject = batch, found[0]
-		case found[0] == firstObject:
-			reasons = append(reasons, fmt.Sprintf("%s is cut between %q and %q: %s", e.object(firstObject), first.Name, batch.Name, e.difference(first, batch)))
+	}
+	slices.SortStableFunc(finds, func(x, y find) int { return x.object - y.object })
+	lines, compared := e.leftAlone(matches), map[*Batch]bool{}
+	var reasons []string
+	for _, f := range slices.Compact(finds) {
+		lines = append(lines, fmt.Sprintf("%s is in %q", e.object(f.object), f.batch.Name))
+		switch first := finds[0]; {
+		case f.batch == first.batch || compared[f.batch]:
+		case f.object == first.object:
+			reasons = append(reasons, fmt.Sprintf("%s is cut between %q and %q: %s", e.object(f.object), first.batch.Name, f.batch.Name, e.difference(first.batch, f.batch)))
 		default:
-			reasons = append(reasons, fmt.Sprintf("%s and %s share no batch: %s", e.object(firstObject), e.object(found[0]), e.difference(first, batch)))
+			reasons = append(reasons, fmt.Sprintf("%s and %s are in different batches: %s", e.object(first.object), e.object(f.object), e.difference(first.batch, f.batch)))
 		}
+		compared[f.batch] = true
 	}
 	return append(lines, reasons...)
 }
@@ -96,15 +107,36 @@ func (e explainer) difference(first, second *Batch) string {
 			differences = append(differences, fmt.Sprintf("%s (%s; %s)", x[i].name, x[i].value, y[i].value))
 		}
 	}
-	switch {
-	case len(differences) > 0:
+	if len(differences) > 0 {
 		return "they differ in " + strings.Join(differences, " and ")
-	case first.Instanced || second.Instanced:
-		return "an instanced draw holds one mesh, in one place"
-	case first.IndexBits == 16 && first.Vertices+second.Vertices > scene.MaxVertices16:
-		return "their batches together have more vertices than 16-bit indices address"
 	}
-	return "they could merge, but one batch would pass a limit on its size, or be drawn out of view at more cost than the draw it saves"
+	return e.limit(*first, *second)
+}
+
+// limit says why some batches of one class are not one.
+func (e explainer) limit(batches ...Batch) string {
+	vertices, most := 0, e.options.vertexLimit(e.Classes[batches[0].Class].Large)
+	for _, batch := range batches {
+		if vertices += batch.Vertices; batch.Instanced {
+			return "an instanced draw holds one mesh, in one area"
+		}
+	}
+	var reasons []string
+	if e.options.MaxExtent > 0 {
+		reasons = append(reasons, fmt.Sprintf("one batch would be longer than --max-extent %v", e.options.MaxExtent))
+	}
+	switch {
+	case vertices > most && (len(batches) == 2 || e.options.Culling == CullRange):
+		return fmt.Sprintf("together they have %d vertices, and a batch holds at most %d", vertices, most)
+	case vertices > most:
+		reasons = append(reasons, fmt.Sprintf("a batch holds at most %d of their %d vertices", most, vertices))
+	}
+	if e.options.Culling != CullRange {
+		reasons = append(reasons, fmt.Sprintf("culling them apart saves more triangles than a draw costs (--draw-cost %v)", e.options.Cost()))
+	} else if len(reasons) == 0 {
+		reasons = append(reasons, "they lie too far apart for one run of neighbours, or for one origin")
+	}
+	return strings.Join(reasons, ", or ")
 }
 
 type aspect struct{ name, value string }
@@ -122,16 +154,20 @@ func (e explainer) aspects(c *Class) []aspect {
 		}
 		return fmt.Sprintf("%q", strings.TrimSpace(value))
 	}
+	volume := "none"
+	if c.Volume != scene.None {
+		volume = fmt.Sprintf("number %d, %q", c.Volume+1, c.VolumeName)
+	}
 	return []aspect{
 		{"marked ancestor", named(scene.KindNode, c.Space, func() string { return e.source.Nodes[c.Space].Name })},
 		{"scenes", text(c.Scenes)},
-		{"volume", text(c.VolumeName) + strings.TrimSuffix(fmt.Sprint(" #", c.Volume+1), " #0")},
+		{"volume", volume},
 		{"group", text(c.Group)},
 		{"level of detail", strings.Replace(fmt.Sprint(c.LOD), "-1", "none", 1)},
 		{"material", named(scene.KindMaterial, c.Material, func() string { return e.source.Materials[c.Material].Name() })},
 		{"material variants", text(c.Variants)},
 		{"name, which stands in for a material", text(c.Stem)},
-		{"lightmap", text(c.Lightmap)},
+		{"lightmap", cmp.Or(c.Lightmap, "none")},
 		{"attributes", c.Attributes},
 		{"need of 32-bit indices", fmt.Sprint(c.Large)},
 	}

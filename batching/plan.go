@@ -18,6 +18,8 @@ type Plan struct {
 	// that under each looser [MaterialMerge] that would join any batches.
 	Cost         float64
 	Alternatives map[MaterialMerge]float64
+
+	options Options // whose limits [Plan.Explain] cites
 }
 
 // Object is one primitive on one node of the source: a single-material renderer.

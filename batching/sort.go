@@ -18,6 +18,7 @@ import (
 func (b *batcher) sort(ctx context.Context) error {
 	b.volumes = b.findVolumes()
 	b.classify()
+	b.reportIdleVolumes()
 	if err := b.completeLayouts(ctx); err != nil {
 		return err
 	}

@@ -101,6 +101,24 @@ func (b *batcher) zoneVolume(node int) volume {
 	return zone
 }
 
+// reportIdleVolumes warns of each of the user's volumes that no object belongs to.
+func (b *batcher) reportIdleVolumes() {
+	used := make([]bool, len(b.Volumes))
+	for _, c := range b.classes {
+		if c.Volume != scene.None && c.Volume < len(used) {
+			used[c.Volume] = true
+		}
+	}
+	for i := range used {
+		if !used[i] {
+			b.plan.Messages = append(b.plan.Messages, diag.Message{
+				ID: "volume-unused", Text: fmt.Sprintf("no object that may merge belongs to the volume %q", b.volumes.list[i].name),
+				Remedy: "volumes are in the exported file's coordinates, where Blender's x, y, z are x, z, -y",
+			})
+		}
+	}
+}
+
 func (vs *volumes) index() {
 	if len(vs.list) == 0 {
 		return

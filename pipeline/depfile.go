@@ -20,23 +20,26 @@ func (j *job) addDepfile(_ context.Context, output *bundle.Output) error {
 	return output.Add(j.Depfile, text)
 }
 
-// depfile returns one rule in the syntax that Make, Ninja and Bazel all read.
+// depfile returns one rule in the syntax that Make, Ninja and Bazel all read. Each
+// input also gets an empty rule, so that Make goes on when one has been removed.
 func depfile(target string, inputs []string) ([]byte, error) {
 	escaper := strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$", ":", `\:`)
-	var text []byte
+	var names []string
 	for i, path := range append([]string{target}, inputs...) {
-		// These would end the list and start a command or a rule, and no escape suits every reader.
-		if strings.ContainsAny(filepath.ToSlash(path), "\n\r\t;=|\\") {
-			return nil, fmt.Errorf("--depfile cannot list %q: rename it without ; = | \\ or control characters", path)
+		// These would end the list, or start a command or a pattern, and no escape suits every reader.
+		if strings.ContainsAny(filepath.ToSlash(path), "\n\r\t;=|\\") || i == 0 && strings.Contains(path, "%") {
+			return nil, fmt.Errorf("--depfile cannot list %q: rename it without ; = | %% \\ or control characters", path)
 		}
 		volume := filepath.VolumeName(path)
-		if i > 0 {
-			text = append(text, " \\\n  "...)
-		}
-		text = append(text, volume+escaper.Replace(filepath.ToSlash(path[len(volume):]))...)
-		if i == 0 {
-			text = append(text, ':')
-		}
+		names = append(names, volume+escaper.Replace(filepath.ToSlash(path[len(volume):])))
 	}
-	return append(text, '\n'), nil
+	text := []byte(names[0] + ":")
+	for _, name := range names[1:] {
+		text = append(text, " \\\n  "+name...)
+	}
+	text = append(text, '\n')
+	for _, name := range names[1:] {
+		text = append(text, "\n"+name+":\n"...)
+	}
+	return text, nil
 }

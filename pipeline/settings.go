@@ -1,21 +1,15 @@
 package pipeline
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
+	"encoding"
 	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
-	"github.com/xrash/smetrics"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode"
 )
 
 // SettingsName is the settings file that is looked for beside an input.
@@ -41,77 +35,64 @@ func FindSettings(folder string) string {
 
 // ReadSettings returns the options in a settings file, which it lists among their Inputs.
 func ReadSettings(path string) (Options, error) {
-	var file struct {
-		Version int `toml:"version"`
-		Options
-	}
-	if err := DecodeSettings(path, &file); err != nil {
+	var file settingsFile
+	text, err := readSettingsText(path)
+	if err != nil {
 		return Options{}, err
 	}
-	if file.Version > SettingsVersion {
-		return Options{}, fmt.Errorf("%s: these settings are version %d, and this scenebatch reads up to %d; update it", path, file.Version, SettingsVersion)
+	if err := text.decode(&file); err != nil {
+		return Options{}, err
 	}
 	for setting := range file.Settings() {
-		if name := setting.Value; setting.IsPath && name.String() != "" {
-			if local := filepath.FromSlash(strings.ReplaceAll(name.String(), `\`, "/")); !filepath.IsAbs(local) {
-				name.SetString(filepath.Join(filepath.Dir(path), local))
-			}
+		if err := setting.tidy(filepath.Dir(path)); err != nil {
+			return Options{}, text.errorAt(text.lineOf(setting.Name), fmt.Errorf("%s: %w", setting.Name, err))
 		}
 	}
 	if err := file.Validate(); err != nil {
-		return Options{}, fmt.Errorf("%s: %w", path, err)
+		flag, _, _ := strings.Cut(err.Error(), " ")
+		return Options{}, text.errorAt(text.lineOf(strings.Trim(flag, "-:")), err)
 	}
 	file.Inputs = []string{path}
 	return file.Options, nil
 }
 
+type settingsFile struct {
+	Version int `toml:"version"`
+	Options
+}
+
 // DecodeSettings reads a TOML file into a struct. An error gives the line, and for a misspelt key a suggestion.
 func DecodeSettings[T any](path string, into *T) error {
-	text, err := os.ReadFile(path)
+	text, err := readSettingsText(path)
 	if err != nil {
 		return err
 	}
-	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // replaces bad bytes and never fails
-	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := &unknown.Errors[0]
-		line, _ := first.Position()
-		key := first.Key()[len(first.Key())-1]
-		return fmt.Errorf("%s:%d: there is no setting %q here; did you mean %q?", path, line, key, closest(key, keysUnder(reflect.TypeFor[T](), first.Key())))
+	return text.decode(into)
+}
+
+// tidy reads the texts of a setting as a flag's would be read, and makes paths relative to a folder.
+func (s Setting) tidy(folder string) error {
+	if s.Value.Kind() == reflect.Slice {
+		for _, element := range s.Value.Seq2() {
+			if err := (Setting{IsPath: s.IsPath, Value: element}).tidy(folder); err != nil {
+				return err
+			}
+		}
 	}
-	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := malformed.Position()
-		source := bytes.TrimSpace(append(bytes.Split(text, []byte("\n")), nil)[line-1])
-		return fmt.Errorf("%s:%d: %s, in %q", path, line, strings.TrimPrefix(malformed.Error(), "toml: "), source)
+	if s.Value.Kind() != reflect.String || s.Value.String() == "" {
+		return nil
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	text := s.Value.String()
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return fmt.Errorf("%q holds a control character; %s", text, backslashRemedy)
+	}
+	if enum, ok := s.Value.Addr().Interface().(encoding.TextUnmarshaler); ok {
+		return enum.UnmarshalText([]byte(text)) // the TOML library sets string types directly
+	}
+	if local := filepath.FromSlash(strings.ReplaceAll(text, `\`, "/")); s.IsPath && !filepath.IsAbs(local) {
+		s.Value.SetString(filepath.Join(folder, local))
 	}
 	return nil
-}
-
-// keysUnder returns the keys that could stand where the last of path does.
-func keysUnder(table reflect.Type, path []string) (keys []string) {
-	for _, field := range reflect.VisibleFields(table) {
-		key := field.Tag.Get("toml")
-		if key == "" || key == "-" {
-			continue
-		}
-		inner := field.Type
-		for inner.Kind() == reflect.Slice || inner.Kind() == reflect.Pointer {
-			inner = inner.Elem()
-		}
-		if len(path) > 1 && strings.EqualFold(key, path[0]) && inner.Kind() == reflect.Struct {
-			return keysUnder(inner, path[1:])
-		}
-		keys = append(keys, key)
-	}
-	return keys
-}
-
-func closest(word string, candidates []string) string {
-	likeness := func(candidate string) float64 { return smetrics.JaroWinkler(strings.ToLower(word), candidate, 0.7, 4) }
-	return slices.MaxFunc(append(candidates, ""), func(a, b string) int { return cmp.Compare(likeness(a), likeness(b)) })
 }
 
 // Setting is one field of [Options] as users meet it.

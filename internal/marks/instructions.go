@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +32,8 @@ type Instructions struct {
 	Lightmap *Lightmap
 }
 
+var instructionNames = []string{"static", "keep", "group", "zone", "priority", "lightmap"}
+
 // instructionKey returns "static" for the flat keys "scenebatch.static" and
 // "scenebatch_static", which are easier to enter in Blender, and "" for "scenebatch".
 func instructionKey(key string) (name string, ok bool) {
@@ -48,8 +52,8 @@ func (l *Level) readInstructions(s *scene.Scene, tree scene.Tree) error {
 		if parent := tree.Parents[i]; parent != scene.None {
 			inherited = l.Instructions[parent]
 		}
-		lod := LODLevel(node.Name)
-		if node.Extras == "" && node.Extensions == "" && lod < 0 && inherited.Lightmap == nil {
+		lod, extras := LODLevel(node.Name), extrasOf(s, i)
+		if extras == [2]scene.JSON{} && node.Extensions == "" && lod < 0 && inherited.Lightmap == nil {
 			l.Instructions[i] = inherited
 			continue
 		}
@@ -60,19 +64,43 @@ func (l *Level) readInstructions(s *scene.Scene, tree scene.Tree) error {
 		}
 		own.Static = own.Static || node.Extensions.Get(extStatic).Exists()
 		own.Lightmap = extensionLightmap(node.Extensions) // a place in an atlas is one mesh's alone
-		for name, value := range instructionsIn(node.Extras) {
-			err := own.apply(i, node.Name, name, value)
-			if err == nil {
-				continue
+		for _, extras := range extras {
+			if err := l.obey(i, node.Name, extras); err != nil {
+				return err
 			}
-			message := diag.Message{
-				ID: "instruction", Object: scene.Describe(scene.KindNode, i, node.Name),
-				Text: fmt.Sprintf("the custom property %q %v", namespace+"."+name, err),
+		}
+	}
+	return nil
+}
+
+// extrasOf returns the extras of a node's mesh and then its own. Blender has a
+// panel of custom properties for each, and they look alike.
+func extrasOf(s *scene.Scene, node int) [2]scene.JSON {
+	if mesh := s.Nodes[node].Mesh; mesh != scene.None {
+		return [2]scene.JSON{s.Meshes[mesh].Extras, s.Nodes[node].Extras}
+	}
+	return [2]scene.JSON{1: s.Nodes[node].Extras}
+}
+
+// obey lays the instructions in extras over those that a node has so far.
+func (l *Level) obey(node int, nodeName string, extras scene.JSON) error {
+	in, kept := l.Instructions[node], false
+	for name, value := range instructionsIn(extras) {
+		message := func(text string) diag.Message {
+			return diag.Message{
+				ID: "instruction", Object: scene.Describe(scene.KindNode, node, nodeName),
+				Text: fmt.Sprintf("the custom property %q %s", strings.TrimSuffix(namespace+"."+name, "."), text),
 			}
-			if !errors.Is(err, errUnknownInstruction) {
-				return message
-			}
-			l.Messages = append(l.Messages, message)
+		}
+		if !slices.Contains(instructionNames, name) {
+			warning := message("is no instruction, so it counts as the game's data")
+			warning.Remedy = "write " + namespace + ".NAME with one of " + strings.Join(instructionNames, ", ")
+			l.Messages = append(l.Messages, warning)
+		} else if err := in.apply(node, nodeName, name, value); err != nil {
+			return message(err.Error())
+		} else if name == "static" || name == "keep" {
+			kept = kept || in.Keep // where the two disagree, whatever their order
+			in.Keep = kept
 		}
 	}
 	return nil
@@ -86,19 +114,31 @@ func instructionsIn(extras scene.JSON) iter.Seq2[string, gjson.Result] {
 			if !ok {
 				continue
 			}
-			if value = unquoted(value); name != "" || !value.IsObject() {
-				if !yield(name, value) {
-					return
-				}
-				continue
-			}
-			for name, value := range scene.JSON(value.Raw).Members() {
-				if !yield(strings.ToLower(name), value) {
-					return
-				}
+			if !yieldInstructions(name, value, yield) {
+				return
 			}
 		}
 	}
+}
+
+// yieldInstructions yields what one member of extras holds, given its [instructionKey].
+func yieldInstructions(name string, value gjson.Result, yield func(string, gjson.Result) bool) bool {
+	if value = unquoted(value); name != "" || !value.IsObject() {
+		return yield(name, value)
+	}
+	for name, value := range scene.JSON(value.Raw).Members() {
+		if !yield(strings.ToLower(strings.TrimSpace(name)), unquoted(value)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isInstruction reports whether a member of extras holds known instructions and
+// nothing else. A misspelt one thus protects its node like any custom property.
+func isInstruction(key string, value gjson.Result) bool {
+	name, ok := instructionKey(key)
+	return ok && yieldInstructions(name, value, func(name string, _ gjson.Result) bool { return slices.Contains(instructionNames, name) })
 }
 
 // unquoted returns the object that a string spells, since Blender's default property type is text.
@@ -109,8 +149,6 @@ func unquoted(value gjson.Result) gjson.Result {
 	return value
 }
 
-var errUnknownInstruction = errors.New("means nothing: the instructions are static, keep, group, zone, priority and lightmap")
-
 func (in *Instructions) apply(node int, nodeName, name string, value gjson.Result) (err error) {
 	switch name {
 	case "static":
@@ -119,7 +157,7 @@ func (in *Instructions) apply(node int, nodeName, name string, value gjson.Resul
 	case "keep":
 		in.Keep, err = boolean(value)
 	case "group":
-		in.Group = value.String()
+		in.Group = strings.TrimSpace(value.String())
 	case "zone":
 		if isZone, notBoolean := boolean(value); notBoolean != nil {
 			in.Zone, in.ZoneName = node, value.String()
@@ -127,13 +165,11 @@ func (in *Instructions) apply(node int, nodeName, name string, value gjson.Resul
 			in.Zone, in.ZoneName = node, nodeName
 		}
 	case "priority":
-		if in.Priority, err = strconv.ParseFloat(strings.TrimSpace(value.String()), 64); err != nil {
+		if in.Priority, err = strconv.ParseFloat(strings.TrimSpace(value.String()), 64); err != nil || math.IsNaN(in.Priority) {
 			return errors.New("must be a number")
 		}
 	case "lightmap":
 		in.Lightmap, err = extrasLightmap(value)
-	default:
-		return errUnknownInstruction
 	}
 	return err
 }

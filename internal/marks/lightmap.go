@@ -2,6 +2,7 @@ package marks
 
 import (
 	"errors"
+	"math"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
@@ -26,6 +27,14 @@ type Atlas struct {
 	Rest        scene.JSON // the object without scale and offset, in a canonical form
 }
 
+// String tells atlases apart.
+func (a Atlas) String() string {
+	if a.IsExtension {
+		return ExtLightmap + " " + string(a.Rest)
+	}
+	return string(a.Rest)
+}
+
 // Placed reports whether l moves UVs at all.
 func (l *Lightmap) Placed() bool { return l.Scale != [2]float64{1, 1} || l.Offset != [2]float64{} }
 
@@ -38,14 +47,15 @@ func (a Atlas) Properties() scene.Properties {
 	return scene.Properties{Extras: scene.JSON("").With(namespace+".lightmap", whole)}
 }
 
+// extensionLightmap returns nil for a node without a well-formed MX_lightmap.
 func extensionLightmap(extensions scene.JSON) *Lightmap {
 	value := extensions.Get(ExtLightmap)
-	if !value.IsObject() {
-		return nil
-	}
 	texture := value.Get("lightMapTexture")
 	if !texture.Exists() {
 		texture = value // early files have no such member
+	}
+	if !wellFormed(value, texture) {
+		return nil
 	}
 	lightmap := readLightmap(value, texture)
 	lightmap.IsExtension = true
@@ -53,13 +63,19 @@ func extensionLightmap(extensions scene.JSON) *Lightmap {
 }
 
 func extrasLightmap(value gjson.Result) (*Lightmap, error) {
-	isPair := func(pair gjson.Result) bool {
-		return !pair.Exists() || len(pair.Array()) == 2 && pair.Get("0").Type == gjson.Number && pair.Get("1").Type == gjson.Number
-	}
-	if value.Get("index").Type != gjson.Number || !isPair(value.Get("scale")) || !isPair(value.Get("offset")) {
+	if !wellFormed(value, value) {
 		return nil, errors.New(`must look like {"index": 0, "scale": [0.5, 0.5], "offset": [0, 0.5]}`)
 	}
 	return readLightmap(value, value), nil
+}
+
+func wellFormed(value, texture gjson.Result) bool {
+	isPair := func(pair gjson.Result) bool {
+		isFinite := func(n gjson.Result) bool { return n.Type == gjson.Number && math.Abs(n.Num) <= math.MaxFloat32 }
+		numbers := pair.Array()
+		return !pair.Exists() || len(numbers) == 2 && isFinite(numbers[0]) && isFinite(numbers[1])
+	}
+	return texture.Get("index").Type == gjson.Number && texture.Get("texCoord").Num >= 0 && isPair(value.Get("scale")) && isPair(value.Get("offset"))
 }
 
 func readLightmap(value, texture gjson.Result) *Lightmap {

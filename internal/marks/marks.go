@@ -91,7 +91,7 @@ func Find(s *scene.Scene, tree scene.Tree, rules Rules) (*Level, error) {
 		level.only = only
 	}
 
-	f := finder{s, level.Marks}
+	f := finder{s, level.Marks, level.Instructions}
 	f.markBehaviour()
 	for i := range s.Nodes {
 		if keep.Has(s, i) || level.Instructions[i].Keep {
@@ -115,8 +115,9 @@ func Find(s *scene.Scene, tree scene.Tree, rules Rules) (*Level, error) {
 
 // finder gives each node the first mark that it finds.
 type finder struct {
-	s     *scene.Scene
-	marks []Mark
+	s            *scene.Scene
+	marks        []Mark
+	instructions []*Instructions
 }
 
 func (f finder) mark(node int, mark Mark) {
@@ -184,7 +185,11 @@ func (f finder) markContent() {
 	}
 	for i := range f.s.Nodes {
 		node := &f.s.Nodes[i]
-		f.mark(i, content(&node.Properties, "", scene.ExtLights, extStatic, ExtLightmap))
+		mergeable := []string{scene.ExtLights, extStatic, ExtLightmap}
+		if lightmap := f.instructions[i].Lightmap; lightmap == nil || !lightmap.IsExtension {
+			mergeable = mergeable[:2] // what cannot be baked would be lost
+		}
+		f.mark(i, content(&node.Properties, "", mergeable...))
 		if node.Mesh != scene.None {
 			f.mark(i, meshes[node.Mesh])
 		}
@@ -218,8 +223,8 @@ func CustomProperty(extras scene.JSON) (key string, found bool) {
 		empty := value.Type == gjson.Null || value.Raw == `""` || value.IsArray() && len(value.Array()) == 0
 		return "extras", !empty
 	}
-	for key := range extras.Members() {
-		if _, instruction := instructionKey(key); !instruction && key != "name" && key != "pivot" && key != "targetNames" {
+	for key, value := range extras.Members() {
+		if !isInstruction(key, value) && key != "name" && key != "pivot" && key != "targetNames" {
 			return key, true
 		}
 	}

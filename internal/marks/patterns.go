@@ -1,11 +1,14 @@
 package marks
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/scenebatch/scenebatch/diag"
@@ -23,9 +26,10 @@ type Matches struct {
 //
 //	Door*              nodes by name
 //	House/*/Door       by path, which ends in the node; a leading / starts at the top
-//	House/**           a node and all below it, as does tree:House
+//	House/**           a node and all below it, as do House/ and tree:House
 //	material:Glass*    nodes that draw a material
 //	property:team=red  nodes with a custom property, of any value without the "="
+//	property:a.b       a property within another
 //
 // A pattern also matches the name that it spells, whatever characters that holds.
 func Match(s *scene.Scene, tree scene.Tree, patterns []string) (*Matches, error) {
@@ -85,13 +89,21 @@ func (m *Matches) add(s *scene.Scene, tree scene.Tree, names []string, pattern s
 			}
 		}
 	}
+	if pattern == "" {
+		return false, errors.New("the pattern is empty; * matches everything")
+	}
 	folded := fold(pattern)
 	choose(m.Nodes, func(i int) bool { return names[i] == folded })
 	switch kind, glob, _ := strings.Cut(folded, ":"); {
 	case kind == "material" && glob != "":
-		choose(m.Materials, func(i int) bool { return matchName(glob, fold(s.Materials[i].Name())) })
+		matches := matcher(glob)
+		choose(m.Materials, func(i int) bool { return matches(fold(s.Materials[i].Name())) })
 	case kind == "property" && glob != "":
-		choose(m.Nodes, func(i int) bool { return hasProperty(s.Nodes[i].Extras, glob) })
+		wanted := newProperty(glob)
+		choose(m.Nodes, func(i int) bool {
+			extras := extrasOf(s, i)
+			return wanted.isIn(extras[0], "", 0) || wanted.isIn(extras[1], "", 0)
+		})
 	case kind == "tree" && glob != "":
 		folded = glob + "/**"
 		fallthrough
@@ -110,6 +122,9 @@ func (m *Matches) add(s *scene.Scene, tree scene.Tree, names []string, pattern s
 }
 
 func pathSteps(pattern string) []string {
+	if strings.HasSuffix(pattern, "/") {
+		pattern += "**"
+	}
 	if anchored, found := strings.CutPrefix(pattern, "/"); found {
 		return strings.Split(anchored, "/")
 	}
@@ -127,9 +142,13 @@ func walk(tree scene.Tree, names, steps []string) []uint64 {
 		}
 		return state
 	}
-	states := make([]uint64, len(names))
+	matchers := make([]func(string) bool, len(steps))
+	for k, step := range steps {
+		matchers[k] = matcher(step)
+	}
+	states, top := make([]uint64, len(names)), skipEmpty(1)
 	for _, node := range tree.Order {
-		above := skipEmpty(1)
+		above := top
 		if parent := tree.Parents[node]; parent != scene.None {
 			above = states[parent]
 		}
@@ -138,7 +157,7 @@ func walk(tree scene.Tree, names, steps []string) []uint64 {
 			case above>>k&1 == 0:
 			case step == "**":
 				states[node] |= 1 << k
-			case matchName(step, names[node]):
+			case matchers[k](names[node]):
 				states[node] |= 2 << k
 			}
 		}
@@ -147,21 +166,58 @@ func walk(tree scene.Tree, names, steps []string) []uint64 {
 	return states
 }
 
-func hasProperty(extras scene.JSON, pattern string) bool {
-	wantKey, wantValue, valued := strings.Cut(pattern, "=")
-	for key, value := range extras.Members() {
-		if matchName(wantKey, fold(key)) && (!valued || matchName(wantValue, fold(value.String()))) {
+// property is the pattern KEY or KEY=VALUE.
+type property struct {
+	key, value func(string) bool // a nil value is any
+	text       string            // of the value
+	depth      int               // the dots in the key
+}
+
+func newProperty(pattern string) *property {
+	key, value, valued := strings.Cut(pattern, "=")
+	p := &property{key: matcher(strings.TrimSpace(key)), text: strings.TrimSpace(value), depth: strings.Count(key, ".")}
+	if valued {
+		p.value = matcher(p.text)
+	}
+	return p
+}
+
+func (p *property) isIn(object scene.JSON, prefix string, depth int) bool {
+	for key, value := range object.Members() {
+		path := prefix + fold(key)
+		if p.key(path) && (p.value == nil || slices.ContainsFunc(value.Array(), p.equals)) {
+			return true
+		}
+		if depth < p.depth && p.isIn(scene.JSON(unquoted(value).Raw), path+".", depth+1) {
 			return true
 		}
 	}
 	return false
 }
 
-// matchName matches one name, in which a slash is a character like any other.
-func matchName(glob, name string) bool {
+// equals takes 1 and 1.0 for true, since exporters write a checkbox so.
+func (p *property) equals(value gjson.Result) bool {
+	if number, err := strconv.ParseFloat(p.text, 64); err == nil && value.Type == gjson.Number {
+		return number == value.Num
+	}
+	if truth, err := boolean(value); err == nil && value.Type != gjson.String && p.text == strconv.FormatBool(truth) {
+		return true
+	}
+	return p.value(fold(value.String()))
+}
+
+// matcher returns a test of one name, in which a slash is a character like any other.
+func matcher(glob string) func(name string) bool {
 	const slash = "\x00"
-	matched, _ := doublestar.Match(strings.ReplaceAll(glob, "/", slash), strings.ReplaceAll(name, "/", slash))
-	return matched || glob == name
+	literal := glob
+	if special := strings.IndexAny(glob, "*?[{"); special >= 0 {
+		literal = glob[:special]
+	}
+	pattern := strings.ReplaceAll(glob, "/", slash)
+	return func(name string) bool {
+		return name == glob || literal != glob && strings.HasPrefix(name, literal) &&
+			doublestar.MatchUnvalidated(pattern, strings.ReplaceAll(name, "/", slash))
+	}
 }
 
 // fold removes the differences that people do not see or mean in a name.
