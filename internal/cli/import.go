@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -73,6 +75,9 @@ func runImport(c *cli.Context) error {
 	}
 	if err := report(c, r, r.print); err != nil || r.Failed == 0 {
 		return err
+	}
+	if slices.ContainsFunc(result.Models, func(m pipeline.Imported) bool { return errors.As(m.Err, new(*pipeline.VerifyError)) }) {
+		return exitError{errReported, exitCheckFailed}
 	}
 	return errReported
 }

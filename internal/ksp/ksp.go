@@ -32,7 +32,7 @@ func Decode(ctx context.Context, data []byte, options Options) (*scene.Scene, []
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &converter{Options: options, model: model, Scene: scene.New()}
+	c := &converter{Options: options, model: model, Scene: scene.New(), textured: map[int]bool{}}
 	for _, flaw := range model.Flaws {
 		c.messages = append(c.messages, diag.Message{ID: "mu-flawed", Text: flaw, Remedy: "the rest was read"})
 	}
@@ -56,6 +56,7 @@ type converter struct {
 	messages []diag.Message
 	// materials gives the scene's index for each of the model's.
 	materials  []int
+	textured   map[int]bool // by the scene's index
 	firstNamed map[string]int
 }
 

@@ -1,6 +1,7 @@
 package ksp
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -76,6 +77,7 @@ func (c *converter) addMaterials(ctx context.Context) error {
 	for _, s := range used {
 		m := s.approximate(textures)
 		m.Extras.Unity.Shader, m.Extras.Unity.Properties = s.Shader, c.properties(s.Material)
+		c.textured[len(c.Materials)] = cmp.Or(m.PBR.Texture, m.Normal, m.Emissive) != nil
 		c.Materials = append(c.Materials, scene.Material{JSON: marshal(m)})
 	}
 	return err

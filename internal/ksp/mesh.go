@@ -83,7 +83,7 @@ func attributes(m *mu.Mesh) scene.Attributes {
 // withTexCoords adds the UVs that Unity supplies to a mesh that has none, if a
 // material has textures. glTF requires them then.
 func (c *converter) withTexCoords(as scene.Attributes, materials []int) scene.Attributes {
-	textured := func(material int) bool { return len(c.Material(material).Slots()) > 0 }
+	textured := func(material int) bool { return c.textured[material] }
 	if as.Get(vertexfmt.TexCoord0) != nil || !slices.ContainsFunc(materials, textured) {
 		return as
 	}

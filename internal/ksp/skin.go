@@ -22,16 +22,20 @@ func (c *converter) addSkin(node int, o *mu.Object, vertices scene.Attributes) s
 	}
 	skin := scene.Skin{Name: o.Name, Skeleton: scene.None}
 	binds, taken := make([]float32, 0, 16*len(bones)), map[int]bool{}
+	var missing []string
 	for i, name := range bones {
 		joint, found := c.findBone(name)
 		bind, usable := inverseBind(poses[16*i:][:16])
 		if !found || !usable {
-			c.warn("mu-bone-missing", node, "bone %q is not in the model or has no bind pose; its vertices stay at rest", name)
+			missing = append(missing, name)
 			joint, bind = c.addNode(name, node), mgl32.Ident4()
 		} else if taken[joint] {
 			joint = c.addNode(name, joint) // glTF lists each joint once
 		}
 		skin.Joints, binds, taken[joint] = append(skin.Joints, joint), append(binds, bind[:]...), true
+	}
+	if missing != nil {
+		c.warn("mu-bone-missing", node, "the bones %q are not in the model or have no bind pose; their vertices stay at rest", missing)
 	}
 	skin.InverseBinds = scene.FloatAccessor(binds, 16)
 	c.Nodes[node].Skin, c.Skins = len(c.Skins), append(c.Skins, skin)

@@ -80,6 +80,10 @@ func (c *cursor) string() string {
 		c.fail("the file ends too soon")
 		return ""
 	}
+	if length > maxText {
+		c.fail("a name of %d bytes is over the limit of %d", length, maxText)
+		return ""
+	}
 	c.at += width
 	return strings.ToValidUTF8(string(c.take(int(length), 1)), "\uFFFD")
 }

@@ -11,6 +11,9 @@ const (
 	maxVersion = 5
 	// MaxDepth limits how deeply objects nest.
 	MaxDepth = 1000
+	// A name is repeated wherever it is referred to, so its length has a limit too.
+	maxText  = 4096
+	maxFlaws = 20
 )
 
 // Opcodes of an object's records.
@@ -70,7 +73,9 @@ type decoder struct {
 }
 
 func (d *decoder) flaw(format string, args ...any) {
-	d.Flaws = append(d.Flaws, fmt.Sprintf(format, args...))
+	if len(d.Flaws) < maxFlaws {
+		d.Flaws = append(d.Flaws, fmt.Sprintf(format, args...))
+	}
 }
 
 // hierarchy reads the root object, which ends with the file.

@@ -163,6 +163,7 @@ func TestDamage(t *testing.T) {
 		"uses vertex 3 of 3":               File(3, 7, Triangle(19, 3, 0, 1, 3)),
 		"2 indices are not whole":          File(3, 7, Triangle(19, 2, 0, 1)),
 		"has no positions":                 File(3, 7, 13, 1, 0, 17, Floats{0, 0, 1}, 22),
+		"over the limit of 4096":           File(3, Child(strings.Repeat("n", 4097), Identity())),
 		"unknown shader 17":                File(3, 10, 1, "m", 17, Texture(0)),
 		"unknown kind 5":                   File(4, 10, 1, "m", "s", 1, "p", 5, 0),
 		"deeper than the limit of 1000":    File(3, bytes.Repeat(Bytes(0, "n", Identity()), mu.MaxDepth+1)),

@@ -22,7 +22,7 @@ type Model struct {
 	Objects   []Object
 	Materials []Material
 	Textures  []Texture
-	// Flaws describes the damage that reading got past.
+	// Flaws describes the first of the damage that reading got past.
 	Flaws []string
 }
 
