@@ -120,7 +120,7 @@ func (c *comparison) compareContent(node, partner int) {
 	if !c.source.anchors[node] {
 		return
 	}
-	c.expect(name, "extras", extrasFacts(a.Extras), extrasFacts(b.Extras))
+	c.expect(name, "extras", c.source.nodeExtras(a), c.output.nodeExtras(b))
 	c.expect(name, "extensions", c.source.extensionFacts(a), c.output.extensionFacts(b))
 	if a.Mesh != scene.None && b.Mesh != scene.None {
 		c.expect(name, "mesh", c.source.meshFacts(a), c.output.meshFacts(b))

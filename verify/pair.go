@@ -23,7 +23,7 @@ func (v *side) nameOf(node int) (likeness, bool) {
 func (v *side) roleOf(i int) (likeness, bool) {
 	node := &v.Nodes[i]
 	return likeness{
-		name: node.Name, extras: extrasFacts(node.Extras).String(), scenes: v.scenes[i], reason: v.level.Marks[i].Reason,
+		name: node.Name, extras: v.nodeExtras(node).String(), scenes: v.scenes[i], reason: v.level.Marks[i].Reason,
 		camera: node.Camera != scene.None, light: node.Extensions.Get(scene.ExtLights).Exists(),
 	}, v.purpose(i) != ""
 }

@@ -115,7 +115,7 @@ func TestMaterialsOfSubmeshes(t *testing.T) {
 		Child("few", Identity(), Drawn(Triangle(19, 3, 2, 1, 0), 2)),
 		Child("many", Identity(), Drawn(Triangle(), 1, -1, 2)),
 		Child("gap", Identity(), Drawn(Triangle(19, 0, 19, 3, 2, 1, 0), 1, -1, 2)),
-		Child("empty", Identity(), Drawn(Bytes(13, 0, 0, 14, 22), 1)),
+		Child("empty", Identity(), Drawn(Bytes(13, 0, 1, 14, 19, 0, 22), 1)),
 		Child("undrawn", Identity(), 7, Triangle()),
 		10, 3, material("unused"), material("a"), material("b")), nil)
 	var drawn [][]int

@@ -76,11 +76,12 @@ func (c *converter) addUndrawn(name string, m *mu.Mesh) scene.JSON {
 
 func (c *converter) addRenderer(node int, o *mu.Object) *rendererExtras {
 	extras := &rendererExtras{Renderer: *o.Renderer, Materials: []*int{}}
+	drawn := o.Mesh != nil && hasTriangles(o.Mesh)
 	materials := make([]int, len(o.Renderer.Materials))
 	for i, material := range o.Renderer.Materials {
 		materials[i] = c.material(material)
 		switch {
-		case o.Mesh != nil && i < len(o.Mesh.Submeshes) && len(o.Mesh.Submeshes[i]) == 0:
+		case drawn && i < len(o.Mesh.Submeshes) && len(o.Mesh.Submeshes[i]) == 0:
 			// glTF has no empty primitives, and the others must keep their materials.
 		case materials[i] == scene.None:
 			extras.Materials = append(extras.Materials, nil)
@@ -88,7 +89,7 @@ func (c *converter) addRenderer(node int, o *mu.Object) *rendererExtras {
 			extras.Materials = append(extras.Materials, &materials[i])
 		}
 	}
-	if o.Mesh == nil || !hasTriangles(o.Mesh) {
+	if !drawn {
 		return extras
 	}
 	vertices := attributes(o.Mesh)

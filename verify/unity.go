@@ -1,0 +1,29 @@
+package verify
+
+import (
+	"hash/crc32"
+	"strings"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// nodeExtras returns the facts of a node's extras. Those of a Unity object hold
+// indices, which may be renumbered: a mesh counts by its number of triangles
+// there, and a material by its name.
+func (v *side) nodeExtras(node *scene.Node) facts {
+	if !strings.Contains(string(node.Extras), `"unity"`) {
+		return extrasFacts(node.Extras)
+	}
+	alone := scene.Scene{Default: scene.None, Nodes: []scene.Node{scene.NewNode("")}}
+	alone.Nodes[0].Extras = node.Extras
+	alone.Relink(func(kind scene.Kind, index int) (mark int) {
+		if kind == scene.KindMaterial {
+			return int(crc32.ChecksumIEEE([]byte(v.Materials[index].Name())) >> 1)
+		}
+		for _, p := range v.Meshes[index].Primitives {
+			mark += p.Triangles()
+		}
+		return mark
+	})
+	return extrasFacts(alone.Nodes[0].Extras)
+}
