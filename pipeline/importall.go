@@ -202,10 +202,7 @@ func (r *run) intoFolder(ctx context.Context) error {
 		if err == nil {
 			err = j.write(ctx)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", input, err)
-		}
-		return j.imported(), nil
+		return j.imported(), err
 	})
 	for _, model := range r.Models {
 		r.Bytes += model.size

@@ -1,0 +1,104 @@
+package pipeline_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/pipeline"
+)
+
+func importOrFail(t *testing.T, output string, options pipeline.Options, input string) []pipeline.Imported {
+	t.Helper()
+	models := importAll(t, output, options, input).Models
+	for _, model := range models {
+		if model.Err != nil {
+			t.Fatal(model.Err)
+		}
+	}
+	return models
+}
+
+func TestCorpusModelsImportTheSameByTheIndependentCheck(t *testing.T) {
+	corpus.Program(t, "node")
+	folder, out := corpus.Path(t, "corpus/models"), t.TempDir()+"/"
+	files := importOrFail(t, out, pipeline.Options{Importing: pipeline.Importing{Format: pipeline.FormatGLB}}, folder)
+	folders := importOrFail(t, out, pipeline.Options{Writing: pipeline.Writing{Textures: "copy"}}, folder)
+	for _, model := range slices.Concat(files, folders) {
+		if filepath.Ext(model.Input) == ".obj" {
+			continue
+		}
+		if os.IsPathSeparator(model.Output[len(model.Output)-1]) {
+			model.Output += "scene.gltf"
+		}
+		t.Run(strings.TrimPrefix(model.Output, out), func(t *testing.T) {
+			t.Parallel()
+			corpus.Tool(t, "same", model.Input, model.Output)
+		})
+	}
+}
+
+const listValidatorErrors = `
+const [validator, ...files] = process.argv.slice(1);
+for (const file of files) {
+	require(validator).validateBytes(new Uint8Array(require("fs").readFileSync(file))).then(({issues}) => {
+		for (const m of issues.messages) if (m.severity === 0) console.log(file, m.pointer, m.message);
+	});
+}`
+
+func TestKSPCorpusBecomesValidGLTF(t *testing.T) {
+	folder := corpus.Path(t, "corpus/mu")
+	var expected map[string]struct {
+		Error             string
+		Triangles         int
+		ColliderTriangles int `json:"collider_triangles"`
+	}
+	if err := json.Unmarshal(readTree(t, folder)["expected.json"], &expected); err != nil {
+		t.Fatal(err)
+	}
+	var outputs []string
+	for _, model := range importOrFail(t, t.TempDir()+"/", pipeline.Options{Importing: pipeline.Importing{Format: pipeline.FormatGLB}}, folder) {
+		name, _ := filepath.Rel(folder, model.Input)
+		if want := expected[filepath.ToSlash(name)]; want.Error == "" {
+			wantEqual(t, "triangles of "+name, model.Triangles, want.Triangles+want.ColliderTriangles)
+		}
+		outputs = append(outputs, model.Output)
+	}
+	wantEqual(t, "models", len(outputs), len(expected))
+
+	args := append([]string{"-e", listValidatorErrors, corpus.NodePackage(t, "gltf-validator")}, outputs...)
+	if report, err := exec.CommandContext(t.Context(), "node", args...).CombinedOutput(); err != nil || len(report) > 0 {
+		t.Errorf("%v\n%s", err, report)
+	}
+}
+
+// BenchmarkModFolder compiles 3,500 copies of the corpus's models to bundles.
+func BenchmarkModFolder(b *testing.B) {
+	models := readTree(b, corpus.Path(b, "corpus/mu"))
+	var names []string
+	for name := range models {
+		if filepath.Ext(name) == ".mu" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	files, size := map[string][]byte{}, 0
+	for i := range 3500 {
+		name := names[i%len(names)]
+		files[fmt.Sprintf("mod%02d/%s", i/len(names), name)], size = models[name], size+len(models[name])
+	}
+	in, out := writeTree(b, files), filepath.Join(b.TempDir(), "parts.unity3d")
+	b.SetBytes(int64(size))
+	for b.Loop() {
+		wantBundles := 7
+		if result := importAll(b, out, pipeline.Options{}, in); len(result.Bundles) != wantBundles {
+			b.Fatalf("%d bundles, want %d", len(result.Bundles), wantBundles)
+		}
+	}
+}
