@@ -80,7 +80,7 @@ func (v *Vertices) BeyondCore() string {
 // convert returns s with its vertices as o asks, and sets up o's layout for
 // writing it. Call o.release when that is done.
 func (o *Options) convert(ctx context.Context, s *scene.Scene, path string, form Form) (*quantize.Result, error) {
-	if err := o.Vertices.Validate(); err != nil {
+	if err := o.Validate(); err != nil {
 		return nil, err
 	}
 	allow := gltf.CheckEncoding

@@ -67,7 +67,7 @@ func (w *Worker) weldNear(g *scene.Geometry, slack float32) {
 	clear(next)
 	for i, u := range remap {
 		v := uint32(i)
-		for tries := 0; u != v && !(near(normals, 3, u, v) && near(tangents, 4, u, v)); tries++ {
+		for tries := 0; u != v && (!near(normals, 3, u, v) || !near(tangents, 4, u, v)); tries++ {
 			if tries == maxTries {
 				u = v
 			} else if next[u] == 0 {

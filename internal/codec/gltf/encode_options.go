@@ -42,18 +42,16 @@ func (o *Options) packing(a *scene.Accessor) (Packing, vertexfmt.Format) {
 // CheckEncoding fails if glTF, with KHR_mesh_quantization, does not allow an encoding for an attribute.
 func CheckEncoding(semantic string, encoding vertexfmt.Encoding) error {
 	format := encoding.Format(1)
-	signed, allowed := format.Component.IsSigned(), ""
+	signed := format.Component.IsSigned()
 	switch family := vertexfmt.Family(semantic); {
 	case family == "JOINTS":
 		return fmt.Errorf("glTF cannot store %s as %s: joints are whole numbers", semantic, encoding)
 	case encoding == vertexfmt.AsFloat16:
 		return fmt.Errorf("glTF cannot store %s as float16; choose another format, or write a .unity3d", semantic)
 	case (family == vertexfmt.Normal || family == vertexfmt.Tangent) && !signed:
-		allowed = "snorm16 or snorm8"
+		return fmt.Errorf("glTF cannot store %s as %s; choose float32, snorm16 or snorm8", semantic, encoding)
 	case (family == "COLOR" || family == "WEIGHTS") && signed && format.Normalized:
-		allowed = "unorm16 or unorm8"
-	default:
-		return nil
+		return fmt.Errorf("glTF cannot store %s as %s; choose float32, unorm16 or unorm8", semantic, encoding)
 	}
-	return fmt.Errorf("glTF cannot store %s as %s; choose float32, %s", semantic, encoding, allowed)
+	return nil
 }

@@ -27,12 +27,12 @@ func (s Stream) checkFilter() error {
 	return nil
 }
 
-// Apply turns the filter's input into its output, in place. The stride must
+// apply turns the filter's input into its output, in place. The stride must
 // suit the filter, and data must be aligned to 4 bytes.
 //
 // Products are converted to float32 before they are added, here and below,
 // which keeps Go from fusing the two on some processors and not on others.
-func (f Filter) Apply(data []byte, stride int) {
+func (f Filter) apply(data []byte, stride int) {
 	switch {
 	case f == Octahedral && stride == 4:
 		unpackOctahedral(raw.As[int8](data), math.MaxInt8)

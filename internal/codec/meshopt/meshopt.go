@@ -102,7 +102,7 @@ func (s Stream) Decode(src []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Filter.Apply(dst, s.Stride)
+	s.Filter.apply(dst, s.Stride)
 	return dst, nil
 }
 

@@ -92,8 +92,8 @@ func TestPackOctahedral(t *testing.T) {
 	narrow, wide := make([]int8, len(vectors)), make([]int16, len(vectors))
 	PackOctahedral(narrow, vectors, 4, 8)
 	PackOctahedral(wide, vectors, 4, 12)
-	Octahedral.Apply(raw.Bytes(narrow), 4)
-	Octahedral.Apply(raw.Bytes(wide), 8)
+	Octahedral.apply(raw.Bytes(narrow), 4)
+	Octahedral.apply(raw.Bytes(wide), 8)
 	for i, want := range vectors {
 		if abs(float32(narrow[i])/127-want) > 0.02 || abs(float32(wide[i])/32767-want) > 0.001 {
 			t.Fatalf("component %d: %v became %d and %d", i, want, narrow[i], wide[i])
@@ -108,7 +108,7 @@ func TestPackOctahedral(t *testing.T) {
 func TestPackExponential(t *testing.T) {
 	values := []float32{0, 1.3, -1.3, 0.1, MaxMantissa / 4.0, -MaxMantissa / 4.0, -3e9, float32(math.NaN())}
 	PackExponential(raw.Cast[uint32](values), values, -2)
-	Exponential.Apply(raw.Bytes(values), 4)
+	Exponential.apply(raw.Bytes(values), 4)
 	if want := []float32{0, 1.25, -1.25, 0, 2097151.75, -2097151.75, -3000000512, 0}; !slices.Equal(values, want) {
 		t.Errorf("got %v, want %v", values, want)
 	}
