@@ -59,7 +59,7 @@ func (o *Options) tolerance(source *scene.Scene) (t verify.Tolerance, err error)
 	if o.Grid > 0 {
 		t.Position = o.Grid * math.Sqrt(3) / 2 // the grid of a shared mesh turns with it
 	} else if o.Quantizes() && o.Precision == 0 {
-		t.Position, err = quantize.DefaultPrecision(source)
+		t.Position, err = quantize.CoarsestDefault(source)
 	}
 	for _, choice := range o.Formats {
 		step := stepOf(choice.Encoding)
@@ -113,7 +113,11 @@ func (j *job) verifyStaged(ctx context.Context, output *bundle.Output) error {
 		return fmt.Errorf("%s cannot be read back, so it was not written: %w", j.output, err)
 	}
 	j.ForUnity = output.StagedSteps != ""
-	if j.verified, err = j.compare(ctx, j.source.Scene, staged.Scene); err == nil && !j.verified.Same() {
+	intended := j.Options
+	if j.Quantizes() && j.Grid == 0 && output.Rounding != nil {
+		intended.Precision = output.Rounding.Precision
+	}
+	if j.verified, err = intended.compare(ctx, j.source.Scene, staged.Scene); err == nil && !j.verified.Same() {
 		return &VerifyError{j.input, j.verified}
 	}
 	return err

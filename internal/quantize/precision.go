@@ -54,9 +54,9 @@ func (s *survey) precision() float64 {
 	return max(min(extent*levelShare, s.objects[len(s.objects)/20]*objectShare), millimetre)
 }
 
-// DefaultPrecision returns the most that the default precision can be for s,
+// CoarsestDefault returns the most that the default precision can be for s,
 // however its meshes are cut and merged.
-func DefaultPrecision(s *scene.Scene) (float64, error) {
+func CoarsestDefault(s *scene.Scene) (float64, error) {
 	_, sizes, err := (&planner{source: s}).place()
 	if err != nil {
 		return 0, err
