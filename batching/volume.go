@@ -54,7 +54,7 @@ func (v *Volume) validate() error {
 	if !byCentre && !byCorners {
 		return errors.New("give center and size, or min and max, with three numbers each")
 	}
-	if v.Rotation != nil && len(v.Rotation) != 3 && len(v.Rotation) != 4 {
+	if v.Rotation != nil && len(v.Rotation) != 3 && (len(v.Rotation) != 4 || mgl64.Vec4(v.Rotation).Len() == 0) {
 		return errors.New("the rotation must be three angles in degrees, or a quaternion")
 	}
 	centre, size := v.extent()
