@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest" //nolint:staticcheck // Files read best without the prefix.
+	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
 	"github.com/scenebatch/scenebatch/scene"
 )
 

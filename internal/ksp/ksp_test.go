@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest" //nolint:staticcheck // Files read best without the prefix.
+	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
 	"github.com/scenebatch/scenebatch/internal/ksp"
 	"github.com/scenebatch/scenebatch/scene"
 )

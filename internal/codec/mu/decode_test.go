@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
-	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest" //nolint:staticcheck // Files read best without the prefix.
+	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
 )
 
 func decode(t *testing.T, data []byte) *mu.Model {
