@@ -3,7 +3,6 @@ package importer
 import (
 	"context"
 	"fmt"
-	"math"
 	"strings"
 	"sync"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/obj"
+	"github.com/scenebatch/scenebatch/internal/gamma"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
@@ -150,11 +150,7 @@ func linearize(values []float32) {
 var linearOfByte = sync.OnceValue(func() *[256]float32 {
 	var table [256]float32
 	for i := range table {
-		if v := float64(i) / 255; v <= 0.04045 {
-			table[i] = float32(v / 12.92)
-		} else {
-			table[i] = float32(math.Pow((v+0.055)/1.055, 2.4))
-		}
+		table[i] = float32(gamma.Decode(float64(i) / 255))
 	}
 	return &table
 })

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
+	"github.com/scenebatch/scenebatch/internal/gamma"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -222,10 +223,7 @@ func saturate(f float32) float32 { return min(max(f, 0), 1) }
 
 func linear(c mu.Color) mu.Color {
 	for i, value := range c[:3] {
-		v := float64(saturate(value))
-		if c[i] = float32(v / 12.92); v > 0.04045 {
-			c[i] = float32(math.Pow((v+0.055)/1.055, 2.4))
-		}
+		c[i] = float32(gamma.Decode(float64(saturate(value))))
 	}
 	c[3] = saturate(c[3])
 	return c

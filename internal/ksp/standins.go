@@ -9,7 +9,7 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// standIn marks what exists only so that glTF can show a component. Bundles leave it out.
+// standIn marks what exists only so that glTF can show a component.
 const standIn = `{"unity":{"standIn":true}}`
 
 func (c *converter) addStandIns() {

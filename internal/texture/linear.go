@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/scenebatch/scenebatch/internal/gamma"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
@@ -121,12 +122,7 @@ func (c *srgbCurve) encode(linear float32) byte {
 }
 
 var srgb = sync.OnceValue(func() *srgbCurve {
-	decode := func(code float64) float64 {
-		if v := code / 255; v > 0.04045 {
-			return math.Pow((v+0.055)/1.055, 2.4)
-		}
-		return code / 255 / 12.92
-	}
+	decode := func(code float64) float64 { return gamma.Decode(code / 255) }
 	curve, step := new(srgbCurve), 0
 	for code := range 256 {
 		curve.toLinear[code] = float32(decode(float64(code)))

@@ -2,12 +2,12 @@ package unity
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/gamma"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -120,16 +120,11 @@ func (r *objectReader) addMaterial(o *unityfs.Object, m *unityfs.Material) error
 	return err
 }
 
-func linearColor(gamma unityfs.Color) *[4]float64 {
+func linearColor(srgb unityfs.Color) *[4]float64 {
 	var color [4]float64
-	for i, value := range gamma {
-		switch x := min(1, max(0, float64(narrow(float64(value))))); {
-		case i == 3:
-			color[i] = x
-		case x <= 0.04045:
-			color[i] = x / 12.92
-		default:
-			color[i] = math.Pow((x+0.055)/1.055, 2.4)
+	for i, value := range srgb {
+		if color[i] = min(1, max(0, float64(narrow(float64(value))))); i < 3 {
+			color[i] = gamma.Decode(color[i])
 		}
 	}
 	return &color

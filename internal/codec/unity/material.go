@@ -2,12 +2,12 @@ package unity
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/goccy/go-json"
 	"github.com/qmuntal/gltf"
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/gamma"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -91,13 +91,8 @@ func (c *compiler) textureProperty(name string, image int, transform scene.JSON)
 func gammaColor(linear gjson.Result, grey float32) [4]float32 {
 	color := [4]float32{grey, grey, grey, 1}
 	for i, value := range linear.Array()[:min(len(color), len(linear.Array()))] {
-		switch x := value.Num; {
-		case i == 3:
-			color[i] = narrow(x)
-		case x <= 0.0031308:
-			color[i] = narrow(12.92 * x)
-		default:
-			color[i] = narrow(1.055*math.Pow(x, 1/2.4) - 0.055)
+		if color[i] = narrow(value.Num); i < 3 {
+			color[i] = narrow(gamma.Encode(value.Num))
 		}
 	}
 	return color
