@@ -60,17 +60,20 @@ func TestRangesNeedFewerDrawsThanACurveInAnyUnitAndAttitude(t *testing.T) {
 		if len(plan.Batches) != 2 {
 			t.Fatalf("%s: 72,000 vertices are in %d batches", name, len(plan.Batches))
 		}
-		rows := make([][]frame.Draw, 2)
+		rows, along := []frame.Draw{{Ranged: true}, {Ranged: true}}, frame.Draw{Ranged: true}
 		for i, batch := range plan.Batches {
 			for _, object := range batch.Objects {
-				rows[i] = append(rows[i], draws[object])
+				rows[i].Parts = append(rows[i].Parts, draws[object].Part)
 			}
 		}
 		survey := frame.SurveyDraws(draws)
 		frusta := frame.NewFrusta(survey.Views(frame.Sampling{Seed: 7}), survey.Span())
 		curve := alongCurve(hilbert.Through(survey.Bounds), draws, func(d *frame.Draw) mgl64.Vec3 { return d.Box.Centre() })
-		ours, triangles := frusta.MeanRuns(rows)
-		theirs, wantTriangles := frusta.MeanRuns([][]frame.Draw{curve})
+		for _, draw := range curve {
+			along.Parts = append(along.Parts, draw.Part)
+		}
+		ours, triangles := frusta.Mean(rows, frame.Box)
+		theirs, wantTriangles := frusta.Mean([]frame.Draw{along}, frame.Box)
 		if theirs < 1.3*ours || triangles != wantTriangles {
 			t.Errorf("%s: %v draws of %v triangles, against %v of %v along a curve", name, ours, triangles, theirs, wantTriangles)
 		}

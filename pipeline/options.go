@@ -8,6 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/stats"
 )
 
 // The options of each step, under names by which [Options] can embed them all.
@@ -16,20 +17,23 @@ type (
 	Preparing = prepare.Options
 	Batching  = batching.Options
 	Writing   = bundle.Options
+	Viewing   = stats.Viewing
 )
 
 // Options is everything that a user can set. The zero value is the default.
 //
 // Each field with a toml tag is both a key of scenebatch.toml and a flag of that
 // name. Its help tag is the flag's text, its section tag (or its struct's) says
-// which commands have it, a path tag makes it relative to the settings file, and
-// a commas tag lets one flag give several entries of a list.
+// which commands have it, a path tag makes it relative to the settings file
+// unless it is the tag's own word, and a commas tag lets one flag give several entries of a list.
 type Options struct {
 	Reading   `section:"Input"`
 	Preparing `section:"Meshes"`
 	Batching
 	Importing `section:"Models"`
 	Writing   `section:"Output"`
+	Viewing   `section:"Views"`
+	Budgeting `section:"Budget"`
 
 	Target    Target `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
 	SizeLimit Size   `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
@@ -43,7 +47,8 @@ type Options struct {
 
 // Validate reports options that are out of range or contradict each other.
 func (o *Options) Validate() error {
-	if err := errors.Join(o.Preparing.Validate(), o.Batching.Validate(), o.Importing.Validate(), o.Vertices.Validate(), enum.Check("target", o.Target)); err != nil {
+	if err := errors.Join(o.Preparing.Validate(), o.Batching.Validate(), o.Importing.Validate(), o.Vertices.Validate(),
+		o.Viewing.Validate(), o.Budgeting.Validate(), enum.Check("target", o.Target)); err != nil {
 		return err
 	}
 	return o.Target.check(o)

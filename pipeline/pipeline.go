@@ -16,6 +16,7 @@ import (
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/stats"
 	"github.com/scenebatch/scenebatch/verify"
 )
 
@@ -36,6 +37,7 @@ type job struct {
 	softLimit     bool
 
 	source   *importer.Result
+	gauge    func() (*stats.Gauge, error) // made when it is first needed
 	scene    *scene.Scene
 	plan     *batching.Plan
 	size     int64
@@ -51,15 +53,24 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 		return nil, err
 	}
 	// Measuring the source fills the gaps in which the other steps use one core.
-	gauge := make(chan *gauge, 1)
-	go func() { gauge <- newGauge(j.source.Scene, &j.Batching) }()
+	before := make(chan stats.Mean, 1)
+	go func() {
+		if gauge, err := j.gauge(); err == nil {
+			before <- gauge.Mean(j.source.Scene)
+		}
+	}()
 	if err := j.transform(ctx); err != nil {
 		return nil, err
 	}
 	if err := j.write(ctx); err != nil {
 		return nil, err
 	}
-	return &Result{Source: j.source, Scene: j.scene, Plan: j.plan, Verified: j.verified, Summary: j.summarize(<-gauge), Messages: diag.In(input, j.messages)}, nil
+	gauge, err := j.gauge()
+	if err != nil {
+		return nil, err
+	}
+	after := gauge.Mean(j.scene)
+	return &Result{Source: j.source, Scene: j.scene, Plan: j.plan, Verified: j.verified, Summary: j.summarize(<-before, after), Messages: diag.In(input, j.messages)}, nil
 }
 
 func load(ctx context.Context, input, output string, options Options) (*job, error) {
@@ -81,11 +92,15 @@ func load(ctx context.Context, input, output string, options Options) (*job, err
 	j.ForCompression = j.Compress
 	j.Prepare, j.Static = j.Preparing, bundle.Selection{Keep: j.Keep, Only: j.Only, Merge: j.Merge}
 	j.Inputs, j.messages = slices.Concat(j.source.Files, j.Inputs), slices.Clone(j.source.Messages)
+	j.setGauge()
 	return j, nil
 }
 
 // transform prepares and batches the source.
 func (j *job) transform(ctx context.Context) error {
+	if err := j.planForViews(); err != nil {
+		return err
+	}
 	prepared, messages, err := prepare.Scene(ctx, j.source.Scene, j.Preparing)
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.input, err)

@@ -89,7 +89,7 @@ func (s Setting) tidy(folder string) error {
 	if enum, ok := s.Value.Addr().Interface().(encoding.TextUnmarshaler); ok {
 		return enum.UnmarshalText([]byte(text)) // the TOML library sets string types directly
 	}
-	if local := filepath.FromSlash(strings.ReplaceAll(text, `\`, "/")); s.IsPath && !filepath.IsAbs(local) {
+	if local := filepath.FromSlash(strings.ReplaceAll(text, `\`, "/")); s.IsPath && !strings.EqualFold(text, s.notPath) && !filepath.IsAbs(local) {
 		s.Value.SetString(filepath.Join(folder, local))
 	}
 	return nil
@@ -100,6 +100,8 @@ type Setting struct {
 	Name, Section, Help string
 	IsPath, Commas      bool
 	Value               reflect.Value // settable
+
+	notPath string // a word that stands for something else than a file
 }
 
 // Settings iterates over the fields of o that users can set.
@@ -113,9 +115,9 @@ func walkSettings(options reflect.Value, section string, yield func(Setting) boo
 		if field.Anonymous {
 			more = walkSettings(value, section, yield)
 		} else if help := field.Tag.Get("help"); help != "" {
-			_, isPath := field.Tag.Lookup("path")
+			notPath, isPath := field.Tag.Lookup("path")
 			_, commas := field.Tag.Lookup("commas")
-			more = yield(Setting{field.Tag.Get("toml"), section, help, isPath, commas, value})
+			more = yield(Setting{field.Tag.Get("toml"), section, help, isPath, commas, value, notPath})
 		}
 		if !more {
 			return false

@@ -6,8 +6,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/frame"
-	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/stats"
 )
 
 // Summary is what batching gained, and what it left alone.
@@ -25,11 +24,8 @@ type Summary struct {
 
 // Totals is what a file costs. The figures per view are means over views placed in the source.
 type Totals struct {
-	Draws            int     `json:"draws"`
-	DrawsPerView     float64 `json:"drawsPerView"`
-	TrianglesPerView float64 `json:"trianglesPerView"`
-	FrameCost        float64 `json:"frameCost"`
-	Bytes            int64   `json:"bytes"`
+	stats.Mean
+	Bytes int64 `json:"bytes"`
 }
 
 // Leftover is the objects that were left alone for one reason.
@@ -39,41 +35,12 @@ type Leftover struct {
 	Objects []batching.Object `json:"objects"`
 }
 
-// gauge measures scenes over the views of one source.
-type gauge struct {
-	frusta   *frame.Frusta
-	shape    frame.Shape
-	drawCost float64
-	source   Totals
-}
-
-func newGauge(source *scene.Scene, options *batching.Options) *gauge {
-	draws := frame.Draws(source)
-	survey, views := frame.SurveyDraws(draws), options.Views
-	if len(views) == 0 {
-		views = survey.Views(frame.Sampling{})
-	}
-	g := &gauge{frusta: frame.NewFrusta(views, survey.Span()), shape: options.Culling.Shape(), drawCost: options.Cost()}
-	g.source = g.measure(draws)
-	return g
-}
-
-func (g *gauge) measure(draws []frame.Draw) Totals {
-	perView, triangles := g.frusta.Mean(draws, g.shape)
-	return g.totals(len(draws), perView, triangles)
-}
-
-func (g *gauge) totals(draws int, perView, triangles float64) Totals {
-	return Totals{Draws: draws, DrawsPerView: perView, TrianglesPerView: triangles, FrameCost: g.drawCost*perView + triangles}
-}
-
-func (j *job) summarize(g *gauge) Summary {
+func (j *job) summarize(before, after stats.Mean) Summary {
 	s := Summary{
-		Before: g.source, After: j.measureOutput(g),
+		Before: Totals{before, j.source.Size}, After: Totals{after, j.size},
 		Objects: len(j.plan.Objects), Merged: len(j.plan.Objects), Batches: len(j.plan.Batches), LeftAlone: []Leftover{},
 		Rounding: j.rounding,
 	}
-	s.Before.Bytes, s.After.Bytes = j.source.Size, j.size
 	for _, o := range j.plan.Objects {
 		if o.Reason == "" {
 			continue

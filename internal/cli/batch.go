@@ -30,7 +30,7 @@ Batches hold copies of shared meshes, so the file may grow: see --size-limit.
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to `OUT`: .glb, .gltf, .unity3d, or a folder that ends in /"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "show what would happen, and write nothing", DisableDefaultText: true},
 			optionalValue{&cli.StringFlag{Name: "explain", Category: "Reports", Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`"}},
-		}, optionFlags("Input", "Selection", "Batches", "Meshes", "Vertices", "Output", "Reports")...),
+		}, optionFlags("Input", "Selection", "Batches", "Views", "Meshes", "Vertices", "Output", "Reports")...),
 		Action: runBatch,
 	}
 }

@@ -43,6 +43,7 @@ var errReported = errors.New("reported")
 func commands() []*cli.Command {
 	return []*cli.Command{
 		batchCommand(),
+		statsCommand(),
 		verifyCommand(),
 		inspectCommand(),
 		importCommand(),

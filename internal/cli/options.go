@@ -40,7 +40,8 @@ func optionFlags(sections ...string) []cli.Flag {
 }
 
 // readOptions returns the flags over the settings file of a folder over the defaults.
-func readOptions(c *cli.Context, folder string) (options pipeline.Options, err error) {
+// It passes over own: flags of the command that only share a setting's name.
+func readOptions(c *cli.Context, folder string, own ...string) (options pipeline.Options, err error) {
 	path := c.String("config")
 	if !c.IsSet("config") {
 		path = pipeline.FindSettings(folder)
@@ -51,7 +52,7 @@ func readOptions(c *cli.Context, folder string) (options pipeline.Options, err e
 		}
 	}
 	for setting := range options.Settings() {
-		if !c.IsSet(setting.Name) {
+		if !c.IsSet(setting.Name) || slices.Contains(own, setting.Name) {
 			continue
 		}
 		if err := applyFlag(c, setting); err != nil {

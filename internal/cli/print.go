@@ -100,7 +100,7 @@ func byteSize(bytes float64) string { return humanize.SIWithDigits(bytes, 1, "B"
 // change reads "-94%", "+3%" or, from twice as much on, "38×".
 func change(before, after float64) string {
 	switch {
-	case before == 0 || before == after:
+	case before == 0 || math.Abs(after-before) < before/200:
 		return ""
 	case after >= 2*before:
 		return number(math.Round(10*after/before)/10) + "×"

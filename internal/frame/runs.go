@@ -6,7 +6,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
-	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
 // PartingRates returns for each axis how fast a step along it takes an object
@@ -35,38 +34,13 @@ func (f *Frusta) PartingRates(level *Survey) (rates mgl64.Vec3) {
 // SeenWithPrevious returns for each of a row of boxes how many views see both it and the one before.
 func (f *Frusta) SeenWithPrevious(row []Bounds) []int {
 	counts := make([]int, len(row))
-	f.along(len(row), func(i int) *Bounds { return &row[i] }, func(i, _, together int) { counts[i] = together })
-	return counts
-}
-
-// MeanRuns is [Frusta.Mean] for rows of ranges, in which visible neighbours share a draw.
-func (f *Frusta) MeanRuns(rows [][]Draw) (meanDraws, meanTriangles float64) {
-	loads := make([]Load, len(rows))
-	parallel.Ranges(len(rows), 1, func(r, _ int) {
-		row := rows[r]
-		f.along(len(row), func(i int) *Bounds { return &row[i].Bounds }, func(i, seen, together int) {
-			loads[r].Draws += seen - together
-			loads[r].Triangles += seen * row[i].Triangles
-		})
-	})
-	for _, load := range loads {
-		meanDraws += float64(load.Draws)
-		meanTriangles += float64(load.Triangles)
-	}
-	return meanDraws / float64(f.count), meanTriangles / float64(f.count)
-}
-
-// along reports how many views see each box of a row, and how many of those also see the one before.
-func (f *Frusta) along(n int, bounds func(i int) *Bounds, report func(i, seen, together int)) {
 	mask, previous := make([]byte, f.MaskSize()), make([]byte, f.MaskSize())
-	for i := range n {
-		f.Visible(mask, bounds(i), Box)
-		seen, together := 0, 0
+	for i := range row {
+		f.Visible(mask, &row[i], Box)
 		for k := range mask {
-			seen += bits.OnesCount8(mask[k])
-			together += bits.OnesCount8(mask[k] & previous[k])
+			counts[i] += bits.OnesCount8(mask[k] & previous[k])
 		}
-		report(i, seen, together)
 		mask, previous = previous, mask
 	}
+	return counts
 }

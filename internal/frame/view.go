@@ -23,12 +23,15 @@ const (
 
 // View is a camera in world space.
 type View struct {
-	Name                  string
-	Position, Forward, Up mgl64.Vec3 // the directions need not be unit, or at right angles
-	FOV                   float64    // vertical, in degrees
-	Aspect                float64    // width over height
-	Near, Far             float64    // a Far of 0 is unlimited
-	Height                float64    // if set, the view is orthographic and this high, and FOV is unused
+	Name     string     `json:"name,omitempty"`
+	Position mgl64.Vec3 `json:"position"`
+	Forward  mgl64.Vec3 `json:"forward"` // need not be unit, or at right angles to Up
+	Up       mgl64.Vec3 `json:"up"`
+	FOV      float64    `json:"fov"`    // vertical, in degrees
+	Aspect   float64    `json:"aspect"` // width over height
+	Near     float64    `json:"near"`
+	Far      float64    `json:"far"`              // 0 is unlimited
+	Height   float64    `json:"height,omitempty"` // if set, the view is orthographic and this high, and FOV is unused
 }
 
 // plane keeps the points p for which normal·p + offset is not negative.

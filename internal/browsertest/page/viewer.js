@@ -6,7 +6,7 @@ import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 
 /**
  * @typedef {[number, number, number]} Vec3
- * @typedef {{Position: Vec3, Forward: Vec3, Up: Vec3, FOV: number, Aspect: number, Near: number, Far: number}} View
+ * @typedef {{position: Vec3, forward: Vec3, up: Vec3, fov: number, aspect: number, near: number, far: number}} View
  */
 
 const HEIGHT = 270;
@@ -26,11 +26,11 @@ const scene = new THREE.Scene().add(sun, new THREE.AmbientLight(0xffffff, 1));
 
 /** @param {View} view */
 function draw(view) {
-  Object.assign(camera, { fov: view.FOV, aspect: view.Aspect, near: view.Near, far: view.Far || UNLIMITED });
+  Object.assign(camera, { fov: view.fov, aspect: view.aspect, near: view.near, far: view.far || UNLIMITED });
   camera.updateProjectionMatrix();
-  camera.position.fromArray(view.Position);
-  camera.up.fromArray(view.Up);
-  camera.lookAt(new THREE.Vector3(...view.Forward).add(camera.position));
+  camera.position.fromArray(view.position);
+  camera.up.fromArray(view.up);
+  camera.lookAt(new THREE.Vector3(...view.forward).add(camera.position));
   renderer.render(scene, camera);
 }
 
@@ -53,8 +53,8 @@ const viewer = {
     const { center, radius } = new THREE.Box3().setFromObject(scene).getBoundingSphere(new THREE.Sphere());
     const back = new THREE.Vector3(0.8, 1, 1.4).multiplyScalar(radius);
     return {
-      Position: center.add(back).toArray(), Forward: back.negate().toArray(), Up: [0, 1, 0],
-      FOV: 60, Aspect: 16 / 9, Near: radius / 10, Far: radius * 4,
+      position: center.add(back).toArray(), forward: back.negate().toArray(), up: [0, 1, 0],
+      fov: 60, aspect: 16 / 9, near: radius / 10, far: radius * 4,
     };
   },
 
@@ -80,7 +80,7 @@ const viewer = {
    * @returns {string} a PNG file in base64
    */
   render(view) {
-    renderer.setSize(Math.round(HEIGHT * view.Aspect), HEIGHT);
+    renderer.setSize(Math.round(HEIGHT * view.aspect), HEIGHT);
     draw(view);
     return renderer.domElement.toDataURL().split(',')[1];
   },

@@ -1,0 +1,131 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/stats"
+)
+
+// Budgeting is what [Stats] holds files to.
+type Budgeting struct {
+	MaxDraws     *int `toml:"max-draws" help:"fail if any view needs more than 'N' draws"`
+	MaxTriangles *int `toml:"max-triangles" help:"fail if any view draws more than 'N' triangles"`
+	MaxSize      Size `toml:"max-size" help:"fail if a file is larger than 'SIZE', such as 50MB or 3x the first file"`
+}
+
+// Validate reports a limit that is out of range.
+func (b *Budgeting) Validate() error {
+	switch {
+	case b.MaxDraws != nil && *b.MaxDraws < 0:
+		return fmt.Errorf("--max-draws must be 0 or more, not %d", *b.MaxDraws)
+	case b.MaxTriangles != nil && *b.MaxTriangles < 0:
+		return fmt.Errorf("--max-triangles must be 0 or more, not %d", *b.MaxTriangles)
+	}
+	return nil
+}
+
+func (b *Budgeting) budget(firstSize int64) stats.Budget {
+	budget := stats.Budget{Draws: b.MaxDraws, Triangles: b.MaxTriangles}
+	if b.MaxSize != (Size{}) {
+		budget.Bytes = new(b.MaxSize.Of(firstSize))
+	}
+	return budget
+}
+
+// Comparison is what [Stats] found.
+type Comparison struct {
+	// Checked names the files that were held to a budget: the only one, or all but the first, which is the baseline.
+	Checked  []string        `json:"checked"`
+	Overruns []stats.Overrun `json:"overruns"`
+	Messages []diag.Message  `json:"warnings"`
+	*stats.Report
+}
+
+// Stats measures files over views placed in the first. Each of maps applies to the files that it
+// describes. If any file then knows the objects of its batches, culling is by range unless options say otherwise.
+func Stats(ctx context.Context, paths, maps []string, options Options) (*Comparison, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	sources := make([]*importer.Result, len(paths))
+	if err := parallel.For(ctx, len(paths), func(i int) (err error) {
+		sources[i], err = importer.Load(ctx, paths[i], options.Reading)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	c, files := &Comparison{Checked: []string{}, Overruns: []stats.Overrun{}, Messages: []diag.Message{}}, make([]stats.File, len(paths))
+	for i, source := range sources {
+		files[i], c.Messages = stats.File{Name: paths[i], Scene: source.Scene, Bytes: source.Size}, append(c.Messages, source.Messages...)
+	}
+	// A Unity bundle has ranges of its own, and its meshes are not numbered as in its map.
+	bundled := slices.ContainsFunc(files, hasRanges)
+	for _, path := range maps {
+		if err := applyMap(ctx, path, files); err != nil && (!bundled || !errors.Is(err, errMisfit)) {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	c.chooseCulling(&options, files)
+	var err error
+	if c.Report, err = stats.Compare(ctx, files, options.measuring()); err != nil {
+		return nil, err
+	}
+	budget := options.budget(files[0].Bytes)
+	for i := min(1, len(files)-1); i < len(files) && budget != (stats.Budget{}); i++ {
+		c.Checked, c.Overruns = append(c.Checked, paths[i]), append(c.Overruns, c.Check(i, budget)...)
+	}
+	return c, nil
+}
+
+func (c *Comparison) chooseCulling(options *Options, files []stats.File) {
+	switch ranged := slices.ContainsFunc(files, hasRanges); {
+	case ranged && options.Culling == "":
+		options.Culling = batching.CullRange
+	case !ranged && options.Culling == batching.CullRange && len(files) > 1:
+		c.Messages = append(c.Messages, diag.Message{
+			ID: "map-missing", Text: "no file says which objects its batches hold, so each is culled whole", Remedy: "pass what `batch --map` wrote to --map",
+		})
+	}
+	options.Target.apply(options)
+}
+
+func hasRanges(file stats.File) bool {
+	return slices.ContainsFunc(file.Scene.Meshes, func(mesh scene.Mesh) bool {
+		return slices.ContainsFunc(mesh.Primitives, func(p scene.Primitive) bool { return len(p.Ranges) > 0 })
+	})
+}
+
+var errMisfit = errors.New("it is the map of none of the files")
+
+func applyMap(ctx context.Context, path string, files []stats.File) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return errors.Unwrap(err) // the caller names the path
+	}
+	m, err := stats.ParseMap(text)
+	if err != nil {
+		return err
+	}
+	var misfit error
+	applied := false
+	for i := range files {
+		if mapped, err := stats.WithMap(ctx, files[i].Scene, m); err != nil {
+			misfit = fmt.Errorf("%w; as for %s, %w", errMisfit, files[i].Name, err)
+		} else {
+			files[i].Scene, applied = mapped, true
+		}
+	}
+	if applied {
+		return ctx.Err()
+	}
+	return misfit
+}

@@ -1,0 +1,27 @@
+package stats_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/stats"
+)
+
+func Example() {
+	ctx := context.Background()
+	level, err := importer.Load(ctx, "../testdata/village.glb", importer.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fromAbove := stats.View{Position: [3]float64{60, 200, 60}, Forward: [3]float64{0, -1, 0}, Up: [3]float64{0, 0, -1}, FOV: 60, Aspect: 1}
+	report, err := stats.Compare(ctx, []stats.File{{Name: "village.glb", Scene: level.Scene}}, stats.Options{Views: []stats.View{fromAbove}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, over := range report.Check(0, stats.Budget{Draws: new(200)}) {
+		fmt.Println(over.Value, over.Limit, "of which", over.Worst.Materials[0].Draws, "are", over.Worst.Materials[0].Name)
+	}
+	// Output: 858 draws of which 397 are material 0 "wood"
+}

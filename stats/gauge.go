@@ -1,0 +1,82 @@
+package stats
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Gauge is a set of views in one scene, by which that and others are measured.
+// It is safe for concurrent use.
+type Gauge struct {
+	culling  batching.Culling
+	drawCost float64
+	views    []View
+	frusta   *frame.Frusta
+
+	first      *scene.Scene
+	firstDraws []frame.Draw
+	survey     *frame.Survey
+	needed     func() []frame.Load // what each view would draw if each of first's objects were culled by its box
+}
+
+// NewGauge places views in a valid scene.
+func NewGauge(first *scene.Scene, options Options) (g *Gauge, err error) {
+	counting := batching.Options{Culling: options.Culling, DrawCost: options.DrawCost}
+	if err := errors.Join(options.Validate(), counting.Validate()); err != nil {
+		return nil, err
+	}
+	g = &Gauge{culling: cmp.Or(options.Culling, batching.CullBox), drawCost: counting.Cost(), views: options.Views}
+	g.firstDraws = g.drawsOf(first)
+	g.first, g.survey = first, frame.SurveyDraws(g.firstDraws)
+	if len(g.views) == 0 {
+		if g.views, err = options.place(first, g.survey); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; i < len(g.views) && (options.ViewSource != "" || len(options.Views) > 0); i++ {
+		if err := checkView(&g.views[i]); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", cmp.Or(options.ViewSource, "views"), DescribeView(g.views, i), err)
+		}
+	}
+	g.frusta = frame.NewFrusta(g.views, g.survey.Span())
+	g.needed = sync.OnceValue(func() []frame.Load { return g.frusta.Measure(frame.Objects(g.firstDraws), frame.Box) })
+	return g, nil
+}
+
+// Views returns the views, which must not be changed.
+func (g *Gauge) Views() []View { return g.views }
+
+func (g *Gauge) drawsOf(s *scene.Scene) []frame.Draw {
+	switch {
+	case s == g.first:
+		return g.firstDraws
+	case g.culling == batching.CullRange:
+		return frame.RangedDraws(s)
+	}
+	return frame.Draws(s)
+}
+
+// Mean is a scene's draws with nothing culled, and what its average view costs.
+type Mean struct {
+	Draws            int     `json:"draws"`
+	DrawsPerView     float64 `json:"drawsPerView"`
+	TrianglesPerView float64 `json:"trianglesPerView"`
+	FrameCost        float64 `json:"frameCost"`
+}
+
+// Mean gives the same means as [Gauge.Compare], in a fraction of the time.
+func (g *Gauge) Mean(s *scene.Scene) Mean {
+	draws := g.drawsOf(s)
+	mean := Mean{Draws: len(draws)}
+	mean.DrawsPerView, mean.TrianglesPerView = g.frusta.Mean(draws, g.culling.Shape())
+	mean.FrameCost = g.cost(mean.DrawsPerView, mean.TrianglesPerView)
+	return mean
+}
+
+func (g *Gauge) cost(draws, triangles float64) float64 { return g.drawCost*draws + triangles }

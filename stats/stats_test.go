@@ -1,0 +1,165 @@
+package stats_test
+
+import (
+	"reflect"
+	"runtime"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/stats"
+)
+
+// street is five boxes of 12 triangles along X. The second and the fourth stand far back, and the last is of wood.
+func street() *scene.Scene {
+	l := sample.NewLevel()
+	stone := l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("stone", 1, 1, 1, 1))
+	for i, z := range []float64{0, -50, 0, -50} {
+		l.Place(scene.None, "Wall", stone, float64(10*i), 0, z)
+	}
+	l.Place(scene.None, "Gate", l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("wood", 1, 0, 0, 1)), 40, 0, 0)
+	return l.Scene
+}
+
+// facing looks at the street from 5 units before it, and sees a width of it around x.
+func facing(x, width, far float64) stats.View {
+	return stats.View{Position: mgl64.Vec3{x, 0, 5}, Forward: mgl64.Vec3{0, 0, -1}, Up: mgl64.Vec3{0, 1, 0}, Height: width, Aspect: 1, Far: far}
+}
+
+var streetViews = []stats.View{facing(0, 2, 0), facing(20, 50, 10), facing(20, 50, 0), facing(-20, 2, 0)}
+
+func batched(t testing.TB, s *scene.Scene, options batching.Options) (*scene.Scene, *batching.Plan) {
+	t.Helper()
+	out, plan, err := batching.Run(t.Context(), s, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out, plan
+}
+
+func compare(t testing.TB, options stats.Options, scenes ...*scene.Scene) *stats.Report {
+	t.Helper()
+	var files []stats.File
+	for i, s := range scenes {
+		files = append(files, stats.File{Name: string(rune('a'+i)) + ".glb", Scene: s, Bytes: int64(1000 * (i + 1))})
+	}
+	r, err := stats.Compare(t.Context(), files, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func expect[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+func TestFiguresOfAStreet(t *testing.T) {
+	merged, _ := batched(t, street(), batching.Options{DrawCost: new(1e9)})
+	r := compare(t, stats.Options{Views: streetViews, DrawCost: new(100.0)}, street(), merged)
+	before, after := r.Files[0], r.Files[1]
+	expect(t, "frames before", before.Frames, []stats.Frame{{1, 12, 112}, {3, 36, 336}, {5, 60, 560}, {0, 0, 0}})
+	expect(t, "frames after", after.Frames, []stats.Frame{{1, 48, 148}, {2, 60, 260}, {2, 60, 260}, {0, 0, 0}})
+	expect(t, "per view after", after.PerView, stats.PerView{
+		Draws: stats.Spread{1.25, 2, 2}, Triangles: stats.Spread{42, 60, 60}, FrameCost: stats.Spread{167, 260, 260},
+		OutOfView: stats.Spread{15, 36, 36}, MaterialSwitches: stats.Spread{1.25, 2, 2}, ShaderSwitches: stats.Spread{0.75, 1, 1},
+	})
+	// A box is 24 vertices of 32 bytes, and 36 indices.
+	expect(t, "storage before", before.Storage, stats.Storage{stats.IndexWidths{Bits16: 5}, 2 * 24 * 32, 2 * 36 * 2, 2})
+	expect(t, "storage after", after.Storage, stats.Storage{stats.IndexWidths{Bits16: 2}, 5 * 24 * 32, 5 * 36 * 2, 2})
+	expect(t, "change in draws", after.Change["draws"], -0.6)
+	expect(t, "change in size", after.Change["bytes"], 1)
+}
+
+func TestThe95thPercentileLeavesOutOneViewInTwenty(t *testing.T) {
+	views := []stats.View{facing(20, 50, 0), facing(20, 50, 10)}
+	for range 18 {
+		views = append(views, facing(0, 2, 0))
+	}
+	expect(t, "draws", compare(t, stats.Options{Views: views}, street()).Files[0].PerView.Draws, stats.Spread{1.3, 3, 5})
+}
+
+func TestVisibleNeighboursShareADraw(t *testing.T) {
+	merged, plan := batched(t, street(), batching.Options{Culling: batching.CullRange})
+	m := plan.Map(merged)
+	bare := merged.Clone()
+	for i := range bare.Meshes {
+		p := bare.Meshes[i].Primitives[0]
+		bare.Meshes[i].Primitives = []scene.Primitive{{Geometry: p.Load(nil), Material: p.Material}}
+	}
+	mapped, err := stats.WithMap(t.Context(), bare, m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := compare(t, stats.Options{Views: streetViews, Culling: batching.CullRange, DrawCost: new(0.0)}, street(), merged, mapped, bare)
+	expect(t, "by range", r.Files[1].Frames, []stats.Frame{{1, 12, 12}, {2, 36, 36}, {2, 60, 60}, {0, 0, 0}})
+	expect(t, "by map", r.Files[2].Frames, r.Files[1].Frames)
+	expect(t, "without the map", r.Files[3].Frames[0], stats.Frame{1, 48, 48})
+
+	if _, err := stats.WithMap(t.Context(), street(), m); err == nil {
+		t.Error("the source took the output's map")
+	}
+	m.Batches[0].Ranges[0].Count += 3
+	if _, err := stats.WithMap(t.Context(), bare, m); err == nil {
+		t.Error("ranges that overlap were taken")
+	}
+}
+
+func TestAGapInARunCostsADraw(t *testing.T) {
+	merged, _ := batched(t, street(), batching.Options{Culling: batching.CullRange})
+	walls := merged.Meshes[0].Primitives[0].RangeBounds()
+	// A thin view along the line from the batch's first wall to its last sees neither of the others.
+	first, last := walls[0].Centre(), walls[3].Centre()
+	view := stats.View{Position: first, Forward: last.Sub(first), Up: mgl64.Vec3{0, 1, 0}, Height: 1, Aspect: 1, Far: last.Sub(first).Len()}
+	r := compare(t, stats.Options{Views: []stats.View{view}, Culling: batching.CullRange, DrawCost: new(0.0)}, merged)
+	expect(t, "frame", r.Files[0].Frames[0], stats.Frame{2, 24, 24})
+}
+
+func TestOverrunsNameTheWorstViewAndItsCulprits(t *testing.T) {
+	r := compare(t, stats.Options{Views: streetViews}, street())
+	expect(t, "at the limits", r.Check(0, stats.Budget{Draws: new(5), Triangles: new(60), Bytes: new(int64(1000))}), nil)
+	overruns := r.Check(0, stats.Budget{Draws: new(2), Triangles: new(59), Bytes: new(int64(999))})
+	expect(t, "draws", *overruns[0].Worst, stats.Worst{
+		View: 2, ViewsOver: 2,
+		Materials: []stats.Culprit{{`material 0 "stone"`, 4, 48}, {`material 1 "wood"`, 1, 12}},
+		Objects:   []stats.Culprit{{`nodes like "Wall"`, 4, 48}, {`nodes like "Gate"`, 1, 12}},
+	})
+	expect(t, "triangles", overruns[1].Worst.Objects[0], stats.Culprit{`node 0 "Wall"`, 1, 12})
+	expect(t, "size", overruns[2], stats.Overrun{File: "a.glb", Limit: stats.MaxSize, Budget: 999, Value: 1000})
+}
+
+func TestMeansAgreeOnAnyNumberOfCPUs(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	village := sample.Village(8)
+	for _, culling := range []batching.Culling{batching.CullBox, batching.CullSphere, batching.CullRange} {
+		merged, _ := batched(t, village, batching.Options{Culling: culling})
+		runtime.GOMAXPROCS(1)
+		gauge, err := stats.NewGauge(village, stats.Options{Culling: culling})
+		if err != nil {
+			t.Fatal(err)
+		}
+		quick := gauge.Mean(merged)
+		runtime.GOMAXPROCS(7)
+		c := compare(t, stats.Options{Culling: culling}, village, merged).Files[1]
+		expect(t, string(culling), quick, stats.Mean{c.Draws, c.PerView.Draws.Mean, c.PerView.Triangles.Mean, c.PerView.FrameCost.Mean})
+	}
+}
+
+func TestInstancesAreObjects(t *testing.T) {
+	l := sample.NewLevel()
+	node := l.Place(scene.None, "Posts", l.AddMesh(sample.Box(1, 1, 1), scene.None), 0, 0, 0)
+	l.Nodes[node].Instances = scene.Attributes{}.With("TRANSLATION", scene.FloatAccessor([]float32{0, 0, 0, 20, 0, 0, 40, 0, 0}, 3))
+	c := compare(t, stats.Options{Views: streetViews[:1]}, l.Scene).Files[0]
+	expect(t, "frame", c.Frames[0], stats.Frame{1, 36, 2036})
+	expect(t, "out of view", c.PerView.OutOfView.Mean, 24)
+	views := compare(t, stats.Options{}, l.Scene).Views
+	if first, last := views[0].Position.X(), views[len(views)-1].Position.X(); first > 1 || last < 39 {
+		t.Errorf("views lie from %v to %v, and the instances from 0 to 40", first, last)
+	}
+}
