@@ -2,6 +2,7 @@ package scene
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -9,20 +10,46 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Validate checks what every step relies on: references lead somewhere, nodes
-// form trees, attributes agree in length, indices address vertices, and
-// positions are finite. Importers call it; call it on a scene that you build.
+// form trees, attributes agree in length, indices address vertices, positions
+// are finite, and the scene is within limits such as [MaxObjects]. Importers
+// call it; call it on a scene that you build.
 func (s *Scene) Validate(ctx context.Context) error {
-	for _, check := range []func() error{s.validateReferences, s.validateTree, s.validateNodes, s.validateAnimations} {
+	for _, check := range []func() error{s.validateMaterials, s.validateReferences, s.validateTree, s.validateNodes, s.validateAnimations} {
 		if err := check(); err != nil {
 			return err
 		}
 	}
 	return s.validateMeshes(ctx)
+}
+
+// validateMaterials goes by the slots and not by their paths, which repeat where a key does.
+func (s *Scene) validateMaterials() error {
+	for i, material := range s.Materials {
+		if strings.Count(string(material.JSON), `{`) < 2 {
+			continue
+		}
+		slots := material.Slots()
+		if len(slots) > MaxSlots {
+			return fmt.Errorf("%s has more than the limit of %d textures", Describe(KindMaterial, i, material.Name()), MaxSlots)
+		}
+		for _, slot := range slots {
+			if slot.Texture < 0 || slot.Texture >= len(s.Textures) {
+				return danglingError(KindMaterial, i, KindTexture, slot.Texture, len(s.Textures))
+			}
+		}
+	}
+	return nil
+}
+
+func danglingError(from Kind, i int, to Kind, index, count int) error {
+	if index < 0 {
+		return fmt.Errorf("%s %d refers to a %s by a number that is no index", from, i, to)
+	}
+	return fmt.Errorf("%s %d refers to %s %d, but there are %d %s", from, i, to, index, count, to.List())
 }
 
 func (s *Scene) validateReferences() (err error) {
@@ -35,7 +62,7 @@ func (s *Scene) validateReferences() (err error) {
 	)
 	check := func(kind Kind, index int) int {
 		if (index < 0 || index >= s.Len(kind)) && err == nil {
-			err = fmt.Errorf("%s %d refers to %s %d, but there are %d %s", from, i, kind, index, s.Len(kind), kind.List())
+			err = danglingError(from, i, kind, index, s.Len(kind))
 		}
 		return index
 	}
@@ -58,7 +85,8 @@ func (s *Scene) validateTree() error {
 			hasParent[child] = true
 		}
 	}
-	if tree := s.Tree(); len(tree.Order) < len(s.Nodes) {
+	tree := s.Tree()
+	if len(tree.Order) < len(s.Nodes) {
 		reached := make([]bool, len(s.Nodes))
 		for _, node := range tree.Order {
 			reached[node] = true
@@ -78,7 +106,7 @@ func (s *Scene) validateTree() error {
 			listedBy[node] = i + 1
 		}
 	}
-	return nil
+	return s.validateWork(tree)
 }
 
 func (s *Scene) validateNodes() error {
@@ -90,6 +118,9 @@ func (s *Scene) validateNodes() error {
 		}
 	}
 	for i, skin := range s.Skins {
+		if len(skin.Joints) == 0 {
+			return fmt.Errorf("%s has no joints", Describe(KindSkin, i, skin.Name))
+		}
 		if binds := skin.InverseBinds; binds != nil && (binds.Format.Dimension != 16 || binds.Count < len(skin.Joints)) {
 			return fmt.Errorf("%s needs a 4×4 inverse bind matrix for each of its %d joints", Describe(KindSkin, i, skin.Name), len(skin.Joints))
 		}
@@ -105,7 +136,8 @@ func (s *Scene) validateAnimations() error {
 			}
 		}
 		for k, sampler := range animation.Samplers {
-			if sampler.Input == nil || sampler.Output == nil || sampler.Output.Count < sampler.Input.Count || !finite(sampler.Input.Floats()) {
+			if sampler.Input == nil || sampler.Output == nil || sampler.Input.Format.Dimension != 1 ||
+				sampler.Output.Count < sampler.Input.Count || !sampler.Input.Finite() {
 				return fmt.Errorf("%s, sampler %d: needs finite times and a value for each", Describe(KindAnimation, i, animation.Name), k)
 			}
 		}
@@ -124,7 +156,7 @@ func (s *Scene) validateMeshes(ctx context.Context) error {
 		for i, p := range s.Meshes[m].Primitives {
 			if !geometries[p.Geometry] && p.Recipe == nil {
 				accessor := p.Attributes.Get(vertexfmt.Position)
-				jobs = append(jobs, job{m, i, !positions[accessor]})
+				jobs = append(jobs, job{m, i, accessor != nil && !positions[accessor]})
 				geometries[p.Geometry], positions[accessor] = true, true
 			}
 		}
@@ -134,7 +166,7 @@ func (s *Scene) validateMeshes(ctx context.Context) error {
 		mesh := &s.Meshes[job.mesh]
 		g := mesh.Primitives[job.primitive].Geometry
 		err := g.validate(indices)
-		if err == nil && job.newPositions && !finite(g.Positions()) {
+		if err == nil && job.newPositions && !g.Attributes.Get(vertexfmt.Position).Finite() {
 			err = errors.New("POSITION holds NaN or infinity; repair the mesh and export it again")
 		}
 		if err != nil {
@@ -153,8 +185,11 @@ func (g *Geometry) validate(indices *[]uint32) error {
 		return err
 	}
 	for i, target := range g.Targets {
+		if len(target) > MaxAttributes {
+			return errAttributes
+		}
 		for _, a := range target {
-			if a.Count != vertices || a.Semantic == vertexfmt.Position && (a.Format.Dimension != 3 || !finite(a.Floats())) {
+			if a.Count != vertices || a.Semantic == vertexfmt.Position && (a.Format.Dimension != 3 || !a.Finite()) {
 				return fmt.Errorf("morph target %d: %s needs a finite value for each of %d vertices", i, a.Semantic, vertices)
 			}
 		}
@@ -176,7 +211,12 @@ func (g *Geometry) validate(indices *[]uint32) error {
 	return nil
 }
 
+var errAttributes = fmt.Errorf("there are more than the limit of %d attributes", MaxAttributes)
+
 func validateAttributes(attributes Attributes, count int) error {
+	if len(attributes) > MaxAttributes {
+		return errAttributes
+	}
 	for _, a := range attributes {
 		if a.Count != count {
 			return fmt.Errorf("%s has %d values, but %s has %d", a.Semantic, a.Count, attributes[0].Semantic, count)
@@ -203,12 +243,35 @@ func dimensions(semantic string) (low, high uint8) {
 	return 1, math.MaxUint8
 }
 
-func finite(values []float32) bool {
-	// Adding one to the exponent carries into the sign bit only where it is all ones.
-	const exponent, one = 0x7f800000, 0x00800000
-	var carries uint32
-	for _, bits := range raw.Cast[uint32](values) {
-		carries |= bits&exponent + one
+// Finite reports whether a holds neither NaN nor infinity.
+func (a *Accessor) Finite() bool {
+	switch size := a.Format.Size(); {
+	case !a.Format.Component.IsFloat():
+		return true
+	case a.Format.Component != vertexfmt.Float32:
+		return FloatAccessor(a.Floats(), 1).Finite()
+	case a.Stride == size:
+		return finite(a.Data[:a.Count*size])
 	}
-	return carries>>31 == 0
+	for i := range a.Count {
+		if !finite(a.Element(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// finite tests float32 values two at a time: adding one to an exponent carries
+// into the sign bit only where it is all ones.
+func finite(data []byte) bool {
+	const exponents, ones, signs = 0x7f8000007f800000, 0x0080000000800000, 0x8000000080000000
+	var carries uint64
+	for le := binary.LittleEndian; len(data) >= 32; data = data[32:] {
+		carries |= (le.Uint64(data)&exponents + ones) | (le.Uint64(data[8:])&exponents + ones) |
+			(le.Uint64(data[16:])&exponents + ones) | (le.Uint64(data[24:])&exponents + ones)
+	}
+	for ; len(data) >= 4; data = data[4:] {
+		carries |= uint64(binary.LittleEndian.Uint32(data))&exponents + ones
+	}
+	return carries&signs == 0
 }

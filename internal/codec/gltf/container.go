@@ -62,10 +62,18 @@ func split(data []byte) (container, error) {
 	if promised > int64(len(data)) {
 		return container{}, fmt.Errorf("the file is truncated: its header promises %d bytes, but it has %d; copy or download it again", promised, len(data))
 	}
-	var c container
-	for rest := data[glbHeaderSize:max(promised, glbHeaderSize)]; len(rest) >= chunkHeaderSize; {
+	return splitChunks(data[glbHeaderSize:], int64(len(data))-promised)
+}
+
+// splitChunks reads the chunks that start before the last trailing bytes. Some
+// exporters leave the headers out of the file's length, so one may reach into those.
+func splitChunks(rest []byte, trailing int64) (c container, err error) {
+	for int64(len(rest)) >= chunkHeaderSize+trailing {
 		size, kind := int64(binary.LittleEndian.Uint32(rest)), string(rest[4:chunkHeaderSize])
 		if rest = rest[chunkHeaderSize:]; size > int64(len(rest)) {
+			if kind != chunkJSON && kind != chunkBinary {
+				break // padding or junk
+			}
 			return container{}, fmt.Errorf("the file is truncated: chunk %q promises %d bytes, but %d remain", kind, size, len(rest))
 		}
 		switch {

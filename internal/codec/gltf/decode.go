@@ -1,14 +1,17 @@
 package gltf
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Resolver returns the content of the side file that a URI names. Its error
@@ -18,10 +21,16 @@ type Resolver func(uri string) ([]byte, error)
 type decoder struct {
 	*document
 	resolve   Resolver
+	strays    strays
 	buffers   [][]byte
 	views     [][]byte
 	accessors []*scene.Accessor
 	messages  []diag.Message
+	warned    map[string]int
+
+	files         map[*byte]bool // that have been fetched
+	fetched, made int64          // bytes: of the files, and of what was decompressed or filled in
+	rewritten     map[*scene.Accessor]bool
 }
 
 // Decode reads a .glb or .gltf file. The scene shares the memory of data and of
@@ -32,14 +41,15 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 	if err != nil {
 		return nil, nil, err
 	}
-	strays := make(chan []stray, 1)
-	go func() { strays <- findStrays(unsafe.String(unsafe.SliceData(file.json), len(file.json))) }()
-	d := &decoder{resolve: resolve}
-	if d.document, err = parse(file.json); err != nil {
+	d := &decoder{
+		resolve: resolve, fetched: int64(len(file.binary)),
+		warned: map[string]int{}, files: map[*byte]bool{}, rewritten: map[*scene.Accessor]bool{},
+	}
+	if err := d.readDocument(file.json); err != nil {
 		return nil, nil, err
 	}
 	if file.otherChunks > 0 {
-		d.messages = append(d.messages, diag.Message{ID: "glb-chunks", Text: fmt.Sprintf("%d GLB chunks of unknown type are left out", file.otherChunks)})
+		d.warn(diag.Message{ID: "glb-chunks", Text: fmt.Sprintf("%d GLB chunks of unknown type are left out", file.otherChunks)})
 	}
 	s := &scene.Scene{
 		Asset: scene.JSON(d.Asset), Default: d.Scene.optional(), Properties: d.properties.scene(),
@@ -58,15 +68,47 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 		func() error { return d.readAnimations(s) },
 		func() error { return d.readMaterials(s) },
 		func() error { return d.readImages(s) },
-		func() error { return keepStrays(s, <-strays) },
+		func() error { return d.keepStrays(s) },
+		func() error { return d.checkReuse(s) },
+		func() error { return d.repair(ctx, s) },
 		ctx.Err,
 	} {
 		if err := step(); err != nil {
 			return nil, nil, err
 		}
 	}
-	d.readExtensions(s)
+	if d.readExtensions(s); s.Pinned == nil {
+		d.dropEmptyAnimations(s)
+	}
 	return s, d.messages, nil
+}
+
+func (d *decoder) readDocument(text []byte) (err error) {
+	if err := checkObjectCount(text); err != nil {
+		return err
+	}
+	if !utf8.Valid(text) {
+		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
+		d.warn(diag.Message{
+			ID: "not-utf8", Text: "its text is not UTF-8, so some letters become \ufffd, as they do in engines", Remedy: "save it as UTF-8",
+		})
+	}
+	found := make(chan strays, 1)
+	go func() { found <- findStrays(unsafe.String(unsafe.SliceData(text), len(text))) }()
+	d.document, err = parse(text)
+	d.strays = <-found
+	if masked := d.strays.maskLookalikes(text); masked != nil {
+		d.document, err = parse(masked)
+	}
+	return err
+}
+
+// warn keeps the first few messages of each ID, so that one mistake in an export floods nobody.
+func (d *decoder) warn(message diag.Message) {
+	const most = 10
+	if d.warned[message.ID]++; d.warned[message.ID] <= most {
+		d.messages = append(d.messages, message)
+	}
 }
 
 func verbatims(list []verbatim) []scene.JSON {
@@ -78,9 +120,10 @@ func verbatims(list []verbatim) []scene.JSON {
 }
 
 func (d *decoder) readMaterials(s *scene.Scene) error {
-	for name, list := range map[string][]verbatim{"material": d.Materials, "texture": d.Textures, "sampler": d.Samplers, "camera": d.Cameras} {
-		if i := slices.IndexFunc(list, func(v verbatim) bool { return !strings.HasPrefix(string(v), "{") }); i >= 0 {
-			return fmt.Errorf("%s %d is not a JSON object", name, i)
+	kinds := []scene.Kind{scene.KindMaterial, scene.KindTexture, scene.KindSampler, scene.KindCamera}
+	for k, list := range [][]verbatim{d.Materials, d.Textures, d.Samplers, d.Cameras} {
+		if i := slices.IndexFunc(list, func(v verbatim) bool { return !v.isObject() }); i >= 0 {
+			return fmt.Errorf("%s %d is not a JSON object", kinds[k], i)
 		}
 	}
 	for _, material := range d.Materials {
@@ -124,16 +167,27 @@ func (d *decoder) readExtensions(s *scene.Scene) {
 	}
 	slices.Sort(unknown)
 	s.Pinned = &scene.Pinned{Extensions: slices.Compact(unknown)}
+	d.pin(s.Pinned)
+}
+
+// pin lists every view and accessor. Empty ones, which glTF forbids, keep their numbers as a few zeros.
+func (d *decoder) pin(pinned *scene.Pinned) {
 	for i, view := range d.BufferViews {
-		s.Pinned.Views = append(s.Pinned.Views, scene.View{
-			Name: view.Name, Data: d.views[i], Stride: view.ByteStride.int(), Target: view.Target.int(), Properties: view.scene(),
-		})
+		kept := scene.View{Name: view.Name, Data: d.views[i], Stride: view.ByteStride.int(), Target: max(view.Target.int(), targetNone), Properties: view.scene()}
+		if len(kept.Data) == 0 {
+			kept.Data, kept.Stride = make([]byte, 4), 0
+		}
+		pinned.Views = append(pinned.Views, kept)
 	}
 	for i, a := range d.Accessors {
-		pinned := scene.PinnedAccessor{Accessor: d.accessors[i], View: a.BufferView.optional(), Offset: a.ByteOffset.int()}
-		if a.Sparse != nil {
-			pinned.View = scene.None
+		kept := scene.PinnedAccessor{Accessor: d.accessors[i], View: a.BufferView.optional(), Offset: a.ByteOffset.int()}
+		if kept.Count == 0 {
+			kept.Accessor = new(*kept.Accessor)
+			kept.Array = vertexfmt.NewArray(kept.Format, 1)
 		}
-		s.Pinned.Accessors = append(s.Pinned.Accessors, pinned)
+		if a.Sparse != nil || d.accessors[i].Count == 0 || d.rewritten[kept.Accessor] {
+			kept.View = scene.None
+		}
+		pinned.Accessors = append(pinned.Accessors, kept)
 	}
 }

@@ -9,21 +9,6 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-// An accessor that is sparse or has no buffer view states a count with no bytes
-// behind it. Together they may take this much, and so much for each byte of the buffers.
-const (
-	impliedBytes        = 16 << 20
-	impliedBytesPerByte = 1024
-)
-
-func (d *decoder) impliedAllowance() int64 {
-	allowance := int64(impliedBytes)
-	for _, buffer := range d.buffers {
-		allowance += impliedBytesPerByte * int64(len(buffer))
-	}
-	return allowance
-}
-
 func (d *decoder) readAccessors() error {
 	allowance := d.impliedAllowance()
 	slab := make([]scene.Accessor, len(d.Accessors))
@@ -40,7 +25,7 @@ func (d *decoder) readAccessors() error {
 func (d *decoder) readAccessor(a *scene.Accessor, source *accessor, allowance *int64) (err error) {
 	a.Name, a.Properties = source.Name, source.scene()
 	if source.decoded != nil {
-		a.Array = *source.decoded
+		a.Array, d.made = *source.decoded, d.made+int64(len(source.decoded.Data))
 		return nil
 	}
 	if a.Format, a.Columns, err = source.format(); err != nil {
@@ -49,7 +34,12 @@ func (d *decoder) readAccessor(a *scene.Accessor, source *accessor, allowance *i
 	if a.Count = source.Count.int(); a.Count == invalid {
 		return fmt.Errorf("%v is not a count", source.Count)
 	}
-	if source.BufferView != nil {
+	stored := source.BufferView.optional() != scene.None
+	if a.Count == 0 { // whatever view it names
+		a.Stride = a.Format.Size()
+		return nil
+	}
+	if stored {
 		if a.Array, err = d.array(source, a.Format, a.Count); err != nil || source.Sparse == nil {
 			return err
 		}
@@ -59,11 +49,11 @@ func (d *decoder) readAccessor(a *scene.Accessor, source *accessor, allowance *i
 		return fmt.Errorf("it claims %d elements, far more than the file has data for", a.Count)
 	}
 	dense := vertexfmt.Array{Format: a.Format, Count: a.Count, Stride: size, Data: make([]byte, a.Count*size)}
-	if source.BufferView != nil {
+	if stored {
 		vertexfmt.Convert(dense, a.Array)
 	}
-	a.Array, a.Sparse = dense, source.BufferView == nil
-	if source.Sparse == nil {
+	a.Array, a.Sparse, d.made = dense, !stored, d.made+int64(len(dense.Data))
+	if source.Sparse == nil || source.Sparse.Count == 0 {
 		return nil
 	}
 	return d.substitute(dense, source.Sparse)
@@ -146,8 +136,12 @@ func (d *decoder) accessor(index int) (*scene.Accessor, error) {
 
 func (d *decoder) attributes(indices map[string]integer) (scene.Attributes, error) {
 	attributes := make(scene.Attributes, 0, len(indices))
-	for semantic := range indices {
-		attributes = append(attributes, scene.Attribute{Semantic: semantic})
+	for semantic, index := range indices {
+		if semantic == "" {
+			return nil, errors.New("an attribute has no name")
+		} else if index.optional() != scene.None {
+			attributes = append(attributes, scene.Attribute{Semantic: semantic})
+		}
 	}
 	slices.SortFunc(attributes, func(a, b scene.Attribute) int { return vertexfmt.CompareNames(a.Semantic, b.Semantic) })
 	for i := range attributes {

@@ -46,7 +46,11 @@ func (d *decoder) readViews() error {
 			return fmt.Errorf("buffer view %d: the stride %v is not between 4 and %d", i, view.ByteStride, maxStride)
 		}
 		if isMeshopt(view.Extensions, "") {
-			continue // see decompressViews
+			d.made += int64(view.ByteLength.int()) // decompressViews checks and fills it
+			continue
+		}
+		if view.ByteLength == 0 {
+			continue // wherever it is said to lie
 		}
 		var err error
 		if d.views[i], err = d.bufferRange(view.Buffer.int(), view.ByteOffset.int(), view.ByteLength.int()); err != nil {
@@ -63,6 +67,9 @@ func (d *decoder) bufferRange(buffer, offset, length int) ([]byte, error) {
 		return nil, fmt.Errorf("its buffer is not among the file's %d", len(d.buffers))
 	}
 	data := d.buffers[buffer]
+	if data == nil {
+		return nil, fmt.Errorf("buffer %d has no data: it has no uri, and is not the binary chunk of a .glb", buffer)
+	}
 	if offset == invalid || length == invalid || length > len(data)-offset {
 		return nil, fmt.Errorf("it lies outside the %d bytes of buffer %d", len(data), buffer)
 	}
@@ -79,11 +86,19 @@ func (d *decoder) view(index int) ([]byte, error) {
 // fetch returns what a URI holds or names, and the media type of a data URI.
 func (d *decoder) fetch(uri string) (data []byte, mediaType string, err error) {
 	const scheme = "data:"
-	if len(uri) < len(scheme) || !strings.EqualFold(uri[:len(scheme)], scheme) {
+	if len(uri) >= len(scheme) && strings.EqualFold(uri[:len(scheme)], scheme) {
+		data, mediaType, err = decodeDataURI(uri[len(scheme):])
+	} else {
 		data, err = d.resolve(uri)
-		return data, "", err
 	}
-	header, payload, _ := strings.Cut(uri[len(scheme):], ",")
+	if len(data) > 0 && !d.files[&data[0]] { // naming a file again adds no data
+		d.files[&data[0]], d.fetched = true, d.fetched+int64(len(data))
+	}
+	return data, mediaType, err
+}
+
+func decodeDataURI(rest string) (data []byte, mediaType string, err error) {
+	header, payload, _ := strings.Cut(rest, ",")
 	mediaType, _, _ = strings.Cut(header, ";")
 	if payload, err = url.PathUnescape(payload); err == nil {
 		if data = []byte(payload); strings.HasSuffix(strings.ToLower(header), ";base64") {
@@ -103,7 +118,7 @@ func (d *decoder) readImages(s *scene.Scene) error {
 			mediaType string
 			err       error
 		)
-		if source.BufferView != nil {
+		if source.BufferView.optional() != scene.None {
 			image.Data, err = d.view(source.BufferView.int())
 		} else if source.URI != "" {
 			image.Data, mediaType, err = d.fetch(source.URI)
@@ -116,6 +131,10 @@ func (d *decoder) readImages(s *scene.Scene) error {
 			})
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", object, err)
+		} else if len(image.Data) == 0 && image.Extensions == "" {
+			// glTF wants a source, and has no empty views.
+			image.Data, image.URI = nil, cmp.Or(source.URI, "missing.png")
+			d.warn(diag.Message{ID: "image-empty", Object: object, Text: "it has no data", Remedy: fmt.Sprintf("the output refers to %q instead", image.URI)})
 		}
 		image.MimeType = cmp.Or(scene.ImageType(image.Data), source.MimeType, mediaType)
 		s.Images = append(s.Images, image)

@@ -1,9 +1,10 @@
 package gltf
 
 import (
+	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -36,6 +37,9 @@ func (d *decoder) geometry(p *primitive, shared map[string]*scene.Geometry) (g *
 	}
 	if g.Attributes, err = d.attributes(p.Attributes); err != nil {
 		return nil, err
+	}
+	if g.VertexCount() > 0 { // some exporters write an empty accessor for what a mesh lacks
+		g.Attributes = slices.DeleteFunc(g.Attributes, func(a scene.Attribute) bool { return a.Count == 0 })
 	}
 	if g.Indices, err = d.accessor(p.Indices.optional()); err != nil {
 		return nil, fmt.Errorf("indices: %w", err)
@@ -89,7 +93,7 @@ func (d *decoder) readAnimations(s *scene.Scene) error {
 		for k, sampler := range source.Samplers {
 			input, inputErr := d.accessor(sampler.Input.int())
 			output, outputErr := d.accessor(sampler.Output.int())
-			if err := errors.Join(inputErr, outputErr); err != nil {
+			if err := cmp.Or(inputErr, outputErr); err != nil {
 				return fmt.Errorf("%s, sampler %d: %w", scene.Describe(scene.KindAnimation, i, source.Name), k, err)
 			}
 			animation.Samplers = append(animation.Samplers, scene.AnimationSampler{

@@ -97,7 +97,7 @@ func (d *decoder) readInstances(node *scene.Node) (err error) {
 	}
 	indices := map[string]integer{}
 	for semantic, index := range scene.JSON(node.Extensions.Get(instancesPath).Raw).Members() {
-		indices[semantic] = integer(index.Num)
+		indices[semantic] = integer(jsonIndex(index))
 	}
 	if len(indices) == 0 {
 		return nil

@@ -47,7 +47,11 @@ type properties struct {
 }
 
 func (p *properties) scene() scene.Properties {
-	return scene.Properties{Extensions: scene.JSON(p.Extensions), Extras: scene.JSON(p.Extras)}
+	kept := scene.Properties{Extras: scene.JSON(p.Extras)}
+	if p.Extensions.isObject() { // null and [] stand for none
+		kept.Extensions = scene.JSON(p.Extensions)
+	}
+	return kept
 }
 
 type root struct {
@@ -171,9 +175,9 @@ func (i integer) int() int {
 	return int(i)
 }
 
-// optional returns scene.None for an absent index.
+// optional returns scene.None for an absent index, which some exporters write as -1.
 func (i *integer) optional() int {
-	if i == nil {
+	if i == nil || *i == -1 {
 		return scene.None
 	}
 	return i.int()
@@ -192,6 +196,8 @@ func ints(list []integer) []int {
 
 // verbatim is a JSON value as it was written.
 type verbatim string
+
+func (v verbatim) isObject() bool { return v != "" && v[0] == '{' }
 
 func (v *verbatim) UnmarshalJSON(text []byte) error {
 	*v = verbatim(text)

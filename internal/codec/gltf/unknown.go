@@ -1,7 +1,9 @@
 package gltf
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -10,76 +12,107 @@ import (
 
 // stray is a member that glTF 2.0 does not define, which the lean structs pass over.
 type stray struct {
-	list             string // "" for the document itself
-	index, primitive int    // primitive is scene.None unless the member is a primitive's
-	key, value       gjson.Result
+	kind        string // of its object, as in definedMembers
+	index, part int    // in a list of the document, and in a list of that object
+	key, value  gjson.Result
 }
 
-// definedMembers lists the members of each kind of object, besides name, extensions and extras.
-func definedMembers(list string) []string {
-	switch list {
+// definedMembers lists the members of each kind of object that is scanned, besides extensions and extras.
+func definedMembers(kind string) []string {
+	switch kind {
 	case "":
 		return []string{"asset", "extensionsUsed", "extensionsRequired", "scene", "scenes", "nodes", "meshes", "accessors",
 			"bufferViews", "buffers", "materials", "textures", "samplers", "cameras", "images", "skins", "animations"}
-	case "scenes":
-		return []string{"nodes"}
-	case "nodes":
-		return []string{"mesh", "translation", "rotation", "scale", "children", "matrix", "camera", "skin", "weights"}
-	case "meshes":
-		return []string{"primitives", "weights"}
-	case "primitives":
+	case "/scenes":
+		return []string{"name", "nodes"}
+	case "/nodes":
+		return []string{"name", "mesh", "translation", "rotation", "scale", "children", "matrix", "camera", "skin", "weights"}
+	case "/meshes":
+		return []string{"name", "primitives", "weights"}
+	case "/meshes/primitives":
 		return []string{"attributes", "indices", "material", "mode", "targets"}
-	case "images":
-		return []string{"uri", "mimeType", "bufferView"}
-	case "skins":
-		return []string{"joints", "skeleton", "inverseBindMatrices"}
-	case "animations":
-		return []string{"channels", "samplers"}
+	case "/accessors":
+		return []string{"bufferView", "componentType", "count", "type", "byteOffset", "min", "max", "normalized", "name", "sparse"}
+	case "/images":
+		return []string{"name", "uri", "mimeType", "bufferView"}
+	case "/skins":
+		return []string{"name", "joints", "skeleton", "inverseBindMatrices"}
+	case "/animations":
+		return []string{"name", "channels", "samplers"}
+	case "/animations/channels":
+		return []string{"sampler", "target"}
+	case "/animations/channels/target":
+		return []string{"node", "path"}
+	case "/animations/samplers":
+		return []string{"input", "output", "interpolation"}
 	}
 	return nil
 }
 
+type strays []stray
+
 // findStrays needs no valid JSON, so it can run beside the decoder.
-func findStrays(text string) []stray {
-	var strays []stray
-	var scan func(object gjson.Result, kind string, defined []string, at stray)
-	scan = func(object gjson.Result, kind string, defined []string, at stray) {
-		object.ForEach(func(key, value gjson.Result) bool {
-			named := key.Str == "name" && kind != "" && kind != "primitives"
-			switch {
-			case named || key.Str == "extensions" || key.Str == "extras" || key.Type != gjson.String:
-			case !slices.Contains(defined, key.Str):
-				at.key, at.value = key, value
-				strays = append(strays, at)
-			case kind == "" || key.Str == "primitives":
-				members := definedMembers(key.Str)
-				if members == nil {
-					break
-				}
-				value.ForEach(func(i, element gjson.Result) bool {
-					within := stray{list: key.Str, index: int(i.Num), primitive: scene.None}
-					if kind != "" {
-						within = stray{list: at.list, index: at.index, primitive: int(i.Num)}
-					}
-					scan(element, key.Str, members, within)
-					return true
-				})
-			}
-			return true
-		})
+func findStrays(text string) (found strays) {
+	found.scan(gjson.Parse(text), definedMembers(""), stray{})
+	return found
+}
+
+func (found *strays) scan(object gjson.Result, defined []string, at stray) {
+	for key, value := range object.ForEach {
+		switch {
+		case key.Type != gjson.String || key.Str == "extensions" || key.Str == "extras":
+		case !slices.Contains(defined, key.Str):
+			*found = append(*found, stray{at.kind, at.index, at.part, key, value})
+		case at.kind == "" || key.Str == "primitives" || strings.HasPrefix(at.kind, "/animations"):
+			found.scanWithin(value, stray{kind: at.kind + "/" + key.Str, index: at.index, part: at.part})
+		}
 	}
-	scan(gjson.Parse(text), "", definedMembers(""), stray{})
-	return strays
+}
+
+// scanWithin scans an object, or each of a list.
+func (found *strays) scanWithin(value gjson.Result, at stray) {
+	defined, number := definedMembers(at.kind), &at.part
+	if strings.Count(at.kind, "/") == 1 {
+		number = &at.index
+	}
+	switch {
+	case defined == nil:
+	case value.IsObject():
+		found.scan(value, defined, at)
+	default:
+		for i, element := range value.ForEach {
+			*number = int(i.Num)
+			found.scan(element, defined, at)
+		}
+	}
+}
+
+// maskLookalikes returns text with other keys for strays such as "Scale", which
+// the decoder would take for glTF's own members. It returns nil if there are none.
+func (found strays) maskLookalikes(text []byte) (masked []byte) {
+	for _, stray := range found {
+		alike := func(member string) bool { return strings.EqualFold(member, stray.key.Str) }
+		if !alike("extras") && !alike("extensions") && !slices.ContainsFunc(definedMembers(stray.kind), alike) {
+			continue
+		}
+		if masked == nil {
+			masked = bytes.Clone(text)
+		}
+		for i := 1; i < len(stray.key.Raw)-1; i++ {
+			masked[stray.key.Index+i] = '_'
+		}
+	}
+	return masked
 }
 
 // keepStrays puts each stray member into the Unknown of its object.
-func keepStrays(s *scene.Scene, strays []stray) error {
+func (d *decoder) keepStrays(s *scene.Scene) error {
 	members := map[*scene.Properties][]byte{}
-	for _, stray := range strays {
+	for _, stray := range d.strays {
 		if err := checkVerbatim(stray.value.Raw); err != nil {
 			return err
 		}
-		if owner := stray.owner(s); owner != nil {
+		if owner := d.owner(s, &stray); owner != nil {
 			members[owner] = append(members[owner], ","+string(scene.Quote(stray.key.Str))+":"+stray.value.Raw...)
 		}
 	}
@@ -90,24 +123,40 @@ func keepStrays(s *scene.Scene, strays []stray) error {
 }
 
 // owner returns nil where a list is written twice and the decoder took the other.
-func (at stray) owner(s *scene.Scene) *scene.Properties {
-	switch i := at.index; {
-	case at.list == "":
+func (d *decoder) owner(s *scene.Scene, at *stray) *scene.Properties {
+	switch kind, i, k := at.kind, at.index, at.part; {
+	case kind == "":
 		return &s.Properties
-	case at.list == "scenes" && i < len(s.Roots):
+	case kind == "/scenes" && i < len(s.Roots):
 		return &s.Roots[i].Properties
-	case at.list == "nodes" && i < len(s.Nodes):
+	case kind == "/nodes" && i < len(s.Nodes):
 		return &s.Nodes[i].Properties
-	case at.list == "meshes" && i < len(s.Meshes) && at.primitive == scene.None:
+	case kind == "/meshes" && i < len(s.Meshes):
 		return &s.Meshes[i].Properties
-	case at.list == "meshes" && i < len(s.Meshes) && at.primitive < len(s.Meshes[i].Primitives):
-		return &s.Meshes[i].Primitives[at.primitive].Properties
-	case at.list == "images" && i < len(s.Images):
+	case kind == "/meshes/primitives" && i < len(s.Meshes) && k < len(s.Meshes[i].Primitives):
+		return &s.Meshes[i].Primitives[k].Properties
+	case kind == "/accessors" && i < len(d.accessors):
+		return &d.accessors[i].Properties
+	case kind == "/images" && i < len(s.Images):
 		return &s.Images[i].Properties
-	case at.list == "skins" && i < len(s.Skins):
+	case kind == "/skins" && i < len(s.Skins):
 		return &s.Skins[i].Properties
-	case at.list == "animations" && i < len(s.Animations):
-		return &s.Animations[i].Properties
+	case strings.HasPrefix(kind, "/animations") && i < len(s.Animations):
+		return ownerIn(&s.Animations[i], at)
+	}
+	return nil
+}
+
+func ownerIn(a *scene.Animation, at *stray) *scene.Properties {
+	switch kind, k := strings.TrimPrefix(at.kind, "/animations"), at.part; {
+	case kind == "":
+		return &a.Properties
+	case kind == "/channels" && k < len(a.Channels):
+		return &a.Channels[k].Properties
+	case kind == "/channels/target" && k < len(a.Channels):
+		return &a.Channels[k].Target
+	case kind == "/samplers" && k < len(a.Samplers):
+		return &a.Samplers[k].Properties
 	}
 	return nil
 }

@@ -1,0 +1,81 @@
+package scene
+
+import "fmt"
+
+// References multiply: a small file can place a mesh of many primitives on many
+// nodes in many scenes. These limits bound the work that a valid scene stands for.
+const (
+	// MaxObjects is the most primitives on nodes.
+	MaxObjects = 1 << 23
+	// MaxInstances is the most instances of primitives.
+	MaxInstances = 1 << 24
+	// MaxShown is the most nodes, objects and instances that all roots show together.
+	MaxShown = 1 << 25
+	// MaxRootsOfNode is the most roots that may show the same node.
+	MaxRootsOfNode = 1024
+	// MaxDeformed is the most vertices that skins and morph targets move, counted for each node and target.
+	MaxDeformed = 1 << 32
+	// MaxAttributes is the most attributes of a primitive, of a morph target or of instances.
+	MaxAttributes = 256
+	// MaxSlots is the most uses of textures in a material.
+	MaxSlots = 256
+)
+
+// validateWork takes time only for what the scene holds, not for what that multiplies into.
+func (s *Scene) validateWork(tree Tree) error {
+	var objects, instances, deformed, shown int64
+	vertices, morphed := s.deformable()
+	below := make([]int64, len(s.Nodes)) // what each node shows, with its descendants
+	for k := len(tree.Order) - 1; k >= 0; k-- {
+		i := tree.Order[k]
+		if node := &s.Nodes[i]; node.Mesh != None {
+			primitives := int64(len(s.Meshes[node.Mesh].Primitives))
+			objects, deformed = objects+primitives, min(deformed+morphed[node.Mesh], MaxDeformed+1)
+			if len(node.Instances) > 0 {
+				primitives *= int64(node.Instances[0].Count)
+				instances = min(instances+primitives, MaxInstances+1)
+			}
+			if node.Skin != None {
+				deformed += vertices[node.Mesh] + primitives*int64(len(s.Skins[node.Skin].Joints))
+			}
+			below[i] += primitives
+		}
+		if below[i]++; tree.Parents[i] != None {
+			below[tree.Parents[i]] += below[i]
+		}
+	}
+	roots, mostRoots := make([]int64, len(s.Nodes)), int64(0)
+	for _, root := range s.Roots {
+		for _, node := range root.Nodes {
+			roots[node]++
+			shown, mostRoots = shown+below[node], max(mostRoots, roots[node])
+		}
+	}
+	for _, limit := range []struct {
+		count, most int64
+		what        string
+	}{
+		{objects, MaxObjects, "primitives on nodes"},
+		{instances, MaxInstances, "instances"},
+		{mostRoots, MaxRootsOfNode, "scenes that show the same node"},
+		{shown, MaxShown, "nodes and objects in all scenes together"},
+		{deformed, MaxDeformed, "skinned and morphed vertices"},
+	} {
+		if limit.count > limit.most {
+			return fmt.Errorf("it has more than the limit of %d %s; split the level", limit.most, limit.what)
+		}
+	}
+	return nil
+}
+
+// deformable returns for each mesh its vertices, and those of its morph targets.
+func (s *Scene) deformable() (vertices, morphed []int64) {
+	vertices, morphed = make([]int64, len(s.Meshes)), make([]int64, len(s.Meshes))
+	for m := range s.Meshes {
+		for _, p := range s.Meshes[m].Primitives {
+			vertices[m] += int64(p.VertexCount())
+			morphed[m] += int64(p.VertexCount()) * int64(len(p.Targets))
+		}
+	}
+	return vertices, morphed
+}
