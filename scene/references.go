@@ -91,9 +91,11 @@ func (s *Scene) relink(kind Kind, i int, link linker) {
 	case KindTexture:
 		link.json(KindSampler, &s.Textures[i], "sampler")
 		link.json(KindImage, &s.Textures[i], "source")
-		for name := range JSON(s.Textures[i].Get("extensions").Raw).Members() {
-			link.json(KindImage, &s.Textures[i], "extensions."+gjson.Escape(name)+".source")
+		edit := splice{source: s.Textures[i]}
+		for _, extension := range s.Textures[i].Get("extensions").ForEach {
+			edit.link(link, KindImage, extension.Get("source"))
 		}
+		edit.store(&s.Textures[i])
 	case KindSkin:
 		link.list(KindNode, &s.Skins[i].Joints)
 		link.one(KindNode, &s.Skins[i].Skeleton)
@@ -129,15 +131,42 @@ func (link linker) json(kind Kind, object *JSON, paths ...string) {
 		return
 	}
 	for _, path := range paths {
-		if array, rest, found := strings.Cut(path, ".#"); found {
-			for i := range object.Get(array + ".#").Int() {
-				link.json(kind, object, fmt.Sprint(array, ".", i, rest))
-			}
-		} else if old := object.Get(path); old.Type == gjson.Number {
-			if linked := link(kind, int(old.Int())); linked != int(old.Int()) {
-				*object = object.With(path, JSON(strconv.Itoa(linked)))
+		edit := splice{source: *object}
+		if array, rest, found := strings.Cut(path, ".#"); !found {
+			edit.link(link, kind, object.Get(path))
+		} else if list := object.Get(array); list.IsArray() {
+			for _, element := range list.ForEach {
+				if rest != "" {
+					element = element.Get(rest[1:])
+				}
+				edit.link(link, kind, element)
 			}
 		}
+		edit.store(object)
+	}
+}
+
+// splice rewrites numbers in JSON in one pass. It must be given them in order.
+type splice struct {
+	source JSON
+	edited []byte
+	copied int
+}
+
+func (s *splice) link(link linker, kind Kind, old gjson.Result) {
+	if old.Type != gjson.Number {
+		return
+	}
+	if linked := link(kind, int(old.Int())); linked != int(old.Int()) {
+		s.edited = strconv.AppendInt(append(s.edited, s.source[s.copied:old.Index]...), int64(linked), 10)
+		s.copied = old.Index + len(old.Raw)
+	}
+}
+
+// store writes nothing if no number changed.
+func (s *splice) store(dst *JSON) {
+	if s.edited != nil {
+		*dst = JSON(append(s.edited, s.source[s.copied:]...))
 	}
 }
 

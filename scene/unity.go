@@ -1,11 +1,6 @@
 package scene
 
-import (
-	"strconv"
-	"strings"
-
-	"github.com/tidwall/gjson"
-)
+import "strings"
 
 // unity links the meshes and materials that a node's extras.unity holds: those
 // of its renderer, colliders and emitters. It rewrites the JSON in one pass.
@@ -14,36 +9,22 @@ func (link linker) unity(extras *JSON) {
 	if text := string(*extras); !strings.Contains(text, `materials"`) && !strings.Contains(text, `material"`) && !strings.Contains(text, `mesh"`) {
 		return
 	}
-	var (
-		edited []byte
-		copied int
-	)
-	number := func(kind Kind, old gjson.Result) {
-		if old.Type != gjson.Number {
-			return
-		}
-		if linked := link(kind, int(old.Int())); linked != int(old.Int()) {
-			edited = strconv.AppendInt(append(edited, (*extras)[copied:old.Index]...), int64(linked), 10)
-			copied = old.Index + len(old.Raw)
-		}
-	}
+	edit := splice{source: *extras}
 	for key, part := range extras.Get("unity").ForEach {
 		if key.Str == "renderer" && part.Get("materials").IsArray() {
 			for _, material := range part.Get("materials").ForEach {
-				number(KindMaterial, material)
+				edit.link(link, KindMaterial, material)
 			}
 		} else if key.Str == "components" && part.IsArray() {
 			for _, component := range part.ForEach {
 				switch component.Get("type").Str {
 				case "meshCollider", "meshFilter":
-					number(KindMesh, component.Get("mesh"))
+					edit.link(link, KindMesh, component.Get("mesh"))
 				case "particleEmitter":
-					number(KindMaterial, component.Get("material"))
+					edit.link(link, KindMaterial, component.Get("material"))
 				}
 			}
 		}
 	}
-	if edited != nil {
-		*extras = JSON(append(edited, (*extras)[copied:]...))
-	}
+	edit.store(extras)
 }

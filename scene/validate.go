@@ -18,7 +18,10 @@ import (
 // are finite, and the scene is within limits such as [MaxObjects]. Importers
 // call it; call it on a scene that you build.
 func (s *Scene) Validate(ctx context.Context) error {
-	for _, check := range []func() error{s.validateMaterials, s.validateReferences, s.validateTree, s.validateNodes, s.validateAnimations} {
+	if err := parallel.For(ctx, len(s.Materials), s.validateMaterial); err != nil {
+		return err
+	}
+	for _, check := range []func() error{s.validateReferences, s.validateTree, s.validateNodes, s.validateAnimations} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -26,20 +29,15 @@ func (s *Scene) Validate(ctx context.Context) error {
 	return s.validateMeshes(ctx)
 }
 
-// validateMaterials goes by the slots and not by their paths, which repeat where a key does.
-func (s *Scene) validateMaterials() error {
-	for i, material := range s.Materials {
-		if strings.Count(string(material.JSON), `{`) < 2 {
-			continue
-		}
-		slots := material.Slots()
-		if len(slots) > MaxSlots {
-			return fmt.Errorf("%s has more than the limit of %d textures", Describe(KindMaterial, i, material.Name()), MaxSlots)
-		}
-		for _, slot := range slots {
-			if slot.Texture < 0 || slot.Texture >= len(s.Textures) {
-				return danglingError(KindMaterial, i, KindTexture, slot.Texture, len(s.Textures))
-			}
+// validateMaterial goes by the slots and not by their paths, which repeat where a key does.
+func (s *Scene) validateMaterial(i int) error {
+	slots := s.Materials[i].Slots()
+	if len(slots) > MaxSlots {
+		return fmt.Errorf("%s has more than the limit of %d textures", Describe(KindMaterial, i, s.Materials[i].Name()), MaxSlots)
+	}
+	for _, slot := range slots {
+		if slot.Texture < 0 || slot.Texture >= len(s.Textures) {
+			return danglingError(KindMaterial, i, KindTexture, slot.Texture, len(s.Textures))
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -29,9 +30,19 @@ func (e *encoder) writeGraph() {
 		e.ints("nodes", e.Roots[i].Nodes)
 		e.properties(e.Roots[i].Properties)
 	})
+	hollow := map[int]bool{}
+	for i := range e.Meshes {
+		if !slices.ContainsFunc(e.Meshes[i].Primitives, func(p scene.Primitive) bool { return !empty(p) }) {
+			hollow[i] = true
+		}
+	}
 	e.objects("nodes", len(e.Nodes), func(i int) {
 		node := &e.Nodes[i]
 		e.string("name", node.Name)
+		if hollow[node.Mesh] {
+			node = new(*node)
+			node.Mesh, node.Skin, node.Weights, node.Instances = scene.None, scene.None, nil, nil
+		}
 		e.intUnless("mesh", node.Mesh, scene.None)
 		e.intUnless("camera", node.Camera, scene.None)
 		e.intUnless("skin", node.Skin, scene.None)
@@ -73,11 +84,29 @@ func (e *encoder) writeMeshes() {
 	e.objects("meshes", len(e.Meshes), func(m int) {
 		mesh := &e.Meshes[m]
 		e.string("name", mesh.Name)
-		e.objects("primitives", len(mesh.Primitives), func(i int) { e.writePrimitive(&mesh.Primitives[i]) })
-		e.floats("weights", mesh.Weights, 64)
+		primitives, weights := mesh.Primitives, mesh.Weights
+		if slices.ContainsFunc(primitives, empty) {
+			primitives = slices.DeleteFunc(slices.Clone(primitives), empty)
+		}
+		if len(primitives) == 0 {
+			primitives, weights = placeholder(), nil
+		}
+		e.objects("primitives", len(primitives), func(i int) { e.writePrimitive(&primitives[i]) })
+		e.floats("weights", weights, 64)
 		e.properties(mesh.Properties)
 	})
 }
+
+// empty reports whether p has no vertices or no indices, which glTF forbids.
+func empty(p scene.Primitive) bool {
+	return len(p.Attributes) == 0 || p.Attributes[0].Count == 0 || p.Indices != nil && p.Indices.Count == 0
+}
+
+// placeholder keeps the number of a mesh that has nothing to write. No node is given that mesh.
+var placeholder = sync.OnceValue(func() []scene.Primitive {
+	corners := scene.Attributes{{Semantic: vertexfmt.Position, Accessor: scene.FloatAccessor(make([]float32, 9), 3)}}
+	return []scene.Primitive{{Geometry: &scene.Geometry{Attributes: corners}, Material: scene.None}}
+})
 
 func (e *encoder) writePrimitive(p *scene.Primitive) {
 	e.storage.addPrimitive(p)

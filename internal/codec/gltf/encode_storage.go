@@ -15,8 +15,8 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-// maxSideBuffer keeps each .bin within what a browser's ArrayBuffer holds.
-const maxSideBuffer = 1 << 30
+// MaxSideBuffer keeps each .bin within what a browser's ArrayBuffer holds. Only tests change it.
+var MaxSideBuffer int64 = 1 << 30
 
 // storage gives accessors and images their places in views and buffers.
 type storage struct {
@@ -73,7 +73,7 @@ func newStorage(form Form, pinned *scene.Pinned, options Options) *storage {
 		numbers: map[use]int{}, images: map[xxh3.Uint128]int{}, open: map[content]int{},
 	}
 	if form == SideFiles {
-		st.maxBuffer = maxSideBuffer
+		st.maxBuffer = MaxSideBuffer
 	}
 	if pinned == nil {
 		return st
