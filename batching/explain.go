@@ -32,12 +32,36 @@ type explainer struct {
 }
 
 func (e explainer) leftAlone(matches func(*Object) bool) (lines []string) {
-	for i := range e.Objects {
-		if o := &e.Objects[i]; o.Reason != "" && matches(o) {
-			lines = append(lines, fmt.Sprintf("%s stays apart: it is %s", e.object(i), o.Detail))
+	members := make([]int, len(e.Classes))
+	for i, class := range e.classOf {
+		if reason := e.Objects[i].Reason; reason == "" || reason == Shared || reason == SizeLimit {
+			members[class]++
 		}
 	}
+	for i := range e.Objects {
+		o := &e.Objects[i]
+		if o.Reason == "" || !matches(o) {
+			continue
+		}
+		line := fmt.Sprintf("%s stays apart: it is %s", e.object(i), o.Detail)
+		if class := e.classOf[i]; o.Reason == Shared && members[class] == 1 {
+			line += "; nothing else that may merge has its " + e.traits(&e.Classes[class])
+		}
+		lines = append(lines, line)
+	}
 	return lines
+}
+
+// traits lists what sets a class apart.
+func (e explainer) traits(c *Class) string {
+	var traits []string
+	plain := e.aspects(&Class{Space: scene.None, Scenes: "0", Volume: scene.None, LOD: -1, Material: scene.None, Attributes: "triangles"})
+	for i, a := range e.aspects(c) {
+		if a != plain[i] {
+			traits = append(traits, fmt.Sprintf("%s (%s)", a.name, a.value))
+		}
+	}
+	return cmp.Or(strings.Join(traits, " and "), "lack of a name and a material")
 }
 
 func (e explainer) everything() []string {

@@ -1,6 +1,7 @@
 package batching
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -29,9 +30,10 @@ node 0 "a" and node 4 "e" are in different batches: they differ in material (mat
 		{Options{MaxExtent: 2}, "[ab]", "are in different batches: one batch would be longer than --max-extent 2"},
 		{Options{MaxVertices: 12}, "a", `node 0 "a" is cut between`},
 		{Options{Volumes: volumesOf(t, "nook=0,0,0,1,1,1")}, "[ab]", `they differ in volume (number 1, "nook"; none)`},
+		{Options{Culling: CullBox}, "c", `; nothing else that may merge has its group ("cargo") and material (material 0 "wood")`},
 		{Options{Only: []string{"a"}}, "b", `node 1 "b" stays apart: it is not selected by --only`},
 	} {
-		test.options.Culling = CullRange
+		test.options.Culling = cmp.Or(test.options.Culling, CullRange)
 		lines, _, err := planned(t, l.Scene, test.options).Explain(l.Scene, test.pattern)
 		if got := strings.Join(lines, "\n"); err != nil || !strings.Contains(got, test.want) {
 			t.Errorf("%q: got %v\n%s\nwant\n%s", test.pattern, err, got, test.want)

@@ -19,7 +19,9 @@ type Plan struct {
 	Cost         float64
 	Alternatives map[MaterialMerge]float64
 
-	options Options // whose limits [Plan.Explain] cites
+	// For [Plan.Explain].
+	options Options
+	classOf []int32 // of each object that could have merged
 }
 
 // Object is one primitive on one node of the source: a single-material renderer.

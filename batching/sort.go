@@ -33,8 +33,12 @@ func (b *batcher) sort(ctx context.Context) error {
 			strings.Compare(x.Lightmap, y.Lightmap),
 		)
 	})
-	for _, c := range b.classes {
+	b.plan.classOf = make([]int32, len(b.objects))
+	for i, c := range b.classes {
 		b.plan.Classes = append(b.plan.Classes, c.Class)
+		for _, o := range c.objects {
+			b.plan.classOf[o.index] = int32(i)
+		}
 		if c.Space != scene.None {
 			c.toWorld = &b.worlds[c.Space]
 		}
