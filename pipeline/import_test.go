@@ -136,6 +136,19 @@ func TestKSPModelKeepsItsObjects(t *testing.T) {
 	wantEqual(t, "the collider's mesh", fmt.Sprint(collider, p.Meshes[collider].Name), "0hull_collider")
 }
 
+func TestComponentsReachABundleOnceThroughGLTF(t *testing.T) {
+	folder := writeTree(t, map[string][]byte{"part.mu": mutest.Part()})
+	for _, step := range [][2]string{{"part.mu", "part.glb"}, {"part.glb", "part.unity3d"}} {
+		if _, err := pipeline.Import(t.Context(), filepath.Join(folder, step[0]), filepath.Join(folder, step[1]), pipeline.Options{Verify: true}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	steps := string(readTree(t, folder)["part.unity3d.json"])
+	for _, kind := range []string{"light", "camera", "animation", "meshCollider", "particleEmitter"} {
+		wantEqual(t, kind, strings.Count(steps, `{"type":"`+kind+`"`), 1)
+	}
+}
+
 const triangleOBJ = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 
 // outcomes lists each model's name with its output, or what became of it.

@@ -41,6 +41,9 @@ func Verify(ctx context.Context, source, output string, options Options) (*verif
 
 // compare allows the changes that o asks for.
 func (o *Options) compare(ctx context.Context, source, output *scene.Scene) (*verify.Report, error) {
+	if o.ForUnity {
+		source = withoutStandIns(source)
+	}
 	tolerance, err := o.tolerance(source)
 	if err != nil {
 		return nil, err
@@ -121,4 +124,16 @@ func (j *job) verifyStaged(ctx context.Context, output *bundle.Output) error {
 		return &VerifyError{j.input, j.verified}
 	}
 	return err
+}
+
+// withoutStandIns returns s as a bundle has it, which holds the components themselves.
+func withoutStandIns(s *scene.Scene) *scene.Scene {
+	s = s.Clone()
+	s.Animations = slices.DeleteFunc(s.Animations, func(a scene.Animation) bool { return a.IsStandIn() })
+	for i := range s.Nodes {
+		if node := &s.Nodes[i]; node.IsStandIn() {
+			node.Camera, node.Extensions = scene.None, ""
+		}
+	}
+	return s
 }

@@ -28,3 +28,9 @@ func (link linker) unity(extras *JSON) {
 	}
 	edit.store(extras)
 }
+
+// IsStandIn reports whether a node or an animation exists only so that glTF can
+// show a component that some node has in its extras.unity.
+func (p *Properties) IsStandIn() bool {
+	return strings.Contains(string(p.Extras), "standIn") && p.Extras.Get("unity.standIn").Bool()
+}

@@ -16,6 +16,9 @@ import (
 
 func (c *compiler) addComponents(index int) error {
 	node, o := &c.Nodes[index], &c.objects[index]
+	if node.IsStandIn() {
+		return nil
+	}
 	if err := c.addRenderer(index); err != nil {
 		return err
 	}

@@ -59,9 +59,6 @@ func splitExtras(extras scene.JSON) (parts ownParts) {
 	return parts
 }
 
-// isStandIn reports whether an animation exists only to show a Unity component in glTF.
-func isStandIn(extras scene.JSON) bool { return extras.Get("unity.standIn").Bool() }
-
 // addObjects writes the hierarchy, parents first, and returns the nodes that are shown.
 func (c *compiler) addObjects() (shown []int) {
 	wanted := make([]bool, len(c.Nodes))
@@ -105,7 +102,7 @@ func (c *compiler) markPath(marks []bool, node int) {
 func (c *compiler) nameObjects(order []int) {
 	animated := make([]bool, len(c.Nodes))
 	for _, animation := range c.Animations {
-		if !isStandIn(animation.Extras) {
+		if !animation.IsStandIn() {
 			for _, channel := range animation.Channels {
 				c.markPath(animated, channel.Node)
 			}
