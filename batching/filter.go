@@ -3,6 +3,7 @@ package batching
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -20,6 +21,7 @@ import (
 type place struct {
 	space  int    // the nearest marked ancestor, or scene.None
 	scenes string // the roots that show it, as in "0 2 "
+	spared bool   // one of those is among [Options.SpareRoots]
 	matrix *mgl64.Mat4
 }
 
@@ -66,6 +68,7 @@ func (b *batcher) findPlaces() {
 		label := fmt.Sprint(i, " ")
 		for _, node := range root.Nodes {
 			b.places[node].scenes += label
+			b.places[node].spared = b.places[node].spared || slices.Contains(b.SpareRoots, i)
 		}
 	}
 	for _, i := range b.tree.Order {
@@ -75,7 +78,7 @@ func (b *batcher) findPlaces() {
 			continue
 		}
 		above := &b.places[parent]
-		at.scenes = above.scenes
+		at.scenes, at.spared = above.scenes, above.spared
 		// Composing from the ancestor down needs no inverse, which a hidden one lacks.
 		if b.level.Marks[parent].Reason != "" {
 			at.space, at.matrix = parent, new(b.source.Nodes[i].Mat4())
@@ -117,6 +120,8 @@ func (b *batcher) reasonToStay(o *object) (Reason, string) {
 		return Reason(mark.Reason), mark.Detail
 	case b.places[o.Node].scenes == "":
 		return NotInScene, "in no scene"
+	case b.places[o.Node].spared:
+		return NotSelected, "in a scene that is not selected"
 	case b.level.Instructions[o.Node].Zone == o.Node:
 		return Zone, "the shape of a zone"
 	case !b.level.Selected(o.Node, o.primitive.Material):

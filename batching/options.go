@@ -31,6 +31,8 @@ type Options struct {
 	Instancing  bool     `toml:"instancing" section:"Batches" help:"draw repeated meshes by EXT_mesh_gpu_instancing where copying them gains too little"`
 	IDs         bool     `toml:"ids" section:"Batches" help:"number the objects of each batch by EXT_mesh_features, for picking"`
 
+	// SpareRoots lists the roots whose nodes are left alone.
+	SpareRoots []int `toml:"-"`
 	// Views, if any, are what players see. Otherwise views are sampled all over the level.
 	Views []View `toml:"-"`
 	// CopyBudget, if set, limits the bytes that copies of shared meshes add.

@@ -131,7 +131,10 @@ func (w *folderWriter) fill(ctx context.Context, output *Output) error {
 }
 
 func newFolderWriter(s *scene.Scene, stage *assetdir.Stage, options Options) *folderWriter {
-	root := &entry{record: assetdir.Asset{Label: "Root", Type: "root", File: assetdir.RootName}}
+	root := &entry{record: assetdir.Asset{Label: assetdir.RootLabel, Type: "root", File: assetdir.RootName}}
+	if options.Claim != nil {
+		root.record.Source = options.Claim.Source
+	}
 	if options.Treat == nil {
 		root.Vertices = options.Vertices
 	}

@@ -54,7 +54,12 @@ type Attachments map[string][]byte
 // A Claim is the sole right to write an asset folder. Taken before a source is
 // read, it makes readers and other writers wait for the result. A folder written
 // under a claim keeps any file that scenebatch did not write, rather than refusing it.
-type Claim struct{ stage *assetdir.Stage }
+type Claim struct {
+	// Source, if set, is recorded in the manifest.
+	Source string
+
+	stage *assetdir.Stage
+}
 
 // ClaimFolder waits until the folder at path is free, and mends what a killed writer left.
 func ClaimFolder(ctx context.Context, path string) (*Claim, error) {
@@ -63,7 +68,7 @@ func ClaimFolder(ctx context.Context, path string) (*Claim, error) {
 		return nil, err
 	}
 	stage.KeepForeign = true
-	return &Claim{stage}, nil
+	return &Claim{stage: stage}, nil
 }
 
 // Remove deletes the files that scenebatch wrote, and the folder unless it holds others.

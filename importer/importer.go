@@ -22,6 +22,9 @@ import (
 type Options struct {
 	Root string `toml:"root" path:"" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
 
+	// Observe, if set, is shown each file that is read, even if loading then fails.
+	// With nil data it is shown each folder that was searched for a name not found as written.
+	Observe func(path string, data []byte) `toml:"-"`
 	// Steps, if set, is read in place of the .json beside a Unity bundle.
 	Steps string `toml:"-"`
 	// ForUnity leaves out of a .mu model what only glTF needs: its images, and
@@ -81,6 +84,9 @@ func loadFile(ctx context.Context, path string, options Options) (*Result, error
 	} else if err != nil {
 		return nil, err
 	}
+	if options.Observe != nil {
+		options.Observe(path, data)
+	}
 	if len(data) == 0 {
 		return nil, errors.New("the file is empty")
 	}
@@ -89,7 +95,7 @@ func loadFile(ctx context.Context, path string, options Options) (*Result, error
 			continue
 		}
 		files := newSideFiles(path, int64(len(data)), options.Root)
-		files.steps = options.Steps
+		files.steps, files.observe = options.Steps, options.Observe
 		s, messages, err := format.decode(ctx, data, files)
 		if err == nil {
 			err = s.Validate(ctx)

@@ -23,6 +23,7 @@ type sideFiles struct {
 	root   func() (string, error)
 	// A model lying in ~/Downloads has the whole home folder for its default root.
 	refuseHidden bool
+	observe      func(path string, data []byte) // or nil
 
 	mu       sync.Mutex
 	contents map[string][]byte
@@ -108,6 +109,9 @@ func (f *sideFiles) read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", found, err)
 	}
+	if f.observe != nil {
+		f.observe(found, data)
+	}
 	f.contents[found], f.paths, f.size = data, append(f.paths, found), f.size+int64(len(data))
 	return data, nil
 }
@@ -159,6 +163,9 @@ func (f *sideFiles) walk(folder string, steps []string) (string, error) {
 
 func (f *sideFiles) listing(folder string) map[string][]string {
 	if f.listings[folder] == nil {
+		if f.observe != nil {
+			f.observe(folder, nil)
+		}
 		names := map[string][]string{}
 		entries, _ := os.ReadDir(folder) // a folder that cannot be read holds no match
 		for _, entry := range entries {

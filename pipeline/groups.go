@@ -38,7 +38,7 @@ func (r *run) intoBundles(ctx context.Context) error {
 	options := r.Writing
 	options.Inputs = slices.Clone(r.Inputs)
 	for _, s := range r.sources {
-		options.Inputs = append(options.Inputs, s.path)
+		options.Inputs = append(options.Inputs, s.Path)
 	}
 	series, err := bundle.NewSeries(r.output, options)
 	if err != nil {
@@ -73,7 +73,7 @@ func (g *grouper) fill(ctx context.Context) error {
 		// A round is measured in bytes of input, so it is short: those may be compressed.
 		room, end := min(groupBytes-bytes, groupBytes/4), g.next
 		for ; end < len(g.sources) && end-g.next <= max(g.size-count, fewest) && (room > 0 || end == g.next); end++ {
-			if info := g.sources[end].info; info != nil {
+			if info := g.sources[end].Info; info != nil {
 				room -= info.Size()
 			}
 		}
@@ -91,14 +91,14 @@ func (g *grouper) fill(ctx context.Context) error {
 
 func (g *grouper) compile(ctx context.Context, i int) (*Imported, error) {
 	s := &g.sources[i]
-	j, err := convert(ctx, s.path, g.output, g.Options)
+	j, err := convert(ctx, s.Path, g.output, g.Options)
 	if err != nil {
 		return nil, err
 	}
 	var messages []diag.Message
-	if g.compiled[i], messages, err = bundle.CompileUnity(ctx, j.scene, withoutEnding(s.name), s.path, j.Writing); err != nil {
+	if g.compiled[i], messages, err = bundle.CompileUnity(ctx, j.scene, withoutEnding(s.Name), s.Path, j.Writing); err != nil {
 		g.compiled[i] = bundle.UnityModel{}
-		return nil, fmt.Errorf("%s: %w", s.path, err)
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	j.messages = append(j.messages, messages...)
 	return j.imported(), nil

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/enum"
-	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -125,15 +123,10 @@ func (o Options) forImport(output string) Options {
 
 // bake prepares the scene, and bakes it if that is to be done.
 func (j *job) bake(ctx context.Context) error {
-	prepared, messages, err := prepare.Scene(ctx, j.scene, j.Preparing)
-	j.scene, j.messages = prepared, append(j.messages, messages...)
-	if err != nil || !j.Bake {
+	if err := j.prepare(ctx); err != nil || !j.Bake {
 		return err
 	}
-	if j.scene, j.plan, err = batching.Run(ctx, prepared, j.Batching); err == nil {
-		j.messages = append(j.messages, j.plan.Messages...)
-	}
-	return err
+	return j.batch(ctx)
 }
 
 func (j *job) imported() *Imported {

@@ -114,11 +114,11 @@ func ImportAll(ctx context.Context, inputs []string, output string, options Opti
 
 func importOne(ctx context.Context, s source, output string, options Options) (*Imports, error) {
 	if hasForm(output, bundle.Folder) && !options.Format.isFolder() {
-		output = options.Format.place(output, s.name)
+		output = options.Format.place(output, s.Name)
 	}
-	model, err := Import(ctx, s.path, output, options)
+	model, err := Import(ctx, s.Path, output, options)
 	if err != nil {
-		return &Imports{Models: []Imported{{Input: s.path, Err: err}}}, ctx.Err()
+		return &Imports{Models: []Imported{{Input: s.Path, Err: err}}}, ctx.Err()
 	}
 	return &Imports{Models: []Imported{*model}, Bytes: model.size}, nil
 }
@@ -139,10 +139,10 @@ func (r *run) skipRepeats() {
 	first := map[string]string{}
 	for i := range r.sources {
 		s := &r.sources[i]
-		if earlier, found := first[s.name]; found && s.skipped == "" && s.err == nil {
-			s.skipped = fmt.Sprintf("%s has the same path, and came first", earlier)
+		if earlier, found := first[s.Name]; found && s.Skipped == "" && s.Err == nil {
+			s.Skipped = fmt.Sprintf("%s has the same path, and came first", earlier)
 		} else if !found {
-			first[s.name] = s.path
+			first[s.Name] = s.Path
 		}
 	}
 }
@@ -152,13 +152,13 @@ func (r *run) skipRepeats() {
 func (r *run) refuseClashes(outputOf func(name string) string) {
 	first := map[string]string{}
 	for i := range r.sources {
-		if s := &r.sources[i]; s.skipped == "" && s.err == nil {
-			output := outputOf(s.name)
+		if s := &r.sources[i]; s.Skipped == "" && s.Err == nil {
+			output := outputOf(s.Name)
 			folded := strings.ToLower(norm.NFC.String(strings.ReplaceAll(output, `\`, "/")))
 			if earlier, found := first[folded]; found {
-				s.err = fmt.Errorf("%s and %s would both become %s; rename one", s.path, earlier, output)
+				s.Err = fmt.Errorf("%s and %s would both become %s; rename one", s.Path, earlier, output)
 			} else {
-				first[folded] = s.path
+				first[folded] = s.Path
 			}
 		}
 	}
@@ -168,8 +168,8 @@ func (r *run) refuseClashes(outputOf func(name string) string) {
 func (r *run) each(ctx context.Context, lo, hi int, work func(i int) (*Imported, error)) error {
 	return parallel.For(ctx, hi-lo, func(k int) error {
 		s, result := &r.sources[lo+k], &r.Models[lo+k]
-		*result = Imported{Input: s.path, Skipped: s.skipped, Err: s.err}
-		if s.skipped == "" && s.err == nil {
+		*result = Imported{Input: s.Path, Skipped: s.Skipped, Err: s.Err}
+		if s.Skipped == "" && s.Err == nil {
 			model, err := work(lo + k)
 			if result.Err = err; err == nil {
 				*result = *model
@@ -187,7 +187,7 @@ func (r *run) intoFolder(ctx context.Context) error {
 	r.refuseClashes(func(name string) string { return r.Format.place(r.output, name) })
 	isSource := r.sourceTest()
 	err := r.each(ctx, 0, len(r.sources), func(i int) (*Imported, error) {
-		input, output := r.sources[i].path, r.Format.place(r.output, r.sources[i].name)
+		input, output := r.sources[i].Path, r.Format.place(r.output, r.sources[i].Name)
 		if isSource(output) {
 			return nil, fmt.Errorf("%s: its output %s is among the inputs, which are never overwritten; choose another folder", input, output)
 		}
@@ -214,8 +214,8 @@ func (r *run) intoFolder(ctx context.Context) error {
 func (r *run) sourceTest() func(output string) bool {
 	bySize := map[int64][]os.FileInfo{}
 	for _, s := range r.sources {
-		if s.info != nil {
-			bySize[s.info.Size()] = append(bySize[s.info.Size()], s.info)
+		if s.Info != nil {
+			bySize[s.Info.Size()] = append(bySize[s.Info.Size()], s.Info)
 		}
 	}
 	return func(output string) bool {

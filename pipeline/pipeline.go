@@ -43,6 +43,7 @@ type job struct {
 	size     int64
 	verified *verify.Report
 	rounding *bundle.Rounding
+	redone   []string
 	messages []diag.Message
 }
 
@@ -101,22 +102,33 @@ func (j *job) transform(ctx context.Context) error {
 	if err := j.planForViews(); err != nil {
 		return err
 	}
-	prepared, messages, err := prepare.Scene(ctx, j.source.Scene, j.Preparing)
-	if err != nil {
-		return fmt.Errorf("%s: %w", j.input, err)
+	j.scene = j.source.Scene
+	for _, step := range []func(context.Context) error{j.prepare, j.batch} {
+		if err := step(ctx); err != nil {
+			return fmt.Errorf("%s: %w", j.input, err)
+		}
 	}
+	return nil
+}
+
+func (j *job) prepare(ctx context.Context) error {
+	prepared, messages, err := prepare.Scene(ctx, j.scene, j.Preparing)
+	j.scene, j.messages = prepared, append(j.messages, messages...)
+	return err
+}
+
+func (j *job) batch(ctx context.Context) (err error) {
 	if limit := j.SizeLimit.Of(j.source.Size); limit > 0 {
 		var best attempt
-		best, err = j.batchWithin(ctx, prepared, limit)
+		best, err = j.batchWithin(ctx, j.scene, limit)
 		j.scene, j.plan = best.scene, best.plan
 	} else {
-		j.scene, j.plan, err = batching.Run(ctx, prepared, j.Batching)
+		j.scene, j.plan, err = batching.Run(ctx, j.scene, j.Batching)
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", j.input, err)
+	if err == nil {
+		j.messages = append(j.messages, j.plan.Messages...)
 	}
-	j.messages = slices.Concat(j.messages, messages, j.plan.Messages)
-	return nil
+	return err
 }
 
 // write stages the output and its companions, and then commits them together.
@@ -130,6 +142,7 @@ func (j *job) write(ctx context.Context) (err error) {
 		return err
 	}
 	defer output.Discard()
+	j.redone = output.Redone
 	j.scene, j.size, j.rounding, j.messages = output.Scene, output.Size, output.Rounding, append(j.messages, output.Messages...)
 	for _, step := range []func(context.Context, *bundle.Output) error{j.verifyStaged, j.addMap, j.addDepfile} {
 		if err := step(ctx, output); err != nil {

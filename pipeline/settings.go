@@ -58,6 +58,9 @@ func ReadSettings(path string) (Options, error) {
 
 type settingsFile struct {
 	Version int `toml:"version"`
+	// Package process reads these two, and checks them.
+	Rules   []map[string]any `toml:"rule"`
+	Exclude []string         `toml:"exclude"`
 	Options
 }
 

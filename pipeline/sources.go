@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,88 +10,33 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
-)
-
-// A file that is named is recognized by its content. In a folder, these endings pick the files.
-var (
-	modelEndings   = []string{".glb", ".gltf", ".mu", ".obj"}
-	foreignEndings = []string{".3ds", ".abc", ".blend", ".dae", ".fbx", ".max", ".ply", ".stl", ".usd", ".usda", ".usdc", ".usdz", ".x3d"}
+	"github.com/scenebatch/scenebatch/internal/modeltree"
 )
 
 // source is a model that [ImportAll] has found.
-type source struct {
-	path    string
-	name    string      // its path below the folder that was named, with slashes
-	info    fs.FileInfo // nil if there is no such file
-	skipped string
-	err     error
-}
+type source = modeltree.Model
 
-// finder lists sources in the order of the inputs, and within a folder by name.
-type finder struct {
-	sources []source
-	output  fs.FileInfo // nil until it exists
-	above   []fs.FileInfo
-}
-
+// findSources lists sources in the order of the inputs, and within a folder by name.
 func findSources(ctx context.Context, inputs []string, output string) ([]source, error) {
-	var f finder
-	f.output, _ = os.Stat(output)
+	var sources []source
 	var named []int
 	for _, input := range inputs {
 		info, err := os.Stat(input)
 		if err == nil && info.IsDir() && !assetdir.Is(input) {
-			f.addFolder(ctx, input, "", info)
+			sources = append(sources, modeltree.Walk(ctx, input, output).Models...)
 			continue
 		}
-		named = append(named, len(f.sources))
-		f.sources = append(f.sources, source{path: input, info: info}) // what is wrong with it shows when it is read
+		named = append(named, len(sources))
+		sources = append(sources, source{Path: input, Info: info}) // what is wrong with it shows when it is read
 	}
 	if len(named) > 0 {
-		nameBelowCommonFolder(f.sources, named)
+		nameBelowCommonFolder(sources, named)
 	}
-	if !slices.ContainsFunc(f.sources, func(s source) bool { return s.skipped == "" }) && ctx.Err() == nil {
+	if !slices.ContainsFunc(sources, func(s source) bool { return s.Skipped == "" }) && ctx.Err() == nil {
 		return nil, fmt.Errorf("%s: found no model that ends in %s (%d in other formats)",
-			strings.Join(inputs, ", "), strings.Join(modelEndings, ", "), len(f.sources))
+			strings.Join(inputs, ", "), strings.Join(modeltree.Endings, ", "), len(sources))
 	}
-	return f.sources, ctx.Err()
-}
-
-// addFolder follows links, by which mods are often installed, but never in a circle.
-func (f *finder) addFolder(ctx context.Context, folder, name string, info fs.FileInfo) {
-	if ctx.Err() != nil || slices.ContainsFunc(f.above, func(above fs.FileInfo) bool { return os.SameFile(above, info) }) {
-		return
-	}
-	f.above = append(f.above, info)
-	defer func() { f.above = f.above[:len(f.above)-1] }()
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		f.sources = append(f.sources, source{path: folder, name: name, err: err})
-	}
-	for _, entry := range entries {
-		// Archives made on macOS hold a "._" twin of every file.
-		if !strings.HasPrefix(entry.Name(), ".") {
-			f.addEntry(ctx, filepath.Join(folder, entry.Name()), path.Join(name, entry.Name()), entry)
-		}
-	}
-}
-
-func (f *finder) addEntry(ctx context.Context, file, name string, entry fs.DirEntry) {
-	ending := strings.ToLower(path.Ext(name))
-	model, foreign := slices.Contains(modelEndings, ending), slices.Contains(foreignEndings, ending)
-	if entry.Type().IsRegular() && !model && !foreign {
-		return
-	}
-	info, err := os.Stat(file)
-	switch isFolder := err == nil && info.IsDir(); {
-	case isFolder && os.SameFile(info, f.output):
-	case isFolder && !assetdir.Is(file):
-		f.addFolder(ctx, file, name, info)
-	case isFolder || model:
-		f.sources = append(f.sources, source{path: file, name: name, info: info})
-	case foreign:
-		f.sources = append(f.sources, source{path: file, name: name, skipped: "scenebatch does not read " + ending + " files"})
-	}
+	return sources, ctx.Err()
 }
 
 // nameBelowCommonFolder names some sources from the deepest folder that holds
@@ -100,7 +44,7 @@ func (f *finder) addEntry(ctx context.Context, file, name string, entry fs.DirEn
 func nameBelowCommonFolder(sources []source, chosen []int) {
 	steps, shared := make([][]string, len(chosen)), 0
 	for k, i := range chosen {
-		steps[k] = strings.Split(strings.Replace(filepath.ToSlash(absolute(sources[i].path)), ":/", "/", 1), "/")
+		steps[k] = strings.Split(strings.Replace(filepath.ToSlash(absolute(sources[i].Path)), ":/", "/", 1), "/")
 		if k == 0 {
 			shared = len(steps[0]) - 1
 		}
@@ -109,7 +53,7 @@ func nameBelowCommonFolder(sources []source, chosen []int) {
 		}
 	}
 	for k, i := range chosen {
-		sources[i].name = path.Join(steps[k][shared:]...)
+		sources[i].Name = path.Join(steps[k][shared:]...)
 	}
 }
 

@@ -51,18 +51,24 @@ func readOptions(c *cli.Context, folder string, own ...string) (options pipeline
 			return options, err
 		}
 	}
+	err = applyFlags(c, &options, own...)
+	return options, err
+}
+
+// applyFlags puts the flags over options.
+func applyFlags(c *cli.Context, options *pipeline.Options, own ...string) error {
 	for setting := range options.Settings() {
 		if !c.IsSet(setting.Name) || slices.Contains(own, setting.Name) {
 			continue
 		}
 		if err := applyFlag(c, setting); err != nil {
-			return options, usageError("--%s: %w", setting.Name, err)
+			return usageError("--%s: %w", setting.Name, err)
 		}
 	}
 	if err := options.Validate(); err != nil {
-		return options, exitError{err, exitUsage}
+		return exitError{err, exitUsage}
 	}
-	return options, nil
+	return nil
 }
 
 // applyFlag adds to a list rather than replacing it: a --keep must not cancel those of the settings.

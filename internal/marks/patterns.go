@@ -39,7 +39,7 @@ func Match(s *scene.Scene, tree scene.Tree, patterns []string) (*Matches, error)
 	}
 	names := make([]string, len(s.Nodes))
 	for i := range s.Nodes {
-		names[i] = fold(s.Nodes[i].Name)
+		names[i] = Fold(s.Nodes[i].Name)
 	}
 	for _, pattern := range patterns {
 		matched, err := m.add(s, tree, names, pattern)
@@ -92,12 +92,12 @@ func (m *Matches) add(s *scene.Scene, tree scene.Tree, names []string, pattern s
 	if pattern == "" {
 		return false, errors.New("the pattern is empty; * matches everything")
 	}
-	folded := fold(pattern)
+	folded := Fold(pattern)
 	choose(m.Nodes, func(i int) bool { return names[i] == folded })
 	switch kind, glob, _ := strings.Cut(folded, ":"); {
 	case kind == "material" && glob != "":
 		matches := matcher(glob)
-		choose(m.Materials, func(i int) bool { return matches(fold(s.Materials[i].Name())) })
+		choose(m.Materials, func(i int) bool { return matches(Fold(s.Materials[i].Name())) })
 	case kind == "property" && glob != "":
 		wanted := newProperty(glob)
 		choose(m.Nodes, func(i int) bool {
@@ -184,7 +184,7 @@ func newProperty(pattern string) *property {
 
 func (p *property) isIn(object scene.JSON, prefix string, depth int) bool {
 	for key, value := range object.Members() {
-		path := prefix + fold(key)
+		path := prefix + Fold(key)
 		if p.key(path) && (p.value == nil || slices.ContainsFunc(value.Array(), p.equals)) {
 			return true
 		}
@@ -203,7 +203,7 @@ func (p *property) equals(value gjson.Result) bool {
 	if truth, err := boolean(value); err == nil && value.Type != gjson.String && p.text == strconv.FormatBool(truth) {
 		return true
 	}
-	return p.value(fold(value.String()))
+	return p.value(Fold(value.String()))
 }
 
 // matcher returns a test of one name, in which a slash is a character like any other.
@@ -220,7 +220,16 @@ func matcher(glob string) func(name string) bool {
 	}
 }
 
-// fold removes the differences that people do not see or mean in a name.
-func fold(name string) string {
+// MatchName reports whether a pattern with * and ? matches a name, in any letter case.
+func MatchName(pattern, name string) bool { return matcher(Fold(pattern))(Fold(name)) }
+
+// MatchPath is [MatchName] for paths, where only ** matches a slash.
+func MatchPath(pattern, path string) bool {
+	matched, _ := doublestar.Match(Fold(pattern), Fold(path))
+	return matched || Fold(pattern) == Fold(path)
+}
+
+// Fold removes the differences that people do not see or mean in a name.
+func Fold(name string) string {
 	return strings.ReplaceAll(strings.ToLower(norm.NFC.String(name)), `\`, "/")
 }

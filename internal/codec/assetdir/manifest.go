@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-json"
@@ -23,6 +24,8 @@ const (
 	ManifestName = "manifest.json"
 	// RootName is the glTF file that holds the whole model.
 	RootName = "scene.gltf"
+	// RootLabel is the label of that file.
+	RootLabel = "Root"
 
 	indexName  = "manifest.index"
 	formatName = "scenebatch-assets"
@@ -42,6 +45,8 @@ type Asset struct {
 	Label string `json:"label"`
 	Type  string `json:"type"`
 	Name  string `json:"name,omitempty"`
+	// Source is set on the root of a processed folder: its path in the tree of sources.
+	Source string `json:"source,omitempty"`
 	// File is the one to open. It is among Files, unless an equal image owns it.
 	File string `json:"file"`
 	// Files are those that this sub-asset owns.
@@ -58,6 +63,28 @@ type Asset struct {
 	Meshlets []Meshlets `json:"meshlets,omitempty"`
 	// Attached are the files that a program's own steps added.
 	Attached []string `json:"attached,omitempty"`
+}
+
+// Names returns every file that the asset's record names, once.
+func (a *Asset) Names() []string {
+	names := a.roles()
+	for _, file := range a.Files {
+		names = append(names, file.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// roles returns the files that the record gives a purpose. A glTF file names the rest.
+func (a *Asset) roles() []string {
+	names := append([]string{a.File}, a.Attached...)
+	for _, chain := range a.Chains {
+		names = append(names, chain.File)
+	}
+	for _, meshlets := range a.Meshlets {
+		names = append(names, meshlets.File)
+	}
+	return names
 }
 
 // kind returns the type that the asset had before any step: "mesh" for Mesh7.
@@ -96,6 +123,13 @@ type Meshlets struct {
 // Hash returns the digest by which a manifest knows content.
 func Hash(data []byte) string {
 	return hashText(xxh3.Hash128(data))
+}
+
+// HashFile is [Hash] for the content of a file.
+func HashFile(path string) (string, error) {
+	var sum digest
+	err := copyFile(&sum, path)
+	return sum.file("").Hash, err
 }
 
 func hashText(sum xxh3.Uint128) string {
@@ -168,9 +202,9 @@ func checkVersion(found int) error {
 }
 
 func (a *Asset) check() error {
-	for _, file := range append([]File{{Name: a.File}}, a.Files...) {
-		if !isPlainName(file.Name) {
-			return fmt.Errorf("%s lists %q, which is not a file in the folder", a.Label, file.Name)
+	for _, name := range a.Names() {
+		if !isPlainName(name) {
+			return fmt.Errorf("%s lists %q, which is not a file in the folder", a.Label, name)
 		}
 	}
 	return nil

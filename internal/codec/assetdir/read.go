@@ -1,8 +1,10 @@
 package assetdir
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -80,6 +82,28 @@ func (f Folder) CheckVersion() error {
 // Path returns where one of the folder's files is.
 func (f Folder) Path(name string) string {
 	return filepath.Join(f.dir, name)
+}
+
+// ReadFile returns the content of one of the folder's files.
+func (f Folder) ReadFile(name string) ([]byte, error) {
+	if !isPlainName(name) {
+		return nil, fmt.Errorf("%q is not a file in the folder", name)
+	}
+	return os.ReadFile(f.Path(name))
+}
+
+// Files returns every file of ours as we wrote it, the manifest and its index among them.
+func (f Folder) Files() ([]File, error) {
+	manifest, err := f.Manifest()
+	var files []File
+	for _, asset := range manifest.Assets {
+		files = append(files, asset.Files...)
+	}
+	for _, name := range []string{ManifestName, indexName} {
+		data, readErr := f.ReadFile(name)
+		files, err = append(files, File{name, int64(len(data)), Hash(data)}), cmp.Or(err, readErr)
+	}
+	return files, err
 }
 
 // Manifest reads the whole manifest.

@@ -77,14 +77,8 @@ type reference struct {
 
 // references returns the files that the asset's record and its glTF file name.
 func (a *Asset) references(dir string) ([]reference, error) {
-	references := []reference{{URI: a.File}}
-	for _, chain := range a.Chains {
-		references = append(references, reference{URI: chain.File})
-	}
-	for _, meshlets := range a.Meshlets {
-		references = append(references, reference{URI: meshlets.File})
-	}
-	for _, name := range a.Attached {
+	var references []reference
+	for _, name := range a.roles() {
 		references = append(references, reference{URI: name})
 	}
 	if filepath.Ext(a.File) != ".gltf" {

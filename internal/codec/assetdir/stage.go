@@ -168,8 +168,8 @@ func (s *Stage) intact(file File) bool {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != file.Size {
 		return false
 	}
-	var sum digest
-	return copyFile(&sum, path) == nil && sum.file(file.Name) == file
+	hash, err := HashFile(path)
+	return err == nil && hash == file.Hash
 }
 
 // link brings a published file into the draft, by copy on a disk without links.
