@@ -1,0 +1,210 @@
+package process
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// model takes the sub-assets of one source through their steps.
+type model struct {
+	*pipeline.Work
+	source   *source
+	settings *settings
+
+	plan     *plan
+	attached map[string]bundle.Attachments // by label
+	messages []diag.Message
+}
+
+// plan is the sub-assets of a scene. A scene's step may change which there are.
+type plan struct {
+	scene   *scene.Scene
+	assets  []bundle.SubAsset
+	byLabel map[string]bundle.SubAsset
+}
+
+func newPlan(s *scene.Scene) *plan {
+	p := &plan{scene: s, assets: bundle.SubAssets(s), byLabel: map[string]bundle.SubAsset{}}
+	for _, asset := range p.assets {
+		p.byLabel[asset.Label] = asset
+	}
+	return p
+}
+
+func (m *model) stepsOf(asset bundle.SubAsset) []*Step {
+	return ruleFor(m.source.rules, asset).stepsFor(typeOf(asset))
+}
+
+func (m *model) newTask(p *plan, asset bundle.SubAsset) *Task {
+	return &Task{Source: m.source.name, SubAsset: asset, Options: ruleFor(m.source.rules, asset).Options, Scene: p.scene, model: m, plan: p}
+}
+
+func (t *Task) run(ctx context.Context, steps ...*Step) error {
+	for _, step := range steps {
+		if step.Run == nil {
+			continue
+		}
+		if err := step.Run(ctx, t); err != nil {
+			return fmt.Errorf("the step %q failed on %s: %w", step.Name, t.Label, err)
+		}
+	}
+	return nil
+}
+
+func (m *model) collect(task *Task) {
+	if m.attached[task.Label] == nil {
+		m.attached[task.Label] = bundle.Attachments{}
+	}
+	maps.Copy(m.attached[task.Label], task.attached)
+	m.messages = append(m.messages, task.messages...)
+}
+
+// runSteps does all but storing. Scenes come first, since they decide which meshes there are.
+func (m *model) runSteps(ctx context.Context) error {
+	m.attached = map[string]bundle.Attachments{}
+	if err := m.runSceneSteps(ctx); err != nil {
+		return err
+	}
+	m.plan = newPlan(m.Scene)
+	edited, tasks := m.Scene.Clone(), make([]*Task, len(m.plan.assets))
+	err := parallel.For(ctx, len(tasks), func(i int) error {
+		asset := m.plan.assets[i]
+		steps := m.stepsOf(asset)
+		if asset.Kind == scene.KindRoot || asset.Kind == scene.KindImage || !anyRuns(steps) {
+			return nil
+		}
+		tasks[i] = m.newTask(m.plan, asset)
+		return tasks[i].runOn(ctx, edited, steps)
+	})
+	tasks = slices.DeleteFunc(tasks, func(task *Task) bool { return task == nil })
+	if err != nil || len(tasks) == 0 {
+		return err
+	}
+	for _, task := range tasks {
+		m.collect(task)
+	}
+	return m.adopt(ctx, edited)
+}
+
+func anyRuns(steps []*Step) bool {
+	return slices.ContainsFunc(steps, func(step *Step) bool { return step.Run != nil })
+}
+
+// runOn runs steps on the task's entry in edited.
+func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) error {
+	switch t.Kind {
+	case scene.KindMesh:
+		t.Mesh = &edited.Meshes[t.Index]
+		t.Mesh.Primitives = slices.Clone(t.Mesh.Primitives)
+		for i := range t.Mesh.Primitives {
+			p := &t.Mesh.Primitives[i]
+			p.Geometry, p.Ranges = p.Load(nil), nil
+		}
+		defer func() { edited.Meshes[t.Index] = *t.Mesh }()
+	case scene.KindMaterial:
+		t.Material = &edited.Materials[t.Index]
+		defer func() { edited.Materials[t.Index] = *t.Material }()
+	case scene.KindAnimation:
+		t.Animation = &edited.Animations[t.Index]
+		defer func() { edited.Animations[t.Index] = *t.Animation }()
+	}
+	return t.run(ctx, steps...)
+}
+
+// adopt takes on a scene that steps have changed.
+func (m *model) adopt(ctx context.Context, s *scene.Scene) error {
+	if err := s.Validate(ctx); err != nil {
+		return fmt.Errorf("a step left the model unsound: %w", err)
+	}
+	m.Scene = s
+	return nil
+}
+
+// runSceneSteps runs the first step of every scene, then the second, and so on.
+func (m *model) runSceneSteps(ctx context.Context) error {
+	roots := bundle.SubAssets(&scene.Scene{Roots: m.Scene.Roots})
+	for round := 0; ; round++ {
+		due := make([]*Step, len(roots))
+		for i, root := range roots {
+			if steps := m.stepsOf(root); round < len(steps) {
+				due[i] = steps[round]
+			}
+		}
+		if !slices.ContainsFunc(due, func(step *Step) bool { return step != nil }) {
+			return nil
+		}
+		for i, step := range due {
+			var err error
+			if step != nil && step.whole == nil {
+				err = m.runSceneStep(ctx, roots[i], step)
+			} else if step != nil && slices.Index(due, step) == i {
+				err = step.whole(m.Work, ctx, indicesWithout(due, step))
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func indicesWithout(due []*Step, step *Step) (indices []int) {
+	for i := range due {
+		if due[i] != step {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+func (m *model) runSceneStep(ctx context.Context, root bundle.SubAsset, step *Step) error {
+	task := m.newTask(newPlan(m.Scene.Clone()), root)
+	if err := task.run(ctx, step); err != nil {
+		return err
+	}
+	m.collect(task)
+	return m.adopt(ctx, task.Scene)
+}
+
+// selected returns the types that each of the source's rules selects.
+func (m *model) selected() []typeSet {
+	sets := make([]typeSet, len(m.source.rules))
+	for i, rule := range m.source.rules {
+		for _, asset := range m.plan.assets {
+			if bit := typeOf(asset).bit(); sets[i]&bit == 0 && rule.selects(asset) {
+				sets[i] |= bit
+			}
+		}
+	}
+	return sets
+}
+
+func (m *model) storage(asset bundle.SubAsset) bundle.Treatment {
+	return ruleFor(m.source.rules, asset).treatment(typeOf(asset), &m.settings.Writing)
+}
+
+// treatment leaves the steps of an image to the writer, which skips them where it has their result.
+func (m *model) treatment(asset bundle.SubAsset) bundle.Treatment {
+	asset = m.plan.byLabel[asset.Label] // as the rules saw it, should a step have renamed it
+	t, steps := m.storage(asset), m.stepsOf(asset)
+	t.Version, t.Attached = toolVersion(), m.attached[asset.Label]
+	if asset.Kind != scene.KindImage || !anyRuns(steps) {
+		return t
+	}
+	t.Version += m.source.recipe
+	t.EditImage = func(ctx context.Context, image *scene.Image) (bundle.Attachments, error) {
+		task := m.newTask(m.plan, asset)
+		task.Image = image
+		err := task.run(ctx, steps...)
+		*image = *task.Image
+		return task.attached, err
+	}
+	return t
+}

@@ -1,0 +1,217 @@
+// Package process keeps a tree of asset folders up to date with a tree of source
+// models, and opens single sub-assets from either.
+//
+// Rules in the tree's scenebatch.toml and beside each source send sub-assets
+// through steps, built in or a program's own. A run redoes only what has changed,
+// may be killed at any moment, and may share its output with readers and with
+// other runs. docs/process.md is the manual.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/pipeline"
+)
+
+// Options steers a run. The zero value is the default.
+type Options struct {
+	// Settings is the file of settings and rules, if not the tree's scenebatch.toml.
+	Settings string
+	// Override, if set, changes the settings after they are read, as flags do.
+	Override func(*pipeline.Options) error
+	// Steps are the program's own, which rules can then name.
+	Steps []Step
+	// Force accepts a tree that is empty or shares no source with the output, and
+	// so removes all that the output held.
+	Force bool
+	// Progress, if set, is told how many of the changed sources are done.
+	Progress func(done, total int64)
+}
+
+// Report is what a run did. Sources go by their paths in the tree, with slashes.
+type Report struct {
+	Processed []Processed `json:"processed"`
+	Failed    []Failure   `json:"failed"`
+	Removed   []string    `json:"removed"`
+	Unchanged int         `json:"unchanged"`
+	// Messages are about rules, and about the sources that were processed.
+	Messages []diag.Message `json:"warnings"`
+}
+
+// Processed is a source that was read again.
+type Processed struct {
+	Source string `json:"source"`
+	// Redone holds the labels of the sub-assets that are new, differ or were made anew.
+	Redone []string `json:"redone"`
+}
+
+// Failure is a source that has kept its last good output, if it had one.
+type Failure struct {
+	Source string `json:"source"`
+	Text   string `json:"error"`
+	Err    error  `json:"-"`
+}
+
+// Run brings output up to date with the tree at sources, which may also be a
+// single model. It waits for any other run on that output. Sources that fail are
+// in the report; an error means that the run was refused or cut short.
+func Run(ctx context.Context, sources, output string, options Options) (*Report, error) {
+	r := &run{Options: options, sources: sources, output: output}
+	return r.all(ctx)
+}
+
+// run is one pass over a tree.
+type run struct {
+	Options
+	sources, output string
+
+	tree     *tree
+	settings *settings
+
+	mu     sync.Mutex
+	state  *state
+	report Report
+	// folders holds every folder in which a change may matter.
+	folders map[string]bool
+}
+
+func (r *run) all(ctx context.Context) (*Report, error) {
+	r.folders = map[string]bool{}
+	r.report = Report{Processed: []Processed{}, Failed: []Failure{}, Removed: []string{}, Messages: []diag.Message{}}
+	if err := checkPlaces(r.sources, r.output); err != nil {
+		return nil, err
+	}
+	// A refused run must leave nothing behind, not even a lock.
+	fresh := !hasState(r.output)
+	if fresh {
+		if err := r.survey(ctx); err != nil {
+			return nil, err
+		}
+	}
+	unlock, waited, err := lockOutput(ctx, r.output)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if !fresh || waited || hasState(r.output) {
+		if err := r.survey(ctx); err != nil {
+			return nil, err
+		}
+	}
+	err = r.update(ctx)
+	if err = errors.Join(err, r.state.save()); err != nil {
+		return nil, err
+	}
+	return &r.report, nil
+}
+
+// survey reads the settings, the tree and the state, and writes nothing.
+func (r *run) survey(ctx context.Context) (err error) {
+	if r.settings, err = readSettings(r.root(), r.Options); err != nil {
+		return err
+	}
+	if r.tree, err = r.findSources(ctx); err != nil {
+		return err
+	}
+	if r.state, err = loadState(ctx, r.output); err != nil {
+		return err
+	}
+	return r.checkSameTree()
+}
+
+func (r *run) update(ctx context.Context) error {
+	err := parallel.For(ctx, len(r.tree.sources), func(i int) error {
+		r.examine(r.tree.sources[i])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	stale := slices.DeleteFunc(slices.Clone(r.tree.sources), func(s *source) bool { return s.current })
+	r.report.Unchanged = len(r.tree.sources) - len(stale)
+	// Removing comes first: on some disks a renamed source's folder has the old one's name.
+	if err := r.removeDeparted(ctx); err != nil {
+		return err
+	}
+	// Whatever a killed run may have touched must be known to the next.
+	for _, s := range stale {
+		r.state.put(s.name, &record{})
+	}
+	if err := r.state.save(); err != nil {
+		return err
+	}
+	if err := r.processAll(ctx, stale); err != nil {
+		return err
+	}
+	for _, s := range stale {
+		r.report.Messages = append(r.report.Messages, s.messages...)
+		if s.err != nil {
+			r.fail(s.name, s.err)
+			pruneAbove(r.folderOf(s.name), r.output)
+		} else {
+			r.report.Processed = append(r.report.Processed, Processed{s.name, append([]string{}, s.redone...)})
+		}
+	}
+	r.report.Messages = slices.Concat(r.report.Messages, r.tree.messages, r.idleRules())
+	return nil
+}
+
+func (r *run) fail(name string, err error) {
+	r.report.Failed = append(r.report.Failed, Failure{name, err.Error(), err})
+}
+
+func (r *run) processAll(ctx context.Context, stale []*source) error {
+	// So much work may be lost to a kill. Saving more often would slow a large tree.
+	const saveEvery = 5 * time.Second
+	saved, done := time.Now(), int64(0)
+	return parallel.For(ctx, len(stale), func(i int) error {
+		s := stale[i]
+		if s.err == nil {
+			s.record, s.err = r.process(ctx, s)
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if s.err == nil {
+			r.state.put(s.name, s.record)
+		}
+		if done++; r.Progress != nil {
+			r.Progress(done, int64(len(stale)))
+		}
+		if time.Since(saved) < saveEvery {
+			return ctx.Err()
+		}
+		saved = time.Now()
+		return r.state.save()
+	})
+}
+
+func (r *run) removeDeparted(ctx context.Context) error {
+	if r.tree.partial {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.state.Sources)) {
+		if r.tree.byName[name] != nil {
+			continue
+		}
+		existed, err := removeFolder(ctx, r.folderOf(name), r.output)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			r.fail(name, fmt.Errorf("the output of %s could not be removed: %w", name, err))
+			continue
+		case existed:
+			r.report.Removed = append(r.report.Removed, name)
+		}
+		r.state.put(name, nil)
+	}
+	return nil
+}

@@ -1,0 +1,401 @@
+package process_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/process"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// project is a tree of sources and its output.
+type project struct {
+	testing.TB
+	assets, processed string
+	options           process.Options
+}
+
+func newProject(tb testing.TB) *project {
+	dir := tb.TempDir()
+	return &project{TB: tb, assets: filepath.Join(dir, "assets"), processed: filepath.Join(dir, "processed")}
+}
+
+func (p *project) path(name string) string { return filepath.Join(p.assets, name) }
+
+func (p *project) write(name, content string) {
+	p.Helper()
+	check(p, os.MkdirAll(filepath.Dir(p.path(name)), 0o777))
+	check(p, os.WriteFile(p.path(name), []byte(content), 0o666))
+}
+
+func grey(value byte) []byte {
+	m := image.NewGray(image.Rect(0, 0, 8, 8))
+	copy(m.Pix, bytes.Repeat([]byte{value}, len(m.Pix)))
+	var file bytes.Buffer
+	_ = png.Encode(&file, m) // a buffer takes anything
+	return file.Bytes()
+}
+
+// house returns two meshes, Dome and Door, in materials that use two images beside the model.
+func house(size float64) *scene.Scene {
+	l := sample.NewLevel()
+	l.Images = []scene.Image{{Name: "tiles", URI: "tiles.png"}, {Name: "wood", URI: "wood.png"}}
+	for i, g := range []*scene.Geometry{sample.Ball(size, 8), sample.Box(size, 2, 0.1)} {
+		l.Textures = append(l.Textures, scene.JSON(fmt.Sprintf(`{"source":%d}`, i)))
+		l.Materials = append(l.Materials, scene.Material{JSON: scene.JSON(fmt.Sprintf(`{"name":%q,"pbrMetallicRoughness":{"baseColorTexture":{"index":%d}}}`, l.Images[i].Name, i))})
+		name := []string{"Dome", "Door"}[i]
+		l.Place(scene.None, name, l.AddMesh(g, i), float64(i), 0, 0)
+		l.Meshes[i].Name = name
+	}
+	return l.Scene
+}
+
+func (p *project) addHouse(name string) {
+	p.Helper()
+	p.add(name, house(1))
+	p.write(filepath.Join(filepath.Dir(name), "tiles.png"), string(grey(10)))
+	p.write(filepath.Join(filepath.Dir(name), "wood.png"), string(grey(20)))
+}
+
+func (p *project) add(name string, s *scene.Scene) {
+	p.Helper()
+	check(p, bundle.Write(p.Context(), s, p.path(name), bundle.Options{}))
+}
+
+// run compares what a run does with a summary such as "a.glb[Mesh0] -b.glb !c.glb =4".
+func (p *project) run(want string) *process.Report {
+	p.Helper()
+	report, err := process.Run(p.Context(), p.assets, p.processed, p.options)
+	check(p, err)
+	if got := summary(report); got != want && want != "" {
+		p.Fatalf("the run did %s, want %s; %v", got, want, report.Failed)
+	}
+	return report
+}
+
+func summary(report *process.Report) (text string) {
+	for _, processed := range report.Processed {
+		text += fmt.Sprint(processed.Source, processed.Redone, " ")
+	}
+	for _, removed := range report.Removed {
+		text += "-" + removed + " "
+	}
+	for _, failure := range report.Failed {
+		text += "!" + failure.Source + " "
+	}
+	return fmt.Sprint(text, "=", report.Unchanged)
+}
+
+func (p *project) refuse(want string) {
+	p.Helper()
+	if _, err := process.Run(p.Context(), p.assets, p.processed, p.options); err == nil || !strings.Contains(err.Error(), want) {
+		p.Errorf("got %v, want an error with %q", err, want)
+	}
+}
+
+func (p *project) open(address string) *process.Asset {
+	p.Helper()
+	asset, err := process.Open(p.Context(), filepath.Join(p.processed, address))
+	check(p, err)
+	return asset
+}
+
+// outputs returns the content of each file of the output, but for its state, and lists folders with a slash.
+func (p *project) outputs() map[string]string {
+	files := map[string]string{}
+	check(p, fs.WalkDir(os.DirFS(p.processed), ".", func(name string, entry fs.DirEntry, err error) error {
+		if name == ".scenebatch" {
+			return fs.SkipDir
+		} else if err != nil || entry.IsDir() {
+			files[name+"/"] = ""
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(p.processed, name))
+		files[name] = string(data)
+		return err
+	}))
+	return files
+}
+
+const wholeHouse = "[Scene0 Mesh0 Mesh1 Material0 Material1 Image0 Image1]"
+
+func TestTheLifeOfASource(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("scenes/house.gltf")
+	p.addHouse("shed.glb")
+	p.write("scenebatch.toml", "[[rule]]\ntype = 'image'\nsteps = ['bc']")
+	p.write("scenes/house.gltf.scenebatch.toml", "[[rule]]\nlabel = 'Mesh0'\nsteps = ['meshlets']")
+	p.run("scenes/house.gltf" + wholeHouse + " shed.glb" + wholeHouse + " =0")
+
+	if needs := p.open("scenes/house.gltf#Scene0").Needs; needs["Mesh0"] != "meshlets" || needs["Mesh1"] != "mesh" {
+		t.Errorf("the scene needs %v", needs)
+	}
+	for _, label := range []string{"Image0", "Image1"} {
+		if chains := p.open("scenes/house.gltf#" + label).Chains; len(chains) != 1 || chains[0].Format != "BC7_SRGB_BLOCK" {
+			t.Errorf("%s has the chains %v", label, chains)
+		}
+	}
+	p.run("=2")
+
+	p.write("scenes/wood.png", string(grey(21)))
+	p.run("scenes/house.gltf[Image1] =1")
+
+	for name := range p.outputs() {
+		if base := filepath.Base(name); strings.HasPrefix(name, "scenes/house.gltf/") && !strings.HasSuffix(name, "/") && !strings.HasPrefix(base, "Mesh0.") && !strings.HasPrefix(base, "manifest.") {
+			check(t, os.Remove(filepath.Join(p.processed, name)))
+		}
+	}
+	dome := p.open("scenes/house.gltf#Mesh0")
+	if dome.Type != "meshlets" || dome.Scene.Meshes[0].Primitives[0].Triangles() != 256 || !bytes.HasPrefix(dome.Data[dome.Meshlets[0].File], []byte("MLET")) {
+		t.Errorf("alone, the dome is %+v", dome.Listing)
+	}
+
+	check(t, os.Remove(p.path("scenes/house.gltf")))
+	report := p.run("-scenes/house.gltf =1")
+	if _, err := os.Stat(filepath.Join(p.processed, "scenes")); !errors.Is(err, fs.ErrNotExist) || len(report.Messages) != 1 {
+		t.Errorf("its folder: %v; messages: %v", err, report.Messages)
+	}
+}
+
+func TestOnlyRealChangesCauseWork(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("a/house.glb")
+	p.addHouse("b/house.glb")
+	p.run("")
+
+	later := time.Now().Add(time.Hour)
+	check(t, os.Chtimes(p.path("a/house.glb"), later, later))
+	p.write("scenebatch.toml", "# only a comment\n")
+	p.run("=2")
+
+	before, _ := os.Stat(p.path("a/wood.png"))
+	p.write("a/wood.png", string(grey(22)))
+	check(t, os.Chtimes(p.path("a/wood.png"), before.ModTime(), before.ModTime()))
+	p.run("a/house.glb[Image1] =1")
+
+	p.write("scenebatch.toml", "[[rule]]\npath = 'b'\nname = 'door'\nsteps = ['compress']")
+	p.run("b/house.glb[Scene0 Mesh1] =1")
+
+	p.write("../processed/a/house.glb/Image0.ktx2", "damaged")
+	check(t, os.Remove(filepath.Join(p.processed, "b/house.glb/Mesh0.bin")))
+	p.run("a/house.glb[Image0] b/house.glb[] =0")
+	p.open("b/house.glb#Mesh0")
+
+	smaller := house(1)
+	smaller.Meshes, smaller.Nodes[1].Mesh = smaller.Meshes[:1], scene.None
+	p.add("a/house.glb", smaller)
+	p.run("a/house.glb[Scene0] =1")
+	if _, stale := p.outputs()["a/house.glb/Mesh1.gltf"]; stale {
+		t.Error("a label that has gone still has its file")
+	}
+}
+
+func TestASideFileThatWasMissingCounts(t *testing.T) {
+	p := newProject(t)
+	p.write("rock.obj", "mtllib rock.mtl\nusemtl stone\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+	p.run("")
+	p.write("ROCK.MTL", "newmtl stone\nKd 1 0 0\n")
+	p.run("")
+	if color := p.open("rock.obj#stone").Scene.Materials[0].BaseColor(); color != [4]float64{1, 0, 0, 1} {
+		t.Errorf("the stone is %v", color)
+	}
+}
+
+func TestAFailingSourceKeepsItsLastGoodOutput(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("a/house.glb")
+	p.addHouse("b/house.glb")
+	p.run("")
+	p.write("a/house.glb", "glTF, cut short")
+	p.write("b/wood.png", string(grey(30)))
+	p.write("c/never.gltf", "{")
+	p.run("b/house.glb[Image1] !a/house.glb !c/never.gltf =0")
+	p.run("!a/house.glb !c/never.gltf =1")
+	p.open("a/house.glb#Door")
+	if _, left := p.outputs()["c/"]; left {
+		t.Error("a source without output has left a folder")
+	}
+}
+
+func TestFilesOfOthersAreNeverRemoved(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("a/house.glb")
+	p.addHouse("b/house.glb")
+	p.run("")
+	check(t, bundle.Write(t.Context(), sample.Village(2), filepath.Join(p.processed, "imported.glb")+"/", bundle.Options{}))
+	theirs := []string{"readme.txt", "a/notes.txt", "a/house.glb/notes.txt", "a/house.glb/Mesh0.gltf.meta"}
+	for _, name := range theirs {
+		p.write("../processed/"+name, "mine")
+	}
+	p.write("a/wood.png", string(grey(30)))
+	p.run("a/house.glb[Image1] =1")
+
+	check(t, os.RemoveAll(filepath.Join(p.processed, ".scenebatch")))
+	check(t, os.Rename(p.path("a/house.glb"), p.path("a/home.glb")))
+	p.run("a/home.glb" + wholeHouse + " b/house.glb[] -a/house.glb =0")
+	outputs := p.outputs()
+	for _, name := range theirs {
+		if outputs[name] != "mine" {
+			t.Errorf("%s is gone", name)
+		}
+	}
+	if outputs["a/house.glb/Mesh0.gltf"] != "" || outputs["imported.glb/Mesh0.gltf"] == "" {
+		t.Error("a stale file is left, or an imported folder is gone")
+	}
+}
+
+func TestAMistypedPathWipesNothing(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("house.glb")
+	p.addHouse("../other/hut.glb")
+	p.write("../empty/readme.txt", "")
+	p.run("")
+	before, assets := fmt.Sprint(p.outputs()), p.assets
+	for sources, want := range map[string]string{
+		"../asets":               "asets",
+		"../empty":               "holds no model",
+		"../other":               "shares no source",
+		"..":                     "lies inside the sources",
+		"../processed/house.glb": "lie inside the output",
+	} {
+		p.assets = filepath.Join(assets, sources)
+		p.refuse(want)
+	}
+	if fmt.Sprint(p.outputs()) != before {
+		t.Error("the output has changed")
+	}
+	p.assets, p.options.Force = filepath.Join(assets, "../other"), true
+	p.run("hut.glb" + wholeHouse + " -house.glb =0")
+}
+
+func TestOneModelLeavesTheOthersAlone(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("house.glb")
+	p.addHouse("hut.glb")
+	p.run("")
+	p.assets = p.path("hut.glb")
+	p.run("=1")
+	p.open("house.glb#Mesh0")
+}
+
+func TestProcessedFoldersAreSources(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("scenes/house.glb")
+	p.write("scenebatch.toml", "[[rule]]\nsteps = ['compress', 'meshlets', 'bc']")
+	p.run("")
+	for _, sources := range []string{"", "scenes/house.glb"} {
+		again := newProject(t)
+		again.assets = filepath.Join(p.processed, sources)
+		name := again.run("").Processed[0].Source
+		if dome := again.open(name + "#Dome"); dome.Type != "mesh" || dome.Scene.Meshes[0].Primitives[0].Triangles() != 256 {
+			t.Errorf("the dome has become %+v", dome.Listing)
+		}
+		again.run("=1")
+	}
+}
+
+func TestRivalRunsShareTheWork(t *testing.T) {
+	p := newProject(t)
+	for i := range 6 {
+		p.addHouse(fmt.Sprintf("%d/house.glb", i))
+	}
+	var wg sync.WaitGroup
+	reports, errs := make([]*process.Report, 3), make([]error, 3)
+	for i := range reports {
+		wg.Go(func() { reports[i], errs[i] = process.Run(t.Context(), p.assets, p.processed, p.options) })
+	}
+	wg.Wait()
+	check(t, errors.Join(errs...))
+	if n := len(reports[0].Processed) + len(reports[1].Processed) + len(reports[2].Processed); n != 6 {
+		t.Errorf("6 sources were processed %d times", n)
+	}
+	p.run("=6")
+}
+
+func TestReadersWaitForASourceInHandOrInLine(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("a.glb")
+	p.addHouse("z.glb")
+	p.write("scenebatch.toml", "[[rule]]\nsteps = ['slow']")
+	started, finish := make(chan struct{}, 2), make(chan struct{})
+	p.options.Steps = []process.Step{{Name: "slow", Takes: process.Scene, Run: func(context.Context, *process.Task) error {
+		started <- struct{}{}
+		<-finish
+		return nil
+	}}}
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer close(finish)
+	wg.Go(func() { _, _ = process.Run(t.Context(), p.assets, p.processed, p.options) })
+	<-started
+	for name, want := range map[string]error{"a.glb": nil, "z.glb": nil, "absent.glb": fs.ErrNotExist} {
+		wg.Go(func() {
+			if _, err := process.Open(t.Context(), filepath.Join(p.processed, name+"#Door")); !errors.Is(err, want) {
+				t.Errorf("%s: got %v, want %v", name, err, want)
+			}
+		})
+	}
+	time.Sleep(30 * time.Millisecond)
+}
+
+func TestWatchKeepsTheTreeCurrent(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("house.glb")
+	ctx, stop := context.WithCancel(t.Context())
+	told, ended := make(chan string, 100), make(chan error)
+	go func() {
+		ended <- process.Watch(ctx, p.assets, p.processed, p.options, func(report *process.Report, err error) {
+			if err != nil {
+				told <- err.Error()
+			} else {
+				told <- summary(report)
+			}
+		})
+	}()
+	expect := func(want string) {
+		t.Helper()
+		for timeout := time.After(20 * time.Second); ; {
+			select {
+			case got := <-told:
+				if strings.Contains(got, want) {
+					return
+				}
+			case <-timeout:
+				t.Fatalf("no run did %s", want)
+			}
+		}
+	}
+	expect("house.glb" + wholeHouse)
+	p.write("wood.png", string(grey(40)))
+	expect("house.glb[Image1]")
+	p.addHouse("new/deep/hut.glb")
+	expect("new/deep/hut.glb" + wholeHouse)
+	p.write("scenebatch.toml", "[[rule]")
+	expect("scenebatch.toml:1")
+	p.write("scenebatch.toml", "[[rule]]\npath = 'hut.glb'\nlabel = 'Image0'\nsteps = ['bc']")
+	expect("new/deep/hut.glb[Image0]")
+	check(t, os.RemoveAll(p.path("new")))
+	expect("-new/deep/hut.glb")
+	stop()
+	check(t, <-ended)
+}

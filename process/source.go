@@ -1,0 +1,152 @@
+package process
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	"github.com/scenebatch/scenebatch/pipeline"
+)
+
+// source is one model of the tree, and what a run finds out about it.
+type source struct {
+	name       string // below root, with slashes
+	root, path string
+	sidecar    string // or ""
+
+	rules   []*rule
+	recipe  string
+	current bool // its folder needs no work
+
+	record   *record
+	redone   []string
+	messages []diag.Message
+	err      error
+}
+
+// examine finds the rules of s, and whether its folder is current.
+func (r *run) examine(s *source) {
+	if s.rules, s.err = r.settings.rulesFor(s); s.err != nil {
+		return
+	}
+	recipe := []byte(toolVersion() + r.settings.recipe)
+	for _, rule := range s.rules {
+		recipe = append(recipe, rule.recipe...)
+	}
+	s.recipe = assetdir.Hash(recipe)
+
+	record := r.state.Sources[s.name]
+	if record == nil || record.Recipe != s.recipe || len(record.Selected) != len(s.rules) {
+		return
+	}
+	renewed := false
+	hold := func(stamps []stamp, folder string) bool {
+		for i := range stamps {
+			same, fresh := stamps[i].holds(folder)
+			if renewed = renewed || fresh; !same {
+				return false
+			}
+		}
+		return true
+	}
+	if s.current = hold(record.Inputs, s.root) && hold(record.Outputs, r.folderOf(s.name)); s.current {
+		s.record = record
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.state.dirty = r.state.dirty || renewed
+		for _, input := range record.Inputs {
+			r.noteInput(input.in(s.root), input.Folder)
+		}
+	}
+}
+
+func (r *run) noteInput(path string, isFolder bool) {
+	if !isFolder {
+		path = filepath.Dir(path)
+	}
+	r.folders[path] = true
+}
+
+// process makes the folder of s. Readers wait from before the source is read.
+func (r *run) process(ctx context.Context, s *source) (*record, error) {
+	folder := r.folderOf(s.name)
+	claim, err := bundle.ClaimFolder(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	defer claim.Release()
+	claim.Source = s.name
+
+	result, start := &record{Recipe: s.recipe}, time.Now()
+	options := r.settings.Options
+	options.Claim, options.Progress = claim, nil
+	options.Observe = func(path string, data []byte) {
+		input := stampInput(s.root, path, data, start)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		result.Inputs = append(result.Inputs, input)
+		r.noteInput(path, input.Folder)
+	}
+	work, err := pipeline.Begin(ctx, s.path, folder+string(filepath.Separator), options)
+	if err != nil {
+		return nil, naming(s.path, err)
+	}
+	m := &model{Work: work, source: s, settings: r.settings}
+	if err = m.runSteps(ctx); err == nil {
+		result.Selected = m.selected()
+		s.redone, err = work.Write(ctx, m.treatment)
+	}
+	if err != nil {
+		return nil, naming(s.path, err)
+	}
+	s.messages = slices.Concat(work.Messages(), diag.In(s.path, m.messages))
+	claim.Release()
+	result.Outputs, err = stampOutputs(ctx, folder)
+	return result, err
+}
+
+// naming makes sure that an error starts with the file that it is about.
+func naming(path string, err error) error {
+	if strings.HasPrefix(err.Error(), path+": ") {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// stampOutputs lets the next run notice a file that was deleted, edited or reverted.
+func stampOutputs(ctx context.Context, folder string) (stamps []stamp, err error) {
+	err = assetdir.Read(ctx, folder, func(f assetdir.Folder) error {
+		files, err := f.Files()
+		stamps = make([]stamp, len(files))
+		for i, file := range files {
+			stamps[i] = stamp{Path: file.Name, Hash: file.Hash}
+			stamps[i].Status, _ = statusOf(f.Path(file.Name)) // a zero status has the file looked at again
+		}
+		return err
+	})
+	return stamps, err
+}
+
+// toolVersion is the module's version or, for a build that has none, stands for the program's bytes.
+var toolVersion = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			released := module.Replace == nil && strings.HasPrefix(module.Version, "v") && !strings.HasSuffix(module.Version, "+dirty")
+			if module.Path == "github.com/scenebatch/scenebatch" && released {
+				return module.Version
+			}
+		}
+	}
+	program, _ := os.Executable()
+	hash, _ := assetdir.HashFile(program) // with nothing to go by, all builds count as one
+	return hash
+})

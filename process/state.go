@@ -1,0 +1,157 @@
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/goccy/go-json"
+	"github.com/gofrs/flock"
+
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
+	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	"github.com/scenebatch/scenebatch/internal/modeltree"
+)
+
+const (
+	stateFolder  = ".scenebatch"
+	stateVersion = 1
+	pollDelay    = 5 * time.Millisecond
+)
+
+// state is what an output remembers between runs. Losing it costs only time.
+type state struct {
+	Version int                `json:"version"`
+	Sources map[string]*record `json:"sources"`
+
+	output string
+	dirty  bool
+}
+
+// record says what a folder was made from. It is empty while that is unknown.
+type record struct {
+	// Recipe stands for the tool, the settings and the rules.
+	Recipe string `json:"recipe,omitempty"`
+	// Inputs lie relative to the sources, and Outputs in the folder.
+	Inputs  []stamp `json:"inputs,omitempty"`
+	Outputs []stamp `json:"outputs,omitempty"`
+	// Selected holds the types that each of the source's rules found in it.
+	Selected []typeSet `json:"selected,omitempty"`
+}
+
+func statePath(output string) string { return filepath.Join(output, stateFolder, "state.json") }
+func lockPath(output string) string  { return filepath.Join(output, stateFolder, "lock") }
+
+func hasState(output string) bool {
+	_, err := os.Stat(statePath(output))
+	return err == nil
+}
+
+// lockOutput makes the caller the only run on output, until it unlocks or dies.
+func lockOutput(ctx context.Context, output string) (unlock func(), waited bool, err error) {
+	if err := os.MkdirAll(filepath.Join(output, stateFolder), 0o777); err != nil {
+		return nil, false, atomicfile.Explain(output, err)
+	}
+	lock := flock.New(lockPath(output), flock.SetPermissions(0o666))
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		_, err = lock.TryLockContext(ctx, pollDelay)
+	}
+	return func() { lock.Close() }, !locked, err
+}
+
+// isRunning reports whether a run holds an output that path lies in.
+func isRunning(path string) bool {
+	for dir, _ := filepath.Abs(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		lock := flock.New(lockPath(filepath.Dir(dir)), flock.SetFlag(os.O_RDONLY))
+		free, err := lock.TryRLock()
+		if lock.Close(); err == nil {
+			return !free
+		}
+	}
+	return false
+}
+
+func loadState(ctx context.Context, output string) (*state, error) {
+	text, err := os.ReadFile(statePath(output))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	s, err := decodeState(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", statePath(output), err)
+	}
+	if s == nil {
+		s = recoverState(ctx, output)
+	}
+	s.output = output
+	return s, nil
+}
+
+// decodeState returns nil for a state that is missing or damaged.
+func decodeState(text []byte) (*state, error) {
+	s := new(state)
+	err := json.Unmarshal(text, s)
+	if s.Version > stateVersion {
+		return nil, fmt.Errorf("it has version %d, and this scenebatch reads up to %d; update it", s.Version, stateVersion)
+	}
+	sound := err == nil && s.Sources != nil
+	for name, record := range s.Sources {
+		sound = sound && record != nil && filepath.IsLocal(name) && filepath.Clean(name) != "."
+	}
+	if !sound {
+		return nil, nil
+	}
+	return s, nil
+}
+
+// recoverState finds the folders that runs have written, as opposed to imports,
+// by the source that their manifests name.
+func recoverState(ctx context.Context, output string) *state {
+	s := &state{Version: stateVersion, Sources: map[string]*record{}, dirty: true}
+	for _, found := range modeltree.Walk(ctx, output, "").Models {
+		if !assetdir.Is(found.Path) {
+			continue
+		}
+		_ = assetdir.Read(ctx, found.Path, func(f assetdir.Folder) error { // a folder that cannot be read is left alone
+			root, err := f.Find(assetdir.RootLabel)
+			if root.Source == found.Name {
+				s.Sources[found.Name] = new(record)
+			}
+			return err
+		})
+	}
+	return s
+}
+
+// put sets a source's record, or with nil forgets the source.
+func (s *state) put(name string, r *record) {
+	if s.dirty = true; r == nil {
+		delete(s.Sources, name)
+	} else {
+		s.Sources[name] = r
+	}
+}
+
+func (s *state) save() error {
+	if !s.dirty {
+		return nil
+	}
+	text, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	files := atomicfile.NewSet(nil)
+	defer files.Discard()
+	for path, data := range map[string][]byte{statePath(s.output): text, filepath.Join(s.output, stateFolder, ".gitignore"): []byte("*\n")} {
+		if _, err := files.WriteFile(path, data); err != nil {
+			return err
+		}
+	}
+	s.dirty = false
+	return files.Commit()
+}

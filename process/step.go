@@ -1,0 +1,183 @@
+package process
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// Type is what a sub-asset is.
+type Type string
+
+// The types that sub-assets start as, and the one that a built-in step gives.
+const (
+	Scene     Type = "scene"
+	Mesh      Type = "mesh"
+	Material  Type = "material"
+	Image     Type = "image"
+	Animation Type = "animation"
+
+	Meshlets Type = "meshlets"
+)
+
+var baseTypes = []Type{Scene, Mesh, Material, Image, Animation}
+
+func typeOf(asset bundle.SubAsset) Type { return Type(asset.Kind.String()) }
+
+// typeSet has a bit for each of the base types.
+type typeSet uint16
+
+func (t Type) bit() typeSet { return 1 << (slices.Index(baseTypes, t) + 1) &^ 1 }
+
+func (set typeSet) String() string {
+	var names []string
+	for _, t := range baseTypes {
+		if set&t.bit() != 0 {
+			names = append(names, string(t))
+		}
+	}
+	return strings.Join(names, " and ")
+}
+
+// A Step is something that rules can have done to a sub-asset.
+type Step struct {
+	// Name is what rules call it.
+	Name string
+	// Takes is the type that its sub-assets have in the source.
+	Takes Type
+	// Gives, if set, is the type that they are listed as afterwards.
+	Gives Type
+	// Version must change whenever Run would give another result for the same task.
+	Version string
+	// Run does the work. It is called from several goroutines at once.
+	Run func(ctx context.Context, task *Task) error
+
+	// A built-in step may instead work on all scenes at once, or on how a sub-asset is stored.
+	whole func(work *pipeline.Work, ctx context.Context, spared []int) error
+	store func(*bundle.Treatment, *rule)
+}
+
+// A Task is one sub-asset in a step. Of Mesh, Material, Image and Animation the
+// one of its type is set, and is the step's to change. Their slices and data are
+// shared with the model, so a step replaces those rather than writing into them.
+type Task struct {
+	Source string // the path in the tree, with slashes
+	bundle.SubAsset
+	// Options is the rule's table of that name.
+	Options map[string]string
+
+	// Scene is the whole model. Only the step of a scene may change it.
+	Scene     *scene.Scene
+	Mesh      *scene.Mesh // with its geometry loaded
+	Material  *scene.Material
+	Image     *scene.Image
+	Animation *scene.Animation
+
+	model    *model
+	plan     *plan
+	attached bundle.Attachments
+	messages []diag.Message
+}
+
+// TypeOf returns the type that a label of the model will be listed as once all
+// its steps have run, or "" if the model has no such label.
+func (t *Task) TypeOf(label string) Type {
+	asset, found := t.plan.byLabel[label]
+	if !found {
+		return ""
+	}
+	return Type(t.model.storage(asset).Type)
+}
+
+// Attach gives the sub-asset a further file, named by its label and an ending such as ".navmesh".
+func (t *Task) Attach(ending string, data []byte) {
+	if t.attached == nil {
+		t.attached = bundle.Attachments{}
+	}
+	t.attached[ending] = data
+}
+
+func allSteps(own []Step) ([]Step, error) {
+	textures := func(choice bundle.Textures) func(*bundle.Treatment, *rule) {
+		return func(t *bundle.Treatment, _ *rule) { t.Textures = choice }
+	}
+	steps := []Step{
+		{Name: "batch", Takes: Scene, whole: (*pipeline.Work).Batch},
+		{Name: "bake", Takes: Scene, whole: (*pipeline.Work).Bake},
+		{Name: "tangents", Takes: Mesh, Run: addTangents},
+		{Name: "quantize", Takes: Mesh, store: func(t *bundle.Treatment, r *rule) {
+			t.Vertices.Quantize, t.Vertices.Precision = true, cmp.Or(r.Precision, t.Vertices.Precision)
+		}},
+		{Name: "compress", Takes: Mesh, store: func(t *bundle.Treatment, r *rule) {
+			t.Vertices.Compress, t.Vertices.Precision = true, cmp.Or(r.Precision, t.Vertices.Precision)
+		}},
+		{Name: "meshlets", Takes: Mesh, Gives: Meshlets, store: func(t *bundle.Treatment, r *rule) {
+			t.Meshlets = &bundle.MeshletLimits{Vertices: r.MeshletVertices, Triangles: r.MeshletTriangles}
+		}},
+		{Name: "mips", Takes: Image, store: textures(bundle.Mips)},
+		{Name: "bc", Takes: Image, store: textures(bundle.BC)},
+		{Name: "copy", Takes: Image, store: textures(bundle.Copy)},
+		{Name: "limit", Takes: Image, store: func(t *bundle.Treatment, r *rule) { t.MaxSize = r.MaxSize }},
+	}
+	for _, step := range own {
+		if _, err := findStep(steps, step.Name); err == nil {
+			return nil, fmt.Errorf("there are two steps named %q", step.Name)
+		}
+		if step.Name == "" || step.Run == nil || step.Takes.bit() == 0 {
+			return nil, fmt.Errorf("the step %q needs a Name, a Run function and one of %q for Takes", step.Name, baseTypes)
+		}
+		steps = append(steps, step)
+	}
+	return steps, nil
+}
+
+func findStep(steps []Step, name string) (*Step, error) {
+	var names []string
+	for i := range steps {
+		if strings.EqualFold(steps[i].Name, name) {
+			return &steps[i], nil
+		}
+		names = append(names, steps[i].Name)
+	}
+	return nil, fmt.Errorf("there is no step %q; the steps are %s", name, strings.Join(names, ", "))
+}
+
+// addTangents gives tangents to the primitives that have none, whatever their material.
+func addTangents(ctx context.Context, task *Task) error {
+	has := func(p scene.Primitive) bool { return p.Triangles() == 0 || p.Attributes.Get(vertexfmt.Tangent) != nil }
+	options := task.model.settings.Preparing
+	options.Tangents = prepare.AllTangents
+	// Materials say which UV set tangents follow. Only the mesh's own are taken along, as a model may have thousands.
+	alone := &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*task.Mesh}}
+	alone.Relink(func(kind scene.Kind, i int) int {
+		if kind != scene.KindMaterial {
+			return i
+		}
+		alone.Materials = append(alone.Materials, task.Scene.Materials[i])
+		return len(alone.Materials) - 1
+	})
+	alone, _, err := prepare.Scene(ctx, alone, options)
+	if err != nil {
+		return err
+	}
+	for i, prepared := range alone.Meshes[0].Primitives {
+		if p := &task.Mesh.Primitives[i]; !has(*p) && has(prepared) {
+			p.Geometry = prepared.Geometry
+		} else if !has(*p) {
+			task.messages = append(task.messages, diag.Message{
+				ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", scene.Describe(task.Kind, task.Index, task.Name), i),
+				Text: "it got no tangents, for want of normals or UVs or since an extension fixes its vertices",
+			})
+		}
+	}
+	return nil
+}
