@@ -75,6 +75,8 @@ var badSettings = map[string]string{
 	`map = "out\map.json"`:                     `a backslash starts an escape here; write / in place of \`,
 	`map = "out\new.json"`:                     `:1: map: "out\new.json" holds a control character`,
 	"keep = [“Door”]":                          `text in plain "quotes"`,
+	"ids =\u00a0true":                          "no-break space",
+	"ids = true\rkeep = []":                    "not in CR alone",
 	"keep = ['Caf\xe9']":                       "this is not UTF-8",
 	"\nculling = 'rnage'":                      `:2: culling: "rnage" is not one of`,
 	"\nmax-vertices = 2":                       ":2: --max-vertices must be at least 3",

@@ -89,7 +89,7 @@ func (t *settingsText) decode(into any) error {
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()
 		source := bytes.TrimSpace(append(bytes.Split(t.text, []byte("\n")), nil)[line-1])
-		return t.errorAt(line, fmt.Errorf("%#.120q: %s", source, describeFault(reflect.TypeOf(into), malformed)))
+		return t.errorAt(line, fmt.Errorf("%#.120q: %s", source, describeFault(reflect.TypeOf(into), malformed, source)))
 	}
 	if err != nil {
 		return t.errorAt(0, err)
@@ -140,12 +140,16 @@ func keysOf(table reflect.Type) map[string]reflect.Type {
 }
 
 // describeFault puts the library's commonest complaints in the user's terms.
-func describeFault(file reflect.Type, fault *toml.DecodeError) string {
+func describeFault(file reflect.Type, fault *toml.DecodeError, line []byte) string {
 	switch text := strings.TrimPrefix(fault.Error(), "toml: "); {
 	case strings.Contains(text, "escape"):
 		return "a backslash starts an escape here; " + backslashRemedy
 	case strings.Contains(text, "UTF-8"):
 		return "this is not UTF-8; save the file in that encoding"
+	case bytes.ContainsRune(line, '\r'):
+		return "lines must end in LF or CRLF, not in CR alone"
+	case bytes.ContainsRune(line, '\u00a0') && !strings.HasPrefix(text, "cannot decode"):
+		return "this holds a no-break space, as text from a web page may; type the spaces again"
 	case strings.Contains(text, "at start of value"):
 		return `a value is a number, true, false, a [list], or text in plain "quotes"`
 	case strings.HasPrefix(text, "cannot decode") && len(fault.Key()) > 0:
