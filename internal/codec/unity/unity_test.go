@@ -2,11 +2,13 @@ package unity
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"math"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -278,21 +280,44 @@ func boxesOf(m *unityfs.Mesh) []float32 {
 	return numbers
 }
 
-func FuzzDecode(f *testing.F) {
-	batched := sceneOf("a", "b")
-	batched.Meshes[0].Culled, batched.Meshes[0].Primitives[0].Ranges = scene.ByRange, []scene.Range{{Count: 3, Vertices: 3}}
-	batched.Meshes[1].Primitives[0].Targets = []scene.Attributes{triangle().Attributes[:2]}
-	batched.Cameras, batched.Nodes[1].Camera = []scene.JSON{`{"type":"perspective"}`}, 0
-	meshes, steps := write(f, compile(f, partScene(), "part"), compile(f, batched, "level"))
-	f.Add(meshes, steps)
-	f.Add(meshes, []byte{})
-	f.Fuzz(func(t *testing.T, meshes, steps []byte) {
-		if s, err := read(t, meshes, steps); err == nil {
-			if model, _, err := Compile(s, "again", "again", &vertexfmt.Storage{}); err == nil {
-				write(t, model)
+// everyKindOfStep returns a bundle of two models.
+func everyKindOfStep(tb testing.TB) (meshes, steps []byte) {
+	level := sceneOf("a", "b")
+	level.Meshes[0].Culled, level.Meshes[0].Primitives[0].Ranges = scene.ByRange, []scene.Range{{Count: 3, Vertices: 3}}
+	level.Meshes[1].Primitives[0].Targets = []scene.Attributes{triangle().Attributes[:2]}
+	level.Cameras, level.Nodes[1].Camera = []scene.JSON{`{"type":"perspective"}`}, 0
+	level.Extensions, level.Nodes[0].Extensions = `{"KHR_lights_punctual":{"lights":[{"type":"spot"}]}}`, `{"KHR_lights_punctual":{"light":0}}`
+	level.Images, level.Textures = []scene.Image{{URI: "a.png"}}, []scene.JSON{`{"source":0}`}
+	level.Materials = []scene.Material{{JSON: `{"normalTexture":{"index":0}}`}}
+	return write(tb, compile(tb, partScene(), "part"), compile(tb, level, "level"))
+}
+
+// checkRewritable fails if what is read without an error cannot be read again once written.
+func checkRewritable(t *testing.T, meshes, steps []byte) {
+	if s, err := read(t, meshes, steps); err == nil {
+		if model, _, err := Compile(s, "again", "again", &vertexfmt.Storage{}); err == nil {
+			meshes, steps = write(t, model)
+			if meshesIn(t, meshes); !json.Valid(steps) {
+				t.Errorf("the steps are no JSON: %s", steps)
 			}
 		}
-	})
+	}
+}
+
+func TestAnyValueOfAStepMayBeWrong(t *testing.T) {
+	meshes, steps := everyKindOfStep(t)
+	for _, at := range regexp.MustCompile(`[:\[](\[[^\[\]{}]*\]|\{[^{}]*\}|"[^"]*"|[-\w.]+)`).FindAllSubmatchIndex(steps, -1) {
+		for _, wrong := range []string{"null", "-2", "-1", "1", "99", `""`, "[]", "[9]", "{}"} {
+			checkRewritable(t, meshes, slices.Concat(steps[:at[2]], []byte(wrong), steps[at[3]:]))
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	meshes, steps := everyKindOfStep(f)
+	f.Add(meshes, steps)
+	f.Add(meshes, []byte{})
+	f.Fuzz(checkRewritable)
 }
 
 func must(tb testing.TB, err error) {
