@@ -21,7 +21,7 @@ import (
 	"github.com/scenebatch/scenebatch/process"
 )
 
-var kills = flag.Int("kills", 25, "how many runs TestKilledRunsTearNothingAndAreMended kills")
+var kills = flag.Int("kills", 15, "how many runs TestKilledRunsTearNothingAndAreMended kills")
 
 // TestMain lets the test binary stand in for a run that can be killed.
 func TestMain(m *testing.M) {

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
@@ -18,8 +20,10 @@ type model struct {
 	*pipeline.Work
 	source   *source
 	settings *settings
+	memo     memo
 
 	plan     *plan
+	version  func() string
 	attached map[string]bundle.Attachments // by label
 	messages []diag.Message
 }
@@ -44,7 +48,7 @@ func (m *model) stepsOf(asset bundle.SubAsset) []*Step {
 }
 
 func (m *model) newTask(p *plan, asset bundle.SubAsset) *Task {
-	return &Task{Source: m.source.name, SubAsset: asset, Options: ruleFor(m.source.rules, asset).Options, Scene: p.scene, model: m, plan: p}
+	return &Task{Source: m.source.name, SubAsset: asset, Options: ruleFor(m.source.rules, asset).Options, model: m, plan: p}
 }
 
 func (t *Task) run(ctx context.Context, steps ...*Step) error {
@@ -73,7 +77,7 @@ func (m *model) runSteps(ctx context.Context) error {
 	if err := m.runSceneSteps(ctx); err != nil {
 		return err
 	}
-	m.plan = newPlan(m.Scene)
+	m.plan, m.version = newPlan(m.Scene), sync.OnceValue(m.findVersion)
 	edited, tasks := m.Scene.Clone(), make([]*Task, len(m.plan.assets))
 	err := parallel.For(ctx, len(tasks), func(i int) error {
 		asset := m.plan.assets[i]
@@ -99,24 +103,54 @@ func anyRuns(steps []*Step) bool {
 }
 
 // runOn runs steps on the task's entry in edited.
-func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) error {
+func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (err error) {
 	switch t.Kind {
 	case scene.KindMesh:
-		t.Mesh = &edited.Meshes[t.Index]
-		t.Mesh.Primitives = slices.Clone(t.Mesh.Primitives)
-		for i := range t.Mesh.Primitives {
-			p := &t.Mesh.Primitives[i]
-			p.Geometry, p.Ranges = p.Load(nil), nil
+		t.Mesh, t.Materials = editable(edited.Meshes[t.Index]), map[int]scene.Material{}
+		for _, p := range t.Mesh.Primitives {
+			for _, i := range p.Materials() {
+				t.Materials[i] = t.plan.scene.Material(i)
+			}
 		}
-		defer func() { edited.Meshes[t.Index] = *t.Mesh }()
+		if slices.ContainsFunc(steps, func(step *Step) bool { return step.Run != nil && !step.quick }) {
+			err = t.model.memo.run(ctx, t, t.model.version(), steps)
+		} else {
+			err = t.run(ctx, steps...)
+		}
+		edited.Meshes[t.Index] = *t.Mesh
 	case scene.KindMaterial:
 		t.Material = &edited.Materials[t.Index]
-		defer func() { edited.Materials[t.Index] = *t.Material }()
+		err = t.run(ctx, steps...)
+		edited.Materials[t.Index] = *t.Material
 	case scene.KindAnimation:
 		t.Animation = &edited.Animations[t.Index]
-		defer func() { edited.Animations[t.Index] = *t.Animation }()
+		t.Animation.Channels, t.Animation.Samplers = slices.Clone(t.Animation.Channels), slices.Clone(t.Animation.Samplers)
+		err = t.run(ctx, steps...)
+		edited.Animations[t.Index] = *t.Animation
 	}
-	return t.run(ctx, steps...)
+	return err
+}
+
+// editable returns a copy of mesh whose primitives are its own, and held.
+func editable(mesh scene.Mesh) *scene.Mesh {
+	mesh.Primitives = slices.Clone(mesh.Primitives)
+	for i := range mesh.Primitives {
+		p := &mesh.Primitives[i]
+		p.Geometry, p.Ranges = new(*p.Load(nil)), nil
+		p.Attributes = slices.Clone(p.Attributes)
+	}
+	return &mesh
+}
+
+// findVersion stands for all that a step can learn besides its own sub-asset.
+func (m *model) findVersion() string {
+	version := []byte(m.source.recipe)
+	for _, asset := range m.plan.assets {
+		if final := Type(m.storage(asset).Type); final != typeOf(asset) {
+			version = fmt.Append(version, asset.Label, final)
+		}
+	}
+	return assetdir.Hash(version)
 }
 
 // adopt takes on a scene that steps have changed.
@@ -165,7 +199,8 @@ func indicesWithout(due []*Step, step *Step) (indices []int) {
 }
 
 func (m *model) runSceneStep(ctx context.Context, root bundle.SubAsset, step *Step) error {
-	task := m.newTask(newPlan(m.Scene.Clone()), root)
+	task := m.newTask(newPlan(m.Scene), root)
+	task.Scene = m.Scene.Clone()
 	if err := task.run(ctx, step); err != nil {
 		return err
 	}
@@ -198,7 +233,7 @@ func (m *model) treatment(asset bundle.SubAsset) bundle.Treatment {
 	if asset.Kind != scene.KindImage || !anyRuns(steps) {
 		return t
 	}
-	t.Version += m.source.recipe
+	t.Version = m.version()
 	t.EditImage = func(ctx context.Context, image *scene.Image) (bundle.Attachments, error) {
 		task := m.newTask(m.plan, asset)
 		task.Image = image

@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/process"
 	"github.com/scenebatch/scenebatch/scene"
@@ -90,4 +93,26 @@ func FuzzRules(f *testing.F) {
 			p.open("house.glb#Scene0")
 		}
 	})
+}
+
+func TestMeshletsFitTheVerticesAsTheyAreStored(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("house.glb")
+	p.write("scenebatch.toml", rules("name='Dome';steps=['meshlets','compress'];precision=0.05;meshlet-vertices=12"))
+	p.run("")
+	dome := p.open("house.glb#Dome")
+	positions, file := dome.Scene.Meshes[0].Primitives[0].Positions(), dome.Data["Mesh0.meshlets"]
+	words, floats := raw.As[uint32](file), raw.As[float32](file)
+	count, triangles := int(words[4]), uint32(0)
+	for record := 8; record < 8+12*count; record += 12 {
+		triangles += words[record+11]
+		for _, vertex := range words[8+12*count:][words[record+8]:][:words[record+9]] {
+			if offset := mgl32.Vec3(positions[3*vertex:]).Sub(mgl32.Vec3(floats[record:])); offset.Len() > floats[record+3] {
+				t.Fatalf("vertex %d lies %v from the centre of a sphere of radius %v", vertex, offset.Len(), floats[record+3])
+			}
+		}
+	}
+	if triangles != 256 {
+		t.Errorf("the meshlets hold %d triangles, want 256", triangles)
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -202,7 +203,7 @@ func (r *run) removeDeparted(ctx context.Context) error {
 			continue
 		}
 		existed, err := removeFolder(ctx, r.folderOf(name), r.output)
-		switch {
+		switch err = errors.Join(err, os.RemoveAll(memoFolder(r.output, name))); {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:

@@ -160,13 +160,14 @@ func TestAProgramsOwnSteps(t *testing.T) {
 	p := newProject(t)
 	p.addHouse("house.glb")
 	p.write("scenebatch.toml", rules("steps=['list','darken']", "label='Mesh0';steps=['meshlets']", "label='Mesh1';steps=['collider'];options={shape='box'}"))
-	var darkened atomic.Int32
+	var darkened, hulled atomic.Int32
 	p.options.Steps = []process.Step{
 		{Name: "list", Takes: process.Scene, Run: func(_ context.Context, task *process.Task) error {
 			task.Attach(".txt", fmt.Appendf(nil, "%q", []process.Type{task.TypeOf("Mesh0"), task.TypeOf("Mesh1"), task.TypeOf("Image0"), task.TypeOf("Mesh2")}))
 			return nil
 		}},
 		{Name: "collider", Takes: process.Mesh, Gives: "collider", Run: func(_ context.Context, task *process.Task) error {
+			hulled.Add(1)
 			task.Mesh.Extras = scene.JSON("").With("shape", scene.Quote(task.Options["shape"]))
 			return nil
 		}},
@@ -187,6 +188,13 @@ func TestAProgramsOwnSteps(t *testing.T) {
 	p.run("house.glb[Image1] =0")
 	if got := p.open("house.glb#Image0").Scene.Images[0].Data; string(got) != string(grey(1)) || darkened.Load() != 3 {
 		t.Errorf("the image's step ran %d times, want 3, or its result was lost", darkened.Load())
+	}
+	if hulled.Load() != 1 {
+		t.Errorf("a new texture has made the mesh's step run again")
+	}
+	p.add("house.glb", house(2))
+	if p.run("house.glb[Scene0 Mesh0 Mesh1] =0"); hulled.Load() != 2 || darkened.Load() != 3 {
+		t.Errorf("after new meshes the steps have run %d and %d times, want 2 and 3", hulled.Load(), darkened.Load())
 	}
 
 	failure := errors.New("no hull")

@@ -2,6 +2,7 @@ package process
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -100,7 +101,7 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 	if err != nil {
 		return nil, naming(s.path, err)
 	}
-	m := &model{Work: work, source: s, settings: r.settings}
+	m := &model{Work: work, source: s, settings: r.settings, memo: memo{folder: memoFolder(r.output, s.name)}}
 	if err = m.runSteps(ctx); err == nil {
 		result.Selected = m.selected()
 		s.redone, err = work.Write(ctx, m.treatment)
@@ -111,7 +112,7 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 	s.messages = slices.Concat(work.Messages(), diag.In(s.path, m.messages))
 	claim.Release()
 	result.Outputs, err = stampOutputs(ctx, folder)
-	return result, err
+	return result, errors.Join(err, m.memo.forgetUnused())
 }
 
 // naming makes sure that an error starts with the file that it is about.

@@ -64,23 +64,28 @@ type Step struct {
 	// A built-in step may instead work on all scenes at once, or on how a sub-asset is stored.
 	whole func(work *pipeline.Work, ctx context.Context, spared []int) error
 	store func(*bundle.Treatment, *rule)
+	// quick is set where running again costs less than remembering the result.
+	quick bool
 }
 
-// A Task is one sub-asset in a step. Of Mesh, Material, Image and Animation the
-// one of its type is set, and is the step's to change. Their slices and data are
-// shared with the model, so a step replaces those rather than writing into them.
+// A Task is one sub-asset in a step. Of Scene, Mesh, Material, Image and Animation
+// the one of its type is set, and is the step's to change. Vertex data and image
+// bytes are shared with the model, so a step replaces those and never writes into them.
+//
+// The steps of a mesh or an image are not run again while their task is the same.
 type Task struct {
 	Source string // the path in the tree, with slashes
 	bundle.SubAsset
 	// Options is the rule's table of that name.
 	Options map[string]string
 
-	// Scene is the whole model. Only the step of a scene may change it.
-	Scene     *scene.Scene
-	Mesh      *scene.Mesh // with its geometry loaded
+	Scene     *scene.Scene // the whole model, as [scene.Scene.Clone] gives it
+	Mesh      *scene.Mesh  // with its geometry loaded
 	Material  *scene.Material
 	Image     *scene.Image
 	Animation *scene.Animation
+	// Materials holds those that Mesh uses, by their index.
+	Materials map[int]scene.Material
 
 	model    *model
 	plan     *plan
@@ -113,7 +118,7 @@ func allSteps(own []Step) ([]Step, error) {
 	steps := []Step{
 		{Name: "batch", Takes: Scene, whole: (*pipeline.Work).Batch},
 		{Name: "bake", Takes: Scene, whole: (*pipeline.Work).Bake},
-		{Name: "tangents", Takes: Mesh, Run: addTangents},
+		{Name: "tangents", Takes: Mesh, Run: addTangents, quick: true},
 		{Name: "quantize", Takes: Mesh, store: func(t *bundle.Treatment, r *rule) {
 			t.Vertices.Quantize, t.Vertices.Precision = true, cmp.Or(r.Precision, t.Vertices.Precision)
 		}},
@@ -156,13 +161,13 @@ func addTangents(ctx context.Context, task *Task) error {
 	has := func(p scene.Primitive) bool { return p.Triangles() == 0 || p.Attributes.Get(vertexfmt.Tangent) != nil }
 	options := task.model.settings.Preparing
 	options.Tangents = prepare.AllTangents
-	// Materials say which UV set tangents follow. Only the mesh's own are taken along, as a model may have thousands.
+	// Materials say which UV set tangents follow.
 	alone := &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*task.Mesh}}
 	alone.Relink(func(kind scene.Kind, i int) int {
 		if kind != scene.KindMaterial {
 			return i
 		}
-		alone.Materials = append(alone.Materials, task.Scene.Materials[i])
+		alone.Materials = append(alone.Materials, task.Materials[i])
 		return len(alone.Materials) - 1
 	})
 	alone, _, err := prepare.Scene(ctx, alone, options)

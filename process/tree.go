@@ -51,8 +51,11 @@ func (r *run) folderOf(name string) string {
 func (r *run) findSources(ctx context.Context) (*tree, error) {
 	t := &tree{byName: map[string]*source{}, partial: isModel(r.sources)}
 	found := r.walk(ctx)
-	for _, folder := range append(found.Folders, filepath.Dir(r.settings.path)) {
+	for _, folder := range found.Folders {
 		r.folders[folder] = true
+	}
+	if r.settings.path != "" {
+		r.noteInput(r.settings.path, false)
 	}
 	sidecars := map[string]string{}
 	for _, name := range found.Settings {

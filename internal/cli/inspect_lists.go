@@ -125,7 +125,8 @@ func (l *listing) printMaterial(w io.Writer, i int) {
 }
 
 func (l *listing) printTexture(w io.Writer, i int) {
-	t, dimensions, size := &l.Textures[i], "", "missing"
+	t := &l.Textures[i]
+	dimensions, size := "", cmp.Or(oneLine(t.File), "missing")
 	if t.Width > 0 {
 		dimensions = fmt.Sprintf("%d×%d", t.Width, t.Height)
 	}

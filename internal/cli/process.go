@@ -89,13 +89,17 @@ func printProcessed(c *cli.Context, r *process.Report) error {
 			fmt.Fprintf(w, "%s: removed\n", source)
 		}
 		for _, p := range r.Processed {
-			const most = 8
-			labels := strings.Join(p.Redone[:min(most, len(p.Redone))], ", ")
-			if len(p.Redone) > most {
-				labels += fmt.Sprintf(" and %s more", number(float64(len(p.Redone)-most)))
-			}
-			fmt.Fprintf(w, "%s: %s\n", p.Source, cmp.Or(labels, "no sub-asset differs"))
+			fmt.Fprintf(w, "%s: %s\n", p.Source, cmp.Or(someOf(p.Redone), "no sub-asset differs"))
 		}
 		fmt.Fprintf(w, "%d processed, %d unchanged, %d removed, %d failed\n", len(r.Processed), r.Unchanged, len(r.Removed), len(r.Failed))
 	})
+}
+
+// someOf lists the first few labels, and counts the rest.
+func someOf(labels []string) string {
+	const most = 8
+	if len(labels) <= most {
+		return strings.Join(labels, ", ")
+	}
+	return fmt.Sprintf("%s and %s more", strings.Join(labels[:most], ", "), number(float64(len(labels)-most)))
 }

@@ -59,6 +59,8 @@ type Texture struct {
 	Width    int    `json:"width,omitempty"`
 	Height   int    `json:"height,omitempty"`
 	Bytes    int    `json:"bytes"` // 0 if the image is missing
+	// File is set for an image that is another sub-asset, and was not read.
+	File string `json:"file,omitempty"`
 }
 
 func meshes(s *scene.Scene) []Mesh {
