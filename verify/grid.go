@@ -19,7 +19,7 @@ func blank(list []int32, n int) []int32 {
 	return list
 }
 
-// grid finds the entries of one side by their centres, through hashed cells.
+// grid finds the entries of one side by their keys, through hashed cells.
 type grid struct {
 	which   int
 	density float64 // cells in a unit of length
@@ -39,9 +39,19 @@ func (g *grid) fill(entries []entry) {
 	order := bits.Len(uint(len(entries))) + 1
 	g.heads, g.next, g.shift = blank(g.heads, 1<<order), raw.Resize(g.next, len(entries)), 64-order
 	for i := len(entries) - 1; i >= 0; i-- {
-		head := g.home(entries[i].centre)
+		head := g.home(entries[i].key)
 		g.next[i], *head = *head, int32(i)
 	}
+}
+
+// occupied counts the buckets that hold anything.
+func (g *grid) occupied() (buckets int) {
+	for _, head := range g.heads {
+		if head != none {
+			buckets++
+		}
+	}
+	return buckets
 }
 
 func (g *grid) cell(coordinate float64) int64 {

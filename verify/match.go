@@ -8,11 +8,13 @@ import (
 
 // entry is an element within a tile.
 type entry struct {
-	centre  vec
+	key     vec // what it is looked up by: its centre, or its UVs
 	object  *object
 	index   uint32
 	partner int32 // among the other side's entries, or none
 }
+
+func (e *entry) centre() vec { return e.object.centre(int(e.index)) }
 
 // matcher pairs the elements of one tile at a time, and reuses its memory.
 //
@@ -25,6 +27,7 @@ type matcher struct {
 	entries   [2][]entry
 	unmatched []entry
 	grids     []grid
+	uvRadius  float64 // or 0 if the keys are centres
 
 	cameBy  []int32 // the entry from which a search reached each of the other side's, or none
 	queue   []int32
@@ -38,8 +41,9 @@ type step struct {
 }
 
 func (m *matcher) match(ctx context.Context, t *tile) error {
-	m.tile, m.unmatched, m.grids = t, m.unmatched[:0], m.grids[:0]
+	m.tile, m.unmatched = t, m.unmatched[:0]
 	m.gather()
+	m.chooseKeys()
 	for i := range m.entries[0] {
 		if i%256 == 0 && ctx.Err() != nil {
 			return ctx.Err()
@@ -75,7 +79,7 @@ func (m *matcher) gather() {
 }
 
 func (m *matcher) needsPartner(e *entry) bool {
-	return holds(&m.box, e.centre) && !e.object.invisible(int(e.index))
+	return holds(&m.box, e.centre()) && !e.object.invisible(int(e.index))
 }
 
 // grid returns a grid of one side's entries that suits searches within radius.
@@ -95,8 +99,9 @@ func (m *matcher) grid(which int, radius float64) *grid {
 
 func (m *matcher) takeFirstFit(i int32) {
 	source := &m.entries[0][i]
-	g := m.grid(1, source.object.tolerance)
-	for link := range g.around(source.centre, source.object.tolerance) {
+	radius := m.radius(0, source)
+	g := m.grid(1, radius)
+	for link := range g.around(source.key, radius) {
 		for *link != none {
 			k := *link
 			output := &m.entries[1][k]
@@ -114,7 +119,7 @@ func (m *matcher) takeFirstFit(i int32) {
 }
 
 func (m *matcher) fits(source, output *entry) bool {
-	if !source.centre.near(output.centre, source.object.tolerance) {
+	if !source.key.near(output.key, m.radius(0, source)) {
 		return false
 	}
 	m.judge.source.load(source.object, int(source.index))
@@ -154,9 +159,9 @@ func (m *matcher) augment(which int, start int32) bool {
 func (m *matcher) reach(which int, i int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		e := &m.entries[which][i]
-		radius := [2]float64{e.object.tolerance, m.margin / 2}[which]
+		radius := m.radius(which, e)
 		g := m.grid(1-which, radius)
-		for link := range g.around(e.centre, radius) {
+		for link := range g.around(e.key, radius) {
 			for *link != none {
 				k := *link
 				if pair := [2]*entry{e, &m.entries[1-which][k]}; m.cameBy[k] != none || !m.fits(pair[which], pair[1-which]) {

@@ -50,6 +50,29 @@ func TestCrowdedElementsFindTheirPartners(t *testing.T) {
 	}
 }
 
+// All points fit each other by position, and only trying every pair would find the one with equal UVs.
+func TestUVsTellApartWhatTheToleranceDoesNot(t *testing.T) {
+	const side = 400
+	var uvs [][2]float32
+	for i := range side * side {
+		uvs = append(uvs, [2]float32{float32(i%side) / side, float32(i/side) / side})
+	}
+	mapped := func() *scene.Scene {
+		s := cloud(make([][3]float32, len(uvs)))
+		put(geometry(s, 0), "TEXCOORD_0", 2, raw.Cast[float32](slices.Clone(uvs))...)
+		return s
+	}
+	source, options := mapped(), verify.Options{Tolerance: verify.Quantized(1)}
+	slices.Reverse(uvs)
+	if report := compare(t, source, mapped(), options); !report.Same() {
+		t.Errorf("got\n%v", report)
+	}
+	uvs[7][0] += 0.001
+	if compare(t, source, mapped(), options).Same() {
+		t.Error("a moved UV went unnoticed")
+	}
+}
+
 func TestPileOfEqualElementsIsCounted(t *testing.T) {
 	pile := make([][3]float32, 200_000)
 	report := compare(t, cloud(pile), cloud(pile[3:]), verify.Options{})
