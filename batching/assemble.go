@@ -24,6 +24,7 @@ type assembler struct {
 	repeated  map[repeatKey]int // the mesh of instanced batches
 	bakedInto map[bakeKey]int   // the node of a baked model
 	packer    packer
+	oneStem   bool // all classes have the same, so a baked model can be named by it
 }
 
 type repeatKey struct {
@@ -72,6 +73,7 @@ func (b *batcher) assemble() *scene.Scene {
 		batcher: b, out: &out, names: map[string]int{}, whites: map[int]int{},
 		repeated: map[repeatKey]int{}, bakedInto: map[bakeKey]int{}, packer: packer{},
 	}
+	a.oneStem = !slices.ContainsFunc(b.classes, func(c *class) bool { return c.Stem != b.classes[0].Stem })
 	for i := range a.out.Roots {
 		a.out.Roots[i].Nodes = slices.Clip(a.out.Roots[i].Nodes) // so that appending copies
 	}
@@ -168,7 +170,7 @@ func (a *assembler) name(f *finished) string {
 	material := a.materials.at(c.Material).name
 	prefix := "batch"
 	switch {
-	case c.Stem != "":
+	case c.Stem != "" && (!a.Bake || a.oneStem):
 		prefix = c.Stem + "_batch" // the game may pick a material by how the name starts
 	case a.Bake:
 		prefix = "model"

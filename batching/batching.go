@@ -9,6 +9,7 @@ package batching
 
 import (
 	"context"
+	"math"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -25,13 +26,38 @@ func Run(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, *P
 		return nil, nil, err
 	}
 	b := &batcher{source: s, Options: options, tree: s.Tree(), plan: &Plan{options: options}}
-	for _, step := range []func(context.Context) error{b.filter, b.sort, b.economize, b.cut} {
-		if err := step(ctx); err != nil {
+	if err := b.filter(); err != nil {
+		return nil, nil, err
+	}
+	if err := b.sort(ctx); err != nil {
+		return nil, nil, err
+	}
+	b.countPlacements()
+	for _, c := range b.classes {
+		b.shareHeavyMeshes(c)
+	}
+	switch {
+	case b.Bake:
+	case b.Limit != nil:
+		return b.fit(ctx)
+	case b.Instancing:
+		market, err := b.weigh(ctx)
+		if err != nil {
 			return nil, nil, err
 		}
+		b.spend(market, market.fairPrice(), math.MaxInt64)
+	}
+	out, err := b.finish(ctx)
+	return out, b.plan, err
+}
+
+// finish cuts and combines the objects that are to be copied or instanced.
+func (b *batcher) finish(ctx context.Context) (*scene.Scene, error) {
+	if err := b.cut(ctx); err != nil {
+		return nil, err
 	}
 	b.weighAlternatives()
-	return b.assemble(), b.plan, ctx.Err()
+	return b.assemble(), ctx.Err()
 }
 
 // batcher is what the steps hand on to each other.
@@ -41,15 +67,16 @@ type batcher struct {
 	tree   scene.Tree
 	plan   *Plan
 
-	level     *marks.Level
-	materials *materials
-	worlds    []mgl64.Mat4
-	places    []place
-	objects   []object // as in plan.Objects
-	survey    *frame.Survey
-	frusta    *frame.Frusta
-	volumes   *volumes
-	classes   []*class
+	level      *marks.Level
+	materials  *materials
+	worlds     []mgl64.Mat4
+	places     []place
+	objects    []object // as in plan.Objects
+	survey     *frame.Survey
+	frusta     *frame.Frusta
+	volumes    *volumes
+	classes    []*class
+	placements map[*scene.Geometry]int
 }
 
 // object is a primitive on a node, as the steps see it.
@@ -73,6 +100,7 @@ type class struct {
 	repeats   [][]*object // sets of placements of one mesh, to instance
 	precision *precision
 	toWorld   *mgl64.Mat4 // nil if its space is the world
+	offers    []offer
 	batches   []batch
 }
 

@@ -18,7 +18,6 @@ import (
 
 // cut divides each class into batches.
 func (b *batcher) cut(ctx context.Context) error {
-	placements := b.countPlacements()
 	rates := sync.OnceValue(func() mgl64.Vec3 { return b.frusta.PartingRates(b.survey) })
 	return b.eachClass(ctx, func(cutter *cutter, c *class) {
 		model := b.model(c)
@@ -26,12 +25,10 @@ func (b *batcher) cut(ctx context.Context) error {
 		if b.Culling == CullRange && !b.Bake {
 			c.batches = cutter.fillRanges(b, c, shards, &model, rates())
 		} else {
-			for _, group := range cluster.Split(itemsOf(shards), model) {
-				c.batches = append(c.batches, batch{pieces: cutter.rejoin(shards, group.Members, b.keepsOrder(c)), box: group.Box, cost: model.Cost(&group)})
-			}
+			c.batches = cutter.batchesOf(cluster.Split(itemsOf(shards), model), shards, &model, b.keepsOrder(c))
 		}
 		c.batches = append(c.batches, b.instancedBatches(c)...)
-		c.batches = slices.DeleteFunc(c.batches, func(batch batch) bool { return b.spareLoneCopy(&batch, placements) })
+		c.batches = slices.DeleteFunc(c.batches, func(batch batch) bool { return b.spareLoneCopy(&batch) })
 		b.arrange(c)
 	})
 }

@@ -3,168 +3,98 @@ package batching
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/hilbert"
 	"github.com/scenebatch/scenebatch/internal/cluster"
-	"github.com/scenebatch/scenebatch/scene"
 )
 
 // What a placement and a draw take in a file, roughly, when they are not copies.
 const (
 	bytesPerNode     = 150
-	bytesPerInstance = 40
-	bytesPerDraw     = 550
+	bytesPerInstance = 36
+	bytesPerDraw     = 400
 )
 
-// manyPlacements is from how many on a heavy mesh stays shared.
-const manyPlacements = 8
-
-// family is the placements of one mesh within one class. Merging copies the mesh for each.
-type family struct {
-	class   *class
-	objects []*object
-	bytes   int64   // that copying adds
-	saving  float64 // in frame cost, by copying
+// offer is some placements of a shared mesh that could be copied into batches:
+// one instanced draw, or all that cannot be instanced.
+type offer struct {
+	objects   []*object
+	instanced bool
+	bytes     int64   // that copying them adds
+	saving    float64 // in frame cost
 }
 
-// economize decides which objects are copied into batches, and which go on
-// sharing their mesh, as instances or as the nodes that they are.
-func (b *batcher) economize(ctx context.Context) error {
-	if b.Bake {
-		return nil
-	}
-	placements := b.countPlacements()
-	if b.Culling != CullRange {
-		for _, c := range b.classes {
-			b.shareHeavyMeshes(c, placements)
-		}
-	}
-	if b.CopyBudget == nil && !b.Instancing {
-		return nil
-	}
-	families, mergedCost, err := b.weighFamilies(ctx, placements)
-	if err != nil {
-		return err
-	}
-	b.spend(families, mergedCost)
-	return nil
+func (o *offer) worth() float64 { return o.saving / float64(max(o.bytes, 1)) }
+
+// market is every offer, those that save most per byte first.
+type market struct {
+	offers     []offer
+	bytes      int64   // of them all
+	mergedCost float64 // of the frame, were all taken
 }
 
-func (b *batcher) countPlacements() map[*scene.Geometry]int {
-	placements := map[*scene.Geometry]int{}
-	for i := range b.objects {
-		placements[b.objects[i].geometry]++
-	}
-	return placements
-}
-
-// shareHeavyMeshes spares the copies of a mesh that pays for a draw of its own.
-func (b *batcher) shareHeavyMeshes(c *class, placements map[*scene.Geometry]int) {
-	var heavy []*object
-	c.objects = slices.DeleteFunc(c.objects, func(o *object) bool {
-		isHeavy := float64(o.geometry.Triangles()) >= b.Cost() && placements[o.geometry] >= manyPlacements && b.canShare(c, o)
-		if isHeavy {
-			heavy = append(heavy, o)
-		}
-		return isHeavy
-	})
-	for _, objects := range b.families(heavy) {
-		o := objects[0]
-		b.share(c, objects, Shared, fmt.Sprintf("one of %d placements of a mesh whose %d triangles pay for a draw of their own", placements[o.geometry], o.geometry.Triangles()))
-	}
-}
-
-// canShare reports whether the user's limits let o be drawn as it is.
-func (b *batcher) canShare(c *class, o *object) bool {
-	return o.geometry.VertexCount() <= b.vertexLimit(c.Large) && (b.MaxExtent == 0 || o.world.Extent() <= b.MaxExtent)
-}
-
-// families groups objects by mesh and material, in order of first appearance.
-func (b *batcher) families(objects []*object) [][]*object {
-	type key struct {
-		geometry *scene.Geometry
-		material int
-	}
-	var families [][]*object
-	numbers := map[key]int{}
-	for _, o := range objects {
-		k := key{o.geometry, standIn(b.materials.untinted, o.primitive.Material)}
-		if _, known := numbers[k]; !known {
-			numbers[k], families = len(families), append(families, nil)
-		}
-		families[numbers[k]] = append(families[numbers[k]], o)
-	}
-	return families
-}
-
-// share instances the objects where that is allowed, and leaves the rest alone.
-func (b *batcher) share(c *class, objects []*object, reason Reason, detail string) {
-	sets, rest := b.instanceable(objects)
-	c.repeats = append(c.repeats, sets...)
-	for _, o := range rest {
-		o.leave(reason, detail)
-	}
-}
-
-// weighFamilies finds what copying each family would add and save, against a sketch in which all are copied.
-func (b *batcher) weighFamilies(ctx context.Context, placements map[*scene.Geometry]int) (families []family, mergedCost float64, err error) {
-	merged := make([]float64, len(b.objects)) // each object's share of its batch's cost
-	var (
-		mu      sync.Mutex
-		byClass = map[*class][]family{}
-	)
-	err = b.eachClass(ctx, func(_ *cutter, c *class) {
+// weigh finds what each copy would add and save, against a sketch in which all are made.
+func (b *batcher) weigh(ctx context.Context) (*market, error) {
+	shares := make([]float64, len(b.objects)) // each object's part of its batch's cost
+	err := b.eachClass(ctx, func(_ *cutter, c *class) {
 		model := b.model(c)
 		for _, group := range cluster.Sketch(wholeItems(c.objects), model) {
 			for _, i := range group.Members {
-				o := c.objects[i]
-				merged[o.index] = model.Cost(&group) * o.item().Triangles / group.Triangles
+				shares[c.objects[i].index] = model.Cost(&group) * c.objects[i].item().Triangles / group.Triangles
 			}
 		}
-		var found []family
-		for _, objects := range b.families(c.objects) {
-			if placements[objects[0].geometry] > 1 && b.canShare(c, objects[0]) {
-				found = append(found, b.weigh(c, objects, merged))
+		for _, family := range b.families(c.objects) {
+			if b.placements[family[0].geometry] > 1 && b.canShare(c, family[0]) {
+				c.offers = b.appendOffers(c.offers, c, family, shares)
 			}
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		byClass[c] = found
 	})
+	m := new(market)
 	for _, c := range b.classes {
-		families = append(families, byClass[c]...)
+		m.offers, c.offers = append(m.offers, c.offers...), nil
 	}
-	for _, share := range merged {
-		mergedCost += share
+	for _, offer := range m.offers {
+		m.bytes += max(offer.bytes, 0)
 	}
-	return families, mergedCost, err
+	for _, share := range shares {
+		m.mergedCost += share
+	}
+	slices.SortStableFunc(m.offers, func(x, y offer) int { return cmp.Compare(y.worth(), x.worth()) })
+	return m, err
 }
 
-func (b *batcher) weigh(c *class, objects []*object, merged []float64) family {
-	f := family{class: c, objects: objects}
-	for _, o := range objects {
-		f.bytes += int64(o.geometry.Size())
-		f.saving -= merged[o.index]
+func (b *batcher) appendOffers(offers []offer, c *class, family []*object, shares []float64) []offer {
+	add := func(o offer, cost float64, overhead int) {
+		o.saving, o.bytes = cost, int64(len(o.objects))*int64(family[0].geometry.Size())-int64(overhead)
+		for _, object := range o.objects {
+			o.saving -= shares[object.index]
+		}
+		offers = append(offers, o)
 	}
 	model := b.instancingModel(c)
-	sets, rest := b.instanceable(objects)
+	sets, rest := b.instanceable(family)
 	for _, set := range sets {
 		for _, group := range cluster.Sketch(wholeItems(set), model) {
-			f.bytes -= int64(bytesPerDraw + bytesPerInstance*len(group.Members))
-			f.saving += model.Cost(&group)
+			objects := make([]*object, len(group.Members))
+			for k, i := range group.Members {
+				objects[k] = set[i]
+			}
+			add(offer{objects: objects, instanced: true}, model.Cost(&group), bytesPerDraw+bytesPerInstance*len(objects))
 		}
 	}
-	for _, o := range rest {
-		f.bytes -= bytesPerNode
-		f.saving += model.Chance(o.box) * (model.DrawCost + o.item().Triangles)
+	if len(rest) > 0 {
+		const samples = 16
+		chance, step := 0.0, (len(rest)+samples-1)/samples
+		for run := range slices.Chunk(rest, step) {
+			chance += model.Chance(run[0].box) * float64(len(run))
+		}
+		add(offer{objects: rest}, chance*(model.DrawCost+rest[0].item().Triangles), bytesPerNode*len(rest))
 	}
-	return f
+	return offers
 }
 
 func wholeItems(objects []*object) []cluster.Item {
@@ -175,59 +105,47 @@ func wholeItems(objects []*object) []cluster.Item {
 	return items
 }
 
-// spend copies the families that save most per byte, for as long as the budget lasts.
-func (b *batcher) spend(families []family, mergedCost float64) {
-	worth := func(f family) float64 { return f.saving / float64(max(f.bytes, 1)) }
-	slices.SortStableFunc(families, func(x, y family) int { return cmp.Compare(worth(y), worth(x)) })
-	budget, price := int64(math.MaxInt64), math.Inf(-1)
-	if b.CopyBudget != nil {
-		budget = *b.CopyBudget
-	} else {
-		// With no budget, a copy must save a larger share of the frame than it is of all copies.
-		var total int64
-		for _, f := range families {
-			total += max(f.bytes, 0)
+// fairPrice is the least that a byte must save when there is no size limit: a
+// copy must save three times the share of the frame that it is of all copies.
+func (m *market) fairPrice() float64 { return 3 * m.mergedCost / float64(m.bytes+1) }
+
+// spend takes the offers above a price for as long as the budget lasts, and
+// has the rest go on sharing their mesh. It returns the bytes spent.
+func (b *batcher) spend(m *market, price float64, budget int64) (spent int64) {
+	spared := make([]Reason, len(b.objects))
+	for _, offer := range m.offers {
+		objects, taken, reason := offer.objects, len(offer.objects), SizeLimit
+		if offer.bytes > 0 && offer.worth() < price {
+			taken, reason = 0, Shared
+		} else if offer.bytes > budget-spent {
+			objects, taken = b.affordable(&offer, budget-spent)
 		}
-		price = mergedCost / float64(total+1)
+		spent += max(offer.bytes, 0) * int64(taken) / int64(len(objects))
+		for _, o := range objects[taken:] {
+			spared[o.index] = reason
+		}
 	}
-	spared := make([]bool, len(b.objects))
-	for _, f := range families {
-		copied, bytes := len(f.objects), max(f.bytes, 0)
-		reason, detail := SizeLimit, "shared, since copying its mesh would pass the size limit"
-		if left := budget - b.plan.CopiedBytes; bytes > 0 && (worth(f) < price || b.Instancing && f.saving <= 0) {
-			copied, reason, detail = 0, Shared, "shared, since copying its mesh would save too little"
-		} else if bytes > left {
-			copied = b.affordable(&f, left)
-		}
-		b.plan.CopiedBytes += bytes * int64(copied) / int64(len(f.objects))
-		for _, o := range f.objects[copied:] {
-			spared[o.index] = true
-		}
-		b.share(f.class, f.objects[copied:], reason, detail)
+	details := map[Reason]string{
+		Shared:    "shared, since copying its mesh would save too little",
+		SizeLimit: "shared, since copying its mesh would pass the size limit",
 	}
 	for _, c := range b.classes {
-		c.objects = slices.DeleteFunc(c.objects, func(o *object) bool { return spared[o.index] })
+		copied := func(o *object) bool { return spared[o.index] == "" }
+		for _, family := range b.families(slices.DeleteFunc(slices.Clone(c.objects), copied)) {
+			reason := spared[family[0].index]
+			b.share(c, family, reason, details[reason])
+		}
+		c.objects = slices.DeleteFunc(slices.Clone(c.objects), func(o *object) bool { return !copied(o) })
 	}
+	return spent
 }
 
-// affordable returns how many objects of a family some bytes can copy, and puts
-// neighbours first. Part of an instanced family saves no draw, so none of that is copied.
-func (b *batcher) affordable(f *family, bytes int64) int {
-	count := int(bytes * int64(len(f.objects)) / f.bytes)
-	if b.Instancing || count < 2 {
-		return 0
+// affordable returns the objects of an offer with neighbours together, and how
+// many of them some bytes can copy. Part of an instanced draw saves nothing.
+func (b *batcher) affordable(o *offer, bytes int64) ([]*object, int) {
+	count := int(math.Floor(float64(bytes) / float64(o.bytes) * float64(len(o.objects))))
+	if o.instanced || count < 2 {
+		return o.objects, 0
 	}
-	f.objects = alongCurve(hilbert.Through(b.survey.Bounds), f.objects, func(o **object) mgl64.Vec3 { return (*o).world.Centre() })
-	return count
-}
-
-// spareLoneCopy leaves alone an object that found no company, if its mesh is used elsewhere too.
-func (b *batcher) spareLoneCopy(batch *batch, placements map[*scene.Geometry]int) bool {
-	p := &batch.pieces[0]
-	lone := len(batch.pieces) == 1 && p.geometry == p.object.geometry
-	if !lone || b.Bake || !batch.instanced && (placements[p.geometry] == 1 || b.Culling == CullRange || b.IDs) {
-		return false
-	}
-	p.leave(Shared, "alone where it stands, so copying its mesh would save no draw")
-	return true
+	return alongCurve(hilbert.Through(b.survey.Bounds), o.objects, func(o **object) mgl64.Vec3 { return (*o).world.Centre() }), count
 }

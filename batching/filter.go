@@ -1,7 +1,6 @@
 package batching
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ type place struct {
 }
 
 // filter lists every object, and gives a reason to each that must stay as it is.
-func (b *batcher) filter(context.Context) (err error) {
+func (b *batcher) filter() (err error) {
 	if b.level, err = marks.Find(b.source, b.tree, b.rules()); err != nil {
 		return err
 	}

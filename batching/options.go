@@ -35,8 +35,8 @@ type Options struct {
 	SpareRoots []int `toml:"-"`
 	// Views, if any, are what players see. Otherwise views are sampled all over the level.
 	Views []View `toml:"-"`
-	// CopyBudget, if set, limits the bytes that copies of shared meshes add.
-	CopyBudget *int64 `toml:"-"`
+	// Limit, if set, bounds the size of the output.
+	Limit *Limit `toml:"-"`
 	// Bake treats the scene as one model: nothing is cut for culling or stays
 	// shared, and the batches become the primitives of one mesh.
 	Bake bool `toml:"-"`

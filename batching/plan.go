@@ -12,8 +12,8 @@ type Plan struct {
 	Batches  []Batch  // in the order of the output
 	Messages []diag.Message
 
-	// CopiedBytes is what copies of shared meshes add, as [Options.CopyBudget] counts it.
-	CopiedBytes int64
+	// Size is what [Limit.Measure] gave for the result, or 0 without a limit.
+	Size int64
 	// Cost is the planner's estimate for the mean frame, and Alternatives holds
 	// that under each looser [MaterialMerge] that would join any batches.
 	Cost         float64

@@ -1,6 +1,7 @@
 package batching
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/cluster"
 	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
@@ -33,12 +35,12 @@ func itemsOf(shards []shard) []cluster.Item {
 
 // cutter holds the memory that one goroutine reuses from class to class.
 type cutter struct {
-	divider geometry.Divider
-	worker  prepare.Worker
-	options prepare.Options
-	points  [][3]float32
-	indices []uint32
-	lists   map[*scene.Geometry][]uint32 // the indices of the class's shattered meshes
+	divider           geometry.Divider
+	worker            prepare.Worker
+	options           prepare.Options
+	points            [][3]float32
+	indices, elements []uint32
+	lists             map[*scene.Geometry][]uint32 // the indices of the class's shattered meshes
 }
 
 // Shards are about a quarter as wide as the batches that their class will have,
@@ -100,9 +102,31 @@ func (cu *cutter) list(g *scene.Geometry) []uint32 {
 		cu.lists = map[*scene.Geometry][]uint32{}
 	}
 	if cu.lists[g] == nil {
-		cu.lists[g] = g.AppendList(nil)
+		cu.lists[g] = g.List()
 	}
 	return cu.lists[g]
+}
+
+// batchesOf makes a batch of each group. Carving up a huge mesh is worth all cores.
+func (cu *cutter) batchesOf(groups []cluster.Group, shards []shard, model *cluster.Model, keepOrder bool) []batch {
+	const manyIndices = 1 << 20
+	batches, indices := make([]batch, len(groups)), 0
+	fill := func(carver *cutter, i int) error {
+		carver.lists, carver.options = cu.lists, cu.options
+		batches[i] = batch{pieces: carver.rejoin(shards, groups[i].Members, keepOrder), box: groups[i].Box, cost: model.Cost(&groups[i])}
+		return nil
+	}
+	for _, list := range cu.lists {
+		indices += len(list)
+	}
+	if indices >= manyIndices {
+		_ = parallel.ForWith(context.Background(), len(groups), fill) // nothing fails
+		return batches
+	}
+	for i := range groups {
+		_ = fill(cu, i)
+	}
+	return batches
 }
 
 // rejoin returns one piece for each object that has shards among members.
@@ -116,11 +140,11 @@ func (cu *cutter) rejoin(shards []shard, members []int32, keepOrder bool) []piec
 		}
 		p := piece{o, o.geometry, sum.Box}
 		if int(sum.Triangles) < o.geometry.Elements() {
-			var elements []uint32
+			cu.elements = cu.elements[:0]
 			for _, i := range members[:count] {
-				elements = append(elements, shards[i].elements...)
+				cu.elements = append(cu.elements, shards[i].elements...)
 			}
-			p.geometry = cu.part(o.geometry, elements, keepOrder)
+			p.geometry = cu.part(o.geometry, cu.elements, keepOrder)
 		}
 		pieces, members = append(pieces, p), members[count:]
 	}
@@ -135,7 +159,9 @@ func (cu *cutter) part(g *scene.Geometry, elements []uint32, keepOrder bool) *sc
 	for _, element := range elements {
 		cu.indices = append(cu.indices, list[int(element)*corners:][:corners]...)
 	}
-	return cu.worker.Part(g, cu.indices, keepOrder, cu.options)
+	// So large a part has little border, and so keeps the whole's good order.
+	const large = 8192
+	return cu.worker.Part(g, cu.indices, keepOrder || len(elements) > large, cu.options)
 }
 
 // narrow returns p as primitives that 16-bit indices can draw, in its own order.

@@ -14,6 +14,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
@@ -32,7 +33,14 @@ func (d dice) options() (o pipeline.Options) {
 	o.Tangents, o.TangentWeights = pick(d, "", "", prepare.AllTangents, prepare.NoTangents), pick(d, "", prepare.ByArea)
 	o.Baking, o.Textures, o.Verify = pick(d, "", pipeline.BakeAlways, pipeline.BakeNever), bundle.Copy, true
 	if d.oneIn(5) {
-		o.CopyBudget = new(d.Int64N(20_000))
+		o.Limit = &batching.Limit{Bytes: d.Int64N(20_000), Measure: func(s *scene.Scene) (size int64, _ error) {
+			for _, g := range s.Geometries() {
+				if g.Recipe != nil {
+					size += int64(g.Size())
+				}
+			}
+			return size, nil
+		}}
 	}
 	switch d.IntN(10) {
 	case 0:

@@ -45,63 +45,49 @@ func (s *Size) UnmarshalText(text []byte) error {
 func (s Size) Of(input int64) int64 { return max(s.Bytes, int64(s.Factor*float64(input))) }
 
 // SizeError says that no batching meets the size limit.
-type SizeError struct{ Limit, Smallest int64 }
-
-func (e *SizeError) Error() string {
-	return fmt.Sprintf("the output cannot be kept within %s: with no mesh copied it takes %s (%d bytes); raise --size-limit, or try --instancing or --compress",
-		humanize.Bytes(uint64(e.Limit)), humanize.Bytes(uint64(e.Smallest)), e.Smallest)
+type SizeError struct {
+	Limit, Smallest int64
+	Untried         []string // flags that would make the output smaller
 }
 
-// attempt is one batching under a budget for copies, with the size that it comes to.
+func (e *SizeError) Error() string {
+	return fmt.Sprintf("the output cannot be kept within %s: with no mesh copied it takes %s (%d bytes); %s",
+		humanize.Bytes(uint64(e.Limit)), humanize.Bytes(uint64(e.Smallest)), e.Smallest,
+		strings.Join(append([]string{"raise --size-limit"}, e.Untried...), ", or try "))
+}
+
+// attempt is a batched scene with its plan.
 type attempt struct {
 	scene *scene.Scene
 	plan  *batching.Plan
-	size  int64
 }
 
-// batchWithin batches s as well as the size limit allows. Only the writer knows
-// a size exactly, so the budget for copies is found by false position.
-func (j *job) batchWithin(ctx context.Context, s *scene.Scene, limit int64) (attempt, error) {
+// batchWithin batches s as well as a limit on the output's size allows.
+func (j *job) batchWithin(ctx context.Context, s *scene.Scene, limit int64) (a attempt, err error) {
 	options := j.Batching
-	try := func(budget int64) (a attempt, err error) {
-		options.CopyBudget = &budget
-		if a.scene, a.plan, err = batching.Run(ctx, s, options); err == nil {
-			a.size, err = bundle.Measure(ctx, a.scene, j.output, j.Writing)
+	if limit < math.MaxInt64 {
+		options.Limit = &batching.Limit{
+			Bytes: limit, MayInstance: j.softLimit && j.Target.preset().instancing,
+			Measure: func(s *scene.Scene) (int64, error) { return bundle.Measure(ctx, s, j.output, j.Writing) },
 		}
+	}
+	if a.scene, a.plan, err = batching.Run(ctx, s, options); err != nil || a.plan.Size <= limit {
 		return a, err
 	}
-	over, err := try(math.MaxInt64)
-	if err != nil || over.size <= limit {
-		return over, err
+	failure := &SizeError{Limit: limit, Smallest: a.plan.Size, Untried: j.untriedSavings()}
+	if !j.softLimit {
+		return a, failure
 	}
-	options.Instancing = options.Instancing || j.softLimit && j.Target.preset().instancing
-	best, err := try(0)
-	if err != nil {
-		return best, err
-	}
-	if best.size > limit {
-		failure := &SizeError{Limit: limit, Smallest: min(best.size, over.size)}
-		if !j.softLimit {
-			return best, failure
-		}
-		j.messages = append(j.messages, diag.Message{ID: "size-limit", Text: failure.Error()})
-		return best, nil
-	}
-	const maxTries, closeEnough = 4, 0.98
-	for tries := 0; tries < maxTries && float64(best.size) < closeEnough*float64(limit); tries++ {
-		aim := float64(limit) * (1 + closeEnough) / 2
-		share := (aim - float64(best.size)) / float64(over.size-best.size)
-		next, err := try(best.plan.CopiedBytes + int64(share*float64(over.plan.CopiedBytes-best.plan.CopiedBytes)))
-		switch {
-		case err != nil:
-			return next, err
-		case next.size > limit:
-			over = next
-		case next.plan.CopiedBytes == best.plan.CopiedBytes:
-			return best, nil
-		default:
-			best = next
+	j.messages = append(j.messages, diag.Message{ID: "size-limit", Text: failure.Error()})
+	return a, nil
+}
+
+func (j *job) untriedSavings() (flags []string) {
+	if form, _ := bundle.FormOf(j.output); form != bundle.Unity && !j.Compress && !j.Target.preset().coreOnly {
+		flags = append(flags, "--compress")
+		if !j.Instancing {
+			flags = append(flags, "--instancing")
 		}
 	}
-	return best, nil
+	return flags
 }

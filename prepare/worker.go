@@ -6,6 +6,7 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -146,7 +147,7 @@ func gather(g *scene.Geometry, order []uint32) *scene.Geometry {
 		for i, a := range attributes {
 			accessors[i] = *a.Accessor
 			accessors[i].Array = vertexfmt.NewArray(a.Format, len(order))
-			vertexfmt.Gather(accessors[i].Array, a.Array, order)
+			parallel.Ranges(len(order), 1<<17, func(lo, hi int) { vertexfmt.Gather(accessors[i].Slice(lo, hi), a.Array, order[lo:hi]) })
 			out[i] = scene.Attribute{Semantic: a.Semantic, Accessor: &accessors[i]}
 		}
 		return out

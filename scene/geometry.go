@@ -183,6 +183,14 @@ func (g *Geometry) AppendList(dst []uint32) []uint32 {
 	return dst
 }
 
+// List is [Geometry.AppendList] without the copy where none is needed. The result must not be changed.
+func (g *Geometry) List() []uint32 {
+	if g.Mode == g.ListMode() && g.Indices != nil && g.Indices.Format.Size() == 4 && g.Indices.Stride == 4 {
+		return raw.As[uint32](g.Indices.Data)[:g.Elements()*g.Corners()]
+	}
+	return g.AppendList(nil)
+}
+
 func (g *Geometry) appendIndices(dst []uint32) []uint32 {
 	if g.Indices != nil {
 		return g.Indices.AppendIndices(dst)

@@ -67,7 +67,12 @@ type Slot struct {
 // Slots returns every use of a texture, those of extensions included. glTF has
 // no marker for one, so this goes by convention: an object with an index, under
 // a key that speaks of a texture or a lightmap.
-func (m Material) Slots() []Slot { return appendSlots(nil, m.JSON, "") }
+func (m Material) Slots() []Slot {
+	if !strings.Contains(string(m.JSON), `"index"`) {
+		return nil
+	}
+	return appendSlots(nil, m.JSON, "")
+}
 
 func appendSlots(slots []Slot, object JSON, path string) []Slot {
 	for key, value := range object.Members() {

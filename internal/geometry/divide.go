@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
@@ -49,7 +50,7 @@ func (d *Divider) Divide(indices []uint32, corners int, points [][3]float32, cel
 	for bucket := range buckets {
 		d.starts[bucket+1] += d.starts[bucket]
 	}
-	elements := make([]uint32, len(d.cells))
+	elements := raw.Make[uint32](len(d.cells))
 	for element, bucket := range d.cells {
 		elements[d.starts[bucket]] = uint32(element)
 		d.starts[bucket]++
@@ -82,19 +83,20 @@ func (d *Divider) assignCells(cell float64) (buckets int) {
 		buckets = 2 * sides[0] * sides[1] * sides[2]
 	}
 	large := float32(cell)
-	for element := range d.cells {
-		a, b, c := d.element(uint32(element))
-		bucket, extent := 0, float32(0)
-		for axis := range 3 {
-			low, high := min(a[axis], b[axis], c[axis]), max(a[axis], b[axis], c[axis])
-			extent = max(extent, high-low)
-			bucket = bucket*sides[axis] + min(max(int(((low+high)/2-corner[axis])*scale[axis]), 0), sides[axis]-1)
+	parallel.Ranges(len(d.cells), 1<<16, func(lo, hi int) {
+		for element := lo; element < hi; element++ {
+			a, b, c := d.element(uint32(element))
+			bucket, oversize := 0, 0
+			for axis := range 3 {
+				low, high := min(a[axis], b[axis], c[axis]), max(a[axis], b[axis], c[axis])
+				if high-low > large {
+					oversize = 1
+				}
+				bucket = bucket*sides[axis] + min(max(int(((low+high)/2-corner[axis])*scale[axis]), 0), sides[axis]-1)
+			}
+			d.cells[element] = uint32(2*bucket + oversize)
 		}
-		if bucket *= 2; extent > large {
-			bucket++
-		}
-		d.cells[element] = uint32(bucket)
-	}
+	})
 	return buckets
 }
 

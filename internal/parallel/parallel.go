@@ -48,6 +48,12 @@ func ForWith[Scratch any](ctx context.Context, n int, work func(scratch *Scratch
 // Ranges calls work for consecutive ranges of grain items that cover [0, n).
 // A single range runs on the calling goroutine.
 func Ranges(n, grain int, work func(lo, hi int)) {
+	if n <= grain {
+		if n > 0 {
+			work(0, n)
+		}
+		return
+	}
 	var next atomic.Int64
 	spread((n+grain-1)/grain, func() {
 		for lo := int(next.Add(1)-1) * grain; lo < n; lo = int(next.Add(1)-1) * grain {

@@ -1,0 +1,105 @@
+package batching
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Limit bounds the size of the output. The copies that save most per byte are
+// made first, and the other meshes stay shared. If even none is too many, the
+// result is the smallest there is, and [Plan.Size] shows that it is over.
+type Limit struct {
+	Bytes int64
+	// Measure returns the size that a result would have. It is called a few times.
+	Measure func(*scene.Scene) (int64, error)
+	// MayInstance turns instancing on if copies alone would pass the limit.
+	MayInstance bool
+}
+
+// attempt is the result under one budget for copies.
+type attempt struct {
+	scene *scene.Scene
+	plan  *Plan
+	spent int64
+}
+
+// fit searches for the budget that fills the limit, by secants: only the writer
+// knows what a byte of copies comes to in the file.
+func (b *batcher) fit(ctx context.Context) (*scene.Scene, *Plan, error) {
+	const maxTries, closeEnough = 6, 0.97
+	b.Instancing = b.Instancing || b.Limit.MayInstance && b.copiesPass(b.Limit.Bytes)
+	m, err := b.weigh(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	var best, last attempt
+	limit, restore := b.Limit.Bytes, b.checkpoint()
+	aim := float64(limit) * (1 + closeEnough) / 2
+	budget := int64(min(0.75*aim, float64(m.bytes)))
+	for tries := 1; ; tries++ {
+		restore()
+		next, err := b.try(ctx, m, budget)
+		if err != nil {
+			return nil, nil, err
+		}
+		size, fits := next.plan.Size, next.plan.Size <= limit
+		if fits && (best.plan == nil || next.spent > best.spent) || budget == 0 && best.plan == nil {
+			best = next
+		}
+		stuck := last.plan != nil && next.spent == last.spent
+		if budget == 0 && !fits || fits && (float64(size) >= closeEnough*float64(limit) || budget >= m.bytes) || best.plan != nil && (stuck || tries >= maxTries) {
+			return best.scene, best.plan, nil
+		}
+		slope := 1.0
+		if last.plan != nil && !stuck {
+			slope = min(max(float64(size-last.plan.Size)/float64(next.spent-last.spent), 0.02), 2)
+		}
+		last, budget = next, int64(min(max(float64(next.spent)+(aim-float64(size))/slope, 0), float64(m.bytes)))
+		if tries >= maxTries {
+			budget = 0
+		}
+	}
+}
+
+func (b *batcher) try(ctx context.Context, m *market, budget int64) (a attempt, err error) {
+	price := math.Inf(-1)
+	if b.Instancing {
+		price = math.SmallestNonzeroFloat64 // at equal cost, instances are smaller
+	}
+	a.spent, a.plan = b.spend(m, price, budget), b.plan
+	if a.scene, err = b.finish(ctx); err == nil {
+		a.plan.Size, err = b.Limit.Measure(a.scene)
+	}
+	return a, err
+}
+
+func (b *batcher) copiesPass(bytes int64) bool {
+	for _, c := range b.classes {
+		for _, o := range c.objects {
+			bytes -= int64(o.geometry.Size())
+		}
+	}
+	return bytes < 0
+}
+
+// checkpoint returns a function that undoes spending and finishing, and starts a plan of its own each time.
+func (b *batcher) checkpoint() (restore func()) {
+	plan, classes := *b.plan, make([]class, len(b.classes))
+	for i, c := range b.classes {
+		c.repeats = slices.Clip(c.repeats)
+		classes[i] = *c
+	}
+	return func() {
+		b.plan = new(plan)
+		b.plan.Objects, b.plan.Messages = slices.Clone(plan.Objects), slices.Clip(plan.Messages)
+		for i := range b.objects {
+			b.objects[i].Object = &b.plan.Objects[i]
+		}
+		for i, c := range b.classes {
+			*c = classes[i]
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package frame
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/aabb"
+)
+
+func boxAround(centre, half mgl64.Vec3) aabb.Box {
+	return aabb.Box{Min: centre.Sub(half), Max: centre.Add(half)}
+}
+
+func TestVisible(t *testing.T) {
+	// Far from the origin, looking along -Z, 90° wide and high, 100 deep.
+	eye := mgl64.Vec3{1e7, 0, 1e7}
+	frusta := NewFrusta([]View{{Position: eye, Forward: mgl64.Vec3{0, 0, -2}, Up: mgl64.Vec3{0, 1, 0}, FOV: 90, Aspect: 1, Near: 0.1, Far: 100}}, 100)
+	for _, test := range []struct {
+		centre, half mgl64.Vec3
+		box, sphere  byte
+	}{
+		{mgl64.Vec3{0, 0, -10}, mgl64.Vec3{1, 1, 1}, 1, 1},
+		{mgl64.Vec3{0, 0, 10}, mgl64.Vec3{1, 1, 1}, 0, 0},
+		{mgl64.Vec3{11.9, 0, -10}, mgl64.Vec3{1, 1, 1}, 1, 1},
+		{mgl64.Vec3{12.1, 0, -10}, mgl64.Vec3{1, 1, 1}, 0, 1},
+		{mgl64.Vec3{0, -12.5, -10}, mgl64.Vec3{1, 1, 1}, 0, 0},
+		{mgl64.Vec3{0, 0, -102}, mgl64.Vec3{50, 1, 1}, 0, 1},
+	} {
+		bounds := BoundsOf(new(boxAround(eye.Add(test.centre), test.half)), nil)
+		for shape, want := range map[Shape]byte{Box: test.box, Sphere: test.sphere} {
+			mask := make([]byte, frusta.MaskSize())
+			if frusta.Visible(mask, &bounds, shape); mask[0] != want {
+				t.Errorf("%v ± %v by %s: mask %b, want %b", test.centre, test.half, shape, mask[0], want)
+			}
+		}
+	}
+}
+
+// scatter returns boxes over a level 100 × 100 × 4, with its axes permuted and scaled.
+func scatter(up int, unit float64) []aabb.Box {
+	random, boxes := rand.New(rand.NewPCG(3, 0)), make([]aabb.Box, 500)
+	for i := range boxes {
+		var centre mgl64.Vec3
+		centre[up], centre[(up+1)%3], centre[(up+2)%3] = 4*random.Float64(), 100*random.Float64(), 100*random.Float64()
+		boxes[i] = boxAround(centre.Mul(unit), mgl64.Vec3{unit, unit, unit}.Mul(3*random.Float64()))
+	}
+	return boxes
+}
+
+func frustaIn(boxes []aabb.Box, sampling Sampling) (*Survey, *Frusta) {
+	survey := NewSurvey(len(boxes), func(i int) *aabb.Box { return &boxes[i] })
+	return survey, NewFrusta(survey.Views(sampling), survey.Span())
+}
+
+func TestViewsAssumeNoUnitAndNoUpAxis(t *testing.T) {
+	for up, unit := range []float64{1e-3, 1, 1e4} {
+		boxes := scatter(up, unit)
+		survey, frusta := frustaIn(boxes, Sampling{Count: 2048})
+		mean := 0.0
+		for i := range boxes {
+			mean += frusta.Chance(new(BoundsOf(&boxes[i], nil)), Box) / float64(len(boxes))
+		}
+		if survey.Up() != up || math.Abs(mean-0.19) > 0.01 {
+			t.Errorf("up %d, unit %v: took %d for up, and sees %.3f of the level, want 0.19", up, unit, survey.Up(), mean)
+		}
+	}
+}
+
+func TestKernelAgreesWithItsPortableTwin(t *testing.T) {
+	boxes := scatter(1, 1)
+	_, frusta := frustaIn(boxes, Sampling{Count: 61})
+	fast, slow := make([]byte, frusta.MaskSize()), make([]byte, frusta.MaskSize())
+	for i := range boxes {
+		v := frusta.volume(new(BoundsOf(&boxes[i], nil)), []Shape{Box, Sphere}[i%2])
+		got, want := cull(fast, frusta.packs, &v), cullPortable(slow, frusta.packs, &v)
+		if !bytes.Equal(fast, slow) || math.Abs(float64(got-want)) > 1e-3 || cull(nil, frusta.packs, &v) != got {
+			t.Fatalf("box %d: %v views %08b, want %v views %08b", i, got, fast, want, slow)
+		}
+	}
+}
