@@ -56,7 +56,7 @@ func TestExampleCullsAndPicks(t *testing.T) {
 		// Three crates in one run, and the chest.
 		{"ranges", func(*pipeline.Options) {}, "2 draws, 48 triangles"},
 		{"ids", func(o *pipeline.Options) { o.IDs, o.Compress = true, true }, "2 draws, 48 triangles"},
-		{"instances", func(o *pipeline.Options) { o.Instancing, o.CopyBudget = true, new(int64(0)) }, "2 draws, 372 triangles"},
+		{"instances", func(o *pipeline.Options) { o.Instancing = true }, "2 draws, 372 triangles"},
 	} {
 		options := pipeline.Options{Map: filepath.Join(dir, test.name+".json")}
 		options.Culling = batching.CullRange
