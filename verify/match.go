@@ -2,6 +2,8 @@ package verify
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 	"slices"
 )
@@ -27,6 +29,7 @@ type matcher struct {
 	entries   [2][]entry
 	unmatched []entry
 	grids     []grid
+	tries     int     // that are left for this tile
 	uvRadius  float64 // or 0 if the keys are centres
 
 	cameBy  []int32 // the entry from which a search reached each of the other side's, or none
@@ -44,24 +47,43 @@ func (m *matcher) match(ctx context.Context, t *tile) error {
 	m.tile, m.unmatched = t, m.unmatched[:0]
 	m.gather()
 	m.chooseKeys()
+	m.tries = spareTries + triesEach*len(m.entries[0])
 	for i := range m.entries[0] {
-		if i%256 == 0 && ctx.Err() != nil {
-			return ctx.Err()
+		if m.takeFirstFit(int32(i)); i%256 == 0 {
+			if err := m.interruption(ctx, &m.entries[0][i]); err != nil {
+				return err
+			}
 		}
-		m.takeFirstFit(int32(i))
 	}
 	m.grids = m.grids[:0] // they have lost the entries that were taken
 	for which, entries := range m.entries {
 		m.cameBy = blank(m.cameBy, len(m.entries[1-which]))
 		for i := range entries {
 			if e := &entries[i]; e.partner == none && m.needsPartner(e) && !m.augment(which, int32(i)) {
-				if m.unmatched = append(m.unmatched, *e); ctx.Err() != nil {
-					return ctx.Err()
+				if err := m.interruption(ctx, e); err != nil {
+					return err
 				}
+				m.unmatched = append(m.unmatched, *e)
 			}
 		}
 	}
 	return nil
+}
+
+// The tries that a tile may take. An element usually takes one.
+const (
+	triesEach  = 2048
+	spareTries = 1 << 20
+)
+
+// ErrCrowded is wrapped by the error for elements that would take quadratic time to pair.
+var ErrCrowded = errors.New("too many of its elements lie within the tolerance of each other to be paired; use a finer precision")
+
+func (m *matcher) interruption(ctx context.Context, at *entry) error {
+	if m.tries < 0 {
+		return fmt.Errorf("%v cannot be verified: %w", at.object, ErrCrowded)
+	}
+	return ctx.Err()
 }
 
 func (m *matcher) gather() {
@@ -119,7 +141,7 @@ func (m *matcher) takeFirstFit(i int32) {
 }
 
 func (m *matcher) fits(source, output *entry) bool {
-	if !source.key.near(output.key, m.radius(0, source)) {
+	if m.tries--; !source.key.near(output.key, m.radius(0, source)) {
 		return false
 	}
 	m.judge.source.load(source.object, int(source.index))
@@ -133,7 +155,7 @@ func (m *matcher) fits(source, output *entry) bool {
 func (m *matcher) augment(which int, start int32) bool {
 	ours, theirs := m.entries[which], m.entries[1-which]
 	m.queue, m.reached = append(m.queue[:0], start), m.reached[:0]
-	for head := 0; head < len(m.queue); head++ {
+	for head := 0; head < len(m.queue) && m.tries >= 0; head++ {
 		for k := range m.reach(which, m.queue[head]) {
 			if rival := theirs[k].partner; rival != none {
 				if m.needsPartner(&ours[rival]) {

@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -70,6 +71,21 @@ func TestUVsTellApartWhatTheToleranceDoesNot(t *testing.T) {
 	uvs[7][0] += 0.001
 	if compare(t, source, mapped(), options).Same() {
 		t.Error("a moved UV went unnoticed")
+	}
+}
+
+func TestHopelessPairingIsGivenUp(t *testing.T) {
+	numbered := func(first float32) *scene.Scene {
+		ids := make([]float32, 4000)
+		for i := range ids {
+			ids[i] = first + float32(i)
+		}
+		s := cloud(make([][3]float32, len(ids)))
+		put(geometry(s, 0), "_ID", 1, ids...)
+		return s
+	}
+	if _, err := verify.Scenes(t.Context(), numbered(0), numbered(1e6), verify.Options{}); !errors.Is(err, verify.ErrCrowded) {
+		t.Errorf("got %v, want ErrCrowded", err)
 	}
 }
 
