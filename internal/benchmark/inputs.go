@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// input returns the path of a corpus level or of a generated input, which it makes on first use.
+func (b *bench) input(name string) string {
+	kits := map[string][]string{
+		"city": {"city", "--objects", "40000"}, "city×10": {"city", "--objects", "400000"},
+		"keep": {"dungeon", "--objects", "8000"}, "baked": {"dungeon", "--objects", "6000", "--unique"},
+	}
+	switch {
+	case kits[name] != nil:
+		return b.cached(name+".glb", func(path string) {
+			run(append([]string{b.tools(), "makelevel", kits[name][0], path}, kits[name][1:]...)...)
+		})
+	case generated()[name] != nil:
+		// A child inherits its parent's peak memory, so this process must stay small.
+		return b.cached(name+".glb", func(path string) { run(must(os.Executable()), "-build", name, path) })
+	case name == "terrain.obj":
+		return b.cached(name, func(path string) {
+			run("go", "test", "./internal/codec/obj", "-run=^$", "-bench=Decode/triangles", "-benchtime=1x", "-terrain", path)
+		})
+	}
+	return filepath.Join(b.shared, "corpus", "levels", name+".glb")
+}
+
+func generated() map[string]func() *scene.Scene {
+	return map[string]func() *scene.Scene{"tiny": tiny, "materials": manyMaterials, "deep": deepHierarchy, "terrain": terrain}
+}
+
+func (b *bench) cached(name string, generate func(path string)) string {
+	path := filepath.Join(b.work, name)
+	if _, err := os.Stat(path); err != nil {
+		generate(path)
+	}
+	return path
+}
+
+func tiny() *scene.Scene {
+	l := sample.NewLevel()
+	box := l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("wood", 0.3, 0.2, 0.1, 1))
+	l.Place(l.Place(scene.None, "Crate", box, 0, 0, 0), "Crate.001", box, 0, 1, 0)
+	return l.Scene
+}
+
+// manyMaterials is 100,000 boxes, each in a material of its own.
+func manyMaterials() *scene.Scene {
+	l, box, random := sample.NewLevel(), sample.Box(1, 1, 1), rand.New(rand.NewPCG(1, 0))
+	for i := range 100_000 {
+		material := l.AddMaterial(fmt.Sprint("paint", i), float64(random.IntN(1000))/1000, float64(random.IntN(1000))/1000, 0.5, 1)
+		l.Place(scene.None, fmt.Sprint("box.", i), l.AddMesh(box, material), float64(i%316*2), 0, float64(i/316*2))
+	}
+	return l.Scene
+}
+
+// deepHierarchy is a chain of 10,000 boxes, each the child of the one before.
+func deepHierarchy() *scene.Scene {
+	l, parent := sample.NewLevel(), scene.None
+	box := l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("iron", 0.5, 0.5, 0.5, 1))
+	for i := range 10_000 {
+		parent = l.Place(parent, fmt.Sprint("link.", i), box, 1, 0, float64(i/100%2*2-1))
+	}
+	return l.Scene
+}
+
+// terrain is one mesh of 10 million triangles.
+func terrain() *scene.Scene {
+	l := sample.NewLevel()
+	l.Place(scene.None, "Terrain", l.AddMesh(sample.Ground(1000, 2237), l.AddMaterial("grass", 0.2, 0.5, 0.1, 1)), 0, 0, 0)
+	return l.Scene
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/testmesh"
+)
+
+// kernels runs the Go benchmarks of what no command shows by itself.
+func (b *bench) kernels(t *table) {
+	t.columns(2, "Job", "Benchmark", "Time", "Peer", "Remark")
+	for _, k := range []struct {
+		job, pkg, benchmark string
+		peer                func() (milliseconds float64, remark string)
+	}{
+		{"tangents, torus of 1,002,528 triangles", "tangents", "GenerateTorus", b.peerTangents},
+		{"tangents, one thread", "tangents", "GenerateOneThread", nil},
+		{"tangents, unindexed", "tangents", "GenerateUnindexed", nil},
+		{"tangents, shuffled", "tangents", "GenerateShuffled", nil},
+		{"tangents, a hard-surface map", "tangents", "GenerateHardSurface", nil},
+		{"tangents, 10,000 tiny meshes", "tangents", "GenerateTinyMeshes", nil},
+		{"tangents, a fan of 100,000", "tangents", "GenerateFan", nil},
+		{"meshlets, the torus", "internal/meshlet", "BuildTorus", b.peerMeshlets},
+		{"mips of a 4096² MASK texture", "internal/texture", "Mips4096", nil},
+		{"3,500 .mu models to bundles", "pipeline", "ModFolder", nil},
+		{"`process`, 2,000 unchanged sources", "process", "Unchanged2000", nil},
+		{"one sub-asset by label", "process", "Open", nil},
+	} {
+		if !t.wants(k.job) {
+			continue
+		}
+		for _, result := range goBenchmark(k.pkg, k.benchmark) {
+			peer := ""
+			if k.peer != nil {
+				milliseconds, remark := k.peer()
+				peer = fmt.Sprintf("meshoptimizer %.0f ms, **%.1f×**", milliseconds, milliseconds/1000/result.time.Seconds())
+				result.remarks = append(result.remarks, remark)
+			}
+			t.add(k.job, "`"+result.name+"`", duration(result.time), peer, strings.Join(result.remarks, "; "))
+		}
+	}
+}
+
+type benchmarkResult struct {
+	name    string
+	time    time.Duration
+	remarks []string
+}
+
+func goBenchmark(pkg, name string) (results []benchmarkResult) {
+	for line := range strings.Lines(string(run("go", "test", "./"+pkg, "-run=^$", "-bench=^Benchmark"+name+"$", "-benchtime=2s"))) {
+		fields := strings.Fields(line)
+		if len(fields) < 4 || fields[3] != "ns/op" {
+			continue
+		}
+		name, _, _ := strings.Cut(strings.TrimPrefix(fields[0], "Benchmark"), "-")
+		result := benchmarkResult{name: name, time: time.Duration(must(strconv.ParseFloat(fields[2], 64)))}
+		for i := 4; i+1 < len(fields); i += 2 {
+			if !strings.HasSuffix(fields[i+1], "/op") {
+				result.remarks = append(result.remarks, fields[i]+" "+fields[i+1])
+			}
+		}
+		results = append(results, result)
+	}
+	if results == nil {
+		log.Fatalf("%s has no benchmark %s", pkg, name)
+	}
+	return results
+}
+
+func (b *bench) peerTangents() (float64, string) {
+	var peer struct{ Meshoptimizer, Mikktspace float64 }
+	check(json.Unmarshal(run(b.tools(), "tangents", "time"), &peer))
+	return peer.Meshoptimizer, fmt.Sprintf("the reference MikkTSpace takes %.0f ms", peer.Mikktspace)
+}
+
+func (b *bench) peerMeshlets() (float64, string) {
+	b.clearOutputs()
+	torus := testmesh.Torus(testmesh.BenchmarkSide)
+	check(os.WriteFile(b.output("positions"), raw.Bytes(torus.Positions), 0o666))
+	check(os.WriteFile(b.output("indices"), raw.Bytes(torus.Indices), 0o666))
+	var peer struct{ Milliseconds, Meshlets, Radius float64 }
+	packages := filepath.Join(must(os.UserCacheDir()), "scenebatch-tools", "node_modules")
+	check(json.Unmarshal(run("node", "internal/benchmark/meshlets.mjs", packages, b.output("positions"), b.output("indices")), &peer))
+	return peer.Milliseconds, fmt.Sprintf("the peer's %.0f meshlets, %.5f radius", peer.Meshlets, peer.Radius)
+}

@@ -1,0 +1,71 @@
+// Command benchmark measures scenebatch beside its peers, in one run, and prints
+// the tables of docs/performance.md. Run it from the repository's folder, on a
+// quiet machine that has Debian's gltfpack, Node and ../shared:
+//
+//	go run ./internal/benchmark               every table
+//	go run ./internal/benchmark -only city    the rows that match
+//	go run ./internal/benchmark -write        and put the tables into the page
+package main
+
+import (
+	"context"
+	"flag"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/scenebatch/scenebatch/bundle"
+)
+
+const page = "docs/performance.md"
+
+// bench is where a run keeps its files, and what it was asked for.
+type bench struct {
+	work, shared string
+	only         *regexp.Regexp
+	pairs        int
+}
+
+func main() {
+	only := flag.String("only", "", "measure only the rows whose table and name match this regular expression")
+	work := flag.String("work", filepath.Join(os.TempDir(), "scenebatch-benchmark"), "folder for inputs, which are kept between runs, and outputs")
+	pairs := flag.Int("pairs", 5, "how often to time each side")
+	write := flag.Bool("write", false, "replace the tables that were measured in "+page)
+	build := flag.String("build", "", "only write the generated input of this name, to the path that follows")
+	flag.Parse()
+	log.SetFlags(0)
+	if *build != "" {
+		check(bundle.Write(context.Background(), generated()[*build](), flag.Arg(0), bundle.Options{}))
+		return
+	}
+
+	b := &bench{work: must(filepath.Abs(*work)), shared: must(filepath.Abs("../shared")), only: must(regexp.Compile(*only)), pairs: *pairs}
+	check(os.MkdirAll(b.work, 0o777))
+	run("go", "build", "-o", b.scenebatch(), ".")
+	for _, table := range []struct {
+		name    string
+		measure func(*table)
+	}{{"speed", b.speed}, {"kernels", b.kernels}, {"cost", b.frameCost}, {"options", b.optionCosts}, {"work", b.equalWork}} {
+		t := newTable(table.name, b.only)
+		table.measure(t)
+		if *write && t.rows > 0 {
+			t.replaceIn(page)
+		}
+	}
+}
+
+func (b *bench) scenebatch() string { return filepath.Join(b.work, "scenebatch") }
+
+func (b *bench) tools() string { return filepath.Join(b.shared, "tools", "run") }
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

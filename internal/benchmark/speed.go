@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// race is a job and the peer's way of doing it. In both, IN stands for the
+// input, BATCHED for its batched form, and out/ for the folder of outputs.
+type race struct{ input, ours, peer string }
+
+func races() []race {
+	var list []race
+	for _, input := range []string{"city", "keep", "baked", "plaza-street", "museum", "tiny", "city×10", "materials", "deep", "terrain"} {
+		list = append(list, race{input, "batch IN -o out/a.glb", "gltfpack -mm -noq"})
+	}
+	return append(list,
+		race{"dungeon", "batch IN -o out/a.glb", "join"},
+		race{"race-track", "batch IN -o out/a.glb", "join"},
+		race{"city", "batch IN -o out/a.gltf", "gltfpack -mm -noq"},
+		race{"city", "batch IN -o out/a.glb --quantize", "gltfpack -mm"},
+		race{"city", "batch IN -o out/a.glb --compress", "gltfpack -mm -cc"},
+		race{"keep", "batch IN -o out/a.glb --compress", "gltfpack -mm -cc"},
+		race{"museum", "batch IN -o out/a.glb --compress", "gltfpack -mm -cc"},
+		race{"city", "batch IN -o out/a.glb --instancing --size-limit 2x", "gltfpack -mi -noq"},
+		race{"city", "batch IN -o out/a.glb --culling range --map out/map.json", "gltfpack -mm -noq"},
+		race{"keep", "batch IN -o out/a.glb --culling range --map out/map.json", "gltfpack -mm -noq"},
+		race{"city", "batch IN -o out/a.unity3d", ""},
+		race{"terrain.obj", "import IN -o out/a.glb", "gltfpack -noq"},
+		race{"museum", "import IN -o out/a.glb", "gltfpack -mm -noq"},
+		race{"museum", "import IN -o out/museum/", ""},
+		race{"city", "stats IN BATCHED", ""},
+		race{"city", "stats IN BATCHED --html out/a.html", ""},
+		race{"city", "verify IN BATCHED", ""},
+		race{"city", "inspect IN", ""},
+	)
+}
+
+func (b *bench) speed(t *table) {
+	t.columns(3, "Input", "scenebatch", "Peer", "Time", "Peer's", "Ratio", "Memory", "Peer's")
+	for _, r := range races() {
+		if !t.wants(r.input + " " + r.ours) {
+			continue
+		}
+		commands := [][]string{b.ours(r.input, r.ours)}
+		if r.peer != "" {
+			commands = append(commands, b.peer(r.input, r.peer, b.output("peer.glb")))
+		}
+		samples := b.race(commands...)
+		cells := []string{r.input, "`" + label(r.ours) + "`", "", duration(samples[0].wall), "", "", megabytes(samples[0].peak), ""}
+		if r.peer != "" {
+			cells[2], cells[4], cells[7] = "`"+r.peer+"`", duration(samples[1].wall), megabytes(samples[1].peak)
+			cells[5] = fmt.Sprintf("**%.1f×**", samples[1].wall.Seconds()/samples[0].wall.Seconds())
+			if samples[1].stopped {
+				cells[4], cells[5], cells[7] = "over "+cells[4], "over "+cells[5], ""
+			}
+		}
+		t.add(cells...)
+	}
+}
+
+func label(job string) string {
+	return strings.NewReplacer(" IN", "", " BATCHED", "", " -o out/a.glb", "", "out/a", "", " out/map.json", "", "out/", "").Replace(job)
+}
+
+func (b *bench) ours(input, job string) []string {
+	command := []string{b.scenebatch()}
+	for word := range strings.FieldsSeq(job) {
+		if word == "IN" {
+			word = b.input(input)
+		} else if word == "BATCHED" {
+			word = b.cached(input+".batched.glb", func(path string) { run(b.scenebatch(), "batch", b.input(input), "-o", path) })
+		} else if name, isOutput := strings.CutPrefix(word, "out/"); isOutput {
+			word = b.output(name)
+		}
+		command = append(command, word)
+	}
+	return command
+}
+
+// peer knows "gltfpack", which is the native one, "gltfpack.js", which is newer, and glTF-Transform's "join".
+func (b *bench) peer(input, job, output string) []string {
+	switch words := strings.Fields(job); words[0] {
+	case "join":
+		return []string{b.tools(), "join", b.input(input), output}
+	case "gltfpack.js":
+		return slices.Concat([]string{b.tools(), "gltfpack", "-i", b.input(input), "-o", output}, words[1:])
+	default:
+		return append(words, "-i", b.input(input), "-o", output)
+	}
+}
