@@ -201,6 +201,16 @@ func TestMergeMaterials(t *testing.T) {
 	}
 }
 
+func TestMaterialsThatGodotTreatsApartByNameNeverMerge(t *testing.T) {
+	l := sample.NewLevel()
+	for _, name := range []string{"rock", "rock-vcol", "cliff"} {
+		l.Place(scene.None, "thing", l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial(name, 1, 1, 1, 1)), 0, 0, 0)
+	}
+	if _, plan := verified(t, l.Scene, batching.Options{MergeMaterials: batching.MergeEqual}); outline(plan) != "[batch_rock_0 2×16 batch_rock-vcol_0 1×16]" {
+		t.Error(outline(plan))
+	}
+}
+
 func TestBatchNamesFollowNoConventionByAccident(t *testing.T) {
 	l := sample.NewLevel()
 	for i, name := range []string{"wheel", "Rock collider", "wall-col", "protocol"} {

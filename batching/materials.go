@@ -108,13 +108,14 @@ func (ms *materials) standInsUnder(rule MaterialMerge) []int {
 		content canonical.Hash
 		color   [4]float32
 		stem    string
-		blended string // a name can decide this
+		blended string // a name can decide this,
+		colored bool   // and this
 		only    int
 	}
 	identities, chosen := make([]identity, len(ms.list)), map[identity]int{}
 	for i := range ms.list {
 		m := &ms.list[i]
-		id := identity{content: m.content, blended: m.blended}
+		id := identity{content: m.content, blended: m.blended, colored: marks.ColoredByName(m.name)}
 		for c := range id.color {
 			if rule != MergeColors || !m.tintable || c == 3 {
 				id.color[c] = float32(m.color[c])

@@ -48,6 +48,7 @@ func commands() []*cli.Command {
 		inspectCommand(),
 		importCommand(),
 		processCommand(),
+		completionCommand(),
 	}
 }
 
@@ -86,6 +87,13 @@ func newApp() *cli.App {
 		Name:     "scenebatch",
 		HelpName: "scenebatch",
 		Usage:    "make 3D levels cheaper to draw, and prove that they look the same",
+		Description: `Start with the first of these. Each command's --help has more examples.
+
+   scenebatch batch level.glb -o out.glb --verify
+   scenebatch stats level.glb out.glb --html report.html
+   scenebatch import model.obj -o assets/model/
+
+Exit codes: 0 done, 1 bad input or failure, 2 wrong usage, 3 a check failed.`,
 		Version:  version(),
 		Commands: commands(),
 		Action: func(c *cli.Context) error {

@@ -7,11 +7,25 @@ import (
 	"strings"
 )
 
+// Error is text that spells none of an option's values.
+type Error struct {
+	Text   string
+	Values []string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%q is not one of %s", e.Text, strings.Join(e.Values, ", "))
+}
+
 // Set stores the one of values that text spells, in any letter case.
 func Set[T ~string](option *T, text []byte, values ...T) error {
 	i := slices.Index(values, T(strings.ToLower(strings.TrimSpace(string(text)))))
 	if i < 0 {
-		return fmt.Errorf("%q is not one of %q", text, values)
+		refusal := &Error{Text: string(text)}
+		for _, value := range values {
+			refusal.Values = append(refusal.Values, string(value))
+		}
+		return refusal
 	}
 	*option = values[i]
 	return nil

@@ -84,6 +84,11 @@ func BlendedByName(material string) bool {
 	return godotHint(withoutCounter(material), []string{"alpha"}) != ""
 }
 
+// ColoredByName reports whether Godot would turn on a material's vertex colours because of its name.
+func ColoredByName(material string) bool {
+	return godotHint(withoutCounter(material), []string{"vcol"}) != ""
+}
+
 // withoutCounter trims what Godot does before it looks for a hint.
 func withoutCounter(name string) string {
 	return strings.TrimRightFunc(name, func(r rune) bool { return r <= ' ' || r == '_' || r == '.' || '0' <= r && r <= '9' })

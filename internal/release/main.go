@@ -1,0 +1,108 @@
+// Command release builds the archives of a release, and their checksums, into dist/.
+// Run it from the repository's folder. One commit gives the same bytes every time.
+//
+//	go run ./internal/release [SYSTEM/PROCESSOR...]
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing/fstest"
+	"time"
+)
+
+const folder = "dist"
+
+func main() {
+	log.SetFlags(0)
+	targets := os.Args[1:]
+	if len(targets) == 0 {
+		targets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+	}
+	if err := release(targets); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func release(targets []string) error {
+	version, err := exec.Command("git", "describe", "--tags", "--always", "--dirty").Output()
+	if err != nil {
+		return fmt.Errorf("git describe: %w", err)
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	var sums []byte
+	for _, target := range targets {
+		system, processor, _ := strings.Cut(target, "/")
+		name := fmt.Sprintf("scenebatch_%s_%s_%s", bytes.TrimSpace(version), system, processor)
+		files, err := contents(name, system, processor)
+		if err != nil {
+			return fmt.Errorf("%s: %w", target, err)
+		}
+		archive, extension, err := pack(files, system)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(folder, name+extension), archive, 0o666); err != nil {
+			return err
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name+extension)
+		log.Println(filepath.Join(folder, name+extension))
+	}
+	return os.WriteFile(filepath.Join(folder, "SHA256SUMS"), sums, 0o666)
+}
+
+// contents returns the program for one target and its manual, below a folder.
+func contents(top, system, processor string) (fs.FS, error) {
+	program := filepath.Join(folder, "scenebatch")
+	if system == "windows" {
+		program += ".exe"
+	}
+	defer os.Remove(program)
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-tags=urfave_cli_no_docs", "-o", program, ".")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+	if err := build.Run(); err != nil {
+		return nil, err
+	}
+	date := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+	files := fstest.MapFS{}
+	docs, _ := filepath.Glob("docs/*") // the pattern is well formed
+	for _, path := range append(docs, program, "README.md", "CHANGELOG.md", "LICENSE", "testdata/village.glb") {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		name, mode := filepath.ToSlash(path), fs.FileMode(0o644)
+		if path == program {
+			name, mode = filepath.Base(program), 0o755
+		}
+		files[top+"/"+name] = &fstest.MapFile{Data: data, Mode: mode, ModTime: date}
+		files[filepath.ToSlash(filepath.Join(top, filepath.Dir(name)))] = &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: date}
+	}
+	return files, nil
+}
+
+func pack(files fs.FS, system string) (archive []byte, extension string, err error) {
+	var out bytes.Buffer
+	if system == "windows" {
+		w := zip.NewWriter(&out)
+		err = errors.Join(w.AddFS(files), w.Close())
+		return out.Bytes(), ".zip", err
+	}
+	compressed := gzip.NewWriter(&out)
+	w := tar.NewWriter(compressed)
+	err = errors.Join(w.AddFS(files), w.Close(), compressed.Close())
+	return out.Bytes(), ".tar.gz", err
+}
