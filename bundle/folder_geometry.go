@@ -120,9 +120,12 @@ func (w *folderWriter) writeBuffers(ctx context.Context) error {
 		w.byObject[object{scene.KindAnimation, i}].pack = pack
 	}
 	return w.each(ctx, func(e *entry) error {
-		for i := 0; e.pack != nil && i < e.pack.Buffers(); i++ {
+		if e.pack == nil {
+			return nil
+		}
+		for i, size := range e.pack.BufferSizes() {
 			name := numbered(strings.TrimSuffix(e.record.File, ".gltf"), i, ".bin")
-			file, err := w.stage.Stream(name, func(out io.Writer) error { return e.pack.WriteBuffer(ctx, i, out) })
+			file, err := w.stage.Stream(name, size, func(out io.Writer) error { return e.pack.WriteBuffer(ctx, i, out) })
 			if err != nil {
 				return err
 			}

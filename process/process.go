@@ -13,11 +13,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
@@ -138,15 +140,19 @@ func (r *run) update(ctx context.Context) error {
 	}
 	stale := slices.DeleteFunc(slices.Clone(r.tree.sources), func(s *source) bool { return s.current })
 	r.report.Unchanged = len(r.tree.sources) - len(stale)
-	// Removing comes first: on some disks a renamed source's folder has the old one's name.
-	if err := r.removeDeparted(ctx); err != nil {
-		return err
-	}
 	// Whatever a killed run may have touched must be known to the next.
+	departed := r.departed()
+	for _, name := range departed {
+		r.unsettle(ctx, name)
+	}
 	for _, s := range stale {
-		r.state.put(s.name, &record{})
+		r.unsettle(ctx, s.name)
 	}
 	if err := r.state.save(); err != nil {
+		return err
+	}
+	// Removing comes first: on some disks a renamed source's folder has the old one's name.
+	if err := r.remove(ctx, departed); err != nil {
 		return err
 	}
 	if err := r.processAll(ctx, stale); err != nil {
@@ -156,7 +162,7 @@ func (r *run) update(ctx context.Context) error {
 		r.report.Messages = append(r.report.Messages, s.messages...)
 		if s.err != nil {
 			r.fail(s.name, s.err)
-			pruneAbove(r.folderOf(s.name), r.output)
+			prune(r.folderOf(s.name), r.output)
 		} else {
 			r.report.Processed = append(r.report.Processed, Processed{s.name, append([]string{}, s.redone...)})
 		}
@@ -194,14 +200,32 @@ func (r *run) processAll(ctx context.Context, stale []*source) error {
 	})
 }
 
-func (r *run) removeDeparted(ctx context.Context) error {
-	if r.tree.partial {
-		return nil
+// departed returns the sources that the output knows and the tree has lost.
+func (r *run) departed() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.state.Sources)), func(name string) bool {
+		return r.tree.partial || r.tree.byName[name] != nil
+	})
+}
+
+// unsettle forgets what a source's folder holds. If the folder has lost its
+// manifest, that knowledge is all that tells our files from others, so they go too.
+func (r *run) unsettle(ctx context.Context, name string) {
+	if old := r.state.Sources[name]; old != nil && len(old.Outputs) > 0 {
+		_ = assetdir.Read(ctx, r.folderOf(name), func(f assetdir.Folder) error { // Writing reports what is still wrong.
+			if !f.LostManifest() {
+				return nil
+			}
+			for _, output := range old.Outputs {
+				os.Remove(f.Path(filepath.Base(output.Path)))
+			}
+			return nil
+		})
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.state.Sources)) {
-		if r.tree.byName[name] != nil {
-			continue
-		}
+	r.state.put(name, &record{})
+}
+
+func (r *run) remove(ctx context.Context, departed []string) error {
+	for _, name := range departed {
 		existed, err := removeFolder(ctx, r.folderOf(name), r.output)
 		switch err = errors.Join(err, os.RemoveAll(memoFolder(r.output, name))); {
 		case ctx.Err() != nil:

@@ -264,6 +264,24 @@ func TestFilesOfOthersAreNeverRemoved(t *testing.T) {
 	}
 }
 
+func TestAFolderThatLostItsManifestIsMadeAgain(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("house.glb")
+	p.run("")
+	p.write("../processed/house.glb/notes.txt", "mine")
+	want := fmt.Sprint(p.outputs())
+	for _, manifest := range []string{"", `{"format":"scenebatch-assets","version":1,"ro`} {
+		p.write("../processed/house.glb/manifest.json", manifest)
+		if p.run("house.glb" + wholeHouse + " =0"); fmt.Sprint(p.outputs()) != want {
+			t.Errorf("after the manifest %q the output differs", manifest)
+		}
+	}
+	p.write("../processed/house.glb/manifest.json", `{"format":"scenebatch-assets","version":2}`)
+	if p.run("!house.glb =0"); p.outputs()["house.glb/Mesh0.bin"] == "" {
+		t.Error("the folder of a later release was emptied")
+	}
+}
+
 func TestAMistypedPathWipesNothing(t *testing.T) {
 	p := newProject(t)
 	p.addHouse("house.glb")

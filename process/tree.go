@@ -160,7 +160,7 @@ func (r *run) holdsOutputs() bool {
 
 // removeFolder deletes our files from an asset folder, and the folders that this leaves empty.
 func removeFolder(ctx context.Context, folder, output string) (existed bool, err error) {
-	defer pruneAbove(folder, output)
+	defer prune(folder, output)
 	claim, err := bundle.ClaimFolder(ctx, folder)
 	if err != nil {
 		return false, err
@@ -169,8 +169,9 @@ func removeFolder(ctx context.Context, folder, output string) (existed bool, err
 	return assetdir.Is(folder), claim.Remove()
 }
 
-func pruneAbove(folder, output string) {
-	for dir := filepath.Dir(folder); len(dir) > len(filepath.Clean(output)); dir = filepath.Dir(dir) {
+// prune removes folder and those above it in output, as far as they are empty.
+func prune(folder, output string) {
+	for dir := folder; dir != filepath.Clean(output) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		// A link to a folder is the user's, and removing it would succeed.
 		if info, err := os.Lstat(dir); err == nil && (!info.IsDir() || os.Remove(dir) != nil) {
 			return

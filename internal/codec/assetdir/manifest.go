@@ -162,6 +162,8 @@ func encodeManifest(assets []Asset) ([]byte, []span, error) {
 // ErrNotAssetFolder is the cause when a folder has no manifest of ours.
 var ErrNotAssetFolder = errors.New("not an asset folder")
 
+var errDamaged = errors.New(ManifestName + " is damaged")
+
 func readManifest(dir string) (Manifest, error) {
 	text, err := os.ReadFile(filepath.Join(dir, ManifestName))
 	if errors.Is(err, os.ErrNotExist) {
@@ -189,7 +191,7 @@ func decodeManifest(text []byte) (Manifest, error) {
 		err = m.Assets[i].check()
 	}
 	if err != nil {
-		return Manifest{}, fmt.Errorf("%s is damaged (%w): restore it, or delete the folder and make it again", ManifestName, err)
+		return Manifest{}, fmt.Errorf("%w (%w): restore it, or delete the folder and make it again", errDamaged, err)
 	}
 	return m, nil
 }

@@ -106,6 +106,13 @@ func (f Folder) Files() ([]File, error) {
 	return files, err
 }
 
+// LostManifest reports whether the manifest is gone or damaged, as opposed to
+// unreadable for now or of a later version.
+func (f Folder) LostManifest() bool {
+	_, err := f.Manifest()
+	return errors.Is(err, ErrNotAssetFolder) || errors.Is(err, errDamaged)
+}
+
 // Manifest reads the whole manifest.
 func (f Folder) Manifest() (Manifest, error) {
 	return readManifest(f.dir)

@@ -1,19 +1,16 @@
 package assetdir
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
-	"github.com/zeebo/xxh3"
 )
 
 // A Stage builds the next version of a folder, which is untouched until
@@ -89,124 +86,6 @@ func (s *Stage) Close() {
 // Path returns where a file lies until the stage is committed.
 func (s *Stage) Path(name string) string {
 	return filepath.Join(s.draft, name)
-}
-
-// Write adds a file. One that has not changed keeps its modification time, so
-// that engines do not import it again.
-func (s *Stage) Write(name string, data []byte) (File, error) {
-	file := File{name, int64(len(data)), Hash(data)}
-	if s.carry(file) {
-		return file, nil
-	}
-	return file, s.create(name, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
-// Stream is [Stage.Write] for content that is too large to hold.
-func (s *Stage) Stream(name string, write func(io.Writer) error) (File, error) {
-	var sum digest
-	err := s.create(name, func(w io.Writer) error {
-		buffered := bufio.NewWriterSize(io.MultiWriter(w, &sum), 64<<10)
-		if err := write(buffered); err != nil {
-			return err
-		}
-		return buffered.Flush()
-	})
-	file := sum.file(name)
-	if err == nil && s.intact(file) {
-		err = errors.Join(os.Remove(s.Path(name)), s.link(name))
-	}
-	return file, err
-}
-
-// create never opens an existing file, which may be a link to a published one.
-func (s *Stage) create(name string, write func(io.Writer) error) error {
-	out, err := os.OpenFile(s.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(out), out.Close())
-}
-
-// Reuse carries over those files of the published asset with this label whose names
-// end in ending, if it was made from the same key and they are still as we wrote them.
-func (s *Stage) Reuse(label, key, ending string) (Asset, bool) {
-	asset := s.oldAssets[label]
-	if key == "" || asset.Key != key {
-		return Asset{}, false
-	}
-	asset.Files = slices.DeleteFunc(slices.Clone(asset.Files), func(file File) bool { return !strings.HasSuffix(file.Name, ending) })
-	for i, file := range asset.Files {
-		if !s.carry(file) {
-			for _, carried := range asset.Files[:i] {
-				os.Remove(s.Path(carried.Name))
-			}
-			return Asset{}, false
-		}
-	}
-	return asset, true
-}
-
-// Changed reports whether an asset's files differ from those published under its label.
-func (s *Stage) Changed(asset Asset) bool {
-	old := s.oldAssets[asset.Label]
-	return old.File != asset.File || !slices.Equal(old.Files, asset.Files)
-}
-
-func (s *Stage) carry(file File) bool {
-	return s.intact(file) && s.link(file.Name) == nil
-}
-
-// intact reports whether the published folder holds exactly this file.
-func (s *Stage) intact(file File) bool {
-	path := filepath.Join(s.live, file.Name)
-	if s.oldFiles[file.Name] != file {
-		return false
-	}
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != file.Size {
-		return false
-	}
-	hash, err := HashFile(path)
-	return err == nil && hash == file.Hash
-}
-
-// link brings a published file into the draft, by copy on a disk without links.
-func (s *Stage) link(name string) error {
-	from := filepath.Join(s.live, name)
-	info, err := os.Stat(from)
-	if err != nil || os.Link(from, s.Path(name)) == nil {
-		return err
-	}
-	if err := s.create(name, func(w io.Writer) error { return copyFile(w, from) }); err != nil {
-		return err
-	}
-	return os.Chtimes(s.Path(name), info.ModTime(), info.ModTime())
-}
-
-func copyFile(dst io.Writer, path string) error {
-	in, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	_, err = io.Copy(dst, in)
-	return err
-}
-
-type digest struct {
-	hasher xxh3.Hasher
-	size   int64
-}
-
-func (d *digest) Write(data []byte) (int, error) {
-	d.size += int64(len(data))
-	return d.hasher.Write(data)
-}
-
-func (d *digest) file(name string) File {
-	return File{name, d.size, hashText(d.hasher.Sum128())}
 }
 
 // Check returns an error if the folder holds a file that must not be carried

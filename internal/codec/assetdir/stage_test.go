@@ -31,7 +31,7 @@ func wantError(t *testing.T, err error, want string) {
 
 // draft writes a root, and an image with each of the contents as its key and bytes.
 func draft(s *Stage, contents ...string) ([]Asset, error) {
-	root, err := s.Stream(RootName, func(w io.Writer) error { _, err := io.WriteString(w, "{}"); return err })
+	root, err := s.Stream(RootName, 2<<20, func(w io.Writer) error { _, err := io.WriteString(w, "{}"); return err })
 	assets := []Asset{{Label: "Root", Type: "root", File: RootName, Files: []File{root}}}
 	for i, content := range contents {
 		label := fmt.Sprint("Image", i)

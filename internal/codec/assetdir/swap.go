@@ -32,7 +32,7 @@ func (p places) swap() error {
 	if err != nil {
 		return rename(p.draft, p.live)
 	}
-	_ = os.Chmod(p.draft, old.Mode()) // Some disks have no modes.
+	_ = os.Chmod(p.draft, old.Mode()|0o700) // Some disks have no modes.
 	if err := rename(p.draft, p.spare); err != nil {
 		return err
 	}

@@ -108,8 +108,8 @@ func (p *Pack) describe(ctx context.Context) error {
 	return nil
 }
 
-// Buffers returns the number of buffers that need a file.
-func (p *Pack) Buffers() int { return len(p.storage.buffers) }
+// BufferSizes returns the length of each buffer that needs a file.
+func (p *Pack) BufferSizes() []int64 { return (&File{storage: p.storage}).BufferSizes() }
 
 // WriteBuffer is like [File.WriteBuffer].
 func (p *Pack) WriteBuffer(ctx context.Context, buffer int, w io.Writer) error {
