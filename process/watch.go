@@ -104,7 +104,7 @@ func awaitChange(ctx context.Context, watcher *fsnotify.Watcher, retry bool) boo
 			return true
 		case <-overdue:
 			return true
-		case <-watcher.Errors: // Events were lost, which a run makes up for.
+		case <-watcher.Errors: //nolint:errcheck // Events were lost, which a run makes up for.
 		case <-watcher.Events:
 		}
 		if quiet = time.After(quietTime); overdue == nil {
