@@ -15,6 +15,8 @@ const (
 	MaxRootsOfNode = 1024
 	// MaxDeformed is the most vertices that skins and morph targets move, counted for each node and target.
 	MaxDeformed = 1 << 32
+	// MaxRepeatedJSON is the most bytes of the extras and extensions of meshes, counted for each node.
+	MaxRepeatedJSON = 1 << 30
 	// MaxAttributes is the most attributes of a primitive, of a morph target or of instances.
 	MaxAttributes = 256
 	// MaxSlots is the most uses of textures in a material.
@@ -23,20 +25,21 @@ const (
 
 // validateWork takes time only for what the scene holds, not for what that multiplies into.
 func (s *Scene) validateWork(tree Tree) error {
-	var objects, instances, deformed, shown int64
-	vertices, morphed := s.deformable()
+	var objects, instances, deformed, repeated, shown int64
+	weights := s.weighMeshes()
 	below := make([]int64, len(s.Nodes)) // what each node shows, with its descendants
 	for k := len(tree.Order) - 1; k >= 0; k-- {
 		i := tree.Order[k]
 		if node := &s.Nodes[i]; node.Mesh != None {
 			primitives := int64(len(s.Meshes[node.Mesh].Primitives))
-			objects, deformed = objects+primitives, min(deformed+morphed[node.Mesh], MaxDeformed+1)
+			weight := &weights[node.Mesh]
+			objects, repeated, deformed = objects+primitives, repeated+weight.json, min(deformed+weight.morphed, MaxDeformed+1)
 			if len(node.Instances) > 0 {
 				primitives *= int64(node.Instances[0].Count)
 				instances = min(instances+primitives, MaxInstances+1)
 			}
 			if node.Skin != None {
-				deformed += vertices[node.Mesh] + primitives*int64(len(s.Skins[node.Skin].Joints))
+				deformed += weight.vertices + primitives*int64(len(s.Skins[node.Skin].Joints))
 			}
 			below[i] += primitives
 		}
@@ -60,6 +63,7 @@ func (s *Scene) validateWork(tree Tree) error {
 		{mostRoots, MaxRootsOfNode, "scenes that show the same node"},
 		{shown, MaxShown, "nodes and objects in all scenes together"},
 		{deformed, MaxDeformed, "skinned and morphed vertices"},
+		{repeated, MaxRepeatedJSON, "bytes of extras and extensions on the meshes of its nodes"},
 	} {
 		if limit.count > limit.most {
 			return fmt.Errorf("it has more than the limit of %d %s; split the level", limit.most, limit.what)
@@ -68,14 +72,20 @@ func (s *Scene) validateWork(tree Tree) error {
 	return nil
 }
 
-// deformable returns for each mesh its vertices, and those of its morph targets.
-func (s *Scene) deformable() (vertices, morphed []int64) {
-	vertices, morphed = make([]int64, len(s.Meshes)), make([]int64, len(s.Meshes))
+// meshWeight is what a mesh adds for each node that has it.
+type meshWeight struct{ vertices, morphed, json int64 }
+
+func (s *Scene) weighMeshes() []meshWeight {
+	size := func(p *Properties) int64 { return int64(len(p.Extras) + len(p.Extensions) + len(p.Unknown)) }
+	weights := make([]meshWeight, len(s.Meshes))
 	for m := range s.Meshes {
+		weight := &weights[m]
+		weight.json = size(&s.Meshes[m].Properties)
 		for _, p := range s.Meshes[m].Primitives {
-			vertices[m] += int64(p.VertexCount())
-			morphed[m] += int64(p.VertexCount()) * int64(len(p.Targets))
+			weight.vertices += int64(p.VertexCount())
+			weight.morphed += int64(p.VertexCount()) * int64(len(p.Targets))
+			weight.json += size(&p.Properties)
 		}
 	}
-	return vertices, morphed
+	return weights
 }
