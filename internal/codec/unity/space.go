@@ -122,5 +122,6 @@ func narrow(x float64) float32 {
 	if x != x {
 		return 0
 	}
-	return float32(max(-math.MaxFloat32, min(x, math.MaxFloat32)))
+	const most = 3.4e38 // the shortest digits of the largest float32 lie above it, and some readers refuse them
+	return float32(max(-most, min(x, most)))
 }
