@@ -71,8 +71,9 @@ type Output struct {
 	Redone      []string     // the labels of an asset folder's sub-assets that are new, differ or were made anew
 	Messages    []diag.Message
 
-	files  *atomicfile.Set
-	folder *stagedFolder
+	files       *atomicfile.Set
+	main, steps *atomicfile.File
+	folder      *stagedFolder
 }
 
 // Write writes s to path in the form that the path's ending names.
@@ -109,6 +110,9 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 	case Unity:
 		err = output.stageUnity(ctx, s, path, options)
 	}
+	if err == nil {
+		err = output.reveal()
+	}
 	if err != nil {
 		output.Discard()
 		return nil, err
@@ -117,6 +121,14 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 		output.Rounding = &Rounding{Precision: converted.Precision, WorstError: converted.WorstError()}
 	}
 	return output, nil
+}
+
+func (o *Output) reveal() error {
+	err := o.files.Reveal()
+	if o.Staged = o.main.Staged(); o.steps != nil {
+		o.StagedSteps = o.steps.Staged()
+	}
+	return err
 }
 
 // Measure returns the size that [Stage] would, without writing anything. Of an

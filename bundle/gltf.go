@@ -25,7 +25,7 @@ func (o *Output) stageGLB(ctx context.Context, s *scene.Scene, path string, opti
 	if err != nil {
 		return err
 	}
-	o.Staged, o.Size = staged.Name(), size
+	o.main, o.Size = staged, size
 	return atomicfile.Explain(path, write(ctx, &meter{Writer: staged, total: size, progress: options.Progress}))
 }
 
@@ -47,27 +47,24 @@ func (o *Output) stageGLTF(ctx context.Context, s *scene.Scene, path string, opt
 	if err != nil {
 		return err
 	}
-	o.Staged = document.Name()
+	o.main = document
 	sides := listSideFiles(s, file, path)
 	progress := meter{total: sides.size(), progress: options.Progress}
 	for i, size := range file.BufferSizes() {
-		staged, err := o.files.Create(o.Staged+".bin", size)
+		err := o.files.AddSide(document, size, func(w io.Writer) (name string, err error) {
+			hash := xxh3.New()
+			progress.Writer = io.MultiWriter(w, hash)
+			err = file.WriteBuffer(ctx, i, &progress)
+			name = sides.name(hash.Sum64(), ".bin")
+			sides.bufferURIs[i] = uriOf(name)
+			return name, err
+		})
 		if err != nil {
-			return err
-		}
-		hash := xxh3.New()
-		progress.Writer = io.MultiWriter(staged, hash)
-		if err := file.WriteBuffer(ctx, i, &progress); err != nil {
 			return atomicfile.Explain(path, err)
-		}
-		name := sides.name(hash.Sum64(), ".bin")
-		sides.bufferURIs[i] = uriOf(name)
-		if err := o.files.Publish(staged, name); err != nil {
-			return err
 		}
 	}
 	if err := o.publish(sides.sideFiles, "buffers.#.uri", "images.#.uri"); err != nil {
-		return err
+		return atomicfile.Explain(path, err)
 	}
 	text := sides.json()
 	o.Size = sides.size() + int64(len(text))

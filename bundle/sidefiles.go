@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -56,11 +57,11 @@ func (sides *sideFiles) imageSize() (size int64) {
 // needed among those that the previous document lists at uriPaths.
 func (o *Output) publish(sides *sideFiles, uriPaths ...string) error {
 	for name, data := range sides.images {
-		staged, err := o.files.WriteFile(o.Staged+".image", data)
+		err := o.files.AddSide(o.main, 0, func(w io.Writer) (string, error) {
+			_, err := w.Write(data)
+			return name, err
+		})
 		if err != nil {
-			return err
-		}
-		if err := o.files.Publish(staged, name); err != nil {
 			return err
 		}
 	}
@@ -76,7 +77,7 @@ func (o *Output) retireUnnamed(sides *sideFiles, uriPaths ...string) {
 		for _, uri := range list.Array() {
 			name, _ := url.PathUnescape(uri.Str)
 			if suffix, ok := strings.CutPrefix(name, sides.stem); ok && ours.MatchString(suffix) && !sides.named[name] {
-				o.files.Retire(filepath.Join(filepath.Dir(o.Staged), name))
+				o.files.Retire(filepath.Join(o.main.Folder(), name))
 			}
 		}
 	}

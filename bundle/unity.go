@@ -102,11 +102,11 @@ func (o *Output) stageModels(ctx context.Context, models []*unity.Model, path st
 	if err != nil {
 		return err
 	}
-	o.Staged, o.StagedSteps = meshes.Name(), steps.Name()
+	o.main, o.steps = meshes, steps
 	if o.Size, err = writeUnity(ctx, bundle, meshes, steps, sides, options); err != nil {
 		return atomicfile.Explain(path, err)
 	}
-	return o.publish(sides, unityImages)
+	return atomicfile.Explain(path, o.publish(sides, unityImages))
 }
 
 // writeUnity returns the size of the meshes, the steps and the images.

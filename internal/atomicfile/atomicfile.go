@@ -4,27 +4,31 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/confine"
 )
 
 // Set is the files of one output. Call Commit or Discard; Discard is harmless after Commit.
 type Set struct {
 	inputs  []fs.FileInfo
 	files   []*File
+	sides   []side
 	created []string // folders and published files, to remove on Discard
 	retired []string
 }
 
-// File is an output under a temporary name in its final folder.
-type File struct {
-	*os.File
-	target  string
-	release func()
+// side is a file that waits to be moved to a name derived from its content.
+type side struct {
+	*File
+	path string
 }
 
 // NewSet returns an empty set that refuses to replace any of inputs.
@@ -64,14 +68,14 @@ func (s *Set) create(path string, size int64) (*File, error) {
 	if err := s.makeFolder(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
-	target, err := finalPath(path)
+	target, err := confine.Resolve(path) // so that an output that is a link stays one
 	if err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(s.files, func(f *File) bool { return f.target == target }) {
 		return nil, errors.New("two outputs have this name")
 	}
-	file, err := createBeside(target)
+	file, err := newFile(target)
 	if err != nil {
 		return nil, err
 	}
@@ -80,19 +84,6 @@ func (s *Set) create(path string, size int64) (*File, error) {
 		_ = file.Chmod(previous.Mode().Perm()) // some file systems have no modes
 	}
 	return file, reserve(file.File, size)
-}
-
-// finalPath follows links, so that an output that is one stays one.
-func finalPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target, nil
-	}
-	folder, err := filepath.EvalSymlinks(filepath.Dir(path))
-	return filepath.Join(folder, filepath.Base(path)), err
 }
 
 func (s *Set) makeFolder(folder string) error {
@@ -111,30 +102,6 @@ func (s *Set) makeFolder(folder string) error {
 	return err
 }
 
-// createBeside takes the first temporary name that no live process holds, and
-// so clears away what a killed run left there.
-func createBeside(target string) (*File, error) {
-	base := filepath.Base(target)
-	base = string([]rune(base)[:min(len([]rune(base)), 50)]) // names have a limit too
-	for slot := 0; ; slot++ {
-		name := filepath.Join(filepath.Dir(target), fmt.Sprintf(".%s.scenebatch-%d.tmp", base, slot))
-		if release, abandoned := hold(name, nil); abandoned {
-			_ = os.Remove(name) // if it stays, the next name is tried
-			release()
-		}
-		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if errors.Is(err, fs.ErrExist) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		if release, ours := hold(name, file); ours {
-			return &File{file, target, release}, nil
-		}
-		file.Close()
-	}
-}
-
 // WriteFile stages a small file.
 func (s *Set) WriteFile(path string, data []byte) (*File, error) {
 	file, err := s.Create(path, 0)
@@ -147,23 +114,51 @@ func (s *Set) WriteFile(path string, data []byte) (*File, error) {
 	return file, nil
 }
 
-// Publish moves a staged file to a name derived from its content at once, so
-// that it is there before the file that names it. Discard takes it back if it is new.
-func (s *Set) Publish(file *File, name string) error {
-	file.target = filepath.Join(filepath.Dir(file.target), name)
-	s.files = slices.DeleteFunc(s.files, func(f *File) bool { return f == file })
-	if s.IsInput(file.target) {
-		file.discard()
-		return nil
-	}
-	if _, err := os.Lstat(file.target); err != nil {
-		s.created = append(s.created, file.target)
-	}
-	err := errors.Join(file.Close(), file.rename())
+// AddSide writes a file beside another, under the name that write returns. The
+// name must follow from the content, since the file is put in place before the
+// one that refers to it. Discard takes it back if it is new.
+func (s *Set) AddSide(beside *File, size int64, write func(io.Writer) (name string, err error)) error {
+	const mostOpen = 128
+	file, err := newFile(beside.target)
 	if err != nil {
-		file.discard()
+		return err
 	}
-	return Explain(file.target, err)
+	var name string
+	if err = reserve(file.File, size); err == nil {
+		name, err = write(file)
+	}
+	path := filepath.Join(file.Folder(), name)
+	if err = cmp.Or(err, file.Close()); err != nil || s.IsInput(path) {
+		file.discard()
+		return err
+	}
+	if s.sides = append(s.sides, side{file, path}); file.staged != "" || len(s.sides) == mostOpen {
+		return s.placeSides()
+	}
+	return nil
+}
+
+func (s *Set) placeSides() error {
+	for ; len(s.sides) > 0; s.sides = s.sides[1:] {
+		next := s.sides[0]
+		if _, err := os.Lstat(next.path); err != nil {
+			s.created = append(s.created, next.path)
+		}
+		if err := next.moveTo(next.path); err != nil {
+			return Explain(next.path, err)
+		}
+	}
+	return nil
+}
+
+// Reveal puts the side files in place, and gives the others their temporary names.
+func (s *Set) Reveal() error {
+	for _, file := range s.files {
+		if err := file.reveal(); err != nil {
+			return Explain(file.target, err)
+		}
+	}
+	return s.placeSides()
 }
 
 // Retire has Commit remove a file that only the previous output needed.
@@ -180,9 +175,12 @@ func (s *Set) Commit() error {
 			return Explain(file.target, err)
 		}
 	}
+	if err := s.Reveal(); err != nil {
+		return err
+	}
 	for len(s.files) > 0 {
 		file := s.files[len(s.files)-1]
-		if err := file.rename(); err != nil {
+		if err := file.moveTo(file.target); err != nil {
 			return Explain(file.target, err)
 		}
 		s.files = s.files[:len(s.files)-1]
@@ -199,24 +197,13 @@ func (s *Set) Discard() {
 	for _, file := range s.files {
 		file.discard()
 	}
+	for _, side := range s.sides {
+		side.discard()
+	}
 	for _, path := range slices.Backward(s.created) {
 		_ = os.Remove(path) // fails, rightly, for a folder that someone else has filled
 	}
-	s.files, s.created, s.retired = nil, nil, nil
-}
-
-func (f *File) rename() error {
-	err := os.Rename(f.Name(), f.target)
-	if err == nil {
-		f.release()
-	}
-	return err
-}
-
-func (f *File) discard() {
-	f.Close()
-	_ = os.Remove(f.Name())
-	f.release()
+	s.files, s.sides, s.created, s.retired = nil, nil, nil, nil
 }
 
 // Explain puts the name that the user knows in place of a temporary one.
@@ -225,6 +212,8 @@ func Explain(path string, err error) error {
 		return nil
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	} else if cause, ok := errors.AsType[*os.LinkError](err); ok {
 		err = cause.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
