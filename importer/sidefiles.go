@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,11 +9,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/scenebatch/scenebatch/internal/confine"
 )
 
 // sideFiles reads the files that a model names, as the system that saved it
@@ -39,32 +41,12 @@ func newSideFiles(model string, size int64, root string) *sideFiles {
 	}
 	f.root = sync.OnceValues(func() (string, error) {
 		if root != "" {
-			return realPath(root)
+			return confine.Resolve(root)
 		}
-		folder, err := realPath(f.folder)
-		return defaultRoot(folder), err
+		folder, err := confine.Resolve(f.folder)
+		return cmp.Or(confine.Repository(folder), filepath.Dir(folder)), err
 	})
 	return f
-}
-
-func realPath(name string) (string, error) {
-	absolute, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(absolute)
-}
-
-// defaultRoot returns the repository around folder, or else its parent.
-func defaultRoot(folder string) string {
-	for dir := folder; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		for _, marker := range []string{".git", ".hg", ".svn", ".plastic"} {
-			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
-				return dir
-			}
-		}
-	}
-	return filepath.Dir(folder)
 }
 
 // readURI reads the file that a glTF URI names. Many exporters do not escape
@@ -101,7 +83,7 @@ func (f *sideFiles) read(name string) ([]byte, error) {
 	if data, known := f.contents[found]; known {
 		return data, nil
 	}
-	resolved, err := f.confine(name, found)
+	resolved, err := f.admit(name, found)
 	if err != nil {
 		return nil, err
 	}
@@ -131,8 +113,7 @@ func (f *sideFiles) find(name string) (string, error) {
 			return found, err
 		}
 	}
-	// A name that starts with two slashes would make Windows ask a server.
-	if local := filepath.FromSlash(name); filepath.IsAbs(local) && !strings.HasPrefix(name, "//") {
+	if local := filepath.FromSlash(name); filepath.IsAbs(local) && !confine.Remote(name) {
 		if _, err := os.Stat(local); err == nil {
 			return local, nil
 		}
@@ -178,23 +159,21 @@ func (f *sideFiles) listing(folder string) map[string][]string {
 
 func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
-// confine resolves the links in found, and refuses it unless it lies under the root.
-func (f *sideFiles) confine(name, found string) (string, error) {
+// admit resolves the links in found, and refuses it unless it lies under the root.
+func (f *sideFiles) admit(name, found string) (string, error) {
 	root, err := f.root()
 	if err != nil {
 		return "", fmt.Errorf("--root: %w", err)
 	}
-	resolved, err := realPath(found)
+	resolved, err := confine.Resolve(found)
 	if err != nil {
 		return "", err
 	}
-	if within, err := filepath.Rel(root, resolved); err != nil || !filepath.IsLocal(within) {
+	if !confine.Within(root, resolved) {
 		return "", fmt.Errorf("%q lies outside %s; if you trust this model, pass --root with a folder that holds both", name, root)
 	}
-	folder, _ := realPath(f.folder) // it resolved for the root
-	route, _ := filepath.Rel(folder, resolved)
-	hidden := func(step string) bool { return strings.HasPrefix(step, ".") && step != ".." }
-	if f.refuseHidden && slices.ContainsFunc(strings.Split(route, string(filepath.Separator)), hidden) {
+	folder, _ := confine.Resolve(f.folder) // it resolved for the root
+	if f.refuseHidden && confine.Hidden(folder, resolved) {
 		return "", fmt.Errorf("%q is a hidden file or lies in a hidden folder; if you trust this model, pass --root %s", name, root)
 	}
 	return resolved, nil

@@ -10,6 +10,8 @@ import (
 	"reflect"
 	"strings"
 	"unicode"
+
+	"github.com/scenebatch/scenebatch/internal/confine"
 )
 
 // SettingsName is the settings file that is looked for beside an input.
@@ -105,6 +107,29 @@ type Setting struct {
 	Value               reflect.Value // settable
 
 	notPath string // a word that stands for something else than a file
+}
+
+// CheckFound refuses a value that only the user may give. A settings file that
+// was merely found may have come with a downloaded model, so it must not write
+// outside its folder, or open more to the model than its folder or repository.
+func (s Setting) CheckFound(file string) error {
+	if !s.IsPath || s.Value.Kind() != reflect.String || s.Value.String() == "" || strings.EqualFold(s.Value.String(), s.notPath) {
+		return nil
+	}
+	folder, err := confine.Resolve(filepath.Dir(file))
+	if err != nil {
+		return err
+	}
+	bound := folder
+	if s.Name != "map" && s.Name != "depfile" {
+		bound = cmp.Or(confine.Repository(folder), folder)
+	}
+	if name := s.Value.String(); !confine.Remote(name) || confine.Remote(file) {
+		if path, err := confine.Resolve(name); err == nil && confine.Within(bound, path) && !confine.Hidden(folder, path) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s: %s names %s, which is hidden or outside %s; if you trust these settings, pass them with --config", file, s.Name, s.Value, bound)
 }
 
 // Settings iterates over the fields of o that users can set.

@@ -22,6 +22,8 @@ import (
 
 const backslashRemedy = `write / in place of \, or put the text in 'single quotes'`
 
+const maxSettingsSize = 1 << 20
+
 // settingsText is a settings file, and what is needed to say where it is wrong.
 type settingsText struct {
 	path  string
@@ -30,6 +32,9 @@ type settingsText struct {
 }
 
 func readSettingsText(path string) (*settingsText, error) {
+	if info, err := os.Stat(path); err == nil && (info.Size() > maxSettingsSize || info.Mode()&os.ModeDevice != 0 && path != os.DevNull) {
+		return nil, fmt.Errorf("%s: settings must be a file within the limit of %d MiB", path, maxSettingsSize>>20)
+	}
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err

@@ -43,6 +43,13 @@ func readSettings(root string, options Options) (s *settings, err error) {
 			return nil, err
 		}
 	}
+	for setting := range s.Settings() {
+		if options.Settings == "" && setting.Name == "root" {
+			if err := setting.CheckFound(s.path); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if options.Override != nil {
 		if err := options.Override(&s.Options); err != nil {
 			return nil, err

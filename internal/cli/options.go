@@ -51,6 +51,14 @@ func readOptions(c *cli.Context, folder string, own ...string) (options pipeline
 			return options, err
 		}
 	}
+	for setting := range options.Settings() {
+		used := slices.ContainsFunc(c.Command.Flags, func(flag cli.Flag) bool { return flag.Names()[0] == setting.Name })
+		if used && !c.IsSet("config") && !c.IsSet(setting.Name) && !slices.Contains(own, setting.Name) {
+			if err := setting.CheckFound(path); err != nil {
+				return options, err
+			}
+		}
+	}
 	err = applyFlags(c, &options, own...)
 	return options, err
 }
