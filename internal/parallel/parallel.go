@@ -62,38 +62,6 @@ func Ranges(n, grain int, work func(lo, hi int)) {
 	})
 }
 
-// Ordered calls produce for every i in [0, n) in parallel, and consume for each
-// in rising order, one at a time. Both get the same slot, and there is one slot
-// for each goroutine, which bounds memory however large n is.
-func Ordered[Slot any](ctx context.Context, n int, produce, consume func(slot *Slot, i int) error) error {
-	var (
-		turn    int
-		failure error
-	)
-	moved := sync.NewCond(new(sync.Mutex))
-	// Cancellation is checked in turn, since a skipped i would leave its successors waiting.
-	_ = ForWith(context.WithoutCancel(ctx), n, func(slot *Slot, i int) error {
-		err := ctx.Err()
-		if err == nil {
-			err = produce(slot, i)
-		}
-		moved.L.Lock()
-		defer moved.L.Unlock()
-		for turn != i {
-			moved.Wait()
-		}
-		if failure == nil {
-			if failure = err; err == nil {
-				failure = consume(slot, i)
-			}
-		}
-		turn++
-		moved.Broadcast()
-		return failure
-	})
-	return failure
-}
-
 // spread runs worker on as many goroutines as there are CPUs, but at most limit.
 func spread(limit int, worker func()) {
 	var wg sync.WaitGroup
