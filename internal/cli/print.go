@@ -8,13 +8,10 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/dustin/go-humanize"
-	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"github.com/scenebatch/scenebatch/diag"
 )
@@ -63,30 +60,6 @@ func harmless(text string) string {
 	}, text)
 }
 
-// progress returns a function that shows a bar on a terminal once the work has
-// taken long enough to need one, and a function that clears it away.
-func progress(c *cli.Context, label string) (update func(done, total int64), finish func()) {
-	if c.Bool("quiet") || !term.IsTerminal(int(os.Stderr.Fd())) {
-		return nil, func() {}
-	}
-	var bar *progressbar.ProgressBar
-	start := time.Now()
-	update = func(done, total int64) {
-		if bar == nil && time.Since(start) > 300*time.Millisecond {
-			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(label),
-				progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
-		}
-		if bar != nil {
-			_ = bar.Set64(done) // a bar that cannot be drawn is no reason to stop
-		}
-	}
-	return update, func() {
-		if bar != nil {
-			_ = bar.Finish()
-		}
-	}
-}
-
 // number gives small means a decimal, and large ones separators.
 func number(value float64) string {
 	if value < 100 && value != math.Trunc(value) {
@@ -95,7 +68,10 @@ func number(value float64) string {
 	return humanize.Comma(int64(math.Round(value)))
 }
 
-func byteSize(bytes float64) string { return humanize.SIWithDigits(bytes, 1, "B") }
+func byteSize(bytes float64) string {
+	value, prefix := humanize.ComputeSI(bytes)
+	return fmt.Sprintf("%g %sB", math.Round(10*value)/10, prefix)
+}
 
 // change reads "-94%", "+3%" or, from twice as much on, "38×".
 func change(before, after float64) string {
