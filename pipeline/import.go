@@ -116,7 +116,7 @@ func (o Options) forImport(output string) Options {
 		Keep: o.Keep, Only: o.Only, Merge: o.Merge, KeepNodes: o.KeepNodes, MergeBlended: o.MergeBlended, MergeMaterials: o.MergeMaterials,
 		IndexBits: o.IndexBits,
 	}
-	o.SizeLimit, o.Map, o.Target = Size{}, "", ""
+	o.SizeLimit, o.Map, o.HTML, o.Target, o.Viewing = Size{}, "", "", "", Viewing{}
 	o.ForUnity = hasForm(output, bundle.Unity) && o.Baking != BakeAlways
 	return o
 }

@@ -38,6 +38,7 @@ type Options struct {
 	Target    Target `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
 	SizeLimit Size   `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
 	Map       string `toml:"map" path:"" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
+	HTML      string `toml:"html" path:"" section:"Reports" help:"write a page with plans, heat maps and tables to 'FILE'"`
 	Depfile   string `toml:"depfile" path:"" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
 	Verify    bool   `toml:"verify" section:"Output" help:"read the output back and compare it with the source, before it replaces anything"`
 

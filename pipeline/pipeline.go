@@ -78,15 +78,19 @@ func load(ctx context.Context, input, output string, options Options) (*job, err
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	form, err := bundle.FormOf(output)
+	if _, err := bundle.FormOf(output); err != nil {
+		return nil, err
+	}
+	source, err := importer.Load(ctx, input, options.Reading)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Options: options, input: input, output: output}
-	if j.source, err = importer.Load(ctx, input, j.Reading); err != nil {
-		return nil, err
-	}
-	if form == bundle.Unity {
+	return newJob(source, input, output, options), nil
+}
+
+func newJob(source *importer.Result, input, output string, options Options) *job {
+	j := &job{Options: options, input: input, output: output, source: source}
+	if hasForm(output, bundle.Unity) {
 		j.suitUnity(j.source.Scene)
 	}
 	j.softLimit = j.Target.apply(&j.Options)
@@ -94,7 +98,7 @@ func load(ctx context.Context, input, output string, options Options) (*job, err
 	j.Prepare, j.Static = j.Preparing, bundle.Selection{Keep: j.Keep, Only: j.Only, Merge: j.Merge}
 	j.Inputs, j.messages = slices.Concat(j.source.Files, j.Inputs), slices.Clone(j.source.Messages)
 	j.setGauge()
-	return j, nil
+	return j
 }
 
 // transform prepares and batches the source.
@@ -134,6 +138,9 @@ func (j *job) batch(ctx context.Context) (err error) {
 // write stages the output and its companions, and then commits them together.
 func (j *job) write(ctx context.Context) (err error) {
 	if j.DryRun {
+		if j.HTML != "" {
+			j.messages = append(j.messages, diag.Message{ID: "dry-run", Text: "a dry run writes no report", Remedy: "run without --dry-run to get " + j.HTML})
+		}
 		j.size, err = bundle.Measure(ctx, j.scene, j.output, j.Writing)
 		return err
 	}
@@ -144,7 +151,7 @@ func (j *job) write(ctx context.Context) (err error) {
 	defer output.Discard()
 	j.redone = output.Redone
 	j.scene, j.size, j.rounding, j.messages = output.Scene, output.Size, output.Rounding, append(j.messages, output.Messages...)
-	for _, step := range []func(context.Context, *bundle.Output) error{j.verifyStaged, j.addMap, j.addDepfile} {
+	for _, step := range []func(context.Context, *bundle.Output) error{j.verifyStaged, j.addMap, j.addHTML, j.addDepfile} {
 		if err := step(ctx, output); err != nil {
 			return err
 		}

@@ -74,19 +74,21 @@ func Stats(ctx context.Context, paths, maps []string, options Options) (*Compari
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	c.chooseCulling(&options, files)
 	var err error
-	if c.Report, err = stats.Compare(ctx, files, options.measuring()); err != nil {
+	if c.Report, err = stats.Compare(ctx, files, c.measuring(options, files)); err != nil {
 		return nil, err
 	}
 	budget := options.budget(files[0].Bytes)
 	for i := min(1, len(files)-1); i < len(files) && budget != (stats.Budget{}); i++ {
 		c.Checked, c.Overruns = append(c.Checked, paths[i]), append(c.Overruns, c.Check(i, budget)...)
 	}
-	return c, nil
+	if options.HTML != "" {
+		err = writeHTML(ctx, c.Report, sources, maps, options)
+	}
+	return c, err
 }
 
-func (c *Comparison) chooseCulling(options *Options, files []stats.File) {
+func (c *Comparison) measuring(options Options, files []stats.File) stats.Options {
 	switch ranged := slices.ContainsFunc(files, hasRanges); {
 	case ranged && options.Culling == "":
 		options.Culling = batching.CullRange
@@ -95,7 +97,8 @@ func (c *Comparison) chooseCulling(options *Options, files []stats.File) {
 			ID: "map-missing", Text: "no file says which objects its batches hold, so each is culled whole", Remedy: "pass what `batch --map` wrote to --map",
 		})
 	}
-	options.Target.apply(options)
+	options.Target.apply(&options)
+	return options.measuring()
 }
 
 func hasRanges(file stats.File) bool {

@@ -13,7 +13,7 @@ func (o *Options) measuring() stats.Options {
 func (j *job) setGauge() {
 	options := j.measuring()
 	j.gauge = sync.OnceValues(func() (*stats.Gauge, error) { return stats.NewGauge(j.source.Scene, options) })
-	if path := j.ViewsFile(); path != "" && !j.Bake {
+	if path := j.ViewsFile(); path != "" {
 		j.Inputs = append(j.Inputs, path)
 	}
 }
@@ -22,7 +22,6 @@ func (j *job) setGauge() {
 func (j *job) planForViews() (err error) {
 	var gauge *stats.Gauge
 	switch options := j.measuring(); {
-	case j.Bake:
 	case j.ViewSource != "" || len(j.Views) > 0:
 		gauge, err = j.gauge()
 	case j.FOV != 0 || j.Aspect != 0 || j.Far != 0:

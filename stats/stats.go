@@ -7,6 +7,7 @@ package stats
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/batching"
@@ -122,7 +123,12 @@ func (g *Gauge) column(ctx context.Context, file File) (c Column, err error) {
 	c = Column{Name: file.Name, Bytes: file.Bytes, scene: file.Scene, draws: g.drawsOf(file.Scene), Frames: make([]Frame, len(g.views))}
 	c.Draws = len(c.draws)
 	for i := range c.draws {
-		c.Triangles += c.draws[i].Triangles
+		d := &c.draws[i]
+		if !isLength(d.Radius + d.Box.Centre().Len()) { // no view would see it, and any budget would pass
+			return c, fmt.Errorf("%s: %s: its coordinates exceed what float32 holds; check its scale and its parents'",
+				file.Name, scene.Describe(scene.KindNode, d.Node, c.scene.Nodes[d.Node].Name))
+		}
+		c.Triangles += d.Triangles
 	}
 	shape, views := g.culling.Shape(), len(g.views)
 	for view, load := range g.frusta.Measure(c.draws, shape) {

@@ -3,6 +3,7 @@ package stats_test
 import (
 	"reflect"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -149,6 +150,29 @@ func TestMeansAgreeOnAnyNumberOfCPUs(t *testing.T) {
 		c := compare(t, stats.Options{Culling: culling}, village, merged).Files[1]
 		expect(t, string(culling), quick, stats.Mean{c.Draws, c.PerView.Draws.Mean, c.PerView.Triangles.Mean, c.PerView.FrameCost.Mean})
 	}
+}
+
+func TestALevelOutOfRangeIsRefused(t *testing.T) {
+	s := street()
+	s.Nodes[4].Scale = mgl64.Vec3{1e300, 1, 1}
+	if _, err := stats.Compare(t.Context(), []stats.File{{Name: "a.glb", Scene: s}}, stats.Options{}); err == nil || !strings.HasPrefix(err.Error(), `a.glb: node 4 "Gate"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCamerasBecomeViews(t *testing.T) {
+	l := sample.Level{Scene: street()}
+	l.Cameras = []scene.JSON{
+		`{"type":"perspective","perspective":{"yfov":0.5,"znear":0.1}}`, `{"type":"orthographic","orthographic":{"xmag":12,"ymag":1,"znear":0,"zfar":10}}`,
+	}
+	rig := l.Place(scene.None, "Rig", scene.None, 50, 0.5, 0)
+	l.Nodes[rig].Rotation = mgl64.Vec4{0, 1, 0, 1}.Normalize() // looks along -X
+	along, across := l.Place(rig, "Along", scene.None, 0, 0, 0), l.Place(scene.None, "Across", scene.None, 30, 0, 5)
+	l.Nodes[along].Camera, l.Nodes[across].Camera = 0, 1
+	options := stats.Options{Viewing: stats.Viewing{ViewSource: "Cameras"}, DrawCost: new(0.0)}
+	expect(t, "frames", compare(t, options, l.Scene).Files[0].Frames, []stats.Frame{{3, 36, 36}, {2, 24, 24}})
+	options.Far = 20
+	expect(t, "within 20", compare(t, options, l.Scene).Files[0].Frames[0], stats.Frame{1, 12, 12})
 }
 
 func TestInstancesAreObjects(t *testing.T) {

@@ -32,7 +32,7 @@ const (
 	Height = 900
 )
 
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // Page is a browser that shows one page. It closes when the test ends, and an
 // uncaught exception or a call of console.error fails the test.

@@ -29,7 +29,7 @@ A budget applies to the only file, or to all but the first. Over budget is exit 
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "format", Value: "table", Usage: "print the figures in a `FORM`: table, csv or markdown"},
 			&cli.StringSliceFlag{Name: "map", TakesFile: true, KeepSpace: true, Usage: "cull each object of a batch, by the `FILE` that batch --map wrote"},
-		}, optionFlags("Input", "Views", "Budget", "draw-cost", "culling", "target")),
+		}, optionFlags("Input", "Views", "Budget", "draw-cost", "culling", "target", "html")),
 		Action: runStats,
 	}
 }

@@ -1,0 +1,157 @@
+// Canvases, and those of them that show the level from above and move together.
+
+/** A canvas that is painted at most once a frame, in CSS pixels. */
+class Surface {
+  /**
+   * @param {string} id
+   * @param {(context: CanvasRenderingContext2D, width: number, height: number) => void} paint
+   */
+  constructor(id, paint) {
+    // A fresh canvas sheds the listeners of the file that was shown before.
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId(id).cloneNode());
+    byId(id).replaceWith(this.canvas);
+    this.paint = paint;
+    this.pending = false;
+    new ResizeObserver(() => this.repaint()).observe(this.canvas);
+  }
+
+  repaint() {
+    if (this.pending) return;
+    this.pending = true;
+    requestAnimationFrame(() => {
+      const { clientWidth: width, clientHeight: height } = this.canvas;
+      this.pending = false;
+      if (width === 0) return;
+      Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+      const context = contextOf(this.canvas);
+      context.scale(devicePixelRatio, devicePixelRatio);
+      context.font = `11px ${getComputedStyle(this.canvas).fontFamily}`;
+      this.paint(context, width, height);
+    });
+  }
+}
+
+/** @type {(canvas: HTMLCanvasElement) => CanvasRenderingContext2D} */
+const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+
+/**
+ * @param {number} width
+ * @param {number} height
+ * @param {(pixels: Uint32Array) => void} fill sets pixels to values of `rgba`
+ * @returns {HTMLCanvasElement}
+ */
+function picture(width, height, fill) {
+  const canvas = Object.assign(document.createElement('canvas'), { width, height });
+  const image = new ImageData(width, height);
+  fill(new Uint32Array(image.data.buffer));
+  contextOf(canvas).putImageData(image, 0, 0);
+  return canvas;
+}
+
+/** @type {(red: number, green: number, blue: number, alpha: number) => number} */
+const rgba = (red, green, blue, alpha) => red | (green << 8) | (blue << 16) | (alpha << 24);
+
+/** The part of the sheet that all maps show. */
+class Viewport {
+  /**
+   * @param {Sheet} sheet
+   * @param {Uint32Array} pixels of the level to frame, which may fill less of the sheet than its boxes do
+   */
+  constructor(sheet, pixels) {
+    let [left, top, right, bottom] = [sheet.width, sheet.height, 0, 0];
+    for (let y = 0; y < sheet.height; y++) {
+      const row = pixels.subarray(y * sheet.width, (y + 1) * sheet.width), first = row.findIndex(Boolean);
+      if (first >= 0) [left, top, right, bottom] = [Math.min(left, first), Math.min(top, y), Math.max(right, row.findLastIndex(Boolean)), y];
+    }
+    this.sheet = sheet;
+    this.size = [Math.abs(right - left) + 1, Math.abs(bottom - top) + 1];
+    this.home = [(left + right) / 2, (top + bottom) / 2];
+    this.centre = this.home;
+    this.zoom = 1;
+    /** @type {LevelMap[]} */
+    this.maps = [];
+  }
+
+  /**
+   * @param {number} zoom
+   * @param {number[]} centre
+   */
+  move(zoom, [x, y]) {
+    this.zoom = zoom;
+    this.centre = [Math.min(Math.max(x, 0), this.sheet.width), Math.min(Math.max(y, 0), this.sheet.height)];
+    for (const map of this.maps) map.repaint();
+  }
+}
+
+/** A surface that is painted in the sheet's pixels, and can be dragged and zoomed. */
+class LevelMap extends Surface {
+  /**
+   * @param {string} id
+   * @param {Viewport} viewport
+   * @param {(context: CanvasRenderingContext2D, pixel: number) => void} paint is told the size of a screen pixel
+   * @param {(event: MouseEvent, at: number[] | null) => void} point hears of clicks, of moves, and with null of leaving
+   */
+  constructor(id, viewport, paint, point) {
+    super(id, (context, width, height) => {
+      context.save();
+      context.translate(width / 2, height / 2);
+      context.scale(this.scale, this.scale);
+      context.translate(-viewport.centre[0], -viewport.centre[1]);
+      context.imageSmoothingQuality = this.scale < 1 ? 'medium' : 'low';
+      paint(context, 1 / this.scale);
+      context.restore();
+      this.paintRuler(context, height);
+    });
+    this.viewport = viewport;
+    viewport.maps.push(this);
+    let dragged = 0;
+    this.canvas.onpointerdown = () => { dragged = 0; };
+    this.canvas.onpointermove = (event) => {
+      if (event.buttons !== 1) return point(event, this.locate(event));
+      dragged += Math.hypot(event.movementX, event.movementY);
+      viewport.move(viewport.zoom, [viewport.centre[0] - event.movementX / this.scale, viewport.centre[1] - event.movementY / this.scale]);
+    };
+    this.canvas.onpointerleave = (event) => point(event, null);
+    this.canvas.onclick = (event) => dragged < 4 && point(event, this.locate(event));
+    this.canvas.ondblclick = (event) => this.zoomAt(event, viewport.zoom < 8 ? 3 : 0);
+    this.canvas.onwheel = (event) => {
+      if (!event.ctrlKey && !event.metaKey) return; // a bare wheel scrolls the page
+      event.preventDefault();
+      this.zoomAt(event, 1.5 ** -Math.min(Math.max(event.deltaY / 30, -1), 1));
+    };
+  }
+
+  /** @returns {number} screen pixels for each of the sheet's */
+  get scale() {
+    const { size, zoom } = this.viewport, margin = 44;
+    return zoom * Math.min((this.canvas.clientWidth - margin) / size[0], (this.canvas.clientHeight - margin) / size[1]);
+  }
+
+  /** @type {(event: MouseEvent) => number[]} */
+  locate = (event) => [
+    this.viewport.centre[0] + (event.offsetX - this.canvas.clientWidth / 2) / this.scale,
+    this.viewport.centre[1] + (event.offsetY - this.canvas.clientHeight / 2) / this.scale,
+  ];
+
+  /**
+   * @param {MouseEvent} event
+   * @param {number} factor
+   */
+  zoomAt(event, factor) {
+    const { zoom, centre, home } = this.viewport, next = Math.min(Math.max(zoom * factor, 1), 27);
+    const held = this.locate(event).map((at, axis) => at + (centre[axis] - at) * zoom / next);
+    this.viewport.move(next, next > 1 ? held : home);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} height
+   */
+  paintRuler(context, height) {
+    const perUnit = this.scale * this.viewport.sheet.scale, room = 90 / perUnit, decade = 10 ** Math.floor(Math.log10(room));
+    const units = decade * ([5, 2].find((step) => step * decade <= room) ?? 1);
+    context.fillStyle = themeColour('dim');
+    context.fillRect(14, height - 12, units * perUnit, 2);
+    context.fillText(`${short(units)} unit${units === 1 ? '' : 's'}`, 20 + units * perUnit, height - 7);
+  }
+}
