@@ -2,6 +2,7 @@ package batching
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -214,7 +215,7 @@ func (r *recipe) bake(dst []float32, source *scene.Accessor, semantic string, i 
 		}
 	default:
 		for k, value := range source.Floats() {
-			dst[k] = float32(float64(value)*p.lightmap.Scale[k%2] + p.lightmap.Offset[k%2])
+			dst[k] = float32(mgl64.Clamp(float64(value)*p.lightmap.Scale[k%2]+p.lightmap.Offset[k%2], -math.MaxFloat32, math.MaxFloat32))
 		}
 	}
 }

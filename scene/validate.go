@@ -1,8 +1,8 @@
 package scene
 
 import (
+	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -21,12 +21,21 @@ func (s *Scene) Validate(ctx context.Context) error {
 	if err := parallel.For(ctx, len(s.Materials), s.validateMaterial); err != nil {
 		return err
 	}
-	for _, check := range []func() error{s.validateReferences, s.validateTree, s.validateNodes, s.validateAnimations} {
-		if err := check(); err != nil {
-			return err
-		}
+	if err := s.validateReferences(); err != nil {
+		return err
 	}
-	return s.validateMeshes(ctx)
+	tree, err := s.validateTree()
+	if err != nil {
+		return err
+	}
+	if err := s.validateWork(tree); err != nil {
+		return err
+	}
+	magnitudes, err := s.validateMeshes(ctx)
+	if err = cmp.Or(err, s.validateNodes(), s.validateAnimations()); err != nil {
+		return err
+	}
+	return s.validateTransforms(tree, magnitudes)
 }
 
 // validateMaterial goes by the slots and not by their paths, which repeat where a key does.
@@ -72,13 +81,13 @@ func (s *Scene) validateReferences() (err error) {
 	return err
 }
 
-func (s *Scene) validateTree() error {
+func (s *Scene) validateTree() (Tree, error) {
 	describe := func(node int) string { return Describe(KindNode, node, s.Nodes[node].Name) }
 	hasParent := make([]bool, len(s.Nodes))
 	for i := range s.Nodes {
 		for _, child := range s.Nodes[i].Children {
 			if hasParent[child] {
-				return fmt.Errorf("%s is listed as a child twice, but nodes must form a tree without cycles", describe(child))
+				return Tree{}, fmt.Errorf("%s is listed as a child twice, but nodes must form a tree without cycles", describe(child))
 			}
 			hasParent[child] = true
 		}
@@ -93,18 +102,18 @@ func (s *Scene) validateTree() error {
 		for range s.Nodes { // this many steps up from a node below a cycle end on it
 			node = tree.Parents[node]
 		}
-		return fmt.Errorf("%s is its own ancestor: the hierarchy has a cycle", describe(node))
+		return Tree{}, fmt.Errorf("%s is its own ancestor: the hierarchy has a cycle", describe(node))
 	}
 	listedBy := make([]int, len(s.Nodes))
 	for i, root := range s.Roots {
 		for _, node := range root.Nodes {
 			if hasParent[node] || listedBy[node] == i+1 {
-				return fmt.Errorf("scene %d lists %s, which it already has or which is another node's child", i, describe(node))
+				return Tree{}, fmt.Errorf("scene %d lists %s, which it already has or which is another node's child", i, describe(node))
 			}
 			listedBy[node] = i + 1
 		}
 	}
-	return s.validateWork(tree)
+	return tree, nil
 }
 
 func (s *Scene) validateNodes() error {
@@ -143,35 +152,52 @@ func (s *Scene) validateAnimations() error {
 	return nil
 }
 
-func (s *Scene) validateMeshes(ctx context.Context) error {
+// validateMeshes returns the magnitude of each mesh's positions.
+func (s *Scene) validateMeshes(ctx context.Context) ([]float64, error) {
 	type job struct {
 		mesh, primitive int
 		newPositions    bool // many primitives may index one huge accessor, which is read once
+		magnitude       float64
 	}
 	var jobs []job
-	geometries, positions := map[*Geometry]bool{}, map[*Accessor]bool{}
+	geometries, readBy := map[*Geometry]bool{}, map[*Accessor]int{}
 	for m := range s.Meshes {
 		for i, p := range s.Meshes[m].Primitives {
-			if !geometries[p.Geometry] && p.Recipe == nil {
-				accessor := p.Attributes.Get(vertexfmt.Position)
-				jobs = append(jobs, job{m, i, accessor != nil && !positions[accessor]})
-				geometries[p.Geometry], positions[accessor] = true, true
+			if geometries[p.Geometry] || p.Recipe != nil {
+				continue
 			}
+			positions := p.Attributes.Get(vertexfmt.Position)
+			_, read := readBy[positions]
+			if !read {
+				readBy[positions] = len(jobs)
+			}
+			jobs, geometries[p.Geometry] = append(jobs, job{mesh: m, primitive: i, newPositions: !read}), true
 		}
 	}
-	return parallel.ForWith(ctx, len(jobs), func(indices *[]uint32, i int) error {
-		job := jobs[i]
+	err := parallel.ForWith(ctx, len(jobs), func(indices *[]uint32, i int) error {
+		job := &jobs[i]
 		mesh := &s.Meshes[job.mesh]
 		g := mesh.Primitives[job.primitive].Geometry
 		err := g.validate(indices)
-		if err == nil && job.newPositions && !g.Attributes.Get(vertexfmt.Position).Finite() {
-			err = errors.New("POSITION holds NaN or infinity; repair the mesh and export it again")
+		if err == nil && job.newPositions {
+			if job.magnitude = magnitude(g.Positions()); !(job.magnitude <= math.MaxFloat32) {
+				err = errors.New("POSITION holds NaN or infinity; repair the mesh and export it again")
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("%s, primitive %d: %w", Describe(KindMesh, job.mesh, mesh.Name), job.primitive, err)
 		}
 		return nil
 	})
+	magnitudes := make([]float64, len(s.Meshes))
+	for m := range s.Meshes {
+		for _, p := range s.Meshes[m].Primitives {
+			if i, read := readBy[p.Attributes.Get(vertexfmt.Position)]; read {
+				magnitudes[m] = max(magnitudes[m], jobs[i].magnitude)
+			}
+		}
+	}
+	return magnitudes, err
 }
 
 func (g *Geometry) validate(indices *[]uint32) error {
@@ -239,37 +265,4 @@ func dimensions(semantic string) (low, high uint8) {
 		return 3, 4
 	}
 	return 1, math.MaxUint8
-}
-
-// Finite reports whether a holds neither NaN nor infinity.
-func (a *Accessor) Finite() bool {
-	switch size := a.Format.Size(); {
-	case !a.Format.Component.IsFloat():
-		return true
-	case a.Format.Component != vertexfmt.Float32:
-		return FloatAccessor(a.Floats(), 1).Finite()
-	case a.Stride == size:
-		return finite(a.Data[:a.Count*size])
-	}
-	for i := range a.Count {
-		if !finite(a.Element(i)) {
-			return false
-		}
-	}
-	return true
-}
-
-// finite tests float32 values two at a time: adding one to an exponent carries
-// into the sign bit only where it is all ones.
-func finite(data []byte) bool {
-	const exponents, ones, signs = 0x7f8000007f800000, 0x0080000000800000, 0x8000000080000000
-	var carries uint64
-	for le := binary.LittleEndian; len(data) >= 32; data = data[32:] {
-		carries |= (le.Uint64(data)&exponents + ones) | (le.Uint64(data[8:])&exponents + ones) |
-			(le.Uint64(data[16:])&exponents + ones) | (le.Uint64(data[24:])&exponents + ones)
-	}
-	for ; len(data) >= 4; data = data[4:] {
-		carries |= uint64(binary.LittleEndian.Uint32(data))&exponents + ones
-	}
-	return carries&signs == 0
 }
