@@ -11,7 +11,8 @@ import (
 )
 
 // Village returns side × side plots of houses and trees as Blender would export
-// them, with one of each thing that must not merge. Of side 10 it is testdata/village.glb.
+// them, with one of each thing that must not merge. The side must be at least 3.
+// Of side 10 it is testdata/village.glb.
 func Village(side int) *scene.Scene {
 	const plot = 12
 	l, random := NewLevel(), rand.New(rand.NewPCG(1, 2))
