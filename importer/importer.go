@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 
 	"github.com/scenebatch/scenebatch/diag"
@@ -78,6 +79,12 @@ func load(ctx context.Context, path string, options Options) (*Result, error) {
 }
 
 func loadFile(ctx context.Context, path string, options Options) (*Result, error) {
+	if file, size := options.openLargeOBJ(path); file != nil {
+		defer file.Close()
+		return options.finish(ctx, path, size, func(files *sideFiles) (*scene.Scene, []diag.Message, error) {
+			return streamOBJ(ctx, io.NewSectionReader(file, 0, size), files)
+		})
+	}
 	data, err := readFile(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, cause.Err
@@ -91,21 +98,27 @@ func loadFile(ctx context.Context, path string, options Options) (*Result, error
 		return nil, errors.New("the file is empty")
 	}
 	for _, format := range options.formats() {
-		if !format.recognize(data) {
-			continue
+		if format.recognize(data) {
+			return options.finish(ctx, path, int64(len(data)), func(files *sideFiles) (*scene.Scene, []diag.Message, error) {
+				return format.decode(ctx, data, files)
+			})
 		}
-		files := newSideFiles(path, int64(len(data)), options.Root)
-		files.steps, files.observe = options.Steps, options.Observe
-		s, messages, err := format.decode(ctx, data, files)
-		if err == nil {
-			err = s.Validate(ctx)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return &Result{Scene: s, Files: files.paths, Size: files.size, Messages: messages}, nil
 	}
 	return nil, ErrUnrecognized
+}
+
+// finish decodes a file that has been recognized, and validates its scene.
+func (o Options) finish(ctx context.Context, path string, size int64, decode func(*sideFiles) (*scene.Scene, []diag.Message, error)) (*Result, error) {
+	files := newSideFiles(path, size, o.Root)
+	files.steps, files.observe = o.Steps, o.Observe
+	s, messages, err := decode(files)
+	if err == nil {
+		err = s.Validate(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Scene: s, Files: files.paths, Size: files.size, Messages: messages}, nil
 }
 
 func checkNotLFSPointer(data []byte) error {

@@ -1,8 +1,10 @@
 package importer
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 
@@ -32,9 +34,13 @@ type objImport struct {
 	greys       map[imageFile]bool
 }
 
-// decodeOBJ gives each object a node, and each of its groups a child of that.
 func decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
-	model, err := obj.Decode(ctx, data)
+	return streamOBJ(ctx, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), files)
+}
+
+// streamOBJ gives each object a node, and each of its groups a child of that.
+func streamOBJ(ctx context.Context, file *io.SectionReader, files *sideFiles) (*scene.Scene, []diag.Message, error) {
+	model, err := obj.DecodeFile(ctx, file)
 	if err != nil {
 		return nil, nil, err
 	}

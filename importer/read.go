@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
@@ -45,4 +46,25 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	return data, checkNotLFSPointer(data)
+}
+
+// openLargeOBJ opens path if it is an OBJ file worth reading piece by piece: its
+// scene shares no memory with it. Otherwise, and on any error, it returns nil.
+func (o Options) openLargeOBJ(path string) (*os.File, int64) {
+	const large, headSize = 4 << 20, 256 << 10
+	info, err := os.Stat(path)
+	if err != nil || o.Observe != nil || !info.Mode().IsRegular() || info.Size() < large || info.Size() > MaxFileSize {
+		return nil, 0
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, 0
+	}
+	head, formats := make([]byte, headSize), o.formats()
+	_, err = file.ReadAt(head, 0)
+	if err != nil || slices.IndexFunc(formats, func(f format) bool { return f.recognize(head) }) != len(formats)-1 {
+		file.Close()
+		return nil, 0
+	}
+	return file, info.Size()
 }

@@ -28,6 +28,7 @@ type elements struct {
 	corners []corner
 	shares  [][3]float32 // for each corner of a smoothed run, its part of the vertex normal
 
+	text      []byte
 	pool      *pool
 	seen      counts // what negative indices count back from
 	smoothing string
@@ -38,7 +39,11 @@ type elements struct {
 func (e *elements) read(c *chunk, p *pool) error {
 	e.steps, e.corners, e.shares = e.steps[:0], e.corners[:0], e.shares[:0]
 	e.pool, e.seen, e.smoothing = p, c.before, c.firstSmoothing
-	for s := c.scanner(); c.hasElements && s.more(); s.nextLine() {
+	if !c.hasElements {
+		return nil
+	}
+	s, err := c.open(&e.text)
+	for ; s.more(); s.nextLine() {
 		switch keyword := s.keyword(); keyword {
 		case positionKeyword:
 			e.seen.positions++
@@ -56,7 +61,7 @@ func (e *elements) read(c *chunk, p *pool) error {
 			e.steps = append(e.steps, step{keyword: keyword, name: s.name()})
 		}
 	}
-	return nil
+	return err
 }
 
 // readElement reads a face, a polyline or points. One with too few corners

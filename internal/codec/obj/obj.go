@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
@@ -74,15 +75,24 @@ const chunkSize = 256 << 10
 
 // Decode reads an OBJ file. It passes over statements that it does not know.
 func Decode(ctx context.Context, data []byte) (*Model, error) {
-	return decode(ctx, data, chunkSize)
+	return DecodeFile(ctx, inMemory(data))
 }
 
-func decode(ctx context.Context, data []byte, chunkSize int) (*Model, error) {
-	text, err := plainText(data)
+// DecodeFile is [Decode] for a file that is not in memory. Each pass reads it
+// anew, which takes less time than faulting in the pages to hold it.
+func DecodeFile(ctx context.Context, file *io.SectionReader) (*Model, error) {
+	return decode(ctx, file, chunkSize)
+}
+
+func decode(ctx context.Context, file *io.SectionReader, chunkSize int) (*Model, error) {
+	text, err := plainSource(file)
 	if err != nil {
 		return nil, err
 	}
-	chunks := split(text, chunkSize)
+	chunks, err := split(text, chunkSize)
+	if err != nil {
+		return nil, err
+	}
 	total, err := survey(ctx, chunks)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,7 @@ func mustDecode(t *testing.T, text string) *Model {
 	}
 	if len(text) < 1000 {
 		for _, size := range []int{1, 20} {
-			inPieces, err := decode(t.Context(), []byte(text), size)
+			inPieces, err := decode(t.Context(), inMemory([]byte(text)), size)
 			if err != nil || !reflect.DeepEqual(inPieces, model) {
 				t.Fatalf("in chunks of %d: %v, %v; whole: %v", size, inPieces, err, model)
 			}
@@ -137,7 +137,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"f 1 2 18446744073709551617": `line 5: "18446744073709551617" is not a vertex reference such as 1, 1/2, 1//3 or 1/2/3`,
 	} {
 		for _, size := range []int{1, chunkSize} {
-			_, err := decode(t.Context(), []byte(square+text), size)
+			_, err := decode(t.Context(), inMemory([]byte(square+text)), size)
 			expect(t, fmt.Sprint(err), want)
 		}
 	}

@@ -57,9 +57,9 @@ func readPool(ctx context.Context, chunks []chunk, total counts) (*pool, error) 
 		paint:     make([][3]float32, total.painted),
 	}
 	extents := slices.Repeat([]extent{emptyExtent()}, len(chunks))
-	err := parallel.For(ctx, len(chunks), func(i int) (err error) {
+	err := parallel.ForWith(ctx, len(chunks), func(buffer *[]byte, i int) (err error) {
 		if chunks[i].hasVertices {
-			extents[i], err = p.read(&chunks[i])
+			extents[i], err = p.read(&chunks[i], buffer)
 		}
 		return err
 	})
@@ -76,10 +76,10 @@ func readPool(ctx context.Context, chunks []chunk, total counts) (*pool, error) 
 }
 
 // read fills in the vertices of one chunk.
-func (p *pool) read(c *chunk) (extent, error) {
+func (p *pool) read(c *chunk, buffer *[]byte) (extent, error) {
 	next, bounds := c.before, emptyExtent()
-	for s := c.scanner(); s.more(); s.nextLine() {
-		var err error
+	s, err := c.open(buffer)
+	for ; s.more(); s.nextLine() {
 		switch s.keyword() {
 		case positionKeyword:
 			err = p.readPosition(&s, next.positions, &bounds)
@@ -99,7 +99,7 @@ func (p *pool) read(c *chunk) (extent, error) {
 			return bounds, s.locate(err)
 		}
 	}
-	return bounds, nil
+	return bounds, err
 }
 
 // readPosition reads "x y z" and "x y z r g b". A fourth number alone weights

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"math"
 	"strings"
 
@@ -105,30 +106,12 @@ func (c counts) plus(d counts) counts {
 
 // A chunk is a run of whole statements, with what it takes to read them alone.
 type chunk struct {
-	text                     []byte
+	source                   *io.SectionReader
+	hash                     *uint64 // of its text, once that has been read
 	before, within           counts
 	hasVertices, hasElements bool
 	firstSmoothing           string  // the group in force at its start
 	lastSmoothing            *string // the one at its end, if it sets any
-}
-
-func (c *chunk) scanner() scanner { return scanner{text: c.text, line: c.before.lines} }
-
-// split cuts text into chunks of a little over size bytes.
-func split(text []byte, size int) []chunk {
-	var chunks []chunk
-	for len(text) > 0 {
-		end := bytes.LastIndexByte(text[:min(size, len(text))-1], '\n') + 1
-		for line := range bytes.Lines(text[end:]) {
-			end += len(line)
-			if _, continued := cutContinuation(line); !continued {
-				break
-			}
-		}
-		chunks = append(chunks, chunk{text: text[:end]})
-		text = text[end:]
-	}
-	return chunks
 }
 
 // maxVertices leaves 32-bit indices room for generated normals and for [absent].
@@ -138,9 +121,10 @@ var errTooLarge = errors.New("more than 2,147,483,647 vertices: split the model"
 
 // survey completes the chunks, and returns what they hold together.
 func survey(ctx context.Context, chunks []chunk) (total counts, err error) {
-	err = parallel.For(ctx, len(chunks), func(i int) error {
-		chunks[i].survey()
-		return nil
+	err = parallel.ForWith(ctx, len(chunks), func(buffer *[]byte, i int) error {
+		s, err := chunks[i].open(buffer)
+		chunks[i].survey(s)
+		return err
 	})
 	smoothing := ""
 	for i := range chunks {
@@ -157,11 +141,9 @@ func survey(ctx context.Context, chunks []chunk) (total counts, err error) {
 	return total, err
 }
 
-func (c *chunk) survey() {
-	c.text = unfold(c.text)
+func (c *chunk) survey(s scanner) {
 	var n counts
 	hasElements := false
-	s := c.scanner()
 	for ; s.more(); s.nextLine() {
 		switch s.keyword() {
 		case unknownKeyword, commentKeyword:
