@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -43,6 +44,9 @@ func streamOBJ(ctx context.Context, file *io.SectionReader, files *sideFiles) (*
 	model, err := obj.DecodeFile(ctx, file)
 	if err != nil {
 		return nil, nil, err
+	}
+	if file.Size() > 64<<20 {
+		runtime.GC() // so that the next steps reuse the decoder's memory, and fault in none
 	}
 	o := &objImport{
 		scene: scene.New(), files: files,
