@@ -93,7 +93,7 @@ class HeatMap {
    * @param {number} pixel
    */
   paint(context, pixel) {
-    context.drawImage(this.image, 0, 0);
+    this.map.backdrop(context, this.image);
     context.fillStyle = '#ffffff90';
     const dot = pixel * (this.views.length > 64 ? 1.5 : 4);
     for (const { at } of this.views.slice(0, 4096)) context.fillRect(at[0] - dot / 2, at[1] - dot / 2, dot, dot);

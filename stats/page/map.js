@@ -22,8 +22,10 @@ class Surface {
       const { clientWidth: width, clientHeight: height } = this.canvas;
       this.pending = false;
       if (width === 0) return;
-      Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+      const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
+      if (size.width !== this.canvas.width || size.height !== this.canvas.height) Object.assign(this.canvas, size);
       const context = contextOf(this.canvas);
+      context.reset();
       context.scale(devicePixelRatio, devicePixelRatio);
       context.font = `11px ${getComputedStyle(this.canvas).fontFamily}`;
       this.paint(context, width, height);
@@ -97,12 +99,13 @@ class LevelMap extends Surface {
       context.translate(width / 2, height / 2);
       context.scale(this.scale, this.scale);
       context.translate(-viewport.centre[0], -viewport.centre[1]);
-      context.imageSmoothingQuality = this.scale < 1 ? 'medium' : 'low';
       paint(context, 1 / this.scale);
       context.restore();
       this.paintRuler(context, height);
     });
     this.viewport = viewport;
+    /** @type {{image?: HTMLCanvasElement, placing?: string, canvas: HTMLCanvasElement}} */
+    this.shrunk = { canvas: document.createElement('canvas') };
     viewport.maps.push(this);
     let dragged = 0;
     this.canvas.onpointerdown = () => { dragged = 0; };
@@ -119,6 +122,25 @@ class LevelMap extends Surface {
       event.preventDefault();
       this.zoomAt(event, 1.5 ** -Math.min(Math.max(event.deltaY / 30, -1), 1));
     };
+  }
+
+  /**
+   * Draws a picture of the whole sheet. Shrinking one is slow, so that is done only when the map has moved.
+   * @param {CanvasRenderingContext2D} context
+   * @param {HTMLCanvasElement} image
+   */
+  backdrop(context, image) {
+    const { width, height } = this.canvas, { shrunk } = this, transform = context.getTransform(), placing = `${width} ${height} ${transform}`;
+    if (shrunk.image !== image || shrunk.placing !== placing) {
+      const offscreen = contextOf(Object.assign(shrunk.canvas, { width, height }));
+      offscreen.setTransform(transform);
+      offscreen.imageSmoothingQuality = 'medium';
+      offscreen.drawImage(image, 0, 0);
+      Object.assign(shrunk, { image, placing });
+    }
+    context.resetTransform();
+    context.drawImage(shrunk.canvas, 0, 0);
+    context.setTransform(transform);
   }
 
   /** @returns {number} screen pixels for each of the sheet's */

@@ -38,6 +38,7 @@ class Plan {
     this.outlined = [];
     /** @type {{draws: number[], box: Box, image: HTMLCanvasElement} | null} */
     this.lit = null;
+    /** @type {LevelMap} */
     this.map = new LevelMap(id, viewport, (context, pixel) => this.paint(context, pixel), (event, at) => point(event, at && this.pick(at)));
   }
 
@@ -103,11 +104,12 @@ class Plan {
    */
   paint(context, pixel) {
     context.globalAlpha = this.lit ? 0.6 : 1;
-    context.drawImage(this.whole, 0, 0);
+    this.map.backdrop(context, this.whole);
     for (const draw of this.outlined) this.outline(context, draw, `rgb(${colourOf(draw)})`, pixel);
     if (!this.lit) return;
     const { draws, box, image } = this.lit;
     context.globalAlpha = 1;
+    context.imageSmoothingQuality = 'medium';
     context.drawImage(image, box[0], box[1]);
     // Outlines show what lies under a roof too.
     for (const draw of draws.slice(0, 2000)) this.outline(context, draw, '#fff', pixel * (draws.length === 1 ? 1.5 : 0.6));

@@ -1,0 +1,42 @@
+package pipeline_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/stats"
+)
+
+func TestTheSummaryEqualsStatsOfTheWrittenFile(t *testing.T) {
+	const source = "../testdata/village.glb"
+	dir := t.TempDir()
+	for output, options := range map[string]pipeline.Options{
+		"plain.glb":     {},
+		"web.glb":       {Target: pipeline.Web, Batching: pipeline.Batching{Instancing: true}},
+		"fog.glb":       {Viewing: pipeline.Viewing{Far: 20, Seed: 3}},
+		"ranges.glb":    {Map: filepath.Join(dir, "map.json"), Batching: pipeline.Batching{Culling: batching.CullRange}},
+		"level.unity3d": {},
+	} {
+		result, err := pipeline.Batch(t.Context(), source, filepath.Join(dir, output), options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var maps []string
+		if options.Map != "" {
+			maps = append(maps, options.Map)
+		}
+		comparison, err := pipeline.Stats(t.Context(), []string{source, filepath.Join(dir, output)}, maps, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, summed := range []pipeline.Totals{result.Summary.Before, result.Summary.After} {
+			c := &comparison.Files[i]
+			measured := stats.Mean{Draws: c.Draws, DrawsPerView: c.PerView.Draws.Mean, TrianglesPerView: c.PerView.Triangles.Mean, FrameCost: c.PerView.FrameCost.Mean}
+			if summed.Mean != measured || summed.Bytes != c.Bytes {
+				t.Errorf("%s, file %d: the summary has %+v, and stats %+v and %d bytes", output, i, summed, measured, c.Bytes)
+			}
+		}
+	}
+}
