@@ -15,6 +15,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/confine"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
@@ -246,12 +247,12 @@ func (w *folderWriter) needs(e *entry, p part) map[string]string {
 
 // liesIn reports whether file is directly in folder, which need not exist, by any of their names.
 func liesIn(file, folder string) bool {
-	a, errA := os.Stat(filepath.Dir(file))
-	b, errB := os.Stat(folder)
-	if errA == nil && errB == nil {
-		return os.SameFile(a, b)
+	file, errA := confine.Resolve(file)
+	folder, errB := confine.Resolve(folder)
+	if errA != nil || errB != nil {
+		return false
 	}
-	file, errA = filepath.Abs(file)
-	folder, errB = filepath.Abs(folder)
-	return errA == nil && errB == nil && filepath.Dir(file) == folder
+	a, _ := os.Stat(filepath.Dir(file)) // nil, and the same as no other, if it is not there
+	b, _ := os.Stat(folder)
+	return filepath.Dir(file) == folder || os.SameFile(a, b)
 }

@@ -58,18 +58,19 @@ func (s *Set) Create(path string, size int64) (*File, error) {
 }
 
 func (s *Set) create(path string, size int64) (*File, error) {
-	if s.IsInput(path) {
+	// An output that is a link stays one. All checks are of the target, which "absent/../name" has too.
+	target, err := confine.Resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	if s.IsInput(target) {
 		return nil, errors.New("this file was read as input and is never overwritten; choose another name")
 	}
-	previous, _ := os.Stat(path) // nil for a new file
+	previous, _ := os.Stat(target) // nil for a new file
 	if previous != nil && !previous.Mode().IsRegular() {
 		return nil, errors.New("this exists and is not a regular file")
 	}
-	if err := s.makeFolder(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
-	target, err := confine.Resolve(path) // so that an output that is a link stays one
-	if err != nil {
+	if err := s.makeFolder(filepath.Dir(target)); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(s.files, func(f *File) bool { return f.target == target }) {
