@@ -1,7 +1,6 @@
 package batching
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,8 +8,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"github.com/scenebatch/scenebatch/diag"
-	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -19,12 +16,12 @@ import (
 type assembler struct {
 	*batcher
 	out       *scene.Scene
-	names     map[string]int
+	stays     []bool // of each of the source's nodes
+	namer     namer
 	whites    map[int]int       // for tinted batches: a material without its base colour
 	repeated  map[repeatKey]int // the mesh of instanced batches
 	bakedInto map[bakeKey]int   // the node of a baked model
 	packer    packer
-	oneStem   bool // all classes have the same, so a baked model can be named by it
 }
 
 type repeatKey struct {
@@ -48,6 +45,22 @@ type finished struct {
 }
 
 func (b *batcher) assemble() *scene.Scene {
+	batches := b.combineAll()
+	a := &assembler{
+		batcher: b, out: cloneWithRoom(b.source, len(batches)),
+		whites: map[int]int{}, repeated: map[repeatKey]int{}, bakedInto: map[bakeKey]int{}, packer: packer{},
+	}
+	a.removeMerged()
+	a.stays = a.survivors()
+	a.namer = a.newNamer()
+	for i := range batches {
+		a.add(&batches[i])
+	}
+	a.reportLostNames()
+	return a.prune()
+}
+
+func (b *batcher) combineAll() []finished {
 	var batches []finished
 	for i, c := range b.classes {
 		for k := range c.batches {
@@ -64,25 +77,19 @@ func (b *batcher) assemble() *scene.Scene {
 			}
 		}
 	})
-	// Room for the batches' nodes, so that the list is copied once.
-	out := *b.source
-	out.Nodes = nil
-	out = *out.Clone()
-	out.Nodes = append(make([]scene.Node, 0, len(b.source.Nodes)+len(batches)), b.source.Nodes...)
-	a := &assembler{
-		batcher: b, out: &out, names: map[string]int{}, whites: map[int]int{},
-		repeated: map[repeatKey]int{}, bakedInto: map[bakeKey]int{}, packer: packer{},
+	return batches
+}
+
+// cloneWithRoom returns a clone of s that takes more nodes without copying their long list again.
+func cloneWithRoom(s *scene.Scene, nodes int) *scene.Scene {
+	bare := *s
+	bare.Nodes = nil
+	clone := bare.Clone()
+	clone.Nodes = append(make([]scene.Node, 0, len(s.Nodes)+nodes), s.Nodes...)
+	for i := range clone.Roots {
+		clone.Roots[i].Nodes = slices.Clip(clone.Roots[i].Nodes) // so that appending copies
 	}
-	a.oneStem = !slices.ContainsFunc(b.classes, func(c *class) bool { return c.Stem != b.classes[0].Stem })
-	for i := range a.out.Roots {
-		a.out.Roots[i].Nodes = slices.Clip(a.out.Roots[i].Nodes) // so that appending copies
-	}
-	a.removeMerged()
-	for i := range batches {
-		a.add(&batches[i])
-	}
-	a.reportLostNames()
-	return a.prune()
+	return clone
 }
 
 func (a *assembler) add(f *finished) {
@@ -93,9 +100,8 @@ func (a *assembler) add(f *finished) {
 		record.Triangles += p.geometry.Triangles()
 	}
 	if f.instanced {
-		f.primitive = scene.Primitive{
-			Geometry: first.geometry, Material: standIn(a.materials.untinted, first.primitive.Material), Properties: first.primitive.Properties,
-		}
+		f.primitive = scene.Primitive{Geometry: first.geometry, Material: a.materials.plainFor(first.primitive), Properties: first.primitive.Properties}
+		a.require(scene.ExtInstancing) // a loader that passed over it would draw one instance, in the wrong place
 	} else if f.primitive.Recipe.(*recipe).tints != nil {
 		f.primitive.Material = a.white(c.Material)
 	}
@@ -112,6 +118,12 @@ func (a *assembler) add(f *finished) {
 	}
 	record.Name, record.Mesh, record.Primitive = node.Name, node.Mesh, len(mesh.Primitives)-1
 	a.plan.Batches = append(a.plan.Batches, record)
+}
+
+func (a *assembler) require(extension string) {
+	if !slices.Contains(a.out.Required, extension) {
+		a.out.Required = append(a.out.Required, extension)
+	}
 }
 
 func (a *assembler) nodeFor(f *finished) int {
@@ -137,19 +149,24 @@ func (a *assembler) nodeFor(f *finished) int {
 		placeInstances(&node, f.pieces)
 	}
 	a.out.Nodes = append(a.out.Nodes, node)
+	a.attach(index, c)
+	return index
+}
+
+// attach puts a new node where the objects of a class were: below their marked ancestor, or in their roots.
+func (a *assembler) attach(index int, c *class) {
 	if c.Space != scene.None {
 		parent := &a.out.Nodes[c.Space]
 		if len(parent.Children) == len(a.source.Nodes[c.Space].Children) {
-			parent.Children = slices.Clip(parent.Children)
+			parent.Children = slices.Clip(parent.Children) // still the source's list
 		}
 		parent.Children = append(parent.Children, index)
-		return index
+		return
 	}
 	for field := range strings.FieldsSeq(c.Scenes) {
 		root, _ := strconv.Atoi(field) // findPlaces wrote it
 		a.out.Roots[root].Nodes = append(a.out.Roots[root].Nodes, index)
 	}
-	return index
 }
 
 func (a *assembler) meshFor(f *finished, name string) int {
@@ -164,32 +181,6 @@ func (a *assembler) meshFor(f *finished, name string) int {
 	return len(a.out.Meshes) - 1
 }
 
-// name returns a name that says what the batch holds, unless an engine would read something into that.
-func (a *assembler) name(f *finished) string {
-	c := a.classes[f.class]
-	material := a.materials.at(c.Material).name
-	prefix := "batch"
-	switch {
-	case c.Stem != "" && (!a.Bake || a.oneStem):
-		prefix = c.Stem + "_batch" // the game may pick a material by how the name starts
-	case a.Bake:
-		prefix = "model"
-	case a.packs(f):
-		prefix = "combined"
-	case material != "":
-		prefix += "_" + material
-	}
-	if marks.NameConvention(prefix+"_0") != "" {
-		prefix = "batch"
-	}
-	name := fmt.Sprint(prefix, "_", a.names[prefix])
-	a.names[prefix]++
-	if c.LOD >= 0 && (c.Space == scene.None || a.level.Instructions[c.Space].LOD != c.LOD) {
-		name += fmt.Sprint("_LOD", c.LOD) // levels that were merged on request can still be told apart
-	}
-	return name
-}
-
 // white returns a copy of a material whose base colour leaves vertex colours as they are.
 func (a *assembler) white(material int) int {
 	if _, found := a.whites[material]; !found {
@@ -198,29 +189,4 @@ func (a *assembler) white(material int) int {
 		a.whites[material], a.out.Materials = len(a.out.Materials), append(a.out.Materials, scene.Material{JSON: white})
 	}
 	return a.whites[material]
-}
-
-// reportLostNames says which materials' names a game will no longer find on the merged objects.
-func (a *assembler) reportLostNames() {
-	var renamed []string
-	seen := make([]bool, len(a.source.Materials))
-	for _, batch := range a.plan.Batches {
-		name := a.out.Material(a.out.Meshes[batch.Mesh].Primitives[batch.Primitive].Material).Name()
-		for _, i := range batch.Objects {
-			if material := a.objects[i].primitive.Material; material != scene.None && !seen[material] && cmp.Or(a.materials.list[material].name, name) != name {
-				seen[material], renamed = true, append(renamed, fmt.Sprintf("%q into %q", a.materials.list[material].name, name))
-			}
-		}
-	}
-	if len(renamed) == 0 {
-		return
-	}
-	const shown = 8
-	if len(renamed) > shown {
-		renamed = append(renamed[:shown], fmt.Sprintf("and %d more", len(renamed)-shown))
-	}
-	a.plan.Messages = append(a.plan.Messages, diag.Message{
-		ID: "materials-merged", Text: "materials were merged: " + strings.Join(renamed, ", "),
-		Remedy: "if the game looks them up by name, pass --merge-materials none",
-	})
 }

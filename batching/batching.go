@@ -10,6 +10,7 @@ package batching
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -93,15 +94,36 @@ type object struct {
 
 func (o *object) leave(reason Reason, detail string) { o.Reason, o.Detail = reason, detail }
 
+// placedInAtlas reports whether baking must move the UVs that o's lightmap reads.
+func (o *object) placedInAtlas() bool { return o.lightmap != nil && o.lightmap.Placed() }
+
 // class is objects that may share batches.
 type class struct {
 	Class
 	objects   []*object   // the ones to copy
 	repeats   [][]*object // sets of placements of one mesh, to instance
+	blended   bool        // in its material or in a variant
 	precision *precision
 	toWorld   *mgl64.Mat4 // nil if its space is the world
 	offers    []offer
 	batches   []batch
+}
+
+// extract takes the objects that pass a test out of c, and returns them.
+func (c *class) extract(test func(*object) bool) (taken []*object) {
+	if !slices.ContainsFunc(c.objects, test) {
+		return nil
+	}
+	rest := make([]*object, 0, len(c.objects)) // a checkpoint may hold the old list
+	for _, o := range c.objects {
+		if test(o) {
+			taken = append(taken, o)
+		} else {
+			rest = append(rest, o)
+		}
+	}
+	c.objects = rest
+	return taken
 }
 
 // batch is a draw to be.

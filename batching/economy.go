@@ -47,10 +47,9 @@ func (b *batcher) weigh(ctx context.Context) (*market, error) {
 				shares[c.objects[i].index] = model.Cost(&group) * c.objects[i].item().Triangles / group.Triangles
 			}
 		}
-		for _, family := range b.families(c.objects) {
-			if b.placements[family[0].geometry] > 1 && b.canShare(c, family[0]) {
-				c.offers = b.appendOffers(c.offers, c, family, shares)
-			}
+		bound := func(o *object) bool { return b.placements[o.geometry] == 1 || !b.canShare(o) }
+		for _, family := range b.families(slices.DeleteFunc(slices.Clone(c.objects), bound)) {
+			c.offers = b.appendOffers(c.offers, c, family, shares)
 		}
 	})
 	m := new(market)
@@ -130,12 +129,10 @@ func (b *batcher) spend(m *market, price float64, budget int64) (spent int64) {
 		SizeLimit: "shared, since copying its mesh would pass the size limit",
 	}
 	for _, c := range b.classes {
-		copied := func(o *object) bool { return spared[o.index] == "" }
-		for _, family := range b.families(slices.DeleteFunc(slices.Clone(c.objects), copied)) {
+		for _, family := range b.families(c.extract(func(o *object) bool { return spared[o.index] != "" })) {
 			reason := spared[family[0].index]
 			b.share(c, family, reason, details[reason])
 		}
-		c.objects = slices.DeleteFunc(slices.Clone(c.objects), func(o *object) bool { return !copied(o) })
 	}
 	return spent
 }

@@ -42,7 +42,7 @@ func (b *batcher) filter() (err error) {
 	b.findPlaces()
 	b.listObjects()
 
-	bounds := b.source.Bounds()
+	bounds := drawnBounds(b.source)
 	parallel.Ranges(len(b.objects), 2048, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			o := &b.objects[i]
@@ -59,6 +59,21 @@ func (b *batcher) filter() (err error) {
 	}
 	b.frusta = frame.NewFrusta(views, b.survey.Span())
 	return nil
+}
+
+// drawnBounds measures every geometry of s. One that indexes a few vertices of a
+// shared accessor is measured by those, which are all that a batch takes of it.
+func drawnBounds(s *scene.Scene) map[*scene.Geometry]aabb.Box {
+	bounds := s.Bounds()
+	for g := range bounds {
+		if g.Recipe == nil && g.Indices != nil && g.Elements() > 0 && g.VertexCount() > g.Indices.Count {
+			positions, used := g.Attributes.Get(vertexfmt.Position), g.List()
+			drawn := vertexfmt.NewArray(positions.Format, len(used))
+			vertexfmt.Gather(drawn, positions.Array, used)
+			bounds[g] = aabb.Of(drawn.Floats())
+		}
+	}
+	return bounds
 }
 
 func (b *batcher) findPlaces() {
@@ -134,7 +149,7 @@ func (b *batcher) reasonToStay(o *object) (Reason, string) {
 		return ScaleBound, "in a material that depends on the node's scale, by " + look.scaleBound
 	case look.blended != "" && !b.MergeBlended && !b.Bake:
 		return Blended, look.blended + ", and so sorted by depth as an object of its own"
-	case o.lightmap == nil || !o.lightmap.Placed():
+	case !o.placedInAtlas():
 		return "", ""
 	case o.geometry.Attributes.Get(vertexfmt.TexCoord(o.lightmap.TexCoord)) == nil:
 		return Lightmap, fmt.Sprintf("lightmapped through %s, which its mesh lacks", vertexfmt.TexCoord(o.lightmap.TexCoord))

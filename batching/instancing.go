@@ -14,9 +14,10 @@ import (
 //
 // An engine picks the front face once for a draw, so mirrored placements form a
 // set of their own, under a mirrored node. An instance cannot be sheared, and
-// cannot have a place of its own in a lightmap.
+// cannot have a place of its own in a lightmap. Nor are lines and points
+// instanced, since three.js would draw only one of each set.
 func (b *batcher) instanceable(objects []*object) (sets [][]*object, rest []*object) {
-	if !b.Instancing || len(objects) < 2 {
+	if g := objects[0].geometry; !b.Instancing || len(objects) < 2 || g.Corners() < 3 || b.tooLargeForIndices(g) {
 		return nil, objects
 	}
 	var plain, mirrored []*object

@@ -1,6 +1,7 @@
 package batching
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -30,46 +31,56 @@ type attempt struct {
 // knows what a byte of copies comes to in the file.
 func (b *batcher) fit(ctx context.Context) (*scene.Scene, *Plan, error) {
 	const maxTries, closeEnough = 6, 0.97
-	b.Instancing = b.Instancing || b.Limit.MayInstance && b.copiesPass(b.Limit.Bytes)
+	limit := b.Limit.Bytes
+	b.Instancing = b.Instancing || b.Limit.MayInstance && b.copiesPass(limit)
 	m, err := b.weigh(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	var best, last attempt
-	limit, restore := b.Limit.Bytes, b.checkpoint()
 	aim := float64(limit) * (1 + closeEnough) / 2
-	budget := int64(min(0.75*aim, float64(m.bytes)))
+	budget, restore := m.clamp(0.75*aim), b.checkpoint()
+	var best, last *attempt // best is within the limit
 	for tries := 1; ; tries++ {
 		restore()
 		next, err := b.try(ctx, m, budget)
 		if err != nil {
 			return nil, nil, err
 		}
-		size, fits := next.plan.Size, next.plan.Size <= limit
-		if fits && (best.plan == nil || next.spent > best.spent) || budget == 0 && best.plan == nil {
+		fits := next.plan.Size <= limit
+		if fits && (best == nil || next.spent > best.spent) {
 			best = next
 		}
-		stuck := last.plan != nil && next.spent == last.spent
-		if budget == 0 && !fits || fits && (float64(size) >= closeEnough*float64(limit) || budget >= m.bytes) || best.plan != nil && (stuck || tries >= maxTries) {
+		impossible := !fits && budget == 0
+		full := fits && (float64(next.plan.Size) >= closeEnough*float64(limit) || budget == m.bytes)
+		stuck := last != nil && next.spent == last.spent
+		if impossible || full || best != nil && (stuck || tries >= maxTries) {
+			best = cmp.Or(best, next)
 			return best.scene, best.plan, nil
 		}
-		slope := 1.0
-		if last.plan != nil && !stuck {
-			slope = min(max(float64(size-last.plan.Size)/float64(next.spent-last.spent), 0.02), 2)
-		}
-		last, budget = next, int64(min(max(float64(next.spent)+(aim-float64(size))/slope, 0), float64(m.bytes)))
-		if tries >= maxTries {
+		if last, budget = next, m.clamp(next.budgetFor(aim, last)); tries >= maxTries {
 			budget = 0
 		}
 	}
 }
 
-func (b *batcher) try(ctx context.Context, m *market, budget int64) (a attempt, err error) {
+// budgetFor returns the budget that would give a size, going by a and any attempt before it.
+func (a *attempt) budgetFor(size float64, before *attempt) float64 {
+	slope := 1.0
+	if before != nil && before.spent != a.spent {
+		slope = min(max(float64(a.plan.Size-before.plan.Size)/float64(a.spent-before.spent), 0.02), 2)
+	}
+	return float64(a.spent) + (size-float64(a.plan.Size))/slope
+}
+
+// clamp returns a budget between nothing and the price of every offer.
+func (m *market) clamp(budget float64) int64 { return int64(min(max(budget, 0), float64(m.bytes))) }
+
+func (b *batcher) try(ctx context.Context, m *market, budget int64) (a *attempt, err error) {
 	price := math.Inf(-1)
 	if b.Instancing {
 		price = math.SmallestNonzeroFloat64 // at equal cost, instances are smaller
 	}
-	a.spent, a.plan = b.spend(m, price, budget), b.plan
+	a = &attempt{spent: b.spend(m, price, budget), plan: b.plan}
 	if a.scene, err = b.finish(ctx); err == nil {
 		a.plan.Size, err = b.Limit.Measure(a.scene)
 	}

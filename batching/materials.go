@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qmuntal/gltf"
+	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/internal/canonical"
 	"github.com/scenebatch/scenebatch/internal/marks"
@@ -56,8 +57,8 @@ func identifyMaterials(s *scene.Scene, rule MaterialMerge) *materials {
 	})
 	for _, animation := range s.Animations {
 		for _, channel := range animation.Channels {
-			if kind, i, _, ok := channel.Drives(); ok && kind == scene.KindMaterial {
-				ms.list[i].addressed = true
+			if kind, i, property, ok := channel.Drives(); ok && kind == scene.KindMaterial {
+				ms.list[i].animate(property)
 			}
 		}
 	}
@@ -102,7 +103,23 @@ func describeMaterial(source scene.Material) material {
 	return m
 }
 
-// standInsUnder maps each material to the one with the shortest name among those that count as the same.
+// animate notes that a pointer drives a property of m, which may switch on what is off at rest.
+func (m *material) animate(property string) {
+	m.addressed = true
+	switch property {
+	case "extensions/KHR_materials_transmission/transmissionFactor":
+		m.blended = cmp.Or(m.blended, "transmissive")
+	case "extensions/KHR_materials_volume/thicknessFactor":
+		m.scaleBound = "KHR_materials_volume"
+	}
+}
+
+// namedBetter prefers any name to none, and then the shorter: "brick" to "brick.001".
+func (m *material) namedBetter(other *material) bool {
+	return m.name != "" && (other.name == "" || len(m.name) < len(other.name))
+}
+
+// standInsUnder maps each material to the best named of those that count as the same.
 func (ms *materials) standInsUnder(rule MaterialMerge) []int {
 	type identity struct {
 		content canonical.Hash
@@ -127,7 +144,7 @@ func (ms *materials) standInsUnder(rule MaterialMerge) []int {
 		if rule == MergeNone || m.addressed {
 			id.only = i + 1
 		}
-		if other, found := chosen[id]; !found || len(m.name) < len(ms.list[other].name) {
+		if other, found := chosen[id]; !found || m.namedBetter(&ms.list[other]) {
 			chosen[id] = i
 		}
 		identities[i] = id
@@ -153,13 +170,13 @@ func standIn(standIns []int, i int) int {
 	return standIns[i]
 }
 
+// plainFor returns the material that stands for p's without help from vertex colours.
+func (ms *materials) plainFor(p *scene.Primitive) int { return standIn(ms.untinted, p.Material) }
+
 func (ms *materials) lookOf(p *scene.Primitive) look {
 	combined := ms.at(p.Material).look
-	if p.Extensions == "" {
-		return combined
-	}
-	for _, variant := range p.Materials()[1:] {
-		other := ms.at(variant)
+	for _, v := range variantsOf(p) {
+		other := ms.at(v.material)
 		combined.blended, combined.scaleBound = cmp.Or(combined.blended, other.blended), cmp.Or(combined.scaleBound, other.scaleBound)
 		combined.uvSets |= other.uvSets
 	}
@@ -169,16 +186,30 @@ func (ms *materials) lookOf(p *scene.Primitive) look {
 // identify returns the material that stands for p's, and those of its variants as text.
 func (ms *materials) identify(p *scene.Primitive) (material int, variants string) {
 	var pairs []string
-	for _, mapping := range p.Extensions.Get(scene.ExtVariants + ".mappings").Array() {
-		for _, variant := range mapping.Get("variants").Array() {
-			if material := mapping.Get("material"); material.Exists() {
-				pairs = append(pairs, fmt.Sprint(variant.Int(), ":", standIn(ms.untinted, int(material.Int()))))
-			}
-		}
+	for _, v := range variantsOf(p) {
+		pairs = append(pairs, fmt.Sprint(v.number, ":", standIn(ms.untinted, v.material)))
 	}
 	if len(pairs) == 0 {
 		return standIn(ms.standIns, p.Material), ""
 	}
-	slices.Sort(pairs)
-	return standIn(ms.untinted, p.Material), strings.Join(pairs, " ")
+	return ms.plainFor(p), strings.Join(pairs, " ")
+}
+
+// variant is the material that a primitive has under one of KHR_materials_variants.
+type variant struct{ number, material int }
+
+// variantsOf returns the variants that p maps, by number.
+func variantsOf(p *scene.Primitive) (variants []variant) {
+	if p.Extensions == "" {
+		return nil
+	}
+	for _, mapping := range p.Extensions.Get(scene.ExtVariants + ".mappings").Array() {
+		if material := mapping.Get("material"); material.Type == gjson.Number {
+			for _, number := range mapping.Get("variants").Array() {
+				variants = append(variants, variant{int(number.Int()), int(material.Int())})
+			}
+		}
+	}
+	slices.SortStableFunc(variants, func(x, y variant) int { return cmp.Compare(x.number, y.number) })
+	return variants
 }

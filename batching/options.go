@@ -119,6 +119,11 @@ func (o *Options) Validate() error {
 
 func (o *Options) rules() marks.Rules { return marks.Rules{Keep: o.Keep, Only: o.Only, Merge: o.Merge} }
 
+// tooLargeForIndices reports whether g must be split for the indices that the user demands.
+func (o *Options) tooLargeForIndices(g *scene.Geometry) bool {
+	return o.IndexBits == 16 && g.VertexCount() > scene.MaxVertices16
+}
+
 // vertexLimit returns the most vertices in a batch of ordinary or of large meshes.
 func (o *Options) vertexLimit(large bool) int {
 	limit := scene.MaxVertices16

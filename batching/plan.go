@@ -62,6 +62,7 @@ const (
 	Blended     Reason = "blended"
 	ScaleBound  Reason = "scale-dependent"
 	Lightmap    Reason = "lightmap"
+	TooLong     Reason = "too-long"
 	Shared      Reason = "shared"
 	SizeLimit   Reason = "size-limit"
 )

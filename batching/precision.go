@@ -20,6 +20,7 @@ import (
 type precision struct {
 	magnitude float64 // of the largest coordinate
 	reach     float64 // a power of two; 0 for plain float32
+	bounds    aabb.Box
 }
 
 func (b *batcher) choosePrecision() {
@@ -30,13 +31,13 @@ func (b *batcher) choosePrecision() {
 	chosen := map[int]*precision{}
 	for _, c := range b.classes {
 		if chosen[c.Space] == nil {
-			chosen[c.Space] = precisionFor(spaces[c.Space])
+			chosen[c.Space] = b.precisionFor(spaces[c.Space])
 		}
 		c.precision = chosen[c.Space]
 	}
 }
 
-func precisionFor(objects []*object) *precision {
+func (b *batcher) precisionFor(objects []*object) *precision {
 	bounds := aabb.Empty()
 	for _, o := range objects {
 		bounds.Add(&o.box)
@@ -44,8 +45,13 @@ func precisionFor(objects []*object) *precision {
 	typical := cmp.Or(frame.NewSurvey(len(objects), func(i int) *aabb.Box { return &objects[i].box }).ObjectSize, bounds.Extent())
 	// At 4,096 times an object's size, float32 moves its vertices by a 4,000th of that size at most.
 	reach := min(bounds.Extent(), 4096*typical)
-	near := max(1024*typical, 2*reach)
-	p := &precision{magnitude: magnitude(&bounds)}
+	near := 1024 * typical
+	if !b.Bake {
+		// Large objects may hold fine detail, and one origin for a whole level costs nothing.
+		near = min(near, 32*bounds.Extent())
+	}
+	near = max(near, 2*reach)
+	p := &precision{magnitude: magnitude(&bounds), bounds: bounds}
 	for _, o := range objects {
 		// A sky dome may reach far out: its own vertices are no finer than that.
 		if magnitude(&o.box) > max(near, 2*o.box.Extent()) {
@@ -62,17 +68,24 @@ func magnitude(box *aabb.Box) float64 {
 
 // maxExtent returns how long a batch may be, so that its corners are within 2 × reach of its origin.
 func (p *precision) maxExtent() float64 {
-	if p.reach == 0 {
+	if p.reach == 0 || p.oneOrigin() {
 		return math.Inf(1)
 	}
 	return 2 * p.reach
 }
 
+// oneOrigin reports whether the whole space is no longer than a batch may be.
+func (p *precision) oneOrigin() bool { return p.bounds.Extent() <= 2*p.reach }
+
 func (p *precision) origin(box *aabb.Box) (origin mgl64.Vec3) {
-	if p.reach > 0 {
-		for axis, centre := range box.Centre() {
-			origin[axis] = math.Round(centre/p.reach)*p.reach + 0
-		}
+	if p.reach == 0 {
+		return origin
+	}
+	if p.oneOrigin() {
+		box = &p.bounds
+	}
+	for axis, centre := range box.Centre() {
+		origin[axis] = math.Round(centre/p.reach)*p.reach + 0 // adding zero turns -0 into 0
 	}
 	return origin
 }

@@ -11,7 +11,7 @@ import (
 func (a *assembler) removeMerged() {
 	type remainder struct {
 		mesh int
-		left string // a byte for each primitive
+		left string // a byte for each primitive: 1 if it stays
 	}
 	var (
 		cutter     cutter
@@ -28,7 +28,9 @@ func (a *assembler) removeMerged() {
 		}
 		left := make([]byte, len(own))
 		for i := range own {
-			left[i] = byte(min(len(own[i].Reason), 1))
+			if own[i].Reason != "" {
+				left[i] = 1
+			}
 		}
 		key := remainder{node.Mesh, string(left)}
 		if _, found := remainders[key]; !found {
@@ -44,7 +46,7 @@ func (a *assembler) addRemainder(cutter *cutter, index int, left []byte) int {
 	mesh.Primitives = nil
 	for i, p := range a.source.Meshes[index].Primitives {
 		if left[i] != 0 && a.IndexBits == 16 {
-			mesh.Primitives = append(mesh.Primitives, cutter.narrow(p)...)
+			mesh.Primitives = append(mesh.Primitives, cutter.narrow(withShortIndices(p))...)
 		} else if left[i] != 0 {
 			mesh.Primitives = append(mesh.Primitives, p)
 		}
@@ -57,13 +59,23 @@ func (a *assembler) addRemainder(cutter *cutter, index int, left []byte) int {
 	return len(a.out.Meshes) - 1
 }
 
+// withShortIndices returns p with 16-bit indices, in the same order, if its vertices are few enough.
+func withShortIndices(p scene.Primitive) scene.Primitive {
+	if p.Recipe == nil && p.Indices != nil && p.Indices.Format.Size() == 4 && p.VertexCount() <= scene.MaxVertices16 {
+		p.Geometry = new(*p.Geometry)
+		p.Indices = scene.IndexAccessor(p.Indices.AppendIndices(nil), p.VertexCount())
+	}
+	return p
+}
+
 // prune drops the nodes that merging emptied, and whatever only they used.
 // What was unused all along stays, since something outside the file may want it.
 func (a *assembler) prune() *scene.Scene {
 	if a.source.Pinned != nil {
 		return a.out
 	}
-	alive := a.survivors()
+	alive := slices.Repeat([]bool{true}, len(a.out.Nodes))
+	copy(alive, a.stays)
 	a.out.Relink(func(kind scene.Kind, index int) int {
 		if kind == scene.KindNode && !alive[index] {
 			return scene.None
@@ -84,12 +96,12 @@ func (a *assembler) prune() *scene.Scene {
 	return a.out.Compact(kept)
 }
 
+// survivors reports for each node of the source whether it stays, once the merged primitives are gone.
 func (a *assembler) survivors() []bool {
-	alive := slices.Repeat([]bool{true}, len(a.out.Nodes))
-	if a.KeepNodes {
-		return alive
+	if a.KeepNodes || a.source.Pinned != nil {
+		return slices.Repeat([]bool{true}, len(a.source.Nodes))
 	}
-	clear(alive[:len(a.source.Nodes)])
+	alive := make([]bool, len(a.source.Nodes))
 	for _, i := range slices.Backward(a.tree.Order) {
 		alive[i] = alive[i] || a.standsAlone(i)
 		if parent := a.tree.Parents[i]; alive[i] && parent != scene.None {

@@ -2,7 +2,6 @@ package batching
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -23,23 +22,25 @@ func (b *batcher) shareHeavyMeshes(c *class) {
 	if b.Bake || b.Culling == CullRange {
 		return
 	}
-	var heavy []*object
-	c.objects = slices.DeleteFunc(c.objects, func(o *object) bool {
-		isHeavy := float64(o.geometry.Triangles()) >= b.Cost() && b.placements[o.geometry] >= manyPlacements && b.canShare(c, o)
-		if isHeavy {
-			heavy = append(heavy, o)
-		}
-		return isHeavy
+	heavy := c.extract(func(o *object) bool {
+		return float64(o.geometry.Elements()) >= b.Cost() && b.placements[o.geometry] >= manyPlacements && b.canShare(o)
 	})
 	for _, family := range b.families(heavy) {
 		g := family[0].geometry
-		b.share(c, family, Shared, fmt.Sprintf("one of %d placements of a mesh whose %d triangles pay for a draw of their own", b.placements[g], g.Triangles()))
+		b.share(c, family, Shared, fmt.Sprintf("one of %d placements of a mesh whose %d %s pay for a draw of their own", b.placements[g], g.Elements(), elementsOf(g)))
 	}
 }
 
-// canShare reports whether the user's limits let o be drawn as it is.
-func (b *batcher) canShare(c *class, o *object) bool {
-	return o.geometry.VertexCount() <= b.vertexLimit(c.Large) && (b.MaxExtent == 0 || o.world.Extent() <= b.MaxExtent)
+// canShare reports whether the user's limits let o stay on its node. A mesh that
+// is too large only for 16-bit indices can: it is split once for all its placements.
+func (b *batcher) canShare(o *object) bool {
+	switch {
+	case b.MaxVertices > 0 && o.geometry.VertexCount() > b.MaxVertices:
+		return false
+	case b.MaxExtent > 0 && o.world.Extent() > b.MaxExtent:
+		return false
+	}
+	return !b.tooLargeForIndices(o.geometry) || !o.primitive.FixedOrder()
 }
 
 // families groups objects by mesh and material, in order of first appearance.
@@ -51,7 +52,7 @@ func (b *batcher) families(objects []*object) [][]*object {
 	var families [][]*object
 	numbers := map[key]int{}
 	for _, o := range objects {
-		k := key{o.geometry, standIn(b.materials.untinted, o.primitive.Material)}
+		k := key{o.geometry, b.materials.plainFor(o.primitive)}
 		number, known := numbers[k]
 		if !known {
 			number, numbers[k], families = len(families), len(families), append(families, nil)
@@ -74,7 +75,9 @@ func (b *batcher) share(c *class, family []*object, reason Reason, detail string
 func (b *batcher) spareLoneCopy(batch *batch) bool {
 	p := &batch.pieces[0]
 	lone := len(batch.pieces) == 1 && p.geometry == p.object.geometry
-	if !lone || b.Bake || !batch.instanced && (b.placements[p.geometry] == 1 || b.Culling == CullRange || b.IDs) {
+	needsBatch := b.Bake || b.Culling == CullRange || b.IDs
+	needlessCopy := b.placements[p.geometry] > 1 && !needsBatch
+	if !lone || !batch.instanced && !needlessCopy {
 		return false
 	}
 	p.leave(Shared, "alone where it stands, so copying its mesh would save no draw")

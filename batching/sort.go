@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/marks"
-	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // sort divides the objects that may merge into classes, in the order in which
@@ -22,8 +20,12 @@ func (b *batcher) sort(ctx context.Context) error {
 	if err := b.completeLayouts(ctx); err != nil {
 		return err
 	}
-	b.setLargeApart()
 	b.choosePrecision()
+	for _, c := range b.classes {
+		b.spareLongMeshes(c)
+	}
+	b.setLargeApart()
+	b.classes = slices.DeleteFunc(b.classes, func(c *class) bool { return len(c.objects) == 0 })
 	slices.SortStableFunc(b.classes, func(x, y *class) int {
 		return cmp.Or(
 			compareBools(x.Large, y.Large),
@@ -74,7 +76,7 @@ func (b *batcher) classify() {
 		}
 		if b.locate(&key, o); c == nil || c.Class != key {
 			if c = classes[key]; c == nil {
-				c = &class{Class: key}
+				c = &class{Class: key, blended: b.materials.lookOf(o.primitive).blended != ""}
 				classes[key], b.classes = c, append(b.classes, c)
 			}
 			last[o.primitive] = c
@@ -99,57 +101,8 @@ func (b *batcher) locate(key *Class, o *object) {
 	}
 }
 
-// bindingAttributes describes what a neighbour in a batch must have too, since
-// no value could stand in for it without changing what is seen.
-func (b *batcher) bindingAttributes(o *object) string {
-	look := b.materials.lookOf(o.primitive)
-	triangles := o.geometry.Corners() == 3
-	text := []byte([...]string{1: "points", "lines", "triangles"}[o.geometry.Corners()])
-	for _, a := range o.geometry.Attributes {
-		switch {
-		case a.Semantic == vertexfmt.Position, a.Semantic == vertexfmt.Color0:
-		case a.Semantic == vertexfmt.Normal && triangles:
-		case a.Semantic == vertexfmt.Tangent && triangles && b.Prepare.Tangents != prepare.NoTangents:
-		case a.Semantic == vertexfmt.TexCoord0 && !look.reads(0):
-		case strings.HasPrefix(a.Semantic, "_"):
-			text = fmt.Appendf(text, ", %s of %d", a.Semantic, a.Format.Dimension)
-		default:
-			text = append(append(text, ", "...), a.Semantic...)
-		}
-	}
-	return string(text)
-}
-
-// completeLayouts gives each object what it lacks to be combined with the rest
-// of its class. That can add vertices, so it comes before the cut.
-func (b *batcher) completeLayouts(ctx context.Context) error {
-	var (
-		jobs    []prepare.Job
-		waiting []*object
-	)
-	for _, c := range b.classes {
-		has := func(semantic string) bool {
-			return slices.ContainsFunc(c.objects, func(o *object) bool { return o.geometry.Attributes.Get(semantic) != nil })
-		}
-		needs := prepare.Needs{KeepOrder: b.keepsOrder(c), TangentSet: b.materials.at(c.Material).tangentSet}
-		if len(c.objects) > 1 && c.objects[0].geometry.Corners() == 3 {
-			needs.Normals = has(vertexfmt.Normal)
-			needs.Tangents = needs.Normals && has(vertexfmt.Tangent)
-		}
-		for _, o := range c.objects {
-			if g := o.geometry; !needs.MetBy(g) {
-				jobs, waiting = append(jobs, prepare.Job{Geometry: g, Needs: needs}), append(waiting, o)
-			}
-		}
-	}
-	completed, err := prepare.All(ctx, jobs, b.Prepare)
-	for i, o := range waiting {
-		o.geometry = completed[i]
-	}
-	return err
-}
-
-func (b *batcher) keepsOrder(c *class) bool { return b.materials.at(c.Material).blended != "" }
+// keepsOrder reports whether the order of triangles shows, as it does where they are blended.
+func (b *batcher) keepsOrder(c *class) bool { return c.blended }
 
 // setLargeApart keeps the meshes that need 32-bit indices from forcing them on the others.
 func (b *batcher) setLargeApart() {
@@ -161,9 +114,8 @@ func (b *batcher) setLargeApart() {
 		if !slices.ContainsFunc(c.objects, isLarge) {
 			continue
 		}
-		large := &class{Class: c.Class, objects: slices.DeleteFunc(slices.Clone(c.objects), func(o *object) bool { return !isLarge(o) })}
-		large.Large = true
-		c.objects, b.classes = slices.DeleteFunc(c.objects, isLarge), append(b.classes, large)
+		large := *c
+		large.Large, large.objects = true, c.extract(isLarge)
+		b.classes = append(b.classes, &large)
 	}
-	b.classes = slices.DeleteFunc(b.classes, func(c *class) bool { return len(c.objects) == 0 })
 }

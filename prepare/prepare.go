@@ -11,6 +11,7 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -59,7 +60,7 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 	byMaterial := make([]Needs, len(s.Materials))
 	parallel.Ranges(len(s.Materials), 256, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			byMaterial[i].KeepOrder = s.Materials[i].AlphaMode() == gltf.AlphaBlend
+			byMaterial[i].KeepOrder = s.Materials[i].AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(s.Materials[i].Name())
 			byMaterial[i].TangentSet, byMaterial[i].Tangents = s.Materials[i].TangentSet()
 		}
 	})

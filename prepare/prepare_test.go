@@ -50,7 +50,8 @@ func TestVerticesThatMorphApartAreNotWelded(t *testing.T) {
 
 func TestBlendedTrianglesKeepTheirOrderAndEqualWorkIsShared(t *testing.T) {
 	l, ground := sample.NewLevel(), sample.Ground(1, 40)
-	l.AddMesh(ground, l.AddMaterial("glass", 1, 1, 1, 0.5), l.AddMaterial("stone", 1, 1, 1, 1), l.AddMaterial("wood", 1, 0, 0, 1))
+	l.AddMesh(ground, l.AddMaterial("glass", 1, 1, 1, 0.5), l.AddMaterial("stone", 1, 1, 1, 1), l.AddMaterial("wood", 1, 0, 0, 1),
+		l.AddMaterial("leaf-alpha", 1, 1, 1, 1))
 	corners := func(g *scene.Geometry) (text []byte) {
 		for _, v := range g.AppendList(nil) {
 			text = fmt.Append(text, g.Positions()[3*v:][:3])
@@ -60,6 +61,9 @@ func TestBlendedTrianglesKeepTheirOrderAndEqualWorkIsShared(t *testing.T) {
 	p, _ := prepared(t, l, prepare.Options{})
 	if want := string(corners(ground)); string(corners(p[0].Geometry)) != want || string(corners(p[1].Geometry)) == want {
 		t.Error("want the glass in its old order, and the stone in a new one")
+	}
+	if p[3].Geometry != p[0].Geometry {
+		t.Error("what Godot blends by its name is not treated as the glass is")
 	}
 	if p[1].Geometry != p[2].Geometry {
 		t.Error("stone and wood have a geometry each")

@@ -1,0 +1,71 @@
+package batching
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// bindingAttributes describes what a neighbour in a batch must have too, since
+// no value could stand in for it without changing what is seen.
+func (b *batcher) bindingAttributes(o *object) string {
+	look := b.materials.lookOf(o.primitive)
+	triangles := o.geometry.Corners() == 3
+	text := []byte(elementsOf(o.geometry))
+	for _, a := range o.geometry.Attributes {
+		switch {
+		case a.Semantic == vertexfmt.Position, a.Semantic == vertexfmt.Color0:
+		case a.Semantic == vertexfmt.Normal && triangles:
+		case a.Semantic == vertexfmt.Tangent && o.geometry.Attributes.Get(vertexfmt.Normal) == nil:
+			text = append(text, ", TANGENT without NORMAL"...) // engines ignore those, and none can be generated
+		case a.Semantic == vertexfmt.Tangent && triangles && b.Prepare.Tangents != prepare.NoTangents:
+		case a.Semantic == vertexfmt.TexCoord0 && !look.reads(0):
+		case a.Columns > 0:
+			text = fmt.Appendf(text, ", %s of %d columns", a.Semantic, a.Columns)
+		case strings.HasPrefix(a.Semantic, "_"):
+			text = fmt.Appendf(text, ", %s of %d", a.Semantic, a.Format.Dimension)
+		default:
+			text = append(append(text, ", "...), a.Semantic...)
+		}
+	}
+	return string(text)
+}
+
+// elementsOf names what g draws.
+func elementsOf(g *scene.Geometry) string {
+	return [...]string{1: "points", "lines", "triangles"}[g.Corners()]
+}
+
+// completeLayouts gives each object what it lacks to be combined with the rest
+// of its class. That can add vertices, so it comes before the cut.
+func (b *batcher) completeLayouts(ctx context.Context) error {
+	var (
+		jobs    []prepare.Job
+		waiting []*object
+	)
+	for _, c := range b.classes {
+		has := func(semantic string) bool {
+			return slices.ContainsFunc(c.objects, func(o *object) bool { return o.geometry.Attributes.Get(semantic) != nil })
+		}
+		needs := prepare.Needs{KeepOrder: b.keepsOrder(c), TangentSet: b.materials.at(c.Material).tangentSet}
+		if len(c.objects) > 1 && c.objects[0].geometry.Corners() == 3 {
+			needs.Normals = has(vertexfmt.Normal)
+			needs.Tangents = needs.Normals && has(vertexfmt.Tangent)
+		}
+		for _, o := range c.objects {
+			if g := o.geometry; !needs.MetBy(g) {
+				jobs, waiting = append(jobs, prepare.Job{Geometry: g, Needs: needs}), append(waiting, o)
+			}
+		}
+	}
+	completed, err := prepare.All(ctx, jobs, b.Prepare)
+	for i, o := range waiting {
+		o.geometry = completed[i]
+	}
+	return err
+}

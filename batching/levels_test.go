@@ -1,0 +1,185 @@
+package batching_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/qmuntal/gltf"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// uniform returns g with an attribute that has one value at every vertex.
+func uniform(g *scene.Geometry, semantic string, value ...float32) *scene.Geometry {
+	g.Attributes = g.Attributes.With(semantic, scene.FloatAccessor(slices.Repeat(value, g.VertexCount()), len(value)))
+	return g
+}
+
+func TestTangentsWithoutNormalsSetAMeshApart(t *testing.T) {
+	l := sample.NewLevel()
+	stone := l.AddMaterial("stone", 1, 1, 1, 1)
+	for _, g := range []*scene.Geometry{uniform(sample.Ground(1, 1), vertexfmt.Tangent, 1, 0, 0, 1), sample.Ground(1, 1)} {
+		g.Attributes = g.Attributes.With(vertexfmt.Normal, nil)
+		field(l, l.AddMesh(g, stone), 2)
+	}
+	if _, plan := verified(t, l.Scene, batching.Options{}); outline(plan) != "[batch_stone_0 4×16 batch_stone_1 4×16]" {
+		t.Error(outline(plan))
+	}
+}
+
+func TestMatrixAttributesStayMatrices(t *testing.T) {
+	l := sample.NewLevel()
+	stone := l.AddMaterial("stone", 1, 1, 1, 1)
+	for _, columns := range []int{2, 0} {
+		g := uniform(sample.Ground(1, 1), "_SWAY", 1, 2, 3, 4)
+		g.Attributes.Get("_SWAY").Columns = columns
+		field(l, l.AddMesh(g, stone), 2)
+	}
+	out, _ := verified(t, l.Scene, batching.Options{})
+	var columns []int
+	for _, mesh := range out.Meshes {
+		columns = append(columns, mesh.Primitives[0].Attributes.Get("_SWAY").Columns)
+	}
+	if !slices.Equal(columns, []int{2, 0}) {
+		t.Errorf("the batches' attributes have %v columns", columns)
+	}
+}
+
+func TestASkyDomeIsNotShatteredByALimitOnLength(t *testing.T) {
+	for _, test := range []struct {
+		radius, farProp, maxExtent float64
+		want                       string
+	}{
+		{30_000, 0, 0, "1 batches, "},
+		{30_000, 9000, 0, "0 batches, too-long"},
+		{6000, 9000, 0, "0 batches, too-long"}, // each triangle would fit a batch
+		{500, 0, 40, "0 batches, too-long"},
+	} {
+		l := sample.NewLevel()
+		sky := l.AddMaterial("sky", 0, 0, 1, 1)
+		l.Place(scene.None, "sky", l.AddMesh(sample.Ball(test.radius, 6), sky), 0, 0, 0)
+		pebble := l.AddMesh(sample.Box(0.2, 0.2, 0.2), l.AddMaterial("stone", 1, 1, 1, 1))
+		field(l, pebble, 4)
+		l.Place(scene.None, "beacon", pebble, test.farProp, 0, 0)
+		_, plan := verified(t, l.Scene, batching.Options{MaxExtent: test.maxExtent})
+		parts := slices.DeleteFunc(plan.Batches, func(b batching.Batch) bool { return plan.Classes[b.Class].Material != sky })
+		if got := fmt.Sprintf("%d batches, %s", len(parts), plan.Objects[0].Reason); got != test.want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
+
+func TestLargeObjectsFarFromTheOriginKeepTheirDetail(t *testing.T) {
+	const east = 500_000.3 // where float32 has steps of 3 cm
+	l := sample.NewLevel()
+	town := sample.Ground(1000.123, 7)
+	l.Place(scene.None, "town", l.AddMesh(town, l.AddMaterial("stone", 1, 1, 1, 1)), east, 0, 0)
+	out, _ := verified(t, l.Scene, batching.Options{})
+	baked := out.Meshes[0].Primitives[0].Positions()
+	for i := 0; i < len(baked); i += 3 {
+		if moved := out.Nodes[0].Translation[0] + float64(baked[i]) - east - float64(town.Positions()[i]); math.Abs(moved) > 1e-4 {
+			t.Fatalf("vertex %d moved by %v", i/3, moved)
+		}
+	}
+}
+
+func TestBatchesTakeNoNameThatStays(t *testing.T) {
+	l := sample.NewLevel()
+	box := l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("stone", 1, 1, 1, 1))
+	l.Place(scene.None, "batch_stone_0", scene.None, 0, 0, 0)
+	field(l, box, 2)
+	field(l, l.AddMesh(sample.Box(1, 1, 1), scene.None), 2)
+	once, plan := verified(t, l.Scene, batching.Options{})
+	if want := "[thing_batch_0 4×16 batch_stone_1 4×16]"; outline(plan) != want {
+		t.Errorf("got %s, want %s", outline(plan), want)
+	}
+	_, plan = verified(t, once, batching.Options{})
+	if want := "[thing_batch_0 1×16 batch_stone_1 1×16]"; outline(plan) != want {
+		t.Errorf("batched again: got %s, want %s", outline(plan), want)
+	}
+}
+
+func TestInstancingIsRequiredAndOnlyForTriangles(t *testing.T) {
+	for mode, want := range map[gltf.PrimitiveMode]string{
+		gltf.PrimitiveTriangles: "[EXT_mesh_gpu_instancing] 1", gltf.PrimitiveLines: "[] 0", gltf.PrimitivePoints: "[] 0",
+	} {
+		l, g := sample.NewLevel(), sample.Ball(1, 4)
+		g.Mode = mode
+		field(l, l.AddMesh(g, l.AddMaterial("stone", 1, 1, 1, 1)), 4)
+		limit := &batching.Limit{Bytes: 1, Measure: func(*scene.Scene) (int64, error) { return 2, nil }}
+		out, plan := verified(t, l.Scene, batching.Options{Instancing: true, Limit: limit, DrawCost: new(1e5)})
+		if got := fmt.Sprint(out.Required, len(plan.Batches)); got != want {
+			t.Errorf("%v: got %s, want %s", mode, got, want)
+		}
+	}
+}
+
+func TestSixteenBitsSplitsASharedMeshOnceAndNarrowsTheRest(t *testing.T) {
+	l := sample.NewLevel()
+	stone, wire := l.AddMaterial("stone", 1, 1, 1, 1), sample.Ground(1, 1)
+	wire.Mode, wire.Indices = gltf.PrimitiveLineLoop, scene.IndexAccessor([]uint32{0, 1, 3, 2}, math.MaxInt32)
+	l.Place(scene.None, "wire", l.AddMesh(wire, stone), 0, 0, 0)
+	field(l, l.AddMesh(sample.Ground(10, 256), stone), 3)
+	out, _, err := batching.Run(t.Context(), l.Scene, batching.Options{IndexBits: 16, Instancing: true, Keep: []string{"wire"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, g := range out.Geometries() {
+		got = append(got, fmt.Sprint(g.Indices.Format))
+	}
+	if want := "[uint16 uint16 uint16] 10"; fmt.Sprint(got, len(out.Nodes)) != want {
+		t.Errorf("got %v on %d nodes, want %s", got, len(out.Nodes), want)
+	}
+}
+
+func TestLinesOverOneAccessorArePlacedByWhatTheyDraw(t *testing.T) {
+	l := sample.NewLevel()
+	ink, all := l.AddMaterial("ink", 0, 0, 0, 1), sample.Ground(100, 1)
+	for _, ends := range [][]uint32{{0, 1}, {2, 3}} {
+		line := &scene.Geometry{Mode: gltf.PrimitiveLines, Attributes: all.Attributes, Indices: scene.IndexAccessor(ends, 4)}
+		l.Place(scene.None, "line", l.AddMesh(line, ink), 0, 0, 0)
+	}
+	_, plan := verified(t, l.Scene, batching.Options{Volumes: []batching.Volume{{Name: "south", Center: []float64{50, 0, 100}, Size: []float64{9, 9, 9}}}})
+	if first := plan.Batches[0]; plan.Classes[first.Class].VolumeName != "south" || !slices.Equal(first.Objects, []int{1}) {
+		t.Errorf("got %+v", plan.Batches)
+	}
+}
+
+func TestLostNamesAreReportedForVariantsToo(t *testing.T) {
+	l := sample.NewLevel()
+	for _, name := range []string{"", "brick"} {
+		mesh := l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial(name, 1, 1, 1, 1))
+		l.Meshes[mesh].Primitives[0].Extensions = scene.JSON(fmt.Sprintf(
+			`{"KHR_materials_variants":{"mappings":[{"material":%d,"variants":[0]}]}}`, l.AddMaterial("old "+name, 0, 0, 0, 1)))
+		l.Place(scene.None, "wall", mesh, float64(2*mesh), 0, 0)
+	}
+	_, plan := verified(t, l.Scene, batching.Options{MergeMaterials: batching.MergeEqual})
+	if got, want := outline(plan)+plan.Messages[0].Text, `[batch_brick_0 2×16]materials were merged: "old brick" into "old "`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAPointerMaySwitchOnWhatKeepsObjectsApart(t *testing.T) {
+	for property, want := range map[string]batching.Reason{
+		"emissiveFactor": "",
+		"extensions/KHR_materials_transmission/transmissionFactor": batching.Blended,
+		"extensions/KHR_materials_volume/thicknessFactor":          batching.ScaleBound,
+	} {
+		l := sample.NewLevel()
+		field(l, l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("ice", 1, 1, 1, 1)), 2)
+		keys := scene.FloatAccessor([]float32{0, 1}, 1)
+		target := scene.Properties{Extensions: scene.JSON(`{"KHR_animation_pointer":{"pointer":"/materials/0/` + property + `"}}`)}
+		l.Animations = []scene.Animation{{
+			Channels: []scene.Channel{{Node: scene.None, Path: "pointer", Target: target}}, Samplers: []scene.AnimationSampler{{Input: keys, Output: keys}},
+		}}
+		if _, plan := verified(t, l.Scene, batching.Options{}); plan.Objects[0].Reason != want {
+			t.Errorf("%s: got %+v", property, plan.Objects[0])
+		}
+	}
+}
