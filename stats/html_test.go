@@ -56,7 +56,10 @@ func TestThePageInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := browsertest.Open(t, dir, "report.html")
-	page.Do(chromedp.EmulateViewport(browsertest.Width, 2000), chromedp.WaitReady("body.ready", chromedp.ByQuery))
+	var drawn bool
+	page.Call(&drawn, `() => [...document.querySelectorAll("canvas")].every((c) => c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(Boolean))`)
+	expect(t, "drawn once loaded", drawn, true)
+	page.Do(chromedp.EmulateViewport(browsertest.Width, 2000))
 	click := func(selector string) { page.Do(chromedp.Click(selector, chromedp.ByQuery)) }
 	texts := func(selector string) (found []string) {
 		page.Call(&found, "(selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent)", selector)

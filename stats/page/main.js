@@ -110,7 +110,11 @@ async function main() {
   byId('method').textContent = `${count(data.views.length, 'view')} · culled by ${data.culling} · ${data.sheet.up} is up · frame cost = ${number(data.drawCost)} × draws + triangles`;
   showFigures(data);
   await compare(data, source, Math.min(others.length, 1));
-  document.body.classList.add('ready');
+  Surface.paintStale();
 }
 
-main();
+// Screenshots and printing go by the load event, and unpacking cannot be made to block.
+// A frame whose document is still open puts that event off until the page is drawn.
+const delay = document.body.appendChild(Object.assign(document.createElement('iframe'), { hidden: true })).contentDocument;
+delay?.open();
+main().finally(() => delay?.close());

@@ -2,6 +2,9 @@
 
 /** A canvas that is painted at most once a frame, in CSS pixels. */
 class Surface {
+  /** @type {Set<Surface>} */
+  static stale = new Set();
+
   /**
    * @param {string} id
    * @param {(context: CanvasRenderingContext2D, width: number, height: number) => void} paint
@@ -11,25 +14,28 @@ class Surface {
     this.canvas = /** @type {HTMLCanvasElement} */ (byId(id).cloneNode());
     byId(id).replaceWith(this.canvas);
     this.paint = paint;
-    this.pending = false;
+    this.repaint();
     new ResizeObserver(() => this.repaint()).observe(this.canvas);
   }
 
   repaint() {
-    if (this.pending) return;
-    this.pending = true;
-    requestAnimationFrame(() => {
-      const { clientWidth: width, clientHeight: height } = this.canvas;
-      this.pending = false;
-      if (width === 0) return;
+    if (Surface.stale.size === 0) requestAnimationFrame(Surface.paintStale);
+    Surface.stale.add(this);
+  }
+
+  static paintStale() {
+    for (const { canvas, paint } of Surface.stale) {
+      const { clientWidth: width, clientHeight: height } = canvas;
+      if (width === 0) continue;
       const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
-      if (size.width !== this.canvas.width || size.height !== this.canvas.height) Object.assign(this.canvas, size);
-      const context = contextOf(this.canvas);
+      if (size.width !== canvas.width || size.height !== canvas.height) Object.assign(canvas, size);
+      const context = contextOf(canvas);
       context.reset();
       context.scale(devicePixelRatio, devicePixelRatio);
-      context.font = `11px ${getComputedStyle(this.canvas).fontFamily}`;
-      this.paint(context, width, height);
-    });
+      context.font = `11px ${getComputedStyle(canvas).fontFamily}`;
+      paint(context, width, height);
+    }
+    Surface.stale.clear();
   }
 }
 
