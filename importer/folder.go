@@ -26,7 +26,9 @@ func loadFromAssetFolder(ctx context.Context, folder, name string, options Optio
 		if err := f.CheckVersion(); err != nil {
 			return err
 		}
-		result, err = loadFile(ctx, filepath.Join(folder, name), options)
+		if result, err = loadFile(ctx, filepath.Join(folder, name), options); err == nil {
+			result.Files = append(result.Files, filepath.Join(folder, assetdir.ManifestName))
+		}
 		return err
 	})
 	return result, err
