@@ -11,8 +11,11 @@ import (
 // planning once more with the finished batches as the items.
 func (b *batcher) weighAlternatives() {
 	for _, c := range b.classes {
-		for i := range c.batches {
-			b.plan.Cost += c.batches[i].cost
+		c.loners = b.lonersOf(c)
+		for _, draws := range [][]batch{c.batches, c.loners} {
+			for i := range draws {
+				b.plan.Cost += draws[i].cost
+			}
 		}
 	}
 	if b.Bake || b.Culling == CullRange {
@@ -27,6 +30,18 @@ func (b *batcher) weighAlternatives() {
 			b.plan.Alternatives[rule] = b.plan.Cost - saving
 		}
 	}
+}
+
+// lonersOf returns the draws of the objects that the cut left alone, for which a looser rule may find company.
+func (b *batcher) lonersOf(c *class) (loners []batch) {
+	model := b.model(c)
+	for _, o := range c.objects {
+		if o.Reason != "" {
+			cost := model.Cost(&cluster.Group{Item: o.item(), Chance: model.Chance(o.box)})
+			loners = append(loners, batch{pieces: []piece{o.whole()}, box: o.box, cost: cost})
+		}
+	}
+	return loners
 }
 
 func (b *batcher) savingUnder(rule MaterialMerge) (saving float64) {
@@ -57,7 +72,7 @@ func (b *batcher) savingUnder(rule MaterialMerge) (saving float64) {
 func (b *batcher) savingByJoining(classes []*class) (saving float64) {
 	var items []cluster.Item
 	for _, c := range classes {
-		for _, batch := range c.batches {
+		for _, batch := range slices.Concat(c.batches, c.loners) {
 			if batch.instanced {
 				continue
 			}

@@ -70,6 +70,7 @@ func (b *batcher) combineAll() []finished {
 	if b.Prepare.ForCompression {
 		renumberMirrored(batches)
 	}
+	twins := b.findTwins(batches)
 	parallel.Ranges(len(batches), 4, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			if f := &batches[i]; !f.instanced {
@@ -77,6 +78,9 @@ func (b *batcher) combineAll() []finished {
 			}
 		}
 	})
+	for i, first := range twins {
+		batches[i].primitive.Geometry = batches[first].primitive.Geometry
+	}
 	return batches
 }
 

@@ -107,6 +107,7 @@ type class struct {
 	toWorld   *mgl64.Mat4 // nil if its space is the world
 	offers    []offer
 	batches   []batch
+	loners    []batch // that would have held one copy each
 }
 
 // extract takes the objects that pass a test out of c, and returns them.

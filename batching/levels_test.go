@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/go-gl/mathgl/mgl64"
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/batching"
@@ -181,5 +182,42 @@ func TestAPointerMaySwitchOnWhatKeepsObjectsApart(t *testing.T) {
 		if _, plan := verified(t, l.Scene, batching.Options{}); plan.Objects[0].Reason != want {
 			t.Errorf("%s: got %+v", property, plan.Objects[0])
 		}
+	}
+}
+
+func TestCopiesOfAPrefabShareTheirBatch(t *testing.T) {
+	l := sample.NewLevel()
+	wood := l.AddMaterial("wood", 1, 1, 1, 1)
+	seat, leg := l.AddMesh(sample.Box(1, 0.1, 1), wood), l.AddMesh(sample.Box(0.1, 1, 0.1), wood)
+	for i, height := range []float64{1, 1, 1, 0.5} {
+		stool := l.Place(scene.None, "stool", scene.None, float64(5*i), 0, 0)
+		l.Nodes[stool].Extras, l.Nodes[stool].Rotation = `{"weight":4}`, mgl64.Vec4{0, float64(i), 0, 1}.Normalize()
+		l.Place(stool, "seat", seat, 0, height, 0)
+		l.Place(stool, "left", leg, -2, 0, 0)
+		l.Place(stool, "right", leg, 2, 0, 0)
+	}
+	out, plan := verified(t, l.Scene, batching.Options{})
+	if len(plan.Batches) != 4 || len(out.Geometries()) != 2 {
+		t.Fatalf("%d batches have %d geometries, want 4 and 2", len(plan.Batches), len(out.Geometries()))
+	}
+	for _, batch := range plan.Map(out).Batches {
+		for _, r := range batch.Ranges {
+			source := l.Nodes[r.Node]
+			if x := float64(r.Min[0]+r.Max[0]) / 2; math.Abs(x-source.Translation[0]) > 1e-6 || r.Name != source.Name {
+				t.Errorf("%s has %q, node %d, at x %v", batch.Name, r.Name, r.Node, x)
+			}
+		}
+	}
+}
+
+func TestAlternativesCountWhatFoundNoCompany(t *testing.T) {
+	l := sample.NewLevel()
+	field(l, l.AddMesh(sample.Box(1, 1, 1), scene.None), 4)
+	for i := range l.Nodes {
+		l.Nodes[i].Name = string(rune('a' + i))
+	}
+	_, plan := verified(t, l.Scene, batching.Options{})
+	if cost, found := plan.Alternatives[batching.MergeEqual]; len(plan.Batches) != 0 || !found || cost > plan.Cost/2 {
+		t.Errorf("%d batches cost %v, and the alternatives %v", len(plan.Batches), plan.Cost, plan.Alternatives)
 	}
 }

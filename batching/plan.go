@@ -14,8 +14,8 @@ type Plan struct {
 
 	// Size is what [Limit.Measure] gave for the result, or 0 without a limit.
 	Size int64
-	// Cost is the planner's estimate for the mean frame, and Alternatives holds
-	// that under each looser [MaterialMerge] that would join any batches.
+	// Cost is the planner's estimate of what the objects that it cut add to the mean frame,
+	// and Alternatives holds that under each looser [MaterialMerge] that would join any draws.
 	Cost         float64
 	Alternatives map[MaterialMerge]float64
 
