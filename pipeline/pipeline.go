@@ -116,6 +116,9 @@ func (j *job) transform(ctx context.Context) error {
 }
 
 func (j *job) prepare(ctx context.Context) error {
+	if j.Target.preset().coreOnly {
+		j.suitCoreOnly()
+	}
 	prepared, messages, err := prepare.Scene(ctx, j.scene, j.Preparing)
 	j.scene, j.messages = prepared, append(j.messages, messages...)
 	return err
@@ -141,8 +144,10 @@ func (j *job) write(ctx context.Context) (err error) {
 		if j.HTML != "" {
 			j.messages = append(j.messages, diag.Message{ID: "dry-run", Text: "a dry run writes no report", Remedy: "run without --dry-run to get " + j.HTML})
 		}
-		j.size, err = bundle.Measure(ctx, j.scene, j.output, j.Writing)
-		return err
+		if j.size, err = bundle.Measure(ctx, j.scene, j.output, j.Writing); err != nil {
+			return err
+		}
+		return j.verifyUnwritten(ctx)
 	}
 	output, err := bundle.Stage(ctx, j.scene, j.output, j.Writing)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 )
 
@@ -64,15 +65,29 @@ func (j *job) hints(s *Summary) []string {
 	for _, rule := range []batching.MaterialMerge{batching.MergeCopies, batching.MergeEqual, batching.MergeColors} {
 		cost, found := j.plan.Alternatives[rule]
 		if saving := (j.plan.Cost - cost) / max(s.After.FrameCost, j.plan.Cost); found && saving >= said+worthSaying {
-			hints, said = append(hints, fmt.Sprintf("--merge-materials %s would save about %.0f%% more of the frame cost", rule, 100*saving)), saving
+			hints, said = append(hints, fmt.Sprintf("--merge-materials %s would save about %.0f%% more of the frame cost", rule, min(100*saving, 99))), saving
 		}
 	}
 	if compression := j.source.Scene.Compression; compression != "" && !j.Compress && !j.Target.preset().coreOnly {
 		hints = append(hints, fmt.Sprintf("the input was compressed with %s and the output is not; --compress writes EXT_meshopt_compression", compression))
 	}
-	growth := float64(s.After.Bytes) / float64(s.Before.Bytes)
-	if growth >= 3 && j.SizeLimit == (Size{}) && j.source.Scene.Compression == "" {
-		hints = append(hints, fmt.Sprintf("the output is %.0f times the input, since batches hold copies of shared meshes; --size-limit 2x or --instancing trades frame cost for size", growth))
+	if growth := float64(s.After.Bytes) / float64(s.Before.Bytes); growth >= 3 && j.SizeLimit == (Size{}) && j.grewByCopies() {
+		remedy := "--size-limit 2x or --instancing"
+		if j.Instancing {
+			remedy = "--size-limit 2x"
+		}
+		hints = append(hints, fmt.Sprintf("the output is %.0f times the input, since batches hold copies of shared meshes; %s trades frame cost for size", growth, remedy))
 	}
 	return hints
+}
+
+// grewByCopies tells that cause of a large output from others, such as decoding or embedded images.
+func (j *job) grewByCopies() bool {
+	vertices := func(s *scene.Scene) (count int) {
+		for _, g := range s.Geometries() {
+			count += g.VertexCount()
+		}
+		return count
+	}
+	return vertices(j.scene) >= 2*vertices(j.source.Scene)
 }

@@ -120,7 +120,21 @@ func (j *job) verifyStaged(ctx context.Context, output *bundle.Output) error {
 	if j.Quantizes() && j.Grid == 0 && output.Rounding != nil {
 		intended.Precision = output.Rounding.Precision
 	}
-	if j.verified, err = intended.compare(ctx, j.source.Scene, staged.Scene); err == nil && !j.verified.Same() {
+	return j.verifyAgainst(ctx, staged.Scene, &intended)
+}
+
+// verifyUnwritten checks all of a dry run but the writer.
+func (j *job) verifyUnwritten(ctx context.Context) error {
+	if !j.Verify {
+		return nil
+	}
+	intended := j.Options
+	intended.ForUnity = false
+	return j.verifyAgainst(ctx, j.scene, &intended)
+}
+
+func (j *job) verifyAgainst(ctx context.Context, output *scene.Scene, intended *Options) (err error) {
+	if j.verified, err = intended.compare(ctx, j.source.Scene, output); err == nil && !j.verified.Same() {
 		return &VerifyError{j.input, j.verified}
 	}
 	return err

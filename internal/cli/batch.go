@@ -96,7 +96,7 @@ func (r *batchReport) print(w io.Writer) {
 	}
 	fmt.Fprintf(w, "\n  %-20s%12s%12s\n", "", "before", "after")
 	row := func(name string, format func(float64) string, before, after float64) {
-		fmt.Fprintf(w, "  %-20s%12s%12s%9s\n", name, format(before), format(after), change(before, after))
+		fmt.Fprintf(w, "  %-20s %11s %11s %8s\n", name, format(before), format(after), change(before, after))
 	}
 	row("draws", number, float64(r.Before.Draws), float64(r.After.Draws))
 	row("draws per view", number, r.Before.DrawsPerView, r.After.DrawsPerView)
