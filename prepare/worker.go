@@ -7,7 +7,6 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -23,9 +22,6 @@ type Worker struct {
 
 func (w *Worker) prepare(job Job, options Options) (g *scene.Geometry, err error) {
 	source := job.Geometry.Load(nil)
-	if count := source.Elements() * source.Corners(); count > cap(w.indices) {
-		w.indices = raw.Make[uint32](count)
-	}
 	w.indices = source.AppendList(w.indices[:0])
 	g = source
 	switch {

@@ -45,8 +45,7 @@ func IndexAccessor(indices []uint32, vertices int) *Accessor {
 	format := IndexFormat(vertices)
 	a := &Accessor{Array: vertexfmt.Array{Format: format, Count: len(indices), Stride: format.Size()}}
 	if format.Component == vertexfmt.Uint32 {
-		a.Data = raw.Make[byte](4 * len(indices))
-		copy(a.Data, raw.Bytes(indices))
+		a.Data = raw.Bytes(slices.Clone(indices))
 		return a
 	}
 	narrow := make([]uint16, len(indices))

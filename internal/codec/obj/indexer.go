@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
 // An indexer sorts elements into primitives, and gives equal corners one vertex.
@@ -200,15 +199,15 @@ func (x *indexer) allocate(d *draft, p *Primitive) {
 	if len(d.runs) > 1 {
 		p.Indices = slices.Concat(d.runs...)
 	}
-	p.Positions = raw.Make[[3]float32](int(d.vertices))
+	p.Positions = make([][3]float32, d.vertices)
 	if d.hasNormals && d.Mode == Triangles {
-		p.Normals = raw.Make[[3]float32](int(d.vertices))
+		p.Normals = make([][3]float32, d.vertices)
 	}
 	if d.hasUVs {
-		p.UVs = raw.Make[[2]float32](int(d.vertices))
+		p.UVs = make([][2]float32, d.vertices)
 	}
 	if x.pool.colors != nil {
-		p.Colors = raw.Make[[3]float32](int(d.vertices))
+		p.Colors = make([][3]float32, d.vertices)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
 // A pool holds the vertex data that the whole file's elements refer to.
@@ -51,9 +50,9 @@ func (e *extent) include(p vec3) {
 
 func readPool(ctx context.Context, chunks []chunk, total counts) (*pool, error) {
 	p := &pool{
-		positions: raw.Make[vec3](total.positions),
-		uvs:       raw.Make[[2]float32](total.uvs),
-		normals:   raw.Make[[3]float32](total.normals),
+		positions: make([]vec3, total.positions),
+		uvs:       make([][2]float32, total.uvs),
+		normals:   make([][3]float32, total.normals),
 		paint:     make([][3]float32, total.painted),
 	}
 	extents := slices.Repeat([]extent{emptyExtent()}, len(chunks))
