@@ -28,7 +28,8 @@ type sideFiles struct {
 	observe      func(path string, data []byte) // or nil
 
 	mu       sync.Mutex
-	contents map[string][]byte
+	contents map[string][]byte              // by the path that was found
+	resolved map[string][]byte              // by that path without links
 	listings map[string]map[string][]string // folder, folded name, names
 	paths    []string
 	size     int64
@@ -37,7 +38,7 @@ type sideFiles struct {
 func newSideFiles(model string, size int64, root string) *sideFiles {
 	f := &sideFiles{
 		folder: filepath.Dir(model), refuseHidden: root == "", paths: []string{model}, size: size,
-		contents: map[string][]byte{}, listings: map[string]map[string][]string{},
+		contents: map[string][]byte{}, resolved: map[string][]byte{}, listings: map[string]map[string][]string{},
 	}
 	f.root = sync.OnceValues(func() (string, error) {
 		if root != "" {
@@ -87,14 +88,17 @@ func (f *sideFiles) read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := readFile(resolved)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", found, err)
+	data, known := f.resolved[resolved] // links give one file any number of names
+	if !known {
+		if data, err = readFile(resolved); err != nil {
+			return nil, fmt.Errorf("%s: %w", found, err)
+		}
+		f.resolved[resolved], f.size = data, f.size+int64(len(data))
 	}
 	if f.observe != nil {
 		f.observe(found, data)
 	}
-	f.contents[found], f.paths, f.size = data, append(f.paths, found), f.size+int64(len(data))
+	f.contents[found], f.paths = data, append(f.paths, found)
 	return data, nil
 }
 

@@ -32,7 +32,7 @@ func FuzzWholeWay(f *testing.F) {
 func fuzzSeeds(tb testing.TB) (seeds [][]byte) {
 	whole, _ := filepath.Glob("../testdata/hazards/*.gl*")
 	broken, _ := filepath.Glob("../testdata/hazards/broken/*.gl*")
-	for _, path := range slices.Concat(whole, broken) {
+	for _, path := range slices.Concat(whole, broken, []string{"../testdata/sloppy.gltf"}) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			tb.Fatal(err)

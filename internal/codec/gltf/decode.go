@@ -52,7 +52,7 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 		d.warn(diag.Message{ID: "glb-chunks", Text: fmt.Sprintf("%d GLB chunks of unknown type are left out", file.otherChunks)})
 	}
 	s := &scene.Scene{
-		Asset: scene.JSON(d.Asset), Default: d.Scene.optional(), Properties: d.properties.scene(),
+		Asset: scene.JSON(d.Asset), Default: d.Scene.optional(), Properties: d.scene(),
 		Textures: verbatims(d.Textures), Samplers: verbatims(d.Samplers), Cameras: verbatims(d.Cameras),
 	}
 	for _, step := range []func() error{
@@ -77,9 +77,8 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 			return nil, nil, err
 		}
 	}
-	if d.readExtensions(s); s.Pinned == nil {
-		d.dropEmptyAnimations(s)
-	}
+	d.readExtensions(s)
+	d.dropEmptyAnimations(s)
 	return s, d.messages, nil
 }
 

@@ -44,6 +44,9 @@ func TestFaultsThatEnginesPutUpWith(t *testing.T) {
 			"channels":[{"sampler":0,"target":{"node":0,"path":"scale"}},{"sampler":1,"target":{"node":0,"path":"translation"}}]}]`,
 			"animations.#.channels", `[[{"sampler":0,"target":{"node":0,"path":"translation"}}]]`, "no-keys no-channels",
 		},
+		"an empty animation whose number may matter": {
+			`"extensionsUsed":["ACME_x"],"animations":[{"name":"none"}]`, "animations.0.[name,channels]", `["none",[{"sampler":0,"target":{"path":"translation"}}]]`, "",
+		},
 		"an empty image": {`"images":[{"bufferView":1,"mimeType":"image/png"}]`, "bufferViews.#(byteLength==0)", "", "image-empty"},
 		"Latin-1":        {"\"nodes\":[{\"name\":\"T\xfcr\",\"extras\":\"\xe9\"}]", "nodes", "[{\"name\":\"T\ufffdr\",\"extras\":\"\ufffd\"}]", "not-utf8"},
 	} {
