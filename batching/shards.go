@@ -44,30 +44,55 @@ type cutter struct {
 }
 
 // Shards are about a quarter as wide as the batches that their class will have,
-// and no finer than views of the whole level can tell apart.
+// no finer than views of the whole level can tell apart, and not many more than the planner can use.
 const (
 	shardsPerBatch = 4
 	shardsPerLevel = 32
+	shardsPerClass = 8192
 )
 
-// shatter returns the shards of every object of c.
-func (cu *cutter) shatter(b *batcher, c *class, model *cluster.Model) []shard {
-	cu.lists, cu.options = nil, b.Prepare
+// shardWidth returns how finely the large objects of c are shattered. It is infinite where cutting cannot pay.
+func (b *batcher) shardWidth(c *class, model *cluster.Model) float64 {
 	all := cluster.Item{Box: aabb.Empty()}
 	for _, o := range c.objects {
 		all.Add(new(o.item()))
 	}
-	cell := math.Inf(1)
-	if b.Culling != CullRange && !b.keepsOrder(c) && model.WorthSplitting(all.Triangles) {
-		span := b.survey.Span()
-		if c.toWorld != nil {
-			span /= math.Cbrt(math.Abs(c.toWorld.Mat3().Det()))
-		}
-		cell = max(all.Box.Extent()/(shardsPerBatch*math.Sqrt(all.Triangles/model.DrawCost)), span/shardsPerLevel)
+	if b.Culling == CullRange || b.keepsOrder(c) || !model.WorthSplitting(all.Triangles) {
+		return math.Inf(1)
 	}
+	span := b.survey.Span()
+	if c.toWorld != nil {
+		span /= math.Cbrt(math.Abs(c.toWorld.Mat3().Det()))
+	}
+	width := max(all.Box.Extent()/(shardsPerBatch*math.Sqrt(all.Triangles/model.DrawCost)), span/shardsPerLevel)
+	for width > 0 && shardsAt(width, c.objects) > shardsPerClass {
+		width *= 1.5 // objects lie in a heap, as in a kit with all its pieces at the origin
+	}
+	return width
+}
+
+func (o *object) staysWholeAt(width float64) bool {
+	return o.box.Extent() <= 2*width || o.geometry.Elements() == 1
+}
+
+// shardsAt guesses how many shards a width gives, taking objects for surfaces.
+func shardsAt(width float64, objects []*object) (shards float64) {
+	for _, o := range objects {
+		if !o.staysWholeAt(width) {
+			across := o.box.Extent() / width
+			shards += min(across*across, float64(o.geometry.Elements()))
+		}
+	}
+	return shards
+}
+
+// shatter returns the shards of every object of c.
+func (cu *cutter) shatter(b *batcher, c *class, model *cluster.Model) []shard {
+	cu.lists, cu.options = nil, b.Prepare
+	cell := b.shardWidth(c, model)
 	shards := make([]shard, 0, len(c.objects))
 	for _, o := range c.objects {
-		if whole := o.item(); model.Allows(&whole) && (o.box.Extent() <= 2*cell || whole.Triangles == 1) {
+		if whole := o.item(); model.Allows(&whole) && o.staysWholeAt(cell) {
 			shards = append(shards, shard{Item: whole, object: o})
 		} else {
 			shards = cu.appendShards(shards, o, cell, model)
