@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -148,6 +149,9 @@ func (a *assembler) nodeFor(f *finished) int {
 	node.Translation = f.origin
 	if lightmap := f.pieces[0].lightmap; lightmap != nil {
 		node.Properties = lightmap.Properties()
+	}
+	if c.Group != "" && !a.Bake && !a.packs(f) {
+		node.Extras = marks.WithGroup(node.Extras, c.Group)
 	}
 	if f.instanced {
 		placeInstances(&node, f.pieces)

@@ -23,7 +23,7 @@ func (b *batcher) bindingAttributes(o *object) string {
 		case a.Semantic == vertexfmt.Normal && triangles:
 		case a.Semantic == vertexfmt.Tangent && o.geometry.Attributes.Get(vertexfmt.Normal) == nil:
 			text = append(text, ", TANGENT without NORMAL"...) // engines ignore those, and none can be generated
-		case a.Semantic == vertexfmt.Tangent && triangles && b.Prepare.Tangents != prepare.NoTangents:
+		case a.Semantic == vertexfmt.Tangent && triangles && b.Prepare.Tangents != prepare.NoTangents && !look.turned:
 		case a.Semantic == vertexfmt.TexCoord0 && !look.reads(0):
 		case a.Columns > 0:
 			text = fmt.Appendf(text, ", %s of %d columns", a.Semantic, a.Columns)

@@ -221,3 +221,25 @@ func TestAlternativesCountWhatFoundNoCompany(t *testing.T) {
 		t.Errorf("%d batches cost %v, and the alternatives %v", len(plan.Batches), plan.Cost, plan.Alternatives)
 	}
 }
+
+func TestATurnedNormalMapGainsNoTangentsFromItsNeighbours(t *testing.T) {
+	l := sample.NewLevel()
+	l.Textures = []scene.JSON{`{}`}
+	l.Materials = []scene.Material{{JSON: `{"normalTexture":{"index":0,"extensions":{"KHR_texture_transform":{"rotation":1.57}}}}`}}
+	field(l, l.AddMesh(uniform(sample.Ground(1, 1), vertexfmt.Tangent, 1, 0, 0, 1), 0), 2)
+	field(l, l.AddMesh(sample.Ground(1, 1), 0), 2)
+	if _, plan := verified(t, l.Scene, batching.Options{}); outline(plan) != "[batch_0 4×16 batch_1 4×16]" {
+		t.Error(outline(plan))
+	}
+}
+
+func TestGroupsStayApartWhenBatchedAgain(t *testing.T) {
+	l := sample.NewLevel()
+	field(l, l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("stone", 1, 1, 1, 1)), 2)
+	l.Nodes[0].Extras, l.Nodes[1].Extras = `{"scenebatch.group":"west"}`, `{"scenebatch":{"group":"west"}}`
+	once, _ := verified(t, l.Scene, batching.Options{})
+	_, plan := verified(t, once, batching.Options{})
+	if len(plan.Batches) != 2 || plan.Classes[0].Group != "west" {
+		t.Errorf("got %s, of the classes %+v", outline(plan), plan.Classes)
+	}
+}

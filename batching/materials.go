@@ -21,6 +21,7 @@ type look struct {
 	scaleBound string // the extension by which the node's scale matters, if any
 	uvSets     uint64
 	tangentSet int
+	turned     bool // its normal map, so that generated tangents would change the light
 }
 
 func (l *look) reads(set int) bool { return l.uvSets>>min(uint(set), 63)&1 != 0 }
@@ -73,6 +74,7 @@ func describeMaterial(source scene.Material) material {
 	extensions := source.Extensions()
 	m := material{name: source.Name(), color: source.BaseColor(), tintable: true}
 	m.tangentSet, _ = source.TangentSet()
+	m.turned = source.TurnsNormalMap()
 	features := []string{fmt.Sprint(uint8(source.AlphaMode()), source.Get("doubleSided").Bool())}
 	for name := range extensions.Members() {
 		features = append(features, name)
@@ -178,7 +180,7 @@ func (ms *materials) lookOf(p *scene.Primitive) look {
 	for _, v := range variantsOf(p) {
 		other := ms.at(v.material)
 		combined.blended, combined.scaleBound = cmp.Or(combined.blended, other.blended), cmp.Or(combined.scaleBound, other.scaleBound)
-		combined.uvSets |= other.uvSets
+		combined.uvSets, combined.turned = combined.uvSets|other.uvSets, combined.turned || other.turned
 	}
 	return combined
 }

@@ -42,6 +42,8 @@ type Options struct {
 	Depfile   string `toml:"depfile" path:"" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
 	Verify    bool   `toml:"verify" section:"Output" help:"read the output back and compare it with the source, before it replaces anything"`
 
+	// Explain, if set, is the pattern for which [Batch] calls [batching.Plan.Explain].
+	Explain *string `toml:"-"`
 	// DryRun does everything but write.
 	DryRun bool `toml:"-"`
 }

@@ -28,6 +28,8 @@ type Result struct {
 	Summary  Summary
 	Verified *verify.Report // or nil without Options.Verify
 	Messages []diag.Message
+
+	Explanations []string // with Options.Explain
 }
 
 // job is one file on its way through.
@@ -63,6 +65,10 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 	if err := j.transform(ctx); err != nil {
 		return nil, err
 	}
+	explanations, err := j.explain()
+	if err != nil {
+		return nil, err
+	}
 	if err := j.write(ctx); err != nil {
 		return nil, err
 	}
@@ -71,7 +77,20 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 		return nil, err
 	}
 	after := gauge.Mean(j.scene)
-	return &Result{Source: j.source, Scene: j.scene, Plan: j.plan, Verified: j.verified, Summary: j.summarize(<-before, after), Messages: diag.In(input, j.messages)}, nil
+	return &Result{
+		Source: j.source, Scene: j.scene, Plan: j.plan, Verified: j.verified, Summary: j.summarize(<-before, after),
+		Messages: diag.In(input, j.messages), Explanations: explanations,
+	}, nil
+}
+
+// explain comes before writing, so that a malformed pattern replaces nothing.
+func (j *job) explain() ([]string, error) {
+	if j.Explain == nil {
+		return nil, nil
+	}
+	lines, warnings, err := j.plan.Explain(j.source.Scene, *j.Explain)
+	j.messages = append(j.messages, warnings...)
+	return lines, err
 }
 
 func load(ctx context.Context, input, output string, options Options) (*job, error) {

@@ -12,4 +12,5 @@ func (o *Options) suitUnity(source *scene.Scene) {
 	o.Culling, o.Pack = cmp.Or(o.Culling, batching.CullRange), true
 	// glTF shades flat where there are no normals, and Unity does not. What came from Unity stays as it is.
 	o.FlatNormals = !fromUnity(source)
+	o.NeverDerived = true
 }

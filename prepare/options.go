@@ -16,6 +16,8 @@ type Options struct {
 
 	// FlatNormals gives normals to all triangles that have none.
 	FlatNormals bool `toml:"-"`
+	// NeverDerived says that the engine derives no tangents, so none can be left to it.
+	NeverDerived bool `toml:"-"`
 	// ForCompression orders triangles so that they compress well, and welds
 	// vertices whose normals and tangents differ by less than quantization keeps.
 	ForCompression bool `toml:"-"`

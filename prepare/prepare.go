@@ -60,8 +60,7 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 	byMaterial := make([]Needs, len(s.Materials))
 	parallel.Ranges(len(s.Materials), 256, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			byMaterial[i].KeepOrder = s.Materials[i].AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(s.Materials[i].Name())
-			byMaterial[i].TangentSet, byMaterial[i].Tangents = s.Materials[i].TangentSet()
+			byMaterial[i] = options.needsOf(s.Materials[i])
 		}
 	})
 	var (
@@ -88,8 +87,7 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 				})
 			}
 			needs.slack = slack[p.Geometry]
-			job := Job{p.Geometry, needs}
-			jobs, users = append(jobs, job), append(users, p)
+			jobs, users = append(jobs, Job{p.Geometry, needs}), append(users, p)
 		}
 	}
 	prepared, err := All(ctx, jobs, options)
@@ -104,6 +102,16 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 
 // maxMessages keeps one mistake in an export from flooding the user.
 const maxMessages = 10
+
+// needsOf returns what a material asks of its meshes.
+func (o *Options) needsOf(m scene.Material) Needs {
+	needs := Needs{KeepOrder: m.AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(m.Name())}
+	needs.TangentSet, needs.Tangents = m.TangentSet()
+	if needs.Tangents && o.Tangents != AllTangents && !o.NeverDerived && m.TurnsNormalMap() {
+		needs.Tangents = false // any that we stored would change the light in some engine
+	}
+	return needs
+}
 
 // materialNeeds returns what p's material and its variants ask for together.
 func materialNeeds(p *scene.Primitive, byMaterial []Needs) (needs Needs) {

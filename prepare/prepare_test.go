@@ -70,6 +70,26 @@ func TestBlendedTrianglesKeepTheirOrderAndEqualWorkIsShared(t *testing.T) {
 	}
 }
 
+func TestTangentsOfATurnedNormalMapAreLeftToTheEngine(t *testing.T) {
+	l := sample.NewLevel()
+	for _, transform := range []scene.JSON{`{"scale":[4,2],"offset":[-1,0]}`, `{"scale":[1,-1]}`, `{"rotation":1.57}`} {
+		l.Materials = append(l.Materials, scene.Material{JSON: `{"normalTexture":{"index":0,"extensions":{"KHR_texture_transform":` + transform + `}}}`})
+	}
+	l.AddMesh(sample.Ground(1, 1), 0, 1, 2)
+	for options, want := range map[prepare.Options]string{
+		{}: "[true false false]", {Tangents: prepare.AllTangents}: "[true true true]", {NeverDerived: true}: "[true true true]",
+	} {
+		primitives, _ := prepared(t, l, options)
+		var got []bool
+		for _, p := range primitives {
+			got = append(got, p.Attributes.Get(vertexfmt.Tangent) != nil)
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("%+v: got %v, want %s", options, got, want)
+		}
+	}
+}
+
 func TestTangentsFollowTheNormalMapsUVSet(t *testing.T) {
 	l, g := sample.NewLevel(), sample.Ground(1, 1)
 	g.Attributes = g.Attributes.With(vertexfmt.TexCoord1, scene.FloatAccessor([]float32{0, 1, 0, 0, 1, 1, 1, 0}, 2))

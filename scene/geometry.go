@@ -93,8 +93,8 @@ func (g *Geometry) VertexCount() int {
 	return 0
 }
 
-// VertexSize returns the bytes that the vertices take, with their morph targets.
-func (g *Geometry) VertexSize() int {
+// vertexSize returns the bytes that the vertices take, with their morph targets.
+func (g *Geometry) vertexSize() int {
 	size := 0
 	for _, attributes := range append([]Attributes{g.Attributes}, g.Targets...) {
 		for _, a := range attributes {
@@ -107,9 +107,9 @@ func (g *Geometry) VertexSize() int {
 // Size returns the bytes that the vertices and indices take.
 func (g *Geometry) Size() int {
 	if g.Indices == nil {
-		return g.VertexSize()
+		return g.vertexSize()
 	}
-	return g.VertexSize() + g.Indices.Count*g.Indices.Format.Size()
+	return g.vertexSize() + g.Indices.Count*g.Indices.Format.Size()
 }
 
 // ListMode returns points, lines or triangles: what g's mode draws.

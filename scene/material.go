@@ -110,3 +110,10 @@ func (m Material) TangentSet() (set int, needed bool) {
 	}
 	return set, needed
 }
+
+// TurnsNormalMap reports whether KHR_texture_transform rotates or mirrors the
+// normal map. Engines differ on whether the tangents that they derive turn with it.
+func (m Material) TurnsNormalMap() bool {
+	transform := m.Get("normalTexture.extensions.KHR_texture_transform")
+	return transform.Get("rotation").Num != 0 || transform.Get("scale.0").Num < 0 || transform.Get("scale.1").Num < 0
+}

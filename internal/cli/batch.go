@@ -62,6 +62,9 @@ func runBatch(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.IsSet("explain") {
+		options.Explain = new(c.String("explain"))
+	}
 	var finish func()
 	options.DryRun = r.DryRun
 	options.Progress, finish = progress(c, "writing")
@@ -71,13 +74,7 @@ func runBatch(c *cli.Context) error {
 		return err
 	}
 	r.Summary, r.Verified, r.Warnings = result.Summary, result.Verified, append(r.Warnings, result.Messages...)
-	if c.IsSet("explain") {
-		var warnings []diag.Message
-		if r.Explanations, warnings, err = result.Plan.Explain(result.Source.Scene, c.String("explain")); err != nil {
-			return exitError{err, exitUsage}
-		}
-		r.Warnings = append(r.Warnings, warnings...)
-	}
+	r.Explanations = result.Explanations
 	printWarnings(r.Warnings)
 	return report(c, r, r.print)
 }

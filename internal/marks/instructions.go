@@ -34,6 +34,11 @@ type Instructions struct {
 
 var instructionNames = []string{"static", "keep", "group", "zone", "priority", "lightmap"}
 
+// WithGroup returns extras with the instruction that puts a node in a group.
+func WithGroup(extras scene.JSON, group string) scene.JSON {
+	return extras.With(namespace+".group", scene.Quote(group))
+}
+
 // instructionKey returns "static" for the flat keys "scenebatch.static" and
 // "scenebatch_static", which are easier to enter in Blender, and "" for "scenebatch".
 func instructionKey(key string) (name string, ok bool) {
