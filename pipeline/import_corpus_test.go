@@ -28,8 +28,8 @@ func importOrFail(t *testing.T, output string, options pipeline.Options, input s
 func TestCorpusModelsImportTheSameByTheIndependentCheck(t *testing.T) {
 	corpus.Program(t, "node")
 	folder, out := corpus.Path(t, "corpus/models"), t.TempDir()+"/"
-	files := importOrFail(t, out, pipeline.Options{Importing: pipeline.Importing{Format: pipeline.FormatGLB}}, folder)
-	folders := importOrFail(t, out, pipeline.Options{Writing: pipeline.Writing{Textures: "copy"}}, folder)
+	files := importOrFail(t, out+"files/", pipeline.Options{Importing: pipeline.Importing{Format: pipeline.FormatGLB}}, folder)
+	folders := importOrFail(t, out+"folders/", pipeline.Options{Writing: pipeline.Writing{Textures: "copy"}}, folder)
 	for _, model := range slices.Concat(files, folders) {
 		if filepath.Ext(model.Input) == ".obj" {
 			continue
