@@ -24,7 +24,7 @@ type Options struct {
 	UnityOptions
 	Textures Textures `toml:"textures" help:"in an asset folder, give each image a KTX2 file by 'MODE': mips (the default), bc (BC7, or BC5 for normal maps), or copy for none"`
 
-	// Treat, if set, decides for each sub-asset of an asset folder, in place of Vertices and Textures.
+	// Treat, if set, decides for each mesh and image of an asset folder, in place of Vertices and Textures.
 	Treat func(SubAsset) Treatment `toml:"-"`
 	// Claim, if set, is held on the asset folder already.
 	Claim *Claim `toml:"-"`

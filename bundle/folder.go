@@ -136,9 +136,7 @@ func newFolderWriter(s *scene.Scene, stage *assetdir.Stage, options Options) *fo
 	if options.Claim != nil {
 		root.record.Source = options.Claim.Source
 	}
-	if options.Treat == nil {
-		root.Vertices = options.Vertices
-	}
+	root.Vertices = options.Vertices
 	w := &folderWriter{scene: s.Clone(), stage: stage, root: root, entries: []*entry{root}, byObject: map[object]*entry{}}
 	for _, asset := range SubAssets(s) {
 		e := &entry{object: object{asset.Kind, asset.Index}, Treatment: Treatment{Vertices: options.Vertices, Textures: options.Textures}}

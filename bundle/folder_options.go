@@ -71,6 +71,9 @@ func ClaimFolder(ctx context.Context, path string) (*Claim, error) {
 	return &Claim{stage: stage}, nil
 }
 
+// PublishedSource returns the Source that the folder was last written with, if any.
+func (c *Claim) PublishedSource() string { return c.stage.Published(assetdir.RootLabel).Source }
+
 // Remove deletes the files that scenebatch wrote, and the folder unless it holds others.
 func (c *Claim) Remove() error { return c.stage.Remove() }
 

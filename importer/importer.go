@@ -24,8 +24,10 @@ type Options struct {
 	Root string `toml:"root" path:"" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
 
 	// Observe, if set, is shown each file that is read, even if loading then fails.
-	// With nil data it is shown each folder that was searched for a name not found as written.
 	Observe func(path string, data []byte) `toml:"-"`
+	// Missed, if set, is shown each path that was not found as written, and the
+	// names in its folder that differ from it only in letter case or the form of accents.
+	Missed func(path string, alike []string) `toml:"-"`
 	// Steps, if set, is read in place of the .json beside a Unity bundle.
 	Steps string `toml:"-"`
 	// ForUnity leaves out of a .mu model what only glTF needs: its images, and
@@ -110,7 +112,7 @@ func loadFile(ctx context.Context, path string, options Options) (*Result, error
 // finish decodes a file that has been recognized, and validates its scene.
 func (o Options) finish(ctx context.Context, path string, size int64, decode func(*sideFiles) (*scene.Scene, []diag.Message, error)) (*Result, error) {
 	files := newSideFiles(path, size, o.Root)
-	files.steps, files.observe = o.Steps, o.Observe
+	files.steps, files.observe, files.missed = o.Steps, o.Observe, o.Missed
 	s, messages, err := decode(files)
 	if err == nil {
 		err = s.Validate(ctx)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,7 +26,8 @@ type sideFiles struct {
 	root   func() (string, error)
 	// A model lying in ~/Downloads has the whole home folder for its default root.
 	refuseHidden bool
-	observe      func(path string, data []byte) // or nil
+	observe      func(path string, data []byte)    // or nil
+	missed       func(path string, alike []string) // or nil
 
 	mu       sync.Mutex
 	contents map[string][]byte              // by the path that was found
@@ -132,11 +134,14 @@ func (f *sideFiles) walk(folder string, steps []string) (string, error) {
 	for _, step := range steps {
 		next := filepath.Join(folder, step)
 		if _, err := os.Stat(next); err != nil {
-			alike := f.listing(folder)[foldName(step)]
+			alike := slices.DeleteFunc(slices.Clone(f.listing(folder)[foldName(step)]), func(name string) bool { return name == step })
+			if f.missed != nil {
+				f.missed(next, alike)
+			}
 			if len(alike) > 1 {
 				return "", fmt.Errorf("%q could mean any of %q in %s; rename them or correct the letter case", step, alike, folder)
 			}
-			if len(alike) == 0 || alike[0] == step {
+			if len(alike) == 0 {
 				return "", nil
 			}
 			next = filepath.Join(folder, alike[0])
@@ -148,9 +153,6 @@ func (f *sideFiles) walk(folder string, steps []string) (string, error) {
 
 func (f *sideFiles) listing(folder string) map[string][]string {
 	if f.listings[folder] == nil {
-		if f.observe != nil {
-			f.observe(folder, nil)
-		}
 		names := map[string][]string{}
 		entries, _ := os.ReadDir(folder) // a folder that cannot be read holds no match
 		for _, entry := range entries {

@@ -176,6 +176,8 @@ func describeType(t reflect.Type) string {
 		return describeType(t.Elem())
 	case t.Kind() == reflect.Slice:
 		return "a list in [brackets], each entry " + describeType(t.Elem())
+	case t.Kind() == reflect.Map:
+		return "a table in {braces}, each value " + describeType(t.Elem())
 	case t.Kind() == reflect.Bool:
 		return "true or false"
 	case t.Kind() == reflect.Int:

@@ -17,15 +17,21 @@ type Work struct {
 	job *job
 }
 
-// Begin reads and prepares the model at input.
+// Begin reads the model at input.
 func Begin(ctx context.Context, input, output string, options Options) (*Work, error) {
-	options.Map, options.Depfile, options.Verify = "", "", false
+	options.Map, options.HTML, options.Depfile, options.Verify = "", "", "", false
 	j, err := load(ctx, input, output, options)
 	if err != nil {
 		return nil, err
 	}
-	w := &Work{j.source.Scene, j}
-	return w, w.run(ctx, j.prepare)
+	return &Work{j.source.Scene, j}, nil
+}
+
+// Prepare is the first step. If all meshes will be compressed, it welds and orders them for that.
+func (w *Work) Prepare(ctx context.Context, compressed bool) error {
+	w.job.ForCompression = compressed
+	w.job.Prepare = w.job.Preparing
+	return w.run(ctx, w.job.prepare)
 }
 
 func (w *Work) run(ctx context.Context, step func(context.Context) error) error {
@@ -37,6 +43,9 @@ func (w *Work) run(ctx context.Context, step func(context.Context) error) error 
 
 // Batch does what [Batch] does, to all roots but the spared ones.
 func (w *Work) Batch(ctx context.Context, spared []int) error {
+	if err := w.job.planForViews(); err != nil {
+		return err
+	}
 	w.job.SpareRoots = spared
 	return w.run(ctx, w.job.batch)
 }

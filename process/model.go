@@ -74,6 +74,9 @@ func (m *model) collect(task *Task) {
 // runSteps does all but storing. Scenes come first, since they decide which meshes there are.
 func (m *model) runSteps(ctx context.Context) error {
 	m.attached = map[string]bundle.Attachments{}
+	if err := m.Prepare(ctx, compressesAll(m.source.rules, &m.settings.Writing)); err != nil {
+		return err
+	}
 	if err := m.runSceneSteps(ctx); err != nil {
 		return err
 	}

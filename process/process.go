@@ -10,16 +10,11 @@ package process
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/scenebatch/scenebatch/diag"
-	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
@@ -78,16 +73,16 @@ type run struct {
 
 	tree     *tree
 	settings *settings
+	listings listings
 
 	mu     sync.Mutex
 	state  *state
 	report Report
-	// folders holds every folder in which a change may matter.
-	folders map[string]bool
+	// inputs are the files that were read or looked for.
+	inputs []string
 }
 
 func (r *run) all(ctx context.Context) (*Report, error) {
-	r.folders = map[string]bool{}
 	r.report = Report{Processed: []Processed{}, Failed: []Failure{}, Removed: []string{}, Messages: []diag.Message{}}
 	if err := checkPlaces(r.sources, r.output); err != nil {
 		return nil, err
@@ -120,6 +115,11 @@ func (r *run) all(ctx context.Context) (*Report, error) {
 func (r *run) survey(ctx context.Context) (err error) {
 	if r.settings, err = readSettings(r.root(), r.Options); err != nil {
 		return err
+	}
+	for _, path := range []string{r.settings.path, r.settings.ViewsFile()} {
+		if path != "" {
+			r.noteInput(path)
+		}
 	}
 	if r.tree, err = r.findSources(ctx); err != nil {
 		return err
@@ -198,45 +198,4 @@ func (r *run) processAll(ctx context.Context, stale []*source) error {
 		saved = time.Now()
 		return r.state.save()
 	})
-}
-
-// departed returns the sources that the output knows and the tree has lost.
-func (r *run) departed() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.state.Sources)), func(name string) bool {
-		return r.tree.partial || r.tree.byName[name] != nil
-	})
-}
-
-// unsettle forgets what a source's folder holds. If the folder has lost its
-// manifest, that knowledge is all that tells our files from others, so they go too.
-func (r *run) unsettle(ctx context.Context, name string) {
-	if old := r.state.Sources[name]; old != nil && len(old.Outputs) > 0 {
-		_ = assetdir.Read(ctx, r.folderOf(name), func(f assetdir.Folder) error { // Writing reports what is still wrong.
-			if !f.LostManifest() {
-				return nil
-			}
-			for _, output := range old.Outputs {
-				os.Remove(f.Path(filepath.Base(output.Path)))
-			}
-			return nil
-		})
-	}
-	r.state.put(name, &record{})
-}
-
-func (r *run) remove(ctx context.Context, departed []string) error {
-	for _, name := range departed {
-		existed, err := removeFolder(ctx, r.folderOf(name), r.output)
-		switch err = errors.Join(err, os.RemoveAll(memoFolder(r.output, name))); {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
-			r.fail(name, fmt.Errorf("the output of %s could not be removed: %w", name, err))
-			continue
-		case existed:
-			r.report.Removed = append(r.report.Removed, name)
-		}
-		r.state.put(name, nil)
-	}
-	return nil
 }

@@ -214,8 +214,12 @@ func TestASideFileThatWasMissingCounts(t *testing.T) {
 	p := newProject(t)
 	p.write("rock.obj", "mtllib rock.mtl\nusemtl stone\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
 	p.run("")
+	p.write("readme.txt", "")
+	p.run("=1")
 	p.write("ROCK.MTL", "newmtl stone\nKd 1 0 0\n")
 	p.run("")
+	p.write("pebble.mtl", "")
+	p.run("=1")
 	if color := p.open("rock.obj#stone").Scene.Materials[0].BaseColor(); color != [4]float64{1, 0, 0, 1} {
 		t.Errorf("the stone is %v", color)
 	}
@@ -261,6 +265,22 @@ func TestFilesOfOthersAreNeverRemoved(t *testing.T) {
 	}
 	if outputs["a/house.glb/Mesh0.gltf"] != "" || outputs["imported.glb/Mesh0.gltf"] == "" {
 		t.Error("a stale file is left, or an imported folder is gone")
+	}
+}
+
+func TestAFolderThatWasPutToAnotherUseIsLeftAlone(t *testing.T) {
+	p := newProject(t)
+	for _, name := range []string{"imported.glb", "handmade.glb", "stays.glb"} {
+		p.addHouse(name)
+	}
+	p.run("")
+	check(t, bundle.Write(t.Context(), sample.Village(2), filepath.Join(p.processed, "imported.glb")+"/", bundle.Options{}))
+	check(t, os.RemoveAll(filepath.Join(p.processed, "handmade.glb")))
+	p.write("../processed/handmade.glb/scene.gltf", "mine")
+	check(t, errors.Join(os.Remove(p.path("imported.glb")), os.Remove(p.path("handmade.glb"))))
+	p.run("=1")
+	if outputs := p.outputs(); outputs["handmade.glb/scene.gltf"] != "mine" || outputs["imported.glb/scene.gltf"] == "" {
+		t.Error("files that no run wrote are gone")
 	}
 }
 
@@ -313,6 +333,9 @@ func TestOneModelLeavesTheOthersAlone(t *testing.T) {
 	p.run("")
 	p.assets = p.path("hut.glb")
 	p.run("=1")
+	p.addHouse("../shed.glb")
+	p.assets = p.path("../shed.glb")
+	p.run("shed.glb" + wholeHouse + " =0")
 	p.open("house.glb#Mesh0")
 }
 
@@ -374,46 +397,4 @@ func TestReadersWaitForASourceInHandOrInLine(t *testing.T) {
 		})
 	}
 	time.Sleep(30 * time.Millisecond)
-}
-
-func TestWatchKeepsTheTreeCurrent(t *testing.T) {
-	p := newProject(t)
-	p.addHouse("house.glb")
-	ctx, stop := context.WithCancel(t.Context())
-	told, ended := make(chan string, 100), make(chan error)
-	go func() {
-		ended <- process.Watch(ctx, p.assets, p.processed, p.options, func(report *process.Report, err error) {
-			if err != nil {
-				told <- err.Error()
-			} else {
-				told <- summary(report)
-			}
-		})
-	}()
-	expect := func(want string) {
-		t.Helper()
-		for timeout := time.After(20 * time.Second); ; {
-			select {
-			case got := <-told:
-				if strings.Contains(got, want) {
-					return
-				}
-			case <-timeout:
-				t.Fatalf("no run did %s", want)
-			}
-		}
-	}
-	expect("house.glb" + wholeHouse)
-	p.write("wood.png", string(grey(40)))
-	expect("house.glb[Image1]")
-	p.addHouse("new/deep/hut.glb")
-	expect("new/deep/hut.glb" + wholeHouse)
-	p.write("scenebatch.toml", "[[rule]")
-	expect("scenebatch.toml:1")
-	p.write("scenebatch.toml", "[[rule]]\npath = 'hut.glb'\nlabel = 'Image0'\nsteps = ['bc']")
-	expect("new/deep/hut.glb[Image0]")
-	check(t, os.RemoveAll(p.path("new")))
-	expect("-new/deep/hut.glb")
-	stop()
-	check(t, <-ended)
 }

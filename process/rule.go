@@ -15,6 +15,7 @@ import (
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/meshlet"
+	"github.com/scenebatch/scenebatch/scene"
 )
 
 // rule is a [[rule]] table: which sub-assets, their steps, and the steps' parameters.
@@ -136,16 +137,30 @@ func (r *rule) selects(asset bundle.SubAsset) bool {
 		(r.Name == "" || asset.Name != "" && marks.MatchName(r.Name, asset.Name))
 }
 
+// speaksOf reports whether the rule has a step for a type, or says that there shall be none.
+func (r *rule) speaksOf(t Type) bool {
+	return len(r.steps) == 0 || slices.ContainsFunc(r.steps, func(step *Step) bool { return step.Takes == t })
+}
+
 // ruleFor returns the most specific rule that has something to say about a
 // sub-asset, the last of equals, or nil.
 func ruleFor(rules []*rule, asset bundle.SubAsset) (best *rule) {
 	for _, r := range rules {
-		speaks := len(r.steps) == 0 || len(r.stepsFor(typeOf(asset))) > 0
-		if speaks && r.selects(asset) && (best == nil || slices.Compare(r.specificity(), best.specificity()) >= 0) {
+		if r.speaksOf(typeOf(asset)) && r.selects(asset) && (best == nil || slices.Compare(r.specificity(), best.specificity()) >= 0) {
 			best = r
 		}
 	}
 	return best
+}
+
+// compressesAll reports whether every mesh is compressed, whatever its label and name.
+func compressesAll(rules []*rule, defaults *bundle.Options) bool {
+	plain := func(r *rule) bool { return !r.treatment(Mesh, defaults).Vertices.Compress }
+	exception := func(r *rule) bool {
+		only := cmp.Or(r.Type, typeOfLabel(r.Label), Mesh)
+		return (r.Label != "" || r.Name != "") && only == Mesh && r.speaksOf(Mesh) && plain(r)
+	}
+	return !plain(ruleFor(rules, bundle.SubAsset{Kind: scene.KindMesh, Label: "Mesh"})) && !slices.ContainsFunc(rules, exception)
 }
 
 const wildcards = "*?[]{}"
@@ -171,13 +186,17 @@ func (r *rule) specificity() []int {
 }
 
 // matchPath matches as .gitignore does: a pattern without a slash at any depth,
-// and a folder for all that lies in it.
+// and a folder for all that lies in it. A name with brackets also matches itself.
 func matchPath(pattern, name string) bool {
-	pattern = strings.TrimSuffix(marks.Fold(pattern), "/")
-	if !strings.Contains(pattern, "/") {
+	pattern, name = strings.TrimSuffix(marks.Fold(pattern), "/"), marks.Fold(name)
+	anywhere := !strings.Contains(pattern, "/")
+	pattern = strings.TrimPrefix(path.Clean(pattern), "/")
+	if at := strings.Index("/"+name+"/", "/"+pattern+"/"); at == 0 || at > 0 && anywhere {
+		return true
+	}
+	if anywhere {
 		pattern = "**/" + pattern
 	}
-	pattern = strings.TrimPrefix(path.Clean(pattern), "/")
 	return marks.MatchPath(pattern, name) || marks.MatchPath(pattern+"/**", name)
 }
 

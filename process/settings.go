@@ -10,6 +10,7 @@ import (
 
 	"github.com/goccy/go-json"
 
+	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -59,11 +60,15 @@ func readSettings(root string, options Options) (s *settings, err error) {
 	if s.recipe, err = recipeOf(s.Options); err != nil {
 		return nil, err
 	}
-	return s, errors.Join(s.Validate(), s.compile(s.path, s.rules))
+	return s, s.compile(s.path, s.rules)
 }
 
 func recipeOf(options pipeline.Options) (string, error) {
-	var recipe []byte
+	// The views are the one path whose content counts.
+	recipe := []byte(options.ViewSource)
+	if path := options.ViewsFile(); path != "" {
+		recipe, _ = os.ReadFile(path) // batching reports a file that is missing
+	}
 	for setting := range options.Settings() {
 		// Paths say where to look or to report, and differ with the working directory.
 		if setting.IsPath || setting.Value.IsZero() {
@@ -75,7 +80,7 @@ func recipeOf(options pipeline.Options) (string, error) {
 		}
 		recipe = fmt.Appendf(recipe, "%s=%s\n", setting.Name, value)
 	}
-	return string(recipe), options.Validate()
+	return assetdir.Hash(recipe), options.Validate()
 }
 
 func (s *settings) compile(file string, rules []*rule) error {

@@ -36,6 +36,9 @@ type source struct {
 
 // examine finds the rules of s, and whether its folder is current.
 func (r *run) examine(s *source) {
+	if s.sidecar != "" {
+		r.noteInput(s.sidecar)
+	}
 	if s.rules, s.err = r.settings.rulesFor(s); s.err != nil {
 		return
 	}
@@ -49,32 +52,40 @@ func (r *run) examine(s *source) {
 	if record == nil || record.Recipe != s.recipe || len(record.Selected) != len(s.rules) {
 		return
 	}
-	renewed := false
-	hold := func(stamps []stamp, folder string) bool {
-		for i := range stamps {
-			same, fresh := stamps[i].holds(folder)
-			if renewed = renewed || fresh; !same {
-				return false
-			}
-		}
-		return true
+	missed := !slices.ContainsFunc(record.Misses, func(m miss) bool { return !m.holds(s.root, &r.listings) })
+	if s.current = missed && r.hold(record.Inputs, s.root) && r.hold(record.Outputs, r.folderOf(s.name)); !s.current {
+		return
 	}
-	if s.current = hold(record.Inputs, s.root) && hold(record.Outputs, r.folderOf(s.name)); s.current {
-		s.record = record
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.state.dirty = r.state.dirty || renewed
-		for _, input := range record.Inputs {
-			r.noteInput(input.in(s.root), input.Folder)
-		}
+	s.record = record
+	for _, input := range record.Inputs {
+		r.noteInput(within(s.root, input.Path))
+	}
+	for _, miss := range record.Misses {
+		r.noteInput(within(s.root, miss.Path))
 	}
 }
 
-func (r *run) noteInput(path string, isFolder bool) {
-	if !isFolder {
-		path = filepath.Dir(path)
+// hold reports whether all the files still have their content.
+func (r *run) hold(stamps []stamp, folder string) bool {
+	for i := range stamps {
+		same, renewed := stamps[i].holds(folder)
+		if !same {
+			return false
+		}
+		if renewed {
+			r.mu.Lock()
+			r.state.dirty = true
+			r.mu.Unlock()
+		}
 	}
-	r.folders[path] = true
+	return true
+}
+
+// noteInput has a watch look out for a file, which need not exist.
+func (r *run) noteInput(path string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.inputs = append(r.inputs, path)
 }
 
 // process makes the folder of s. Readers wait from before the source is read.
@@ -87,17 +98,8 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 	defer claim.Release()
 	claim.Source = s.name
 
-	result, start := &record{Recipe: s.recipe}, time.Now()
-	options := r.settings.Options
-	options.Claim, options.Progress = claim, nil
-	options.Observe = func(path string, data []byte) {
-		input := stampInput(s.root, path, data, start)
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		result.Inputs = append(result.Inputs, input)
-		r.noteInput(path, input.Folder)
-	}
-	work, err := pipeline.Begin(ctx, s.path, folder+string(filepath.Separator), options)
+	result := &record{Recipe: s.recipe}
+	work, err := r.read(ctx, s, claim, result)
 	if err != nil {
 		return nil, naming(s.path, err)
 	}
@@ -113,6 +115,27 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 	claim.Release()
 	result.Outputs, err = stampOutputs(ctx, folder)
 	return result, errors.Join(err, m.memo.forgetUnused())
+}
+
+// read begins the work on s, and notes in result which files that took.
+func (r *run) read(ctx context.Context, s *source, claim *bundle.Claim, result *record) (*pipeline.Work, error) {
+	var mu sync.Mutex
+	options, start := r.settings.Options, time.Now()
+	options.Claim, options.Progress = claim, nil
+	options.Observe = func(path string, data []byte) {
+		r.noteInput(path)
+		input := stampInput(s.root, path, data, start)
+		mu.Lock()
+		defer mu.Unlock()
+		result.Inputs = append(result.Inputs, input)
+	}
+	options.Missed = func(path string, alike []string) {
+		r.noteInput(path)
+		mu.Lock()
+		defer mu.Unlock()
+		result.Misses = append(result.Misses, miss{relative(s.root, path), alike})
+	}
+	return pipeline.Begin(ctx, s.path, r.folderOf(s.name)+string(filepath.Separator), options)
 }
 
 // naming makes sure that an error starts with the file that it is about.

@@ -1,9 +1,7 @@
 package process
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
@@ -11,9 +9,8 @@ import (
 
 // A stamp remembers a file's content, and how to tell without reading it that this is unchanged.
 type stamp struct {
-	Path   string `json:"path"`
-	Hash   string `json:"hash"`
-	Folder bool   `json:"folder,omitempty"`
+	Path string `json:"path"`
+	Hash string `json:"hash"`
 	// Status is zero where it cannot vouch for the content.
 	Status status `json:"status"`
 }
@@ -26,74 +23,50 @@ type status [3]int64
 // was read may change again and keep its times.
 const coarsestClock = 2 * time.Second
 
-func (s status) changedAfter(t time.Time) bool { return max(s[1], s[2]) > t.UnixNano() }
-
 // trusted returns s if it vouches for what was read after a moment, and otherwise zero.
 func (s status) trusted(read time.Time) status {
-	if s.changedAfter(read.Add(-coarsestClock)) {
+	if max(s[1], s[2]) > read.Add(-coarsestClock).UnixNano() {
 		return status{}
 	}
 	return s
 }
 
-// stampInput stamps a file that was read after start, or with nil data a folder that was searched.
+// stampInput stamps a file that was read after start.
 func stampInput(root, path string, data []byte, start time.Time) stamp {
-	s := stamp{Path: relative(root, path), Hash: assetdir.Hash(data), Folder: data == nil}
 	current, _ := statusOf(path) // zero is the right answer for a file that is gone
-	if s.Status = current.trusted(start); s.Folder {
-		// The search may have missed a name that this listing has.
-		const tick = 20 * time.Millisecond
-		if s.Hash, _ = hashOf(path); current.changedAfter(start.Add(-tick)) {
-			s.Hash = ""
-		}
-	}
-	return s
+	return stamp{Path: relative(root, path), Hash: assetdir.Hash(data), Status: current.trusted(start)}
 }
 
 func relative(root, path string) string {
 	root, _ = filepath.Abs(root)
 	path, _ = filepath.Abs(path)
-	if within, err := filepath.Rel(root, path); err == nil {
-		return filepath.ToSlash(within)
+	if below, err := filepath.Rel(root, path); err == nil {
+		return filepath.ToSlash(below)
 	}
 	return path
 }
 
-func (s *stamp) in(folder string) string {
-	if filepath.IsAbs(s.Path) {
-		return s.Path
+// within undoes relative.
+func within(root, path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
-	return filepath.Join(folder, s.Path)
+	return filepath.Join(root, path)
 }
 
 // holds reports whether the file has the stamp's content, and whether it has
 // renewed the stamp's status to find that out sooner next time.
 func (s *stamp) holds(folder string) (same, renewed bool) {
-	path := s.in(folder)
+	path := within(folder, s.Path)
 	current, err := statusOf(path)
 	if err != nil || current == s.Status {
 		return err == nil, false
 	}
 	now := time.Now()
-	if hash, err := hashOf(path); err != nil || hash != s.Hash {
+	if hash, err := assetdir.HashFile(path); err != nil || hash != s.Hash {
 		return false, false
 	}
 	old := s.Status
 	s.Status = current.trusted(now)
 	return true, s.Status != old
-}
-
-// hashOf takes the names in a folder for its content.
-func hashOf(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		return assetdir.HashFile(path)
-	}
-	entries, err := os.ReadDir(path)
-	var names []byte
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name()+"/"...)
-		}
-	}
-	return assetdir.Hash(names), err
 }

@@ -36,8 +36,9 @@ type state struct {
 type record struct {
 	// Recipe stands for the tool, the settings and the rules.
 	Recipe string `json:"recipe,omitempty"`
-	// Inputs lie relative to the sources, and Outputs in the folder.
+	// Inputs and Misses lie relative to the sources, and Outputs in the folder.
 	Inputs  []stamp `json:"inputs,omitempty"`
+	Misses  []miss  `json:"misses,omitempty"`
 	Outputs []stamp `json:"outputs,omitempty"`
 	// Selected holds the types that each of the source's rules found in it.
 	Selected []typeSet `json:"selected,omitempty"`
@@ -114,18 +115,21 @@ func decodeState(text []byte) (*state, error) {
 func recoverState(ctx context.Context, output string) *state {
 	s := &state{Version: stateVersion, Sources: map[string]*record{}, dirty: true}
 	for _, found := range modeltree.Walk(ctx, output, "").Models {
-		if !assetdir.Is(found.Path) {
-			continue
+		if assetdir.Is(found.Path) && sourceOf(ctx, found.Path) == found.Name {
+			s.Sources[found.Name] = new(record)
 		}
-		_ = assetdir.Read(ctx, found.Path, func(f assetdir.Folder) error { // a folder that cannot be read is left alone
-			root, err := f.Find(assetdir.RootLabel)
-			if root.Source == found.Name {
-				s.Sources[found.Name] = new(record)
-			}
-			return err
-		})
 	}
 	return s
+}
+
+// sourceOf returns the source that an asset folder was processed from, if any.
+func sourceOf(ctx context.Context, path string) string {
+	var root assetdir.Asset
+	_ = assetdir.Read(ctx, path, func(f assetdir.Folder) (err error) { // a folder that cannot be read is left alone
+		root, err = f.Find(assetdir.RootLabel)
+		return err
+	})
+	return root.Source
 }
 
 // put sets a source's record, or with nil forgets the source.

@@ -8,10 +8,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/marks"
@@ -26,6 +26,7 @@ const sidecarEnding = "." + pipeline.SettingsName
 type tree struct {
 	sources []*source
 	byName  map[string]*source
+	folders []string // that were searched
 	// partial is set for a single model, which says nothing of the others.
 	partial  bool
 	messages []diag.Message
@@ -49,38 +50,58 @@ func (r *run) folderOf(name string) string {
 }
 
 func (r *run) findSources(ctx context.Context) (*tree, error) {
-	t := &tree{byName: map[string]*source{}, partial: isModel(r.sources)}
-	found := r.walk(ctx)
-	for _, folder := range found.Folders {
-		r.folders[folder] = true
-	}
-	if r.settings.path != "" {
-		r.noteInput(r.settings.path, false)
-	}
-	sidecars := map[string]string{}
-	for _, name := range found.Settings {
-		if owner, ok := strings.CutSuffix(marks.Fold(name), sidecarEnding); ok {
-			sidecars[owner] = filepath.Join(r.root(), filepath.FromSlash(name))
-		}
-	}
-	unowned, root := maps.Clone(sidecars), r.root()
+	found, root := r.walk(ctx), r.root()
+	t := &tree{byName: map[string]*source{}, folders: found.Folders, partial: isModel(r.sources)}
+	sidecars, messages := findSidecars(root, found)
 	for _, model := range found.Models {
-		folded := marks.Fold(model.Name)
-		delete(unowned, folded)
 		switch {
 		case r.settings.excludes(model.Name) || model.Skipped != "":
 		case model.Err != nil:
 			// Its sources would pass for deleted ones.
 			return nil, fmt.Errorf("%w; nothing was changed", model.Err)
 		default:
-			s := &source{name: model.Name, path: model.Path, root: root, sidecar: sidecars[folded]}
+			s := &source{name: model.Name, path: model.Path, root: root, sidecar: sidecars[model.Name]}
 			t.sources, t.byName[s.name] = append(t.sources, s), s
 		}
 	}
-	for _, path := range slices.Sorted(maps.Values(unowned)) {
-		t.messages = append(t.messages, diag.Message{ID: unmatchedID, File: path, Text: "these rules have no source beside them", Remedy: "rename or delete the file"})
-	}
+	t.messages = messages
 	return t, ctx.Err()
+}
+
+// findSidecars returns the file of each model's own rules, and warns of rules that no model gets.
+// Letter case counts only where it tells two models apart.
+func findSidecars(root string, found *modeltree.Tree) (sidecars map[string]string, messages []diag.Message) {
+	sidecars = map[string]string{}
+	if len(found.Settings) == 0 {
+		return sidecars, nil
+	}
+	models := map[string][]string{}
+	for _, model := range found.Models {
+		folded := marks.Fold(model.Name) + sidecarEnding
+		models[folded] = append(models[folded], model.Name)
+	}
+	for _, name := range found.Settings {
+		folded, file := marks.Fold(name), filepath.Join(root, filepath.FromSlash(name))
+		owners := models[folded]
+		if exact := slices.IndexFunc(owners, func(owner string) bool { return strings.HasPrefix(name, owner) }); exact >= 0 {
+			owners = owners[exact : exact+1]
+		}
+		for _, owner := range owners {
+			sidecars[owner] = file
+		}
+		switch {
+		case owners == nil && strings.HasSuffix(folded, sidecarEnding):
+			messages = append(messages, diag.Message{ID: unmatchedID, File: file, Text: "these rules have no source beside them", Remedy: "rename or delete the file"})
+		case strings.HasSuffix(folded, "/"+pipeline.SettingsName) && holdsRules(file):
+			messages = append(messages, diag.Message{ID: unmatchedID, File: file, Text: "rules are not read from a subfolder", Remedy: "move them to the top of the tree, and give them a path"})
+		}
+	}
+	return sidecars, messages
+}
+
+func holdsRules(path string) bool {
+	text, _ := os.ReadFile(path) // the run does not depend on it
+	return regexp.MustCompile(`(?im)^\x{feff}?\s*\[\[\s*rule\s*\]\]`).Match(text)
 }
 
 func (r *run) walk(ctx context.Context) *modeltree.Tree {
@@ -138,7 +159,7 @@ func isBelow(path string, folder fs.FileInfo) bool {
 func (r *run) checkSameTree() error {
 	known := func(s *source) bool { return r.state.Sources[s.name] != nil }
 	switch {
-	case r.Force:
+	case r.Force, r.tree.partial:
 	case len(r.tree.sources) == 0:
 		return fmt.Errorf("%s holds no model that ends in %s, so %s was left as it is; check the path, or pass --force to empty the output",
 			r.sources, strings.Join(modeltree.Endings, ", "), r.output)
@@ -156,25 +177,4 @@ func (r *run) holdsOutputs() bool {
 		}
 	}
 	return false
-}
-
-// removeFolder deletes our files from an asset folder, and the folders that this leaves empty.
-func removeFolder(ctx context.Context, folder, output string) (existed bool, err error) {
-	defer prune(folder, output)
-	claim, err := bundle.ClaimFolder(ctx, folder)
-	if err != nil {
-		return false, err
-	}
-	defer claim.Release()
-	return assetdir.Is(folder), claim.Remove()
-}
-
-// prune removes folder and those above it in output, as far as they are empty.
-func prune(folder, output string) {
-	for dir := folder; dir != filepath.Clean(output) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		// A link to a folder is the user's, and removing it would succeed.
-		if info, err := os.Lstat(dir); err == nil && (!info.IsDir() || os.Remove(dir) != nil) {
-			return
-		}
-	}
 }

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/scenebatch/scenebatch/internal/confine"
 )
 
 const (
@@ -23,11 +26,12 @@ const (
 // ctx ends. It calls done after the first run and after each that had something to
 // do or a new error to tell. Only an error of the first run ends it early.
 func Watch(ctx context.Context, sources, output string, options Options, done func(*Report, error)) error {
-	watcher, err := fsnotify.NewWatcher()
+	events, err := fsnotify.NewWatcher()
 	if err != nil {
 		return fmt.Errorf("cannot watch %s: %w", sources, err)
 	}
-	defer watcher.Close()
+	defer events.Close()
+	watcher := &watcher{events, map[string]fs.FileInfo{}}
 	var told string
 	for first := true; ; first = false {
 		r := &run{Options: options, sources: sources, output: output}
@@ -43,12 +47,12 @@ func Watch(ctx context.Context, sources, output string, options Options, done fu
 			told = troubles
 			done(report, err)
 		}
-		added, watchErr := watchFolders(watcher, r.folders)
+		added, watchErr := watcher.cover(r.folders())
 		if watchErr != nil {
 			return watchErr
 		}
 		// What changed in a folder before it was watched gave no event.
-		if !added && !awaitChange(ctx, watcher, err != nil) {
+		if !added && !watcher.awaitChange(ctx, err != nil) {
 			return nil
 		}
 	}
@@ -71,27 +75,62 @@ func troublesOf(report *Report, err error) string {
 	return text
 }
 
-func watchFolders(watcher *fsnotify.Watcher, folders map[string]bool) (added bool, err error) {
-	before := watcher.WatchList()
-	slices.Sort(before)
-	for folder := range folders {
-		// A folder is watched under one name, however many links lead to it.
-		folder, err := filepath.EvalSymlinks(folder)
-		if err == nil {
-			folder, err = filepath.Abs(folder)
-		}
-		if _, watched := slices.BinarySearch(before, folder); err == nil && !watched {
-			err = watcher.Add(folder)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return false, fmt.Errorf("cannot watch %s: %w", folder, err)
+// folders returns those in which a change may matter, each under its one real name.
+func (r *run) folders() map[string]fs.FileInfo {
+	paths := []string{r.root()}
+	if r.tree != nil {
+		paths = append(paths, r.tree.folders...)
+	}
+	for _, input := range r.inputs {
+		paths = append(paths, filepath.Dir(input))
+		// An edit to a linked file shows only where that lies.
+		if info, err := os.Lstat(input); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			if target, err := filepath.EvalSymlinks(input); err == nil {
+				paths = append(paths, filepath.Dir(target))
+			}
 		}
 	}
-	return len(watcher.WatchList()) > len(before), nil
+	slices.Sort(paths)
+	folders := map[string]fs.FileInfo{}
+	for _, path := range slices.Compact(paths) {
+		if path, err := confine.Resolve(path); err == nil {
+			if info, err := os.Stat(path); err == nil {
+				folders[path] = info
+			}
+		}
+	}
+	return folders
+}
+
+// watcher knows which folder each watch is on, since a watch follows a folder that is moved.
+type watcher struct {
+	*fsnotify.Watcher
+	folders map[string]fs.FileInfo
+}
+
+// cover watches folders and no others, and reports whether any was not watched before.
+func (w *watcher) cover(folders map[string]fs.FileInfo) (added bool, err error) {
+	for _, path := range w.WatchList() {
+		if !os.SameFile(folders[path], w.folders[path]) {
+			_ = w.Remove(path) // It may have gone with its folder.
+		}
+	}
+	w.folders = folders
+	kept := w.WatchList()
+	slices.Sort(kept)
+	for path := range folders {
+		if _, watched := slices.BinarySearch(kept, path); watched {
+			continue
+		}
+		if err := w.Add(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return false, fmt.Errorf("cannot watch %s: %w", path, err)
+		}
+	}
+	return len(w.WatchList()) > len(kept), nil
 }
 
 // awaitChange returns after a change and the pause that follows it, or false once ctx ends.
-func awaitChange(ctx context.Context, watcher *fsnotify.Watcher, retry bool) bool {
+func (w *watcher) awaitChange(ctx context.Context, retry bool) bool {
 	var quiet, overdue <-chan time.Time
 	if retry {
 		overdue = time.After(retryTime)
@@ -104,8 +143,8 @@ func awaitChange(ctx context.Context, watcher *fsnotify.Watcher, retry bool) boo
 			return true
 		case <-overdue:
 			return true
-		case <-watcher.Errors: //nolint:errcheck // Events were lost, which a run makes up for.
-		case <-watcher.Events:
+		case <-w.Errors: //nolint:errcheck // Events were lost, which a run makes up for.
+		case <-w.Events:
 		}
 		if quiet = time.After(quietTime); overdue == nil {
 			overdue = time.After(longestWait)

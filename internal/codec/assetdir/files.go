@@ -73,6 +73,9 @@ func (s *Stage) Reuse(label, key, ending string) (Asset, bool) {
 	return asset, true
 }
 
+// Published returns the asset that has a label in the published folder, or a zero one.
+func (s *Stage) Published(label string) Asset { return s.oldAssets[label] }
+
 // Changed reports whether an asset's files differ from those published under its label.
 func (s *Stage) Changed(asset Asset) bool {
 	old := s.oldAssets[asset.Label]

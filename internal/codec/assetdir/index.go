@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/goccy/go-json"
+	"golang.org/x/text/unicode/norm"
 )
 
 // The index is a hash table with linear probing, from labels and names to records
@@ -108,12 +109,22 @@ func searchIndex(index, manifest io.ReaderAt, manifestSize int64, key string) ([
 var ErrNoSuchAsset = errors.New("no such sub-asset")
 
 // Select returns the asset that key stands for: a label, else a name, else a type
-// and a name as in "mesh:Door". A name must be that of one asset only.
+// and a name as in "mesh:Door". A name must be that of one asset only. Letter case
+// and the form of accents count only where something has exactly that spelling.
 func Select(assets []Asset, key string) (Asset, error) {
+	asset, err := selectBy(assets, key, func(text string) bool { return text == key })
+	if !errors.Is(err, ErrNoSuchAsset) {
+		return asset, err
+	}
+	composed := norm.NFC.String(key)
+	return selectBy(assets, key, func(text string) bool { return strings.EqualFold(norm.NFC.String(text), composed) })
+}
+
+func selectBy(assets []Asset, key string, isKey func(string) bool) (Asset, error) {
 	for _, matches := range []func(Asset) bool{
-		func(a Asset) bool { return a.Label == key },
-		func(a Asset) bool { return a.Name != "" && a.Name == key },
-		func(a Asset) bool { return a.Name != "" && a.kind()+":"+a.Name == key },
+		func(a Asset) bool { return isKey(a.Label) },
+		func(a Asset) bool { return a.Name != "" && isKey(a.Name) },
+		func(a Asset) bool { return a.Name != "" && isKey(a.kind()+":"+a.Name) },
 	} {
 		first := slices.IndexFunc(assets, matches)
 		if first < 0 {

@@ -118,18 +118,19 @@ func (f Folder) Manifest() (Manifest, error) {
 	return readManifest(f.dir)
 }
 
-// Find is [Select], in a time that does not grow with the number of assets.
+// Find is [Select]. For a key that is spelt exactly, the time does not grow with the number of assets.
 func (f Folder) Find(key string) (Asset, error) {
-	candidates, err := f.candidates(key)
-	if err != nil {
-		// Version control may have changed the manifest's line ends, and so its offsets.
-		manifest, err := f.Manifest()
-		if err != nil {
-			return Asset{}, err
+	if candidates, err := f.candidates(key); err == nil {
+		if asset, err := selectBy(candidates, key, func(text string) bool { return text == key }); !errors.Is(err, ErrNoSuchAsset) {
+			return asset, err
 		}
-		candidates = manifest.Assets
 	}
-	return Select(candidates, key)
+	// Version control may also have changed the manifest's line ends, and so its offsets.
+	manifest, err := f.Manifest()
+	if err != nil {
+		return Asset{}, err
+	}
+	return Select(manifest.Assets, key)
 }
 
 func (f Folder) candidates(key string) ([]Asset, error) {
