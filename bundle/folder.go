@@ -118,6 +118,11 @@ func (w *folderWriter) fill(ctx context.Context, output *Output) error {
 		}
 	}
 	output.Scene, output.Rounding = w.scene, w.rounding
+	return w.stage.Seal(ctx, w.account(output))
+}
+
+// account adds up the entries in output, and returns their records.
+func (w *folderWriter) account(output *Output) []assetdir.Asset {
 	records := make([]assetdir.Asset, len(w.entries))
 	for i, e := range w.entries {
 		records[i], output.Messages = e.record, append(output.Messages, e.messages...)
@@ -128,7 +133,7 @@ func (w *folderWriter) fill(ctx context.Context, output *Output) error {
 			output.Size += file.Size
 		}
 	}
-	return w.stage.Seal(ctx, records)
+	return records
 }
 
 func newFolderWriter(s *scene.Scene, stage *assetdir.Stage, options Options) *folderWriter {

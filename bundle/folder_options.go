@@ -3,7 +3,6 @@ package bundle
 import (
 	"context"
 
-	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -50,32 +49,3 @@ type MeshletLimits struct{ Vertices, Triangles int }
 
 // Attachments holds files by the ending that follows their owner's label, such as ".navmesh".
 type Attachments map[string][]byte
-
-// A Claim is the sole right to write an asset folder. Taken before a source is
-// read, it makes readers and other writers wait for the result. A folder written
-// under a claim keeps any file that scenebatch did not write, rather than refusing it.
-type Claim struct {
-	// Source, if set, is recorded in the manifest.
-	Source string
-
-	stage *assetdir.Stage
-}
-
-// ClaimFolder waits until the folder at path is free, and mends what a killed writer left.
-func ClaimFolder(ctx context.Context, path string) (*Claim, error) {
-	stage, err := assetdir.Begin(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	stage.KeepForeign = true
-	return &Claim{stage: stage}, nil
-}
-
-// PublishedSource returns the Source that the folder was last written with, if any.
-func (c *Claim) PublishedSource() string { return c.stage.Published(assetdir.RootLabel).Source }
-
-// Remove deletes the files that scenebatch wrote, and the folder unless it holds others.
-func (c *Claim) Remove() error { return c.stage.Remove() }
-
-// Release frees the folder. A claim serves for one output.
-func (c *Claim) Release() { c.stage.Close() }

@@ -115,7 +115,7 @@ func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (e
 				t.Materials[i] = t.plan.scene.Material(i)
 			}
 		}
-		if slices.ContainsFunc(steps, func(step *Step) bool { return step.Run != nil && !step.quick }) {
+		if slices.ContainsFunc(steps, (*Step).isOwn) {
 			err = t.model.memo.run(ctx, t, t.model.version(), steps)
 		} else {
 			err = t.run(ctx, steps...)
@@ -225,14 +225,16 @@ func (m *model) selected() []typeSet {
 }
 
 func (m *model) storage(asset bundle.SubAsset) bundle.Treatment {
-	return ruleFor(m.source.rules, asset).treatment(typeOf(asset), &m.settings.Writing)
+	t := ruleFor(m.source.rules, asset).treatment(typeOf(asset), &m.settings.Writing)
+	t.Version = toolVersion()
+	return t
 }
 
 // treatment leaves the steps of an image to the writer, which skips them where it has their result.
 func (m *model) treatment(asset bundle.SubAsset) bundle.Treatment {
 	asset = m.plan.byLabel[asset.Label] // as the rules saw it, should a step have renamed it
 	t, steps := m.storage(asset), m.stepsOf(asset)
-	t.Version, t.Attached = toolVersion(), m.attached[asset.Label]
+	t.Attached = m.attached[asset.Label]
 	if asset.Kind != scene.KindImage || !anyRuns(steps) {
 		return t
 	}

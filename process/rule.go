@@ -91,19 +91,20 @@ func typeOfLabel(label string) Type {
 	return ""
 }
 
+func (r *rule) has(name string) bool {
+	return slices.ContainsFunc(r.steps, func(step *Step) bool { return step.Name == name })
+}
+
 func (r *rule) checkParameters(s *settings) error {
-	has := func(name string) bool {
-		return slices.ContainsFunc(r.steps, func(step *Step) bool { return step.Name == name })
-	}
 	limits := meshlet.Limits{Vertices: r.MeshletVertices, Triangles: r.MeshletTriangles}
 	switch {
-	case has("limit") && r.MaxSize < 1:
+	case r.has("limit") && r.MaxSize < 1:
 		return errors.New(`the step "limit" needs a max-size above zero`)
-	case !has("limit") && r.MaxSize != 0:
+	case !r.has("limit") && r.MaxSize != 0:
 		return errors.New(`max-size is for the step "limit"; add that to the steps`)
-	case !has("quantize") && !has("compress") && r.Precision != 0:
+	case !r.has("quantize") && !r.has("compress") && r.Precision != 0:
 		return errors.New(`precision is for the steps "quantize" and "compress"; add one to the steps`)
-	case !has("meshlets") && limits != meshlet.Limits{}:
+	case !r.has("meshlets") && limits != meshlet.Limits{}:
 		return errors.New(`meshlet-vertices and meshlet-triangles are for the step "meshlets"; add that to the steps`)
 	}
 	options := s.Options

@@ -29,6 +29,7 @@ type source struct {
 	current bool // its folder needs no work
 
 	record   *record
+	previous *record // of an earlier run with the same recipe, or nil
 	redone   []string
 	messages []diag.Message
 	err      error
@@ -52,8 +53,9 @@ func (r *run) examine(s *source) {
 	if record == nil || record.Recipe != s.recipe || len(record.Selected) != len(s.rules) {
 		return
 	}
-	missed := !slices.ContainsFunc(record.Misses, func(m miss) bool { return !m.holds(s.root, &r.listings) })
-	if s.current = missed && r.hold(record.Inputs, s.root) && r.hold(record.Outputs, r.folderOf(s.name)); !s.current {
+	s.previous = record
+	turnedUp := slices.ContainsFunc(record.Misses, func(m miss) bool { return !m.holds(s.root, &r.listings) })
+	if s.current = !turnedUp && r.hold(record.Inputs, s.root) && r.hold(record.Outputs, r.folderOf(s.name)); !s.current {
 		return
 	}
 	s.record = record
@@ -104,11 +106,7 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 		return nil, naming(s.path, err)
 	}
 	m := &model{Work: work, source: s, settings: r.settings, memo: memo{folder: memoFolder(r.output, s.name)}}
-	if err = m.runSteps(ctx); err == nil {
-		result.Selected = m.selected()
-		s.redone, err = work.Write(ctx, m.treatment)
-	}
-	if err != nil {
+	if s.redone, err = r.write(ctx, m, claim, result); err != nil {
 		return nil, naming(s.path, err)
 	}
 	s.messages = slices.Concat(work.Messages(), diag.In(s.path, m.messages))
@@ -136,6 +134,26 @@ func (r *run) read(ctx context.Context, s *source, claim *bundle.Claim, result *
 		result.Misses = append(result.Misses, miss{relative(s.root, path), alike})
 	}
 	return pipeline.Begin(ctx, s.path, r.folderOf(s.name)+string(filepath.Separator), options)
+}
+
+// write does as little as brings the folder up to date, and completes result.
+func (r *run) write(ctx context.Context, m *model, claim *bundle.Claim, result *record) (redone []string, err error) {
+	images := indexImages(m.Scene.Images)
+	hash, err := m.hashShape(ctx, images)
+	if err != nil {
+		return nil, err
+	}
+	if old := m.source.previous; old != nil && old.Shape.fits(hash, len(m.Scene.Images)) && r.hold(old.Outputs, r.folderOf(m.source.name)) {
+		result.Selected, result.Shape = old.Selected, old.Shape
+		return m.replaceImages(ctx, claim, old.Shape)
+	}
+	if err := m.runSteps(ctx); err != nil {
+		return nil, err
+	}
+	if result.Selected = m.selected(); hash != "" {
+		result.Shape = &shape{hash, images.find(m.Scene.Images)}
+	}
+	return m.Write(ctx, m.treatment)
 }
 
 // naming makes sure that an error starts with the file that it is about.

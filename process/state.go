@@ -42,6 +42,7 @@ type record struct {
 	Outputs []stamp `json:"outputs,omitempty"`
 	// Selected holds the types that each of the source's rules found in it.
 	Selected []typeSet `json:"selected,omitempty"`
+	Shape    *shape    `json:"shape,omitempty"`
 }
 
 func statePath(output string) string { return filepath.Join(output, stateFolder, "state.json") }

@@ -64,9 +64,12 @@ type Step struct {
 	// A built-in step may instead work on all scenes at once, or on how a sub-asset is stored.
 	whole func(work *pipeline.Work, ctx context.Context, spared []int) error
 	store func(*bundle.Treatment, *rule)
-	// quick is set where running again costs less than remembering the result.
-	quick bool
+	// builtIn is set where Run is ours, and so quick and known to look at no image.
+	builtIn bool
 }
+
+// isOwn reports whether the step is a program's own.
+func (step *Step) isOwn() bool { return step.Run != nil && !step.builtIn }
 
 // A Task is one sub-asset in a step. Of Scene, Mesh, Material, Image and Animation
 // the one of its type is set, and is the step's to change. Vertex data and image
@@ -118,7 +121,7 @@ func allSteps(own []Step) ([]Step, error) {
 	steps := []Step{
 		{Name: "batch", Takes: Scene, whole: (*pipeline.Work).Batch},
 		{Name: "bake", Takes: Scene, whole: (*pipeline.Work).Bake},
-		{Name: "tangents", Takes: Mesh, Run: addTangents, quick: true},
+		{Name: "tangents", Takes: Mesh, Run: addTangents, builtIn: true},
 		{Name: "quantize", Takes: Mesh, store: func(t *bundle.Treatment, r *rule) {
 			t.Vertices.Quantize, t.Vertices.Precision = true, cmp.Or(r.Precision, t.Vertices.Precision)
 		}},

@@ -2,6 +2,8 @@ package assetdir
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -11,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
 // Write adds a file. One that has not changed keeps its modification time, so
@@ -76,6 +80,33 @@ func (s *Stage) Reuse(label, key, ending string) (Asset, bool) {
 // Published returns the asset that has a label in the published folder, or a zero one.
 func (s *Stage) Published(label string) Asset { return s.oldAssets[label] }
 
+// ReadPublished returns the content of a file of the published folder.
+func (s *Stage) ReadPublished(name string) ([]byte, error) { return Folder{s.live}.ReadFile(name) }
+
+// Amend seals the stage as the published folder with some of its assets written
+// anew. The files of the others are carried over unread.
+func (s *Stage) Amend(ctx context.Context, written []Asset) error {
+	byLabel := map[string]Asset{}
+	for _, asset := range written {
+		byLabel[asset.Label] = asset
+	}
+	assets := slices.Clone(s.old.Assets)
+	err := parallel.For(ctx, len(assets), func(i int) (err error) {
+		if asset, anew := byLabel[assets[i].Label]; anew {
+			assets[i] = asset
+			return nil
+		}
+		for _, file := range assets[i].Files {
+			err = cmp.Or(err, s.link(file.Name))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.Seal(ctx, assets)
+}
+
 // Changed reports whether an asset's files differ from those published under its label.
 func (s *Stage) Changed(asset Asset) bool {
 	old := s.oldAssets[asset.Label]
@@ -102,8 +133,11 @@ func (s *Stage) intact(file File) bool {
 // link brings a published file into the draft, by copy on a disk without links.
 func (s *Stage) link(name string) error {
 	from := filepath.Join(s.live, name)
+	if os.Link(from, s.Path(name)) == nil {
+		return nil
+	}
 	info, err := os.Stat(from)
-	if err != nil || os.Link(from, s.Path(name)) == nil {
+	if err != nil {
 		return err
 	}
 	if err := s.create(name, func(w io.Writer) error { return copyFile(w, from) }); err != nil {

@@ -25,6 +25,7 @@ type Stage struct {
 	// existing is the innermost folder around ours that we did not have to create.
 	existing string
 
+	old       Manifest
 	oldFiles  map[string]File
 	oldAssets map[string]Asset
 }
@@ -59,12 +60,12 @@ func (s *Stage) start() error {
 	if err := s.mend(); err != nil {
 		return err
 	}
-	old, err := readManifest(s.live)
-	if err != nil && !errors.Is(err, ErrNotAssetFolder) {
+	var err error
+	if s.old, err = readManifest(s.live); err != nil && !errors.Is(err, ErrNotAssetFolder) {
 		return err
 	}
-	s.oldFiles = old.files()
-	for _, asset := range old.Assets {
+	s.oldFiles = s.old.files()
+	for _, asset := range s.old.Assets {
 		s.oldAssets[asset.Label] = asset
 	}
 	return os.Mkdir(s.draft, 0o777)
