@@ -243,3 +243,15 @@ func TestGroupsStayApartWhenBatchedAgain(t *testing.T) {
 		t.Errorf("got %s, of the classes %+v", outline(plan), plan.Classes)
 	}
 }
+
+func TestSmallObjectsThatStayApartSetThePrecisionToo(t *testing.T) {
+	l := sample.NewLevel()
+	hall := l.AddMesh(sample.Box(40.01, 10.01, 40.01), l.AddMaterial("stone", 1, 1, 1, 1))
+	for _, x := range []float64{0.003, 50.003, 1e7, 1e7 + 50} {
+		l.Place(scene.None, "hall", hall, x, 0, 0)
+	}
+	field(l, l.AddMesh(sample.Box(0.2, 0.2, 0.2), l.AddMaterial("glass", 1, 1, 1, 0.5)), 3)
+	if _, plan := verified(t, l.Scene, batching.Options{}); outline(plan) != "[batch_stone_0 2×16 batch_stone_1 2×16]" {
+		t.Error(outline(plan))
+	}
+}

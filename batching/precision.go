@@ -24,25 +24,37 @@ type precision struct {
 }
 
 func (b *batcher) choosePrecision() {
-	spaces := map[int][]*object{}
+	merging, unmarked := map[int][]*object{}, map[int][]*object{} // by space
 	for _, c := range b.classes {
-		spaces[c.Space] = append(spaces[c.Space], c.objects...)
+		merging[c.Space] = append(merging[c.Space], c.objects...)
+	}
+	for i := range b.objects {
+		o := &b.objects[i]
+		if at := &b.places[o.Node]; b.level.Marks[o.Node].Reason == "" && at.scenes != "" {
+			unmarked[at.space] = append(unmarked[at.space], o)
+		}
 	}
 	chosen := map[int]*precision{}
 	for _, c := range b.classes {
 		if chosen[c.Space] == nil {
-			chosen[c.Space] = b.precisionFor(spaces[c.Space])
+			// Where only large objects merge, the small ones beside them show how closely a player looks.
+			typical := min(medianSize(merging[c.Space]), medianSize(unmarked[c.Space]))
+			chosen[c.Space] = b.precisionFor(merging[c.Space], typical)
 		}
 		c.precision = chosen[c.Space]
 	}
 }
 
-func (b *batcher) precisionFor(objects []*object) *precision {
+func medianSize(objects []*object) float64 {
+	return frame.NewSurvey(len(objects), func(i int) *aabb.Box { return &objects[i].box }).ObjectSize
+}
+
+func (b *batcher) precisionFor(objects []*object, typical float64) *precision {
 	bounds := aabb.Empty()
 	for _, o := range objects {
 		bounds.Add(&o.box)
 	}
-	typical := cmp.Or(frame.NewSurvey(len(objects), func(i int) *aabb.Box { return &objects[i].box }).ObjectSize, bounds.Extent())
+	typical = cmp.Or(typical, bounds.Extent())
 	// At 4,096 times an object's size, float32 moves its vertices by a 4,000th of that size at most.
 	reach := min(bounds.Extent(), 4096*typical)
 	near := 1024 * typical

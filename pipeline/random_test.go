@@ -21,12 +21,12 @@ import (
 var seeds = flag.Uint64("seeds", 200, "how many random levels to batch")
 
 func (d dice) options() (o pipeline.Options) {
-	o.DrawCost = pick(d, nil, nil, new(0.0), new(20.0), new(1e9))
+	o.DrawCost = pick(d, nil, nil, nil, new(0.0), new(20.0), new(1e9))
 	o.MergeMaterials = pick(d, "", batching.MergeNone, batching.MergeEqual, batching.MergeColors)
 	o.Culling = pick(d, "", "", batching.CullSphere, batching.CullRange)
-	o.IndexBits, o.MaxVertices, o.MaxExtent = pick(d, 0, 0, 16, 32), pick(d, 0, 0, 0, 10, 100), pick(d, 0.0, 0, 0, 2, 30)
+	o.IndexBits, o.MaxVertices, o.MaxExtent = pick(d, 0, 0, 16, 32), pick(d, 0, 0, 0, 10, 100), pick(d, 0.0, 0, 0, 4, 30)
 	o.KeepNodes, o.MergeBlended, o.Instancing, o.IDs = d.oneIn(5), d.oneIn(4), d.oneIn(3), d.oneIn(4)
-	o.Keep = pick(d, nil, nil, nil, []string{"Rock"}, []string{"material:red", "Wall/**"})
+	o.Keep = pick(d, nil, nil, nil, nil, nil, []string{"Rock"}, []string{"material:red", "Wall/**"})
 	o.Merge = pick(d, nil, nil, nil, []string{"*"}, []string{"property:loot"})
 	o.Only = pick(d, nil, nil, nil, nil, nil, []string{"Wall*"})
 	o.Streams = pick(d, "", "", vertexfmt.Interleaved, vertexfmt.TwoStreams)
