@@ -5,54 +5,20 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/scenebatch/scenebatch/diag"
-	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
-	"github.com/scenebatch/scenebatch/internal/confine"
-	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// SubAsset is an object that has a file of its own in an asset folder.
-type SubAsset struct {
-	Kind  scene.Kind
-	Index int
-	Label string // such as "Mesh0"
-	Name  string
-}
-
-// SubAssets lists the scenes, meshes, materials, images and animations of s.
-func SubAssets(s *scene.Scene) []SubAsset {
-	var list []SubAsset
-	add := func(kind scene.Kind, name func(i int) string) {
-		for i := range s.Len(kind) {
-			list = append(list, SubAsset{kind, i, object{kind, i}.label(), name(i)})
-		}
-	}
-	add(scene.KindRoot, func(i int) string { return s.Roots[i].Name })
-	add(scene.KindMesh, func(i int) string { return s.Meshes[i].Name })
-	add(scene.KindMaterial, func(i int) string { return s.Materials[i].Name() })
-	add(scene.KindImage, func(i int) string { return s.Images[i].Name })
-	add(scene.KindAnimation, func(i int) string { return s.Animations[i].Name })
-	return list
-}
-
-// Extract returns a sub-asset of s as its own file in an asset folder would hold it.
-func Extract(s *scene.Scene, asset SubAsset) *scene.Scene {
-	return newCutter(s).cut(object{asset.Kind, asset.Index}).Scene
-}
-
 // entry is a sub-asset while its files are written.
 type entry struct {
-	object
+	SubAsset
 	Treatment
 	record   assetdir.Asset
 	pack     *gltf.Pack
@@ -67,48 +33,10 @@ type folderWriter struct {
 	stage    *assetdir.Stage
 	root     *entry
 	entries  []*entry // the root first
-	byObject map[object]*entry
+	byKind   map[scene.Kind][]*entry
 	library  *gltf.Library
 	rounding *Rounding
 	advance  func(bytes int)
-}
-
-// stagedFolder is an asset folder that has not replaced the one at path yet.
-type stagedFolder struct {
-	*assetdir.Stage
-	path    string
-	claimed bool // by the caller, who releases it
-}
-
-func (f *stagedFolder) close() {
-	if !f.claimed {
-		f.Close()
-	}
-}
-
-func stageFolder(ctx context.Context, s *scene.Scene, path string, options Options) (*Output, error) {
-	if err := enum.Check("textures", options.Textures); err != nil {
-		return nil, err
-	}
-	if i := slices.IndexFunc(options.Inputs, func(input string) bool { return liesIn(input, path) }); i >= 0 {
-		return nil, fmt.Errorf("%s would be replaced, but it holds the input %s; choose another folder", path, filepath.Base(options.Inputs[i]))
-	}
-	folder := &stagedFolder{path: path, claimed: options.Claim != nil}
-	var err error
-	if folder.claimed {
-		folder.Stage = options.Claim.stage
-	} else if folder.Stage, err = assetdir.Begin(ctx, path); err != nil {
-		return nil, err
-	}
-	output := &Output{Staged: folder.Path(assetdir.RootName), files: atomicfile.NewSet(options.Inputs), folder: folder}
-	if err = folder.Check(); err == nil {
-		err = newFolderWriter(s, folder.Stage, options).fill(ctx, output)
-	}
-	if err != nil {
-		output.Discard()
-		return nil, err
-	}
-	return output, nil
 }
 
 func (w *folderWriter) fill(ctx context.Context, output *Output) error {
@@ -127,7 +55,7 @@ func (w *folderWriter) account(output *Output) []assetdir.Asset {
 	for i, e := range w.entries {
 		records[i], output.Messages = e.record, append(output.Messages, e.messages...)
 		if e != w.root && (e.remade || w.stage.Changed(e.record)) {
-			output.Redone = append(output.Redone, e.record.Label)
+			output.Redone = append(output.Redone, e.Label)
 		}
 		for _, file := range e.record.Files {
 			output.Size += file.Size
@@ -137,19 +65,19 @@ func (w *folderWriter) account(output *Output) []assetdir.Asset {
 }
 
 func newFolderWriter(s *scene.Scene, stage *assetdir.Stage, options Options) *folderWriter {
-	root := &entry{record: assetdir.Asset{Label: assetdir.RootLabel, Type: "root", File: assetdir.RootName}}
+	root := &entry{SubAsset: SubAsset{Label: assetdir.RootLabel}, record: assetdir.Asset{Label: assetdir.RootLabel, Type: "root", File: assetdir.RootName}}
 	if options.Claim != nil {
 		root.record.Source = options.Claim.Source
 	}
 	root.Vertices = options.Vertices
-	w := &folderWriter{scene: s.Clone(), stage: stage, root: root, entries: []*entry{root}, byObject: map[object]*entry{}}
+	w := &folderWriter{scene: s.Clone(), stage: stage, root: root, entries: []*entry{root}, byKind: map[scene.Kind][]*entry{}}
 	for _, asset := range SubAssets(s) {
-		e := &entry{object: object{asset.Kind, asset.Index}, Treatment: Treatment{Vertices: options.Vertices, Textures: options.Textures}}
+		e := &entry{SubAsset: asset, Treatment: Treatment{Vertices: options.Vertices, Textures: options.Textures}}
 		if options.Treat != nil {
 			e.Treatment = options.Treat(asset)
 		}
 		e.record = assetdir.Asset{Label: asset.Label, Type: cmp.Or(e.Type, asset.Kind.String()), Name: asset.Name, File: asset.Label + ".gltf", Steps: e.Steps}
-		w.entries, w.byObject[e.object] = append(w.entries, e), e
+		w.entries, w.byKind[e.Kind] = append(w.entries, e), append(w.byKind[e.Kind], e)
 	}
 	if s.Pinned != nil {
 		root.messages = append(root.messages, diag.Message{
@@ -199,10 +127,10 @@ func (w *folderWriter) write(e *entry, name string, data []byte) error {
 func (w *folderWriter) attach(e *entry, attached Attachments) error {
 	for _, ending := range slices.Sorted(maps.Keys(attached)) {
 		if !strings.HasPrefix(ending, ".") || strings.ContainsAny(ending, `/\`) {
-			return fmt.Errorf("%s: %q is not a file name's ending, such as .navmesh", e.record.Label, ending)
+			return fmt.Errorf("%s: %q is not a file name's ending, such as .navmesh", e.Label, ending)
 		}
-		e.record.Attached = append(e.record.Attached, e.record.Label+ending)
-		if err := w.write(e, e.record.Label+ending, attached[ending]); err != nil {
+		e.record.Attached = append(e.record.Attached, e.Label+ending)
+		if err := w.write(e, e.Label+ending, attached[ending]); err != nil {
 			return err
 		}
 	}
@@ -215,16 +143,16 @@ func (w *folderWriter) writeDocuments(ctx context.Context) error {
 		var p part
 		switch {
 		case e == w.root:
-			p = part{w.scene, everything(w.scene)}
-		case e.kind == scene.KindImage:
+			p = entire(w.scene)
+		case e.Kind == scene.KindImage:
 			return nil
 		default:
-			p = cutter.cut(e.object)
+			p = cutter.cut(e.object())
 			e.record.Needs = w.needs(e, p)
 		}
 		var imageURIs []string
-		for _, i := range p.sources(scene.KindImage) {
-			imageURIs = append(imageURIs, w.byObject[object{scene.KindImage, i}].record.File)
+		for _, i := range p.origins[scene.KindImage] {
+			imageURIs = append(imageURIs, w.byKind[scene.KindImage][i].record.File)
 		}
 		text, err := w.library.Document(p.Scene, imageURIs)
 		if err == nil {
@@ -240,22 +168,12 @@ func (w *folderWriter) writeDocuments(ctx context.Context) error {
 // needs returns the type of each other sub-asset in p, by label.
 func (w *folderWriter) needs(e *entry, p part) map[string]string {
 	needs := map[string]string{}
-	for _, o := range p.objects {
-		if other := w.byObject[o]; other != nil && other != e && o.kind != scene.KindRoot {
-			needs[other.record.Label] = other.record.Type
+	for _, kind := range []scene.Kind{scene.KindMesh, scene.KindMaterial, scene.KindImage, scene.KindAnimation} {
+		for _, i := range p.origins[kind] {
+			if other := w.byKind[kind][i]; other != e {
+				needs[other.Label] = other.record.Type
+			}
 		}
 	}
 	return needs
-}
-
-// liesIn reports whether file is directly in folder, which need not exist, by any of their names.
-func liesIn(file, folder string) bool {
-	file, errA := confine.Resolve(file)
-	folder, errB := confine.Resolve(folder)
-	if errA != nil || errB != nil {
-		return false
-	}
-	a, _ := os.Stat(filepath.Dir(file)) // nil, and the same as no other, if it is not there
-	b, _ := os.Stat(folder)
-	return filepath.Dir(file) == folder || os.SameFile(a, b)
 }

@@ -52,7 +52,7 @@ func (c *Claim) ReplaceImages(ctx context.Context, images []scene.Image, treat f
 	if err := w.writeImages(ctx); err != nil {
 		return nil, nil, err
 	}
-	w.entries = slices.DeleteFunc(w.entries, func(e *entry) bool { return e.kind != scene.KindImage })
+	w.entries = slices.DeleteFunc(w.entries, func(e *entry) bool { return e.Kind != scene.KindImage })
 	var output Output
 	if err := c.stage.Amend(ctx, w.account(&output)); err != nil {
 		return nil, nil, err
@@ -78,7 +78,7 @@ func (c *Claim) withImages(images []scene.Image) (*scene.Scene, error) {
 		s.Materials = append(s.Materials, scene.Material{JSON: material})
 	}
 	for i := range s.Images {
-		s.Images[i].Name = c.stage.Published(object{scene.KindImage, i}.label()).Name
+		s.Images[i].Name = c.stage.Published(label(scene.KindImage, i)).Name
 	}
 	return s, nil
 }

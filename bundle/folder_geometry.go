@@ -8,20 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
-	"github.com/scenebatch/scenebatch/internal/meshlet"
 	"github.com/scenebatch/scenebatch/internal/quantize"
-	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
 )
-
-// meshletRevision must rise whenever the same mesh would get other meshlets.
-const meshletRevision = 1
-
-func (w *folderWriter) mesh(i int) *entry { return w.byObject[object{scene.KindMesh, i}] }
 
 // writeGeometry converts the meshes, a class of equal treatment at a time, and writes all buffers.
 func (w *folderWriter) writeGeometry(ctx context.Context) error {
@@ -60,8 +51,8 @@ func (w *folderWriter) writeGeometry(ctx context.Context) error {
 // vertexClasses returns the distinct ways of storing vertices, the root's first, and that of each mesh.
 func (w *folderWriter) vertexClasses() (classes []Options, classOf []int) {
 	classes = []Options{{Vertices: w.root.Vertices}}
-	for i := range w.scene.Meshes {
-		vertices := w.mesh(i).Vertices
+	for _, mesh := range w.byKind[scene.KindMesh] {
+		vertices := mesh.Vertices
 		c := slices.IndexFunc(classes, func(class Options) bool { return reflect.DeepEqual(class.Vertices, vertices) })
 		if c < 0 {
 			c, classes = len(classes), append(classes, Options{Vertices: vertices})
@@ -114,10 +105,10 @@ func separate(s *scene.Scene, classOf []int) {
 func (w *folderWriter) writeBuffers(ctx context.Context) error {
 	w.root.pack = w.library.Shared
 	for i, pack := range w.library.Meshes {
-		w.mesh(i).pack = pack
+		w.byKind[scene.KindMesh][i].pack = pack
 	}
 	for i, pack := range w.library.Animations {
-		w.byObject[object{scene.KindAnimation, i}].pack = pack
+		w.byKind[scene.KindAnimation][i].pack = pack
 	}
 	return w.each(ctx, func(e *entry) error {
 		if e.pack == nil {
@@ -142,51 +133,4 @@ func numbered(stem string, i int, ending string) string {
 		return stem + ending
 	}
 	return fmt.Sprintf("%s.%d%s", stem, i, ending)
-}
-
-// writeMeshlets comes after any rounding of positions, so that the bounds hold for what is stored.
-func (w *folderWriter) writeMeshlets(ctx context.Context) error {
-	return w.each(ctx, func(e *entry) error {
-		if e.kind != scene.KindMesh || e.Meshlets == nil {
-			return nil
-		}
-		mesh := &w.scene.Meshes[e.index]
-		if err := w.writeMeshletsOf(ctx, e, mesh); err != nil {
-			return fmt.Errorf("%s: %w", scene.Describe(e.kind, e.index, mesh.Name), err)
-		}
-		return nil
-	})
-}
-
-func (w *folderWriter) writeMeshletsOf(ctx context.Context, e *entry, mesh *scene.Mesh) error {
-	positions, indices := make([][]float32, len(mesh.Primitives)), make([][]uint32, len(mesh.Primitives))
-	recipe := fmt.Append(nil, meshletRevision, *e.Meshlets, e.Version)
-	for i, p := range mesh.Primitives {
-		if p.Triangles() > 0 {
-			held := p.Load(nil)
-			positions[i], indices[i] = held.Positions(), held.AppendList(nil)
-			recipe = fmt.Append(recipe, i, xxh3.Hash128(raw.Bytes(positions[i])), xxh3.Hash128(raw.Bytes(indices[i])))
-		}
-	}
-	e.record.Key = assetdir.Hash(recipe)
-	if old, ok := w.stage.Reuse(e.record.Label, e.record.Key, ".meshlets"); ok {
-		e.record.Meshlets, e.record.Files = old.Meshlets, append(e.record.Files, old.Files...)
-		return nil
-	}
-	e.remade = true
-	for i := range indices {
-		if indices[i] == nil {
-			continue
-		}
-		set, err := meshlet.Build(ctx, positions[i], indices[i], meshlet.Limits(*e.Meshlets))
-		if err != nil {
-			return err
-		}
-		name := numbered(e.record.Label, i, ".meshlets")
-		e.record.Meshlets = append(e.record.Meshlets, assetdir.Meshlets{Primitive: i, File: name, Count: len(set.Meshlets)})
-		if err := w.write(e, name, set.Bytes()); err != nil {
-			return err
-		}
-	}
-	return nil
 }

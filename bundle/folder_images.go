@@ -54,7 +54,7 @@ func (w *folderWriter) writeImages(ctx context.Context) error {
 		d.report()
 		for _, e := range d.copies {
 			e.record.File, e.record.Chains, e.record.Attached = d.record.File, d.record.Chains, d.record.Attached
-			w.retype(e.index, scene.ImageTypeOfFile(d.record.File))
+			w.retype(e.Index, scene.ImageTypeOfFile(d.record.File))
 		}
 	}
 	return nil
@@ -64,7 +64,7 @@ func (w *folderWriter) distinctImages() ([]*distinctImage, error) {
 	var images []*distinctImage
 	byRecipe := map[string]*distinctImage{}
 	for i, usages := range imageUsages(w.scene) {
-		image, e := w.scene.Images[i], w.byObject[object{scene.KindImage, i}]
+		image, e := w.scene.Images[i], w.byKind[scene.KindImage][i]
 		if image.Data == nil {
 			return nil, diag.Message{
 				ID: "image-missing", Object: scene.Describe(scene.KindImage, i, image.Name),
@@ -75,7 +75,7 @@ func (w *folderWriter) distinctImages() ([]*distinctImage, error) {
 		e.Textures = cmp.Or(e.Textures, Mips)
 		recipe := fmt.Sprintln(assetdir.Hash(image.Data), chainRevision, e.Textures, e.MaxSize, e.Steps, e.Version)
 		if e.EditImage != nil {
-			recipe += e.record.Label + image.Name // An edit may depend on them.
+			recipe += e.Label + image.Name // An edit may depend on them.
 		}
 		d := byRecipe[recipe]
 		if d == nil {
@@ -88,12 +88,12 @@ func (w *folderWriter) distinctImages() ([]*distinctImage, error) {
 }
 
 func (d *distinctImage) describe() string {
-	return scene.Describe(scene.KindImage, d.index, d.image.Name)
+	return scene.Describe(scene.KindImage, d.Index, d.image.Name)
 }
 
 func (w *folderWriter) writeImage(ctx context.Context, d *distinctImage) error {
 	d.record.Key = assetdir.Hash(fmt.Append(nil, d.recipe, chainUsages(d.usages, false)))
-	if old, ok := w.stage.Reuse(d.record.Label, d.record.Key, ""); ok {
+	if old, ok := w.stage.Reuse(d.Label, d.record.Key, ""); ok {
 		d.record.File, d.record.Files, d.record.Chains, d.record.Attached = old.File, old.Files, old.Chains, old.Attached
 		return nil
 	}
@@ -115,7 +115,7 @@ func (w *folderWriter) writeImage(ctx context.Context, d *distinctImage) error {
 	if len(d.messages) > 0 {
 		d.record.Key = "" // It cost nothing, and every run should report it.
 	}
-	d.record.File = d.record.Label + image.FileExtension()
+	d.record.File = d.Label + image.FileExtension()
 	if err := w.write(d.entry, d.record.File, image.Data); err != nil {
 		return err
 	}
@@ -179,9 +179,9 @@ func (w *folderWriter) writeChain(ctx context.Context, d *distinctImage, levels 
 	if err != nil {
 		return err
 	}
-	name := d.record.Label + ".ktx2"
+	name := d.Label + ".ktx2"
 	if len(d.record.Chains) > 0 {
-		name = d.record.Label + "." + usageName(usage) + ".ktx2"
+		name = d.Label + "." + usageName(usage) + ".ktx2"
 	}
 	d.record.Chains = append(d.record.Chains, assetdir.Chain{
 		File: name, Format: chain.Format.String(), Width: chain.Width, Height: chain.Height, Levels: len(levels),

@@ -1,5 +1,13 @@
 package scene
 
+import "slices"
+
+// Object is one entry of a scene's lists.
+type Object struct {
+	Kind  Kind
+	Index int
+}
+
 // Selection says for each object of a scene whether it is chosen.
 type Selection [kinds][]bool
 
@@ -31,25 +39,36 @@ func (s *Scene) Unreferenced() Selection {
 
 // Reach adds to selection everything that its objects refer to, directly or not.
 func (s *Scene) Reach(selection Selection) {
-	type object struct {
-		kind  Kind
-		index int
-	}
-	var pending []object
+	var chosen []Object
 	for kind := range kinds {
-		for i, chosen := range selection[kind] {
-			if chosen {
-				pending = append(pending, object{kind, i})
-			}
+		for _, i := range selection.indices(kind) {
+			chosen = append(chosen, Object{kind, i})
 		}
 	}
+	s.follow(chosen, func(o Object) (isNew bool) {
+		isNew, selection[o.Kind][o.Index] = !selection[o.Kind][o.Index], true
+		return isNew
+	})
+}
+
+// Reachable is [Scene.Reach] for one object of a large scene, in a time that follows the result.
+func (s *Scene) Reachable(start Object) map[Object]bool {
+	reached := map[Object]bool{start: true}
+	s.follow([]Object{start}, func(o Object) (isNew bool) {
+		isNew, reached[o] = !reached[o], true
+		return isNew
+	})
+	return reached
+}
+
+// follow calls mark for all that the pending objects refer to, and goes on from those that are new.
+func (s *Scene) follow(pending []Object, mark func(Object) (isNew bool)) {
 	for len(pending) > 0 {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		s.References(next.kind, next.index, func(kind Kind, index int) {
-			if !selection[kind][index] {
-				selection[kind][index] = true
-				pending = append(pending, object{kind, index})
+		s.References(next.Kind, next.Index, func(kind Kind, index int) {
+			if o := (Object{kind, index}); mark(o) {
+				pending = append(pending, o)
 			}
 		})
 	}
@@ -60,17 +79,46 @@ func (s *Scene) Reach(selection Selection) {
 // that a selected object refers to must be selected, as [Scene.Reach] ensures.
 // The indices that a pinned scene may hide are not renumbered.
 func (s *Scene) Compact(selection Selection) *Scene {
+	var origins Origins
 	var numbers [kinds][]int
 	for kind := range kinds {
-		numbers[kind] = selection.Numbers(kind)
+		origins[kind], numbers[kind] = selection.indices(kind), selection.Numbers(kind)
 	}
-	c := *s
-	c.Roots, c.Nodes = selected(s.Roots, selection[KindRoot]), selected(s.Nodes, selection[KindNode])
-	c.Meshes, c.Materials = selected(s.Meshes, selection[KindMesh]), selected(s.Materials, selection[KindMaterial])
-	c.Textures, c.Samplers = selected(s.Textures, selection[KindTexture]), selected(s.Samplers, selection[KindSampler])
-	c.Images, c.Cameras = selected(s.Images, selection[KindImage]), selected(s.Cameras, selection[KindCamera])
-	c.Skins, c.Animations = selected(s.Skins, selection[KindSkin]), selected(s.Animations, selection[KindAnimation])
+	c := s.gather(origins)
 	c.Relink(func(kind Kind, index int) int { return numbers[kind][index] })
+	return c
+}
+
+// Origins holds, by kind, the index that each object of a part has in the whole.
+type Origins [kinds][]int
+
+// Extract is [Scene.Compact] for a few objects of a large scene, as [Scene.Reachable] gives them.
+func (s *Scene) Extract(chosen map[Object]bool) (*Scene, Origins) {
+	var origins Origins
+	for o := range chosen {
+		origins[o.Kind] = append(origins[o.Kind], o.Index)
+	}
+	for kind := range kinds {
+		slices.Sort(origins[kind])
+	}
+	part := s.gather(origins)
+	part.Relink(func(kind Kind, index int) int {
+		if number, found := slices.BinarySearch(origins[kind], index); found {
+			return number
+		}
+		return None
+	})
+	return part, origins
+}
+
+// gather returns a scene of some objects of s, with their references as they were.
+func (s *Scene) gather(o Origins) *Scene {
+	c := *s
+	c.Roots, c.Nodes = pick(s.Roots, o[KindRoot]), pick(s.Nodes, o[KindNode])
+	c.Meshes, c.Materials = pick(s.Meshes, o[KindMesh]), pick(s.Materials, o[KindMaterial])
+	c.Textures, c.Samplers = pick(s.Textures, o[KindTexture]), pick(s.Samplers, o[KindSampler])
+	c.Images, c.Cameras = pick(s.Images, o[KindImage]), pick(s.Cameras, o[KindCamera])
+	c.Skins, c.Animations = pick(s.Skins, o[KindSkin]), pick(s.Animations, o[KindAnimation])
 	return &c
 }
 
@@ -98,12 +146,19 @@ func (selection *Selection) Numbers(kind Kind) []int {
 	return numbers
 }
 
-func selected[T any](list []T, chosen []bool) []T {
-	var kept []T
-	for i := range list {
-		if chosen[i] {
-			kept = append(kept, list[i])
+func (selection *Selection) indices(kind Kind) (indices []int) {
+	for i, chosen := range selection[kind] {
+		if chosen {
+			indices = append(indices, i)
 		}
 	}
-	return kept
+	return indices
+}
+
+func pick[T any](list []T, indices []int) []T {
+	picked := slices.Grow([]T(nil), len(indices))
+	for _, i := range indices {
+		picked = append(picked, list[i])
+	}
+	return picked
 }

@@ -1,6 +1,7 @@
 package assetdir
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -33,14 +34,14 @@ func checkReferences(ctx context.Context, dir string, assets []Asset) error {
 
 	var mu sync.Mutex
 	referred := map[string]bool{}
-	err := parallel.For(ctx, len(assets), func(i int) error {
+	err := parallel.ForWith(ctx, len(assets), func(text *bytes.Buffer, i int) error {
 		asset := &assets[i]
 		for label := range asset.Needs {
 			if !labels[label] {
 				return fmt.Errorf("%s needs %s, which is missing", asset.Label, label)
 			}
 		}
-		references, err := asset.references(dir)
+		references, err := asset.references(dir, text)
 		mu.Lock()
 		defer mu.Unlock()
 		for _, r := range references {
@@ -75,8 +76,8 @@ type reference struct {
 	ByteLength int64  `json:"byteLength"`
 }
 
-// references returns the files that the asset's record and its glTF file name.
-func (a *Asset) references(dir string) ([]reference, error) {
+// references returns the files that the asset's record and its glTF file name. It reads that into text.
+func (a *Asset) references(dir string, text *bytes.Buffer) ([]reference, error) {
 	var references []reference
 	for _, name := range a.roles() {
 		references = append(references, reference{URI: name})
@@ -84,15 +85,15 @@ func (a *Asset) references(dir string) ([]reference, error) {
 	if filepath.Ext(a.File) != ".gltf" {
 		return references, nil
 	}
-	text, err := os.ReadFile(filepath.Join(dir, a.File))
-	if err != nil {
+	text.Reset()
+	if err := copyFile(text, filepath.Join(dir, a.File)); err != nil {
 		return nil, err
 	}
 	var document struct {
 		Buffers []reference `json:"buffers"`
 		Images  []reference `json:"images"`
 	}
-	if err := json.Unmarshal(text, &document); err != nil {
+	if err := json.Unmarshal(text.Bytes(), &document); err != nil {
 		return nil, fmt.Errorf("%s: %w", a.File, err)
 	}
 	references = slices.Concat(references, document.Buffers, document.Images)
