@@ -4,6 +4,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -144,17 +145,13 @@ func (j *job) prepare(ctx context.Context) error {
 }
 
 func (j *job) batch(ctx context.Context) (err error) {
-	if limit := j.SizeLimit.Of(j.source.Size); limit > 0 {
-		var best attempt
-		best, err = j.batchWithin(ctx, j.scene, limit)
-		j.scene, j.plan = best.scene, best.plan
-	} else {
-		j.scene, j.plan, err = batching.Run(ctx, j.scene, j.Batching)
+	options := j.Batching
+	options.Limit = cmp.Or(j.sizeLimit(ctx), options.Limit)
+	if j.scene, j.plan, err = batching.Run(ctx, j.scene, options); err != nil {
+		return err
 	}
-	if err == nil {
-		j.messages = append(j.messages, j.plan.Messages...)
-	}
-	return err
+	j.messages = append(j.messages, j.plan.Messages...)
+	return j.checkSize()
 }
 
 // write stages the output and its companions, and then commits them together.

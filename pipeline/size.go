@@ -56,30 +56,30 @@ func (e *SizeError) Error() string {
 		strings.Join(append([]string{"raise --size-limit"}, e.Untried...), ", or try "))
 }
 
-// attempt is a batched scene with its plan.
-type attempt struct {
-	scene *scene.Scene
-	plan  *batching.Plan
+// sizeLimit returns nil if there is none.
+func (j *job) sizeLimit(ctx context.Context) *batching.Limit {
+	bytes := j.SizeLimit.Of(j.source.Size)
+	if bytes == 0 || bytes == math.MaxInt64 {
+		return nil
+	}
+	return &batching.Limit{
+		Bytes: bytes, MayInstance: j.softLimit && j.Target.preset().instancing,
+		Measure: func(s *scene.Scene) (int64, error) { return bundle.Measure(ctx, s, j.output, j.Writing) },
+	}
 }
 
-// batchWithin batches s as well as a limit on the output's size allows.
-func (j *job) batchWithin(ctx context.Context, s *scene.Scene, limit int64) (a attempt, err error) {
-	options := j.Batching
-	if limit < math.MaxInt64 {
-		options.Limit = &batching.Limit{
-			Bytes: limit, MayInstance: j.softLimit && j.Target.preset().instancing,
-			Measure: func(s *scene.Scene) (int64, error) { return bundle.Measure(ctx, s, j.output, j.Writing) },
-		}
+// checkSize fails if the plan is over the user's limit, and warns if it is over the target's.
+func (j *job) checkSize() error {
+	limit := j.SizeLimit.Of(j.source.Size)
+	if limit == 0 || j.plan.Size <= limit {
+		return nil
 	}
-	if a.scene, a.plan, err = batching.Run(ctx, s, options); err != nil || a.plan.Size <= limit {
-		return a, err
-	}
-	failure := &SizeError{Limit: limit, Smallest: a.plan.Size, Untried: j.untriedSavings()}
+	failure := &SizeError{Limit: limit, Smallest: j.plan.Size, Untried: j.untriedSavings()}
 	if !j.softLimit {
-		return a, failure
+		return failure
 	}
 	j.messages = append(j.messages, diag.Message{ID: "size-limit", Text: failure.Error()})
-	return a, nil
+	return nil
 }
 
 func (j *job) untriedSavings() (flags []string) {
