@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"path/filepath"
 
 	"golang.org/x/sync/semaphore"
 
@@ -54,7 +54,7 @@ func (w *folderWriter) writeImages(ctx context.Context) error {
 		d.report()
 		for _, e := range d.copies {
 			e.record.File, e.record.Chains, e.record.Attached = d.record.File, d.record.Chains, d.record.Attached
-			w.retype(e.Index, scene.ImageTypeOfFile(d.record.File))
+			w.retype(e.Index, d.record.File)
 		}
 	}
 	return nil
@@ -218,16 +218,15 @@ func (d *distinctImage) report() {
 	}
 }
 
-// retype records that an image was stored in another format. A WebP that became
+// retype gives an image the format of its file. A WebP that became
 // a PNG no longer needs the extension that its textures name it in.
-func (w *folderWriter) retype(index int, mimeType string) {
+func (w *folderWriter) retype(index int, file string) {
 	const webp = "EXT_texture_webp"
 	image := &w.scene.Images[index]
-	if mimeType == "" || mimeType == image.MimeType {
+	if filepath.Ext(file) == image.FileExtension() {
 		return
 	}
-	image.MimeType = mimeType
-	if !slices.Contains([]string{"image/png", "image/jpeg"}, mimeType) {
+	if image.MimeType = scene.ImageTypeOfFile(file); image.MimeType != "image/png" && image.MimeType != "image/jpeg" {
 		return
 	}
 	for i, t := range w.scene.Textures {

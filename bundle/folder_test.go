@@ -2,6 +2,7 @@ package bundle_test
 
 import (
 	"bytes"
+	"context"
 	"image"
 	"image/color"
 	"image/png"
@@ -232,5 +233,44 @@ func TestASizeLimitReducesTheImageAndItsChain(t *testing.T) {
 	chain := findAsset(t, dir, "Image0").Chains[0]
 	if err != nil || config.Width != 12 || config.Height != 6 || chain.Width != 12 || chain.Height != 6 {
 		t.Errorf("the image is %d×%d (%v), and its chain %+v", config.Width, config.Height, err, chain)
+	}
+}
+
+func TestAChainOutlivesItsLabel(t *testing.T) {
+	dir, fresh := t.TempDir(), t.TempDir()
+	writeFolder(t, tree(), dir, bundle.Options{})
+	// A mark that no filter would make, with a manifest that vouches for it.
+	chain, err := os.ReadFile(filepath.Join(dir, "Image3.ktx2"))
+	orFail(t, err)
+	manifest, err := os.ReadFile(filepath.Join(dir, assetdir.ManifestName))
+	orFail(t, err)
+	marked := append([]byte("MARK"), chain[4:]...)
+	orFail(t, os.WriteFile(filepath.Join(dir, "Image3.ktx2"), marked, 0o666))
+	orFail(t, os.WriteFile(filepath.Join(dir, assetdir.ManifestName), bytes.ReplaceAll(manifest, []byte(assetdir.Hash(chain)), []byte(assetdir.Hash(marked))), 0o666))
+
+	shifted := tree()
+	shifted.Images = slices.Insert(shifted.Images, 0, picture(4, 4, color.NRGBA{1, 2, 3, 255}))
+	shifted.Textures = []scene.JSON{`{"source":1,"sampler":0}`, `{"source":2}`, `{"source":3}`, `{"source":4}`}
+	writeFolder(t, shifted, dir, bundle.Options{})
+	if got, _ := os.ReadFile(filepath.Join(dir, "Image4.ktx2")); !bytes.Equal(got, marked) {
+		t.Error("the chain was made again")
+	}
+	writeFolder(t, shifted, fresh, bundle.Options{})
+	_, want := folderContent(t, fresh)
+	if _, got := folderContent(t, dir); strings.NewReplacer(string(marked), string(chain), assetdir.Hash(marked), assetdir.Hash(chain)).Replace(got) != want {
+		t.Error("the folder is not what a first write gives")
+	}
+}
+
+func TestAnImageInAFormatOfItsOwnIsNotCalledAPNG(t *testing.T) {
+	dir := t.TempDir()
+	writeFolder(t, tree(), dir, bundle.Options{Treat: func(bundle.SubAsset) bundle.Treatment {
+		return bundle.Treatment{EditImage: func(_ context.Context, image *scene.Image) (bundle.Attachments, error) {
+			image.MimeType, image.Data = "image/x-mine", []byte("texels")
+			return nil, nil
+		}}
+	}})
+	if text, _ := os.ReadFile(filepath.Join(dir, "Material0.gltf")); !bytes.Contains(text, []byte(`"images":[{"uri":"Image0.bin"}]`)) {
+		t.Errorf("got %s", text)
 	}
 }

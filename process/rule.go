@@ -76,7 +76,7 @@ func (r *rule) compile(s *settings) error {
 		if only != "" && step.Takes != only {
 			return fmt.Errorf("the step %q takes the type %s, not %s", step.Name, step.Takes, only)
 		}
-		r.steps, r.recipe = append(r.steps, step), r.recipe+step.Version+"\n"
+		r.steps, r.recipe = append(r.steps, step), r.recipe+fmt.Sprintln(step.Takes, step.Gives, step.Version)
 	}
 	return r.checkParameters(s)
 }

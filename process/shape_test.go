@@ -70,6 +70,7 @@ func TestAnyEditGivesWhatAFirstRunWould(t *testing.T) {
 				check(t, os.Remove(filepath.Join(p.processed, "house.glb/Mesh0.bin")))
 			},
 			func() { model.Nodes[0].Translation[1]++; p.add("house.glb", model) },
+			func() { model.Meshes[0], model.Meshes[1] = model.Meshes[1], model.Meshes[0]; p.add("house.glb", model) },
 			func() { model.Meshes[0] = house(2).Meshes[0]; p.add("house.glb", model) },
 		} {
 			edit()

@@ -127,7 +127,10 @@ func checkPlaces(sources, output string) error {
 		return fmt.Errorf("the output %s lies inside the sources %s; choose a folder beside them", output, sources)
 	}
 	to, err := os.Stat(output)
+	_, linkErr := os.Readlink(filepath.Clean(output))
 	switch {
+	case err != nil && linkErr == nil:
+		return fmt.Errorf("the output %s is a link that leads nowhere; create its folder", output)
 	case err != nil:
 		return nil
 	case !to.IsDir() || assetdir.Is(output):

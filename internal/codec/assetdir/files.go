@@ -2,20 +2,15 @@ package assetdir
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/zeebo/xxh3"
-
-	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
 // unpolled means nothing to a regular file, but saves package os from setting and
@@ -57,82 +52,12 @@ func (s *Stage) Stream(name string, size int64, write func(io.Writer) error) (Fi
 // create never opens an existing file, which may be a link to a published one.
 func (s *Stage) create(name string, write func(io.Writer) error) error {
 	out, err := os.OpenFile(s.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL|unpolled, 0o666)
-	if err != nil {
+	if errors.Is(err, os.ErrExist) {
+		return fmt.Errorf("two files would have the name %s", name)
+	} else if err != nil {
 		return err
 	}
 	return errors.Join(write(out), out.Close())
-}
-
-// Reuse carries over those files of the published asset with this label whose names
-// end in ending, if it was made from the same key and they are still as we wrote them.
-func (s *Stage) Reuse(label, key, ending string) (Asset, bool) {
-	asset := s.oldAssets[label]
-	if key == "" || asset.Key != key {
-		return Asset{}, false
-	}
-	asset.Files = slices.DeleteFunc(slices.Clone(asset.Files), func(file File) bool { return !strings.HasSuffix(file.Name, ending) })
-	for i, file := range asset.Files {
-		if !s.carry(file) {
-			for _, carried := range asset.Files[:i] {
-				os.Remove(s.Path(carried.Name))
-			}
-			return Asset{}, false
-		}
-	}
-	return asset, true
-}
-
-// Published returns the asset that has a label in the published folder, or a zero one.
-func (s *Stage) Published(label string) Asset { return s.oldAssets[label] }
-
-// ReadPublished returns the content of a file of the published folder.
-func (s *Stage) ReadPublished(name string) ([]byte, error) { return Folder{s.live}.ReadFile(name) }
-
-// Amend seals the stage as the published folder with some of its assets written
-// anew. The files of the others are carried over unread.
-func (s *Stage) Amend(ctx context.Context, written []Asset) error {
-	byLabel := map[string]Asset{}
-	for _, asset := range written {
-		byLabel[asset.Label] = asset
-	}
-	assets := slices.Clone(s.old.Assets)
-	err := parallel.For(ctx, len(assets), func(i int) (err error) {
-		if asset, anew := byLabel[assets[i].Label]; anew {
-			assets[i] = asset
-			return nil
-		}
-		for _, file := range assets[i].Files {
-			err = cmp.Or(err, s.link(file.Name))
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return s.Seal(ctx, assets)
-}
-
-// Changed reports whether an asset's files differ from those published under its label.
-func (s *Stage) Changed(asset Asset) bool {
-	old := s.oldAssets[asset.Label]
-	return old.File != asset.File || !slices.Equal(old.Files, asset.Files)
-}
-
-func (s *Stage) carry(file File) bool {
-	return s.intact(file) && s.link(file.Name) == nil
-}
-
-// intact reports whether the published folder holds exactly this file.
-func (s *Stage) intact(file File) bool {
-	path := filepath.Join(s.live, file.Name)
-	if s.oldFiles[file.Name] != file {
-		return false
-	}
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != file.Size {
-		return false
-	}
-	hash, err := HashFile(path)
-	return err == nil && hash == file.Hash
 }
 
 // link brings a published file into the draft, by copy on a disk without links.

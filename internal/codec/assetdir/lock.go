@@ -3,6 +3,7 @@ package assetdir
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,7 +38,11 @@ func resolve(dir string) (string, error) {
 		return "", err
 	}
 	if info, err := os.Lstat(dir); err == nil && info.Mode()&os.ModeSymlink != 0 {
-		return filepath.EvalSymlinks(dir)
+		target, err := filepath.EvalSymlinks(dir)
+		if err != nil {
+			return "", fmt.Errorf("%s is a link that leads nowhere: %w", dir, err)
+		}
+		return target, nil
 	}
 	return dir, nil
 }

@@ -27,7 +27,8 @@ type Stage struct {
 
 	old       Manifest
 	oldFiles  map[string]File
-	oldAssets map[string]Asset
+	oldAssets map[string]Asset // by label
+	oldByKey  map[string]Asset
 }
 
 // Begin waits until no other stage holds dir, and mends what a killed one left.
@@ -42,7 +43,7 @@ func Begin(ctx context.Context, dir string) (*Stage, error) {
 	} else if err == nil && isAt(info, ".") {
 		return nil, fmt.Errorf("%s is the working directory, which cannot be replaced: name a folder inside it", dir)
 	}
-	s := &Stage{places: placesOf(dir), existing: filepath.Dir(dir), oldAssets: map[string]Asset{}}
+	s := &Stage{places: placesOf(dir), existing: filepath.Dir(dir)}
 	for !exists(s.existing) && s.existing != filepath.Dir(s.existing) {
 		s.existing = filepath.Dir(s.existing)
 	}
@@ -64,9 +65,9 @@ func (s *Stage) start() error {
 	if s.old, err = readManifest(s.live); err != nil && !errors.Is(err, ErrNotAssetFolder) {
 		return err
 	}
-	s.oldFiles = s.old.files()
+	s.oldFiles, s.oldAssets, s.oldByKey = s.old.files(), map[string]Asset{}, map[string]Asset{}
 	for _, asset := range s.old.Assets {
-		s.oldAssets[asset.Label] = asset
+		s.oldAssets[asset.Label], s.oldByKey[asset.Key] = asset, asset
 	}
 	return os.Mkdir(s.draft, 0o777)
 }
