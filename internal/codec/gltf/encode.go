@@ -23,8 +23,8 @@ const (
 // File is a scene arranged for writing: its JSON is known, and so is the place
 // of every byte of its buffers, but lazy geometry has not been made yet.
 type File struct {
-	scene      *scene.Scene
-	storage    *storage
+	scene *scene.Scene
+	*storage
 	json       text  // all but the buffers and images, which name files
 	imageViews []int // or scene.None
 }
@@ -38,14 +38,15 @@ func Arrange(ctx context.Context, s *scene.Scene, form Form, options Options) (*
 	for _, image := range s.Images {
 		view := scene.None
 		if form == GLB && image.Data != nil {
-			view = f.storage.addImage(image.Data)
+			view = f.addImage(image.Data)
 		}
 		f.imageViews = append(f.imageViews, view)
 	}
-	if err := f.storage.describe(ctx, e.text); err != nil {
+	if err := f.finish(ctx); err != nil {
 		return nil, err
 	}
-	e.compressed = f.storage.fallbackSize > 0
+	f.describe(e.text)
+	e.compressed = f.fallbackSize > 0
 	e.writeExtensionLists()
 	e.properties(s.Properties)
 	if e.nonFinite {
@@ -95,25 +96,11 @@ func (e *encoder) writeExtensionLists() {
 	e.strings("extensionsRequired", slices.Compact(slices.Sorted(slices.Values(required))))
 }
 
-// BufferSizes returns the length of each buffer.
-func (f *File) BufferSizes() []int64 {
-	sizes := make([]int64, len(f.storage.buffers))
-	for i, buffer := range f.storage.buffers {
-		sizes[i] = buffer.size
-	}
-	return sizes
-}
-
-// WriteBuffer makes the bytes of one buffer in parallel and writes them in order.
-func (f *File) WriteBuffer(ctx context.Context, buffer int, w io.Writer) error {
-	return f.storage.buffers[buffer].write(ctx, w)
-}
-
 // JSON returns the document, given a URI for each buffer and for each image that has data.
 func (f *File) JSON(bufferURIs, imageURIs []string) []byte {
 	t := text{bytes: slices.Clip(f.json.bytes)}
 	t.images(f.scene.Images, f.imageViews, imageURIs)
-	f.storage.describeBuffers(&t, bufferURIs)
+	f.describeBuffers(&t, bufferURIs)
 	return append(t.bytes, '}')
 }
 
@@ -141,8 +128,8 @@ func (t *text) images(images []scene.Image, views []int, uris []string) {
 // writes it. It fails if the file would be too large for that form.
 func (f *File) GLBWriter() (size int64, write func(context.Context, io.Writer) error, err error) {
 	var binarySize int64
-	if len(f.storage.buffers) > 0 {
-		binarySize = f.storage.buffers[0].size
+	if len(f.buffers) > 0 {
+		binarySize = f.buffers[0].size
 	}
 	prefix := glbPrefix(f.JSON(nil, nil), binarySize)
 	if size = int64(len(prefix)) + binarySize; size > MaxGLBSize {

@@ -2,11 +2,7 @@ package gltf
 
 import (
 	"context"
-	"io"
 	"slices"
-	"strconv"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
@@ -29,8 +25,7 @@ type Pack struct {
 	// URIs must name each buffer before a document links to it.
 	URIs []string
 
-	storage                   *storage
-	accessors, views, buffers []gjson.Result
+	*storage
 }
 
 // home is the place of an accessor, a view or a buffer.
@@ -45,7 +40,7 @@ func NewLibrary(ctx context.Context, s *scene.Scene, meshes []Options, others Op
 	var packs []*Pack
 	fill := func(owner *scene.Scene, options Options) *Pack {
 		l.filling = &Pack{storage: newStorage(SideFiles, owner.Pinned, options)}
-		for use, number := range l.filling.storage.numbers {
+		for use, number := range l.filling.numbers {
 			l.homes[use] = home{l.filling, number}
 		}
 		(&encoder{Scene: owner, text: new(text), storage: l}).writeObjects()
@@ -59,7 +54,7 @@ func NewLibrary(ctx context.Context, s *scene.Scene, meshes []Options, others Op
 	for i := range s.Animations {
 		l.Animations = append(l.Animations, fill(&scene.Scene{Animations: s.Animations[i : i+1]}, others))
 	}
-	return l, parallel.For(ctx, len(packs), func(i int) error { return packs[i].describe(ctx) })
+	return l, parallel.For(ctx, len(packs), func(i int) error { return packs[i].finish(ctx) })
 }
 
 func (l *Library) add(a *scene.Accessor, target int, bounded bool) int {
@@ -67,7 +62,7 @@ func (l *Library) add(a *scene.Accessor, target int, bounded bool) int {
 	if !stored {
 		at.pack = l.filling
 	}
-	at.number = at.pack.storage.add(a, target, bounded)
+	at.number = at.pack.add(a, target, bounded)
 	l.homes[use{a, target}] = at
 	return at.number
 }
@@ -81,39 +76,17 @@ func (l *Library) addPrimitive(p *scene.Primitive) {
 		return stored && at.pack != l.filling
 	})
 	if at, stored := l.homes[use{p.Indices, targetIndices}]; stored && at.pack != l.filling {
-		if mayTurn(p) || !at.pack.storage.turnsTriangles(at.number) {
+		if mayTurn(p) || !at.pack.turnsTriangles(at.number) {
 			rest.Indices = nil
 		} else {
 			l.homes[use{p.Indices, targetIndices}] = home{pack: l.filling}
 		}
 	}
-	l.filling.storage.addPrimitive(&rest)
+	l.filling.addPrimitive(&rest)
 }
 
 func (l *Library) packing(a *scene.Accessor) (Packing, vertexfmt.Format) {
-	return l.homes[use{a, targetVertices}].pack.storage.packing(a)
-}
-
-func (p *Pack) describe(ctx context.Context) error {
-	t := text{bytes: []byte{'{'}}
-	if err := p.storage.describe(ctx, &t); err != nil {
-		return err
-	}
-	if t.nonFinite {
-		return errNotFinite
-	}
-	p.storage.describeBuffers(&t, nil)
-	lists := gjson.ParseBytes(append(t.bytes, '}')).Map()
-	p.accessors, p.views, p.buffers = lists["accessors"].Array(), lists["bufferViews"].Array(), lists["buffers"].Array()
-	return nil
-}
-
-// BufferSizes returns the length of each buffer that needs a file.
-func (p *Pack) BufferSizes() []int64 { return (&File{storage: p.storage}).BufferSizes() }
-
-// WriteBuffer is like [File.WriteBuffer].
-func (p *Pack) WriteBuffer(ctx context.Context, buffer int, w io.Writer) error {
-	return p.storage.buffers[buffer].write(ctx, w)
+	return l.homes[use{a, targetVertices}].pack.packing(a)
 }
 
 // Document returns the JSON of part, whose accessors must be those of the
@@ -132,7 +105,7 @@ func (l *Library) Document(part *scene.Scene, imageURIs []string) ([]byte, error
 	e := encoder{Scene: part, text: &t, storage: links}
 	e.writeObjects()
 	links.describe(&t)
-	e.compressed = slices.ContainsFunc(links.views.homes, func(at home) bool { return at.pack.storage.views[at.number].compression != nil })
+	e.compressed = slices.ContainsFunc(links.views.homes, func(at home) bool { return at.pack.views[at.number].compression != nil })
 	e.writeExtensionLists()
 	e.properties(part.Properties)
 	t.images(part.Images, nil, imageURIs)
@@ -163,17 +136,9 @@ func (n *numbering) number(at home) int {
 	return n.numbers[at]
 }
 
-// relink renumbers the references that an object of a pack holds at some paths.
-func (n *numbering) relink(pack *Pack, object gjson.Result, paths ...string) scene.JSON {
-	linked := scene.JSON(object.Raw)
-	for _, path := range paths {
-		if old := linked.Get(path); old.Exists() {
-			if number := n.number(home{pack, int(old.Int())}); number != int(old.Int()) {
-				linked = linked[:old.Index] + scene.JSON(strconv.Itoa(number)) + linked[old.Index+len(old.Raw):]
-			}
-		}
-	}
-	return linked
+// in returns the numbering as one pack sees it.
+func (n *numbering) in(pack *Pack) renumber {
+	return func(number int) int { return n.number(home{pack, number}) }
 }
 
 func (l *links) add(a *scene.Accessor, target int, _ bool) int {
@@ -182,20 +147,18 @@ func (l *links) add(a *scene.Accessor, target int, _ bool) int {
 
 func (*links) addPrimitive(*scene.Primitive) {}
 
+// describe goes from accessors to views to buffers, since each list finds the next.
 func (l *links) describe(t *text) {
-	t.array("accessors", len(l.accessors.homes), func(i int) {
+	t.objects("accessors", len(l.accessors.homes), func(i int) {
 		at := l.accessors.homes[i]
-		t.verbatim("", l.views.relink(at.pack, at.pack.accessors[at.number], "bufferView", "sparse.indices.bufferView", "sparse.values.bufferView"))
+		at.pack.accessors[at.number].describe(t, l.views.in(at.pack))
 	})
-	t.array("bufferViews", len(l.views.homes), func(i int) {
+	t.objects("bufferViews", len(l.views.homes), func(i int) {
 		at := l.views.homes[i]
-		t.verbatim("", l.buffers.relink(at.pack, at.pack.views[at.number], "buffer", "extensions."+extMeshopt+".buffer"))
+		at.pack.views[at.number].describe(t, l.buffers.in(at.pack))
 	})
 	t.objects("buffers", len(l.buffers.homes), func(i int) {
 		at := l.buffers.homes[i]
-		t.properties(scene.Properties{Unknown: scene.JSON(at.pack.buffers[at.number].Raw)})
-		if at.number < len(at.pack.URIs) {
-			t.string("uri", at.pack.URIs[at.number])
-		}
+		at.pack.describeBuffer(t, at.number, at.pack.URIs)
 	})
 }

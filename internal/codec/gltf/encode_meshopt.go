@@ -112,10 +112,10 @@ func (c *compressor) compress(view *storedView, spool *spool.Spool) (block, erro
 }
 
 // extension returns the view's EXT_meshopt_compression object.
-func (c *compression) extension() scene.JSON {
+func (c *compression) extension(buffer renumber) scene.JSON {
 	var t text
 	t.object("", func() {
-		t.int("buffer", c.buffer)
+		t.int("buffer", buffer(c.buffer))
 		t.intUnless("byteOffset", int(c.offset), 0)
 		t.int("byteLength", c.length)
 		t.int("byteStride", c.Stride)

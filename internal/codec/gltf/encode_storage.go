@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -205,46 +206,14 @@ func (st *storage) addBlock(b block) (buffer int, offset int64) {
 	return buffer, st.buffers[buffer].add(b)
 }
 
-// describe compresses what is to be compressed, and writes the accessors and buffer views.
-func (st *storage) describe(ctx context.Context, t *text) error {
+// finish measures the accessors and compresses what is to be compressed, after
+// which every byte has its place.
+func (st *storage) finish(ctx context.Context) error {
 	err := parallel.For(ctx, len(st.accessors), func(i int) error { return st.accessors[i].measure() })
-	if err = cmp.Or(st.err, err); err == nil {
-		err = st.compress(ctx)
-	}
-	if err != nil {
+	if err = cmp.Or(st.err, err); err != nil {
 		return err
 	}
-	t.objects("accessors", len(st.accessors), func(i int) { st.accessors[i].describe(t) })
-	t.objects("bufferViews", len(st.views), func(i int) {
-		view := &st.views[i]
-		t.string("name", view.Name)
-		t.int("buffer", view.buffer)
-		t.intUnless("byteOffset", int(view.offset), 0)
-		t.int("byteLength", view.length)
-		t.intUnless("byteStride", view.Stride, 0)
-		t.intUnless("target", view.Target, targetNone)
-		properties := view.Properties
-		if view.compression != nil {
-			properties.Extensions = properties.Extensions.With(extMeshopt, view.compression.extension())
-		}
-		t.properties(properties)
-	})
-	return nil
-}
-
-// describeBuffers writes the buffers, with their URIs if given.
-func (st *storage) describeBuffers(t *text, uris []string) {
-	t.objects("buffers", len(st.buffers)+int(min(st.fallbackSize, 1)), func(i int) {
-		if i == len(st.buffers) {
-			t.verbatim("byteLength", scene.JSON(fmt.Sprint(st.fallbackSize)))
-			t.verbatim("extensions", `{"`+extMeshopt+`":{"fallback":true}}`)
-			return
-		}
-		t.verbatim("byteLength", scene.JSON(fmt.Sprint(st.buffers[i].size)))
-		if uris != nil {
-			t.string("uri", uris[i])
-		}
-	})
+	return st.compress(ctx)
 }
 
 // measure finds the bounds, which glTF wants as stored values even for normalized ones.
@@ -274,31 +243,16 @@ func (a *storedAccessor) measure() error {
 	return nil
 }
 
-func (a *storedAccessor) describe(t *text) {
-	t.string("name", a.Name)
-	t.intUnless("bufferView", a.view, scene.None)
-	t.intUnless("byteOffset", a.offset, 0)
-	t.int("componentType", componentTypes[a.format.Component])
-	if a.format.Normalized {
-		t.verbatim("normalized", "true")
+// BufferSizes returns the length of each buffer that has data.
+func (st *storage) BufferSizes() []int64 {
+	sizes := make([]int64, len(st.buffers))
+	for i, buffer := range st.buffers {
+		sizes[i] = buffer.size
 	}
-	t.int("count", a.Count)
-	if a.Columns > 0 {
-		t.string("type", matrixTypes[a.Columns])
-	} else {
-		t.string("type", vectorTypes[a.Format.Dimension])
-	}
-	t.floats("min", a.min, 32)
-	t.floats("max", a.max, 32)
-	if a.sparse.count > 0 {
-		t.object("sparse", func() {
-			t.int("count", a.sparse.count)
-			t.object("indices", func() {
-				t.int("bufferView", a.sparse.indices)
-				t.int("componentType", componentTypes[scene.IndexFormat(a.Count).Component])
-			})
-			t.object("values", func() { t.int("bufferView", a.sparse.values) })
-		})
-	}
-	t.properties(a.Properties)
+	return sizes
+}
+
+// WriteBuffer makes the bytes of one buffer in parallel and writes them in order.
+func (st *storage) WriteBuffer(ctx context.Context, buffer int, w io.Writer) error {
+	return st.buffers[buffer].write(ctx, w)
 }
