@@ -27,6 +27,8 @@ type objImport struct {
 	messages []diag.Message
 	err      error // the first side file that was refused or could not be read
 
+	warnedOfNames bool
+
 	nodes       map[[2]string]int // by object and group
 	definitions map[string]mtlDefinition
 	materials   map[string]int
@@ -41,7 +43,7 @@ func decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene
 
 // streamOBJ gives each object a node, and each of its groups a child of that.
 func streamOBJ(ctx context.Context, file *io.SectionReader, files *sideFiles) (*scene.Scene, []diag.Message, error) {
-	model, err := obj.DecodeFile(ctx, file)
+	model, err := obj.Decode(ctx, file)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -77,11 +79,13 @@ func (o *objImport) warn(id, object, text, remedy string) {
 	o.messages = append(o.messages, diag.Message{ID: id, Object: object, Text: text, Remedy: remedy})
 }
 
-// validName returns name as UTF-8, which is all that glTF can hold.
+// validName returns name as UTF-8, which is all that glTF can hold. One warning
+// stands for all names, since they have one cause.
 func (o *objImport) validName(name string) string {
 	valid := strings.ToValidUTF8(name, "\uFFFD")
-	if valid != name {
-		o.warn("name-not-utf8", "", fmt.Sprintf("the name %q is not UTF-8, and becomes %q", name, valid), "save the .obj and .mtl files as UTF-8")
+	if valid != name && !o.warnedOfNames {
+		o.warnedOfNames = true
+		o.warn("name-not-utf8", "", fmt.Sprintf("its names are not UTF-8, so that %q becomes %q", name, valid), "save the .obj and .mtl files as UTF-8")
 	}
 	return valid
 }

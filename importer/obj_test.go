@@ -220,6 +220,18 @@ func TestOBJReportsWhatItLeavesOut(t *testing.T) {
 	printsAs(t, s.Images[0].URI, "my%20wood.png")
 }
 
+func TestOBJInACodePageNamesTheCause(t *testing.T) {
+	result, err := tryOBJ(t, map[string]string{
+		"model": "o T\xfcr\n" + objTriangle + "o T\xe4r\nf 1 2 3", "m.mtl": "newmtl m\nmap_Kd gr\xfcn.png", "grün.png": "",
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m := result.Messages; len(m) != 2 || m[0].ID != "image-missing" || !strings.Contains(m[0].Text, "must be saved as UTF-8") || m[1].ID != "name-not-utf8" {
+		t.Errorf("got %v, want the encoding named for the image, and once for all names", m)
+	}
+}
+
 func TestOBJErrors(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"model: line 4: there is no vertex 4": {"model": objCorners + "f 1 2 4"},

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -125,7 +126,11 @@ func (f *sideFiles) find(name string) (string, error) {
 		}
 	}
 	folder, _ := filepath.Abs(f.folder)
-	return "", notFound{fmt.Sprintf("%q was not found in the folder %s", name, folder)}
+	text := fmt.Sprintf("%q was not found in the folder %s", name, folder)
+	if !utf8.ValidString(name) {
+		text += ", as the file that names it is in a code page such as Windows-1252 and must be saved as UTF-8"
+	}
+	return "", notFound{text}
 }
 
 // walk follows steps from folder, ignoring letter case and the form of accents

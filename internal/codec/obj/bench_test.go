@@ -57,7 +57,7 @@ func BenchmarkDecode(b *testing.B) {
 		b.SetBytes(int64(len(data)))
 		b.ReportAllocs()
 		for b.Loop() {
-			if _, err := Decode(b.Context(), data); err != nil {
+			if _, err := Decode(b.Context(), inMemory(data)); err != nil {
 				b.Fatal(err)
 			}
 		}

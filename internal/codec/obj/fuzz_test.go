@@ -28,7 +28,7 @@ func FuzzDecode(f *testing.F) {
 				}
 			}
 		}
-		model, err := Decode(t.Context(), data)
+		model, err := Decode(t.Context(), inMemory(data))
 		inPieces, errInPieces := decode(t.Context(), inMemory(data), 7)
 		if !reflect.DeepEqual(model, inPieces) || err != nil && err.Error() != errInPieces.Error() {
 			t.Fatalf("whole: %v, %v\nin pieces: %v, %v", model, err, inPieces, errInPieces)

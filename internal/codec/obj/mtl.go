@@ -84,7 +84,7 @@ func DecodeMaterials(data []byte) ([]Material, error) {
 	}
 	var materials []Material
 	for s := (scanner{text: unfold(text)}); s.more(); s.nextLine() {
-		statement := strings.ToLower(string(s.word()))
+		statement := s.statement()
 		if statement == "newmtl" {
 			materials = append(materials, Material{s.name(), map[Property][3]float64{}, map[Property]Texture{}})
 		} else if len(materials) > 0 {
@@ -104,7 +104,7 @@ func (m *Material) read(s *scanner, statement string) error {
 	}
 	if isMap || property >= Bump {
 		texture, err := s.texture()
-		if texture.File != "" {
+		if texture.File != "" && texture.File != "." { // Blender's name for an image that has no file
 			m.Textures[property] = texture
 		}
 		return err

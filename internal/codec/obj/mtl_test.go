@@ -36,6 +36,8 @@ func TestTextureStatements(t *testing.T) {
 		"map_Bump -bm 0.5 1 wall.png":      {Bump: plain("1 wall.png", .5)},
 		"bump a -s b.png -bm 2":            {Bump: plain("a -s b.png", 2)},
 		"norm -n.png":                      {Normal: plain("-n.png", 1)},
+		"map_Kd .":                         {},
+		"map_Kd\u00A0a.png":                {Diffuse: plain("a.png", 1)},
 		"map_Kd":                           {},
 		"map_d -blendu off -blendv off -cc on -clamp on -boost 2 -mm .1 .9 -o 1 -2 -s 3 -t 4 5 6 -texres 512 -bm 7 -imfchan M -type sphere -colorspace sRGB a.png": {Opacity: {
 			File: "a.png", Offset: [3]float64{1, -2, 0}, Scale: [3]float64{3, 1, 1}, Turbulence: [3]float64{4, 5, 6},

@@ -74,13 +74,8 @@ func (e *Error) Unwrap() error { return e.Err }
 const chunkSize = 256 << 10
 
 // Decode reads an OBJ file. It passes over statements that it does not know.
-func Decode(ctx context.Context, data []byte) (*Model, error) {
-	return DecodeFile(ctx, inMemory(data))
-}
-
-// DecodeFile is [Decode] for a file that is not in memory. Each pass reads it
-// anew, which takes less time than faulting in the pages to hold it.
-func DecodeFile(ctx context.Context, file *io.SectionReader) (*Model, error) {
+// Each pass reads the file anew, which takes less time than faulting in the pages to hold it.
+func Decode(ctx context.Context, file *io.SectionReader) (*Model, error) {
 	return decode(ctx, file, chunkSize)
 }
 

@@ -20,7 +20,7 @@ const square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
 // mustDecode also checks that where the chunks are cut makes no difference.
 func mustDecode(t *testing.T, text string) *Model {
 	t.Helper()
-	model, err := Decode(t.Context(), []byte(text))
+	model, err := Decode(t.Context(), inMemory([]byte(text)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,6 +63,8 @@ func TestEverySpellingGivesTheSameModel(t *testing.T) {
 		"CR":                replace("\n", "\r"),
 		"CR CR LF":          replace("\n", "\r\r\n"),
 		"byte order mark":   "\uFEFF" + clean,
+		"appended files":    replace("v 1 1", "\uFEFFv 1 1", "vt", "\uFEFF# part 2\nvt"),
+		"no-break spaces":   replace("v 1 0", "v\u00A01 0", "usemtl ", "\u00A0 \u00A0usemtl\u00A0"),
 		"UTF-16LE":          little,
 		"UTF-16BE":          big,
 		"tabs":              replace("v ", "v\t", "f ", "f\t ", " 0", "\t0", "\n", " \t\n\t"),
@@ -146,7 +148,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 func TestDecodeStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := Decode(ctx, []byte(square))
+	_, err := Decode(ctx, inMemory([]byte(square)))
 	expect(t, errors.Is(err, context.Canceled), true)
 }
 

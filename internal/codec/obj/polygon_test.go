@@ -18,7 +18,7 @@ func triangulate(t *testing.T, outline []vec2, place func(vec2) vec3) Primitive 
 		text = fmt.Appendln(text, "v", v.x, v.y, v.z)
 		face = fmt.Append(face, " ", i+1)
 	}
-	model, err := Decode(t.Context(), append(text, face...))
+	model, err := Decode(t.Context(), inMemory(append(text, face...)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -54,6 +54,26 @@ func (s *scanner) word() []byte {
 	return s.text[start:s.at]
 }
 
+// statement returns the word that starts a statement, in lower case. It sees past
+// the byte order mark of a file that was appended, and the no-break spaces of text
+// from a web page, since a vertex that went unread would shift all after it.
+func (s *scanner) statement() string {
+	const invisible = "\uFEFF\u00A0"
+	for {
+		word := s.word()
+		visible := bytes.TrimLeft(word, invisible)
+		if len(visible) == 0 && len(word) > 0 {
+			continue
+		}
+		statement, rest, _ := bytes.Cut(visible, []byte("\u00A0"))
+		if bytes.HasPrefix(statement, []byte("#")) {
+			return ""
+		}
+		s.at -= len(rest)
+		return strings.ToLower(string(statement))
+	}
+}
+
 // name returns the rest of the statement. Names such as "Material #25" are
 // common, so here a hash starts a comment only if it stands alone.
 func (s *scanner) name() string {

@@ -51,7 +51,7 @@ func (s *scanner) keyword() keyword {
 			return normalKeyword
 		}
 	}
-	switch strings.ToLower(string(s.word())) {
+	switch s.statement() {
 	case "":
 		if paint := "#MRGB "; bytes.HasPrefix(s.text[s.at:], []byte(paint)) {
 			s.at += len(paint)
