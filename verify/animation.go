@@ -37,7 +37,20 @@ func (c *comparison) compareAnimations() {
 				c.differ(is.object, is.property, "is animated by %s, which it was not", clip)
 			}
 		}
+		if was, is := duration(a), duration(b); !agree(was, is, matrixRounding*was) {
+			c.differ(clip, "duration", "was %.6g s and is %.6g s", was, is)
+		}
 	}
+}
+
+// duration is when a clip ends or starts again. Keyframes that change no value still set it.
+func duration(clip *scene.Animation) (seconds float64) {
+	for _, channel := range clip.Channels {
+		if times := newColumn(clip.Samplers[channel.Sampler].Input); times.Count > 0 {
+			seconds = max(seconds, times.at(uint32(times.Count-1), 0))
+		}
+	}
+	return seconds
 }
 
 // track is one property over time.

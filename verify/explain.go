@@ -65,7 +65,8 @@ func (o *object) locate(i int) string {
 }
 
 // counterpart returns the unmatched element among others that shares most
-// corners with element i of o, if any shares all but one.
+// corners with element i of o, if any shares all but one. Its class and
+// then its facing break ties, as between the two sides of a sheet.
 func (c *comparison) counterpart(o *object, i int, others []*object) (best *object, index int) {
 	var e, candidate element
 	e.load(o.inWorld(), i)
@@ -75,7 +76,8 @@ func (c *comparison) counterpart(o *object, i int, others []*object) (best *obje
 		box.AddPoint(mgl64.Vec3{p.x, p.y, p.z})
 	}
 	box = grown(box, tolerance)
-	most := 2*max(o.corners-1, 1) - 1
+	const perCorner, forClass, forFacing = 4, 2, 1
+	most := perCorner*max(o.corners-1, 1) - 1
 	for _, other := range others {
 		world := other.inWorld()
 		for run := range other.runs {
@@ -84,9 +86,12 @@ func (c *comparison) counterpart(o *object, i int, others []*object) (best *obje
 			}
 			for k, to := other.run(run); k < to; k++ {
 				candidate.load(world, k)
-				score := 2 * (o.corners - len(e.strays(&candidate, tolerance)))
+				score := perCorner * (o.corners - len(e.strays(&candidate, tolerance)))
 				if other.class == o.class {
-					score++
+					score += forClass
+				}
+				if e.face().dot(candidate.face()) > 0 {
+					score += forFacing
 				}
 				if other.unmatched[k] && score > most {
 					best, index, most = other, k, score

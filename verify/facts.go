@@ -172,5 +172,24 @@ func (f facts) change(output facts) string {
 	}
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(f)), maps.Keys(output))
 	path := slices.Min(slices.DeleteFunc(paths, func(path string) bool { return f[path] == output[path] }))
-	return fmt.Sprintf("%s was %.80s and is %.80s", path, cmp.Or(f[path], "unset"), cmp.Or(output[path], "unset"))
+	was, is := []rune(cmp.Or(f[path], "unset")), []rune(cmp.Or(output[path], "unset"))
+	parting := 0
+	for parting < min(len(was), len(is)) && was[parting] == is[parting] {
+		parting++
+	}
+	return fmt.Sprintf("%s was %s and is %s", path, excerpt(was, parting), excerpt(is, parting))
+}
+
+// excerpt cuts a long value down to what lies around a place in it.
+func excerpt(value []rune, at int) string {
+	const reach = 60
+	start, end := max(at-reach, 0), min(at+reach, len(value))
+	text := string(value[start:end])
+	if start > 0 {
+		text = "…" + text
+	}
+	if end < len(value) {
+		text += "…"
+	}
+	return text
 }

@@ -74,7 +74,6 @@ func (m *material) findLookups(source scene.Material, rescalable bool) {
 		if transform := slot.Path + ".extensions." + extTransform; rescalable {
 			l.uvMap = textureTransform(source.Get(transform))
 			m.facts.drop(transform)
-			m.facts[slot.Path+".texCoord"] = strconv.Itoa(slot.TexCoord)
 		}
 		byPath[slot.Path] = l
 	}
@@ -114,6 +113,9 @@ func (c *comparison) ownMaterialFacts(v *side, index int) facts {
 	}
 	for _, slot := range source.Slots() {
 		f.graft(slot.Path+".index", v.textureFacts(slot.Texture))
+		// A transform's UV set overrides the slot's, so there even 0 is no default.
+		delete(f, slot.Path+".extensions."+extTransform+".texCoord")
+		f[slot.Path+".texCoord"] = strconv.Itoa(slot.TexCoord)
 	}
 	if channels := v.driven[index]; channels != "" {
 		f["animation"] = channels

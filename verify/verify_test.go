@@ -103,6 +103,10 @@ func TestHarmlessChanges(t *testing.T) {
 		{name: "baked lightmap", output: bakeLightmap},
 		{name: "copy's name", output: setMaterial("name", `"brick (2)"`)},
 		{name: "spelt-out defaults", output: both(setMaterial("doubleSided", "false"), setMaterial("normalTexture.scale", "1.0"))},
+		{
+			name: "UV set moved into a transform", before: setMaterial("normalTexture.texCoord", "1"),
+			output: setMaterial("normalTexture", `{"index":0,"extensions":{"KHR_texture_transform":{"texCoord":1}}}`),
+		},
 		{name: "respelt extras", output: func(s *scene.Scene) { s.Nodes[chest].Extras = `{ "gold": 2.0, "id": 9007199254740993 }` }},
 		{name: "batch named by stem", output: func(s *scene.Scene) { s.Nodes[road].Name = "road_batch_0" }},
 		{name: "instanced", before: func(s *scene.Scene) { s.Materials[glass].JSON = "{}" }, output: mergePanes},
@@ -136,6 +140,10 @@ func TestChangedGeometry(t *testing.T) {
 		{name: "one doubled for another", output: indexed(wall, triangles, 0, 1, 2, 0, 1, 2), want: theWall},
 		{name: "open loop", before: indexed(wall, gltf.PrimitiveLineLoop, 0, 1, 2), output: indexed(wall, gltf.PrimitiveLineStrip, 0, 1, 2), want: theWall + "lines: line 2"},
 		{name: "normal", output: repeat(wall, "NORMAL", 0, 0.001, 1), want: theWall + "NORMAL"},
+		{
+			name: "normal of a two-sided sheet", before: indexed(wall, triangles, 0, 1, 2, 2, 1, 0),
+			output: both(indexed(wall, triangles, 2, 1, 0, 0, 1, 2), repeat(wall, "NORMAL", 0, 1, 0)), want: theWall + "NORMAL",
+		},
 		{name: "zero normal", output: repeat(wall, "NORMAL", 0, 0, 0), want: theWall + "NORMAL"},
 		{name: "not flat", before: without(wall, "NORMAL"), output: repeat(wall, "NORMAL", 0, 0.6, 0.8), want: theWall + "NORMAL"},
 		{
@@ -174,6 +182,15 @@ func TestChangedMaterials(t *testing.T) {
 		{name: "sampler", output: func(s *scene.Scene) {
 			s.Samplers, s.Textures[0] = []scene.JSON{`{"wrapS":33071}`}, `{"source":0,"sampler":0}`
 		}, want: ofLift, saying: "wrapS"},
+		{
+			name: "UV set of a transform", want: ofLift, saying: "normalTexture.texCoord was 0 and is 1",
+			before: both(setMaterial("normalTexture.texCoord", "1"), setMaterial("normalTexture.extensions.KHR_texture_transform.texCoord", "0")),
+			output: setMaterial("normalTexture.extensions", "{}"),
+		},
+		{
+			name: "end of a long value", before: setMaterial("extras.note", scene.Quote(strings.Repeat("a", 200)+"b")),
+			output: setMaterial("extras.note", scene.Quote(strings.Repeat("a", 200)+"c")), want: ofLift, saying: `ab" and is …a`,
+		},
 		{name: "empty extension", output: setMaterial("extensions.KHR_materials_unlit", "{}"), want: ofLift, saying: "unlit"},
 		{name: "extras", output: setMaterial("extras.slippery", "true"), want: ofLift, saying: "extras"},
 		{name: "stem of a bare node", output: func(s *scene.Scene) { s.Nodes[road].Name = "batch_0" }, want: `node 7 "road.001": material`},
@@ -205,6 +222,7 @@ func TestChangedNodes(t *testing.T) {
 		}), want: `node 2 "lift": transform: the space`},
 		{name: "lost clip", output: func(s *scene.Scene) { s.Animations = nil }, want: "the file: animations"},
 		{name: "keyframe", output: keyframes("", []float32{0, 2}, 0, 0, 0, 0, 5, 0), want: `node 2 "lift": translation`},
+		{name: "longer clip", output: keyframes("", []float32{0, 2, 3}, 0, 0, 0, 0, 4, 0, 0, 4, 0), want: `animation 0 "rise": duration: was 2 s and is 3 s`},
 		{name: "interpolation", output: keyframes("STEP", []float32{0, 2}, 0, 0, 0, 0, 4, 0), want: `node 2 "lift": translation`},
 		{name: "other target", output: func(s *scene.Scene) { s.Animations[0].Channels[0].Node = wall }, want: `output node 0 "wall": node: is animated`},
 		{name: "rounded id", output: func(s *scene.Scene) { s.Nodes[chest].Extras = `{"id":9007199254740992,"gold":2}` }, want: theChest + "extras"},

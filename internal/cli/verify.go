@@ -54,7 +54,7 @@ func runVerify(c *cli.Context) error {
 		return usageError("verify takes two files, and got %d: scenebatch verify SOURCE OUTPUT", c.NArg())
 	}
 	source, output := c.Args().Get(0), c.Args().Get(1)
-	options, err := readOptions(c, filepath.Dir(source))
+	options, err := readOptions(c, filepath.Dir(filepath.Clean(source)))
 	if err != nil {
 		return err
 	}
