@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -31,9 +30,6 @@ type grouper struct {
 }
 
 func (r *run) intoBundles(ctx context.Context) error {
-	if r.Verify || r.DryRun {
-		return errors.New("models that share bundles can be neither verified nor tried in a dry run; use -o FOLDER/ --format unity3d")
-	}
 	r.refuseClashes(withoutEnding)
 	options := r.Writing
 	options.Inputs = slices.Clone(r.Inputs)

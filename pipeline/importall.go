@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -58,13 +59,17 @@ type Imports struct {
 	Bytes   int64    `json:"bytes"` // of all outputs
 }
 
-// CheckOutput reports an output that cannot hold what inputs name.
-func CheckOutput(inputs []string, output string) error {
-	form, err := bundle.FormOf(output)
-	if err == nil && form != bundle.Folder && form != bundle.Unity && !isOneModel(inputs) {
+// CheckOutput reports an output that cannot hold what inputs name, or not with these options.
+func CheckOutput(inputs []string, output string, options Options) error {
+	switch form, err := bundle.FormOf(output); {
+	case err != nil || form == bundle.Folder || isOneModel(inputs):
+		return err
+	case form != bundle.Unity:
 		return fmt.Errorf("%s can hold only one model; for a file each, use -o FOLDER/ --format %s", output, form[1:])
+	case options.Verify || options.DryRun:
+		return errors.New("models that share bundles can be neither verified nor tried in a dry run; use -o FOLDER/ --format unity3d")
 	}
-	return err
+	return nil
 }
 
 func isOneModel(inputs []string) bool {
@@ -85,7 +90,7 @@ func ImportAll(ctx context.Context, inputs []string, output string, options Opti
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	if err := CheckOutput(inputs, output); err != nil {
+	if err := CheckOutput(inputs, output, options); err != nil {
 		return nil, err
 	}
 	sources, err := findSources(ctx, inputs, output)

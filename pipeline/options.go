@@ -51,7 +51,7 @@ type Options struct {
 // Validate reports options that are out of range or contradict each other.
 func (o *Options) Validate() error {
 	if err := errors.Join(o.Preparing.Validate(), o.Batching.Validate(), o.Importing.Validate(), o.Vertices.Validate(),
-		o.Viewing.Validate(), o.Budgeting.Validate(), enum.Check("target", o.Target)); err != nil {
+		o.Viewing.Validate(), o.Budgeting.Validate(), checkHTML(o.HTML), enum.Check("target", o.Target)); err != nil {
 		return err
 	}
 	return o.Target.check(o)

@@ -78,14 +78,29 @@ func Stats(ctx context.Context, paths, maps []string, options Options) (*Compari
 	if c.Report, err = stats.Compare(ctx, files, c.measuring(options, files)); err != nil {
 		return nil, err
 	}
-	budget := options.budget(files[0].Bytes)
-	for i := min(1, len(files)-1); i < len(files) && budget != (stats.Budget{}); i++ {
-		c.Checked, c.Overruns = append(c.Checked, paths[i]), append(c.Overruns, c.Check(i, budget)...)
-	}
+	c.holdTo(options.Budgeting)
 	if options.HTML != "" {
 		err = writeHTML(ctx, c.Report, sources, maps, options)
 	}
 	return c, err
+}
+
+// holdTo checks the only file, or all but the first.
+func (c *Comparison) holdTo(b Budgeting) {
+	if len(c.Files) == 1 && b.MaxSize.Factor > 0 {
+		b.MaxSize = Size{}
+		c.Messages = append(c.Messages, diag.Message{
+			ID: "baseline-missing", Text: "the size was not checked, as max-size is a multiple of the first file and there is no second",
+			Remedy: "name the source before the output",
+		})
+	}
+	budget := b.budget(c.Files[0].Bytes)
+	if budget == (stats.Budget{}) {
+		return
+	}
+	for i := min(1, len(c.Files)-1); i < len(c.Files); i++ {
+		c.Checked, c.Overruns = append(c.Checked, c.Files[i].Name), append(c.Overruns, c.Check(i, budget)...)
+	}
 }
 
 func (c *Comparison) measuring(options Options, files []stats.File) stats.Options {

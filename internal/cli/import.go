@@ -89,9 +89,6 @@ func importOptions(c *cli.Context, inputs []string, output string) (options pipe
 	case output == "":
 		return options, usageError("import needs an output: add -o model.glb, or -o FOLDER/")
 	}
-	if err := pipeline.CheckOutput(inputs, output); err != nil {
-		return options, exitError{err, exitUsage}
-	}
 	if format := c.String("format"); format != "" && !os.IsPathSeparator(output[len(output)-1]) && !strings.EqualFold(filepath.Ext(output), "."+format) {
 		return options, usageError("--format is for an output folder, which ends in /; the ending of %s says its form", output)
 	}
@@ -101,7 +98,13 @@ func importOptions(c *cli.Context, inputs []string, output string) (options pipe
 			return options, usageError("%s and %s lie under different settings; choose one with --config, or import them apart", inputs[0], input)
 		}
 	}
-	return readOptions(c, folder)
+	if options, err = readOptions(c, folder); err != nil {
+		return options, err
+	}
+	if err := pipeline.CheckOutput(inputs, output, options); err != nil {
+		return options, exitError{err, exitUsage}
+	}
+	return options, nil
 }
 
 func settingsFolder(input string) string {

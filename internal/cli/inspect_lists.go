@@ -91,7 +91,7 @@ func (l *listing) printMeshes() {
 			if p.MorphTargets > 0 {
 				vertices += ", " + count(p.MorphTargets, "morph", "morphs")
 			}
-			fmt.Fprintf(w, "%s\t%s %s\t%s\tL%d\t%s\t%s\n", lead, number(float64(p.Elements)), p.Mode, vertices, layoutOf(&p), cmp.Or(p.IndexFormat, "none"), material)
+			fmt.Fprintf(w, "%s\t%s\t%s\tL%d\t%s\t%s\n", lead, describeElements(&p), vertices, layoutOf(&p), cmp.Or(p.IndexFormat, "none"), material)
 			lead = "\t\t"
 		}
 		if more := len(mesh.Primitives) - l.rows; more > 0 {
@@ -104,6 +104,17 @@ func (l *listing) printMeshes() {
 		}
 	}
 	l.table("layouts", len(layouts), "", func(w io.Writer, i int) { fmt.Fprintf(w, "  L%d\t%s\n", i+1, layouts[i]) })
+}
+
+// describeElements returns "1 point" or "2 triangles (strip)".
+func describeElements(p *inspect.Primitive) string {
+	element, order, joined := strings.Cut(p.Mode, "_")
+	element = strings.TrimSuffix(element, "s")
+	text := count(p.Elements, element, element+"s")
+	if joined {
+		text += " (" + order + ")"
+	}
+	return text
 }
 
 func (l *listing) printMaterial(w io.Writer, i int) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -45,9 +46,16 @@ func printWarnings(messages []diag.Message) {
 
 func printFailure(args []string, err error) {
 	fmt.Fprintln(os.Stderr, "scenebatch:", harmless(err.Error()))
-	if slices.Contains(args, "--json") {
+	if slices.ContainsFunc(args, asksForJSON) {
 		_ = printJSON(map[string]string{"error": err.Error()}) // there is nowhere left to say that this failed
 	}
+}
+
+// asksForJSON reads an argument itself, since a failure may come before the flags are parsed.
+func asksForJSON(arg string) bool {
+	name, value, hasValue := strings.Cut(arg, "=")
+	on, _ := strconv.ParseBool(value)
+	return (name == "--json" || name == "-json") && (on || !hasValue)
 }
 
 // harmless keeps the names in a file from steering the terminal.

@@ -45,9 +45,12 @@ func runStats(c *cli.Context) error {
 	if c.Bool("json") && c.IsSet("format") {
 		return usageError("--json and --format ask for different output; leave one of them out")
 	}
-	options, err := readOptions(c, filepath.Dir(c.Args().First()), "format", "map")
+	options, err := readOptions(c, filepath.Dir(filepath.Clean(c.Args().First())), "format", "map")
 	if err != nil {
 		return err
+	}
+	if c.NArg() == 1 && c.IsSet("max-size") && options.MaxSize.Factor > 0 {
+		return usageError("--max-size %s is a multiple of the first file, so it needs two: scenebatch stats SOURCE OUTPUT", c.String("max-size"))
 	}
 	result, err := pipeline.Stats(c.Context, c.Args().Slice(), c.StringSlice("map"), options)
 	if err != nil {
