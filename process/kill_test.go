@@ -44,6 +44,10 @@ func (p *project) writeGeneration(n int) {
 		p.write(folder+"tiles.png", string(grey(byte(1+n%250))))
 		p.write(folder+"wood.png", string(grey(255)))
 	}
+	// Of this one only a texture changes, which a run deals with in another way.
+	p.add("3/house.glb", house(1))
+	p.write("3/tiles.png", string(grey(byte(n%250))))
+	p.write("3/wood.png", string(grey(255)))
 	check(p, os.Remove(p.path(fmt.Sprint(1+n%2, "/house.glb"))))
 }
 

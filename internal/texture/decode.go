@@ -11,27 +11,24 @@ import (
 
 	_ "golang.org/x/image/webp" // for image.Decode
 
+	"github.com/scenebatch/scenebatch/internal/codec/pixels"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
-
-// MaxSide is the greatest width or height that [Decode] accepts, which is also
-// the greatest that common GPUs sample.
-const MaxSide = 16384
 
 // Deflate expands at most 1032 times and a PNG texel takes at least a bit. JPEG
 // needs more; only WebP can describe a large image in a few bytes.
 const maxTexelsPerByte = 8 * 1032
 
 // Size returns the dimensions in the header of a PNG, JPEG or WebP file, or an
-// error if they are more than [MaxSide] or than the file could fill.
+// error if they are more than [pixels.MaxSide] or than the file could fill.
 func Size(file []byte) (width, height int, err error) {
 	config, format, err := image.DecodeConfig(bytes.NewReader(file))
 	width, height = config.Width, config.Height
 	switch {
 	case err != nil:
 		return 0, 0, fmt.Errorf("not a readable PNG, JPEG or WebP image: %w", err)
-	case min(width, height) < 1 || max(width, height) > MaxSide:
-		return 0, 0, fmt.Errorf("image is %d×%d texels, but each side must be from 1 to %d", width, height, MaxSide)
+	case min(width, height) < 1 || max(width, height) > pixels.MaxSide:
+		return 0, 0, fmt.Errorf("image is %d×%d texels, but each side must be from 1 to %d", width, height, pixels.MaxSide)
 	case format != "webp" && width*height/maxTexelsPerByte > len(file):
 		return 0, 0, fmt.Errorf("image is cut short: %d bytes cannot hold %d×%d texels", len(file), width, height)
 	}

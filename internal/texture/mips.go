@@ -6,9 +6,9 @@ import (
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
-// Fit returns the largest size of the same shape with no side above limit.
+// fit returns the largest size of the same shape with no side above limit.
 // A limit of 0 is none.
-func Fit(width, height, limit int) (int, int) {
+func fit(width, height, limit int) (int, int) {
 	longest := max(width, height)
 	if limit <= 0 || longest <= limit {
 		return width, height
@@ -29,7 +29,7 @@ func Mips(m Image, usage Usage, sizeLimit int) []Image {
 		bleed(m, usage)
 	}
 	var levels []Image
-	width, height := Fit(m.Width, m.Height, sizeLimit)
+	width, height := fit(m.Width, m.Height, sizeLimit)
 	if width == m.Width && height == m.Height {
 		levels = append(levels, m)
 		if width*height == 1 {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -23,11 +22,6 @@ const (
 // keeps engines from importing it.
 func workDir(dir string) string {
 	return filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir)+workSuffix)
-}
-
-// IsWorkDir reports whether name is that of a folder used in replacing another.
-func IsWorkDir(name string) bool {
-	return strings.HasPrefix(name, ".") && strings.HasSuffix(name[1:], workSuffix)
 }
 
 // resolve follows a link to the folder, so that the folder is swapped and not

@@ -94,7 +94,7 @@ func (f Folder) ReadFile(name string) ([]byte, error) {
 
 // Files returns every file of ours as we wrote it, the manifest and its index among them.
 func (f Folder) Files() ([]File, error) {
-	manifest, err := f.Manifest()
+	manifest, err := readManifest(f.dir)
 	var files []File
 	for _, asset := range manifest.Assets {
 		files = append(files, asset.Files...)
@@ -109,13 +109,8 @@ func (f Folder) Files() ([]File, error) {
 // LostManifest reports whether the manifest is gone or damaged, as opposed to
 // unreadable for now or of a later version.
 func (f Folder) LostManifest() bool {
-	_, err := f.Manifest()
-	return errors.Is(err, ErrNotAssetFolder) || errors.Is(err, errDamaged)
-}
-
-// Manifest reads the whole manifest.
-func (f Folder) Manifest() (Manifest, error) {
-	return readManifest(f.dir)
+	_, err := readManifest(f.dir)
+	return errors.Is(err, errNotAssetFolder) || errors.Is(err, errDamaged)
 }
 
 // Find is [Select]. For a key that is spelt exactly, the time does not grow with the number of assets.
@@ -126,7 +121,7 @@ func (f Folder) Find(key string) (Asset, error) {
 		}
 	}
 	// Version control may also have changed the manifest's line ends, and so its offsets.
-	manifest, err := f.Manifest()
+	manifest, err := readManifest(f.dir)
 	if err != nil {
 		return Asset{}, err
 	}

@@ -25,7 +25,7 @@ type Stage struct {
 	// existing is the innermost folder around ours that we did not have to create.
 	existing string
 
-	old       Manifest
+	old       listing
 	oldFiles  map[string]File
 	oldAssets map[string]Asset // by label
 	oldByKey  map[string]Asset
@@ -62,7 +62,7 @@ func (s *Stage) start() error {
 		return err
 	}
 	var err error
-	if s.old, err = readManifest(s.live); err != nil && !errors.Is(err, ErrNotAssetFolder) {
+	if s.old, err = readManifest(s.live); err != nil && !errors.Is(err, errNotAssetFolder) {
 		return err
 	}
 	s.oldFiles, s.oldAssets, s.oldByKey = s.old.files(), map[string]Asset{}, map[string]Asset{}

@@ -65,7 +65,7 @@ func (p places) dissolve(dir string) error {
 		return err
 	}
 	manifest, err := readManifest(dir)
-	if err != nil && !errors.Is(err, ErrNotAssetFolder) {
+	if err != nil && !errors.Is(err, errNotAssetFolder) {
 		return err
 	}
 	ours := manifest.files()
