@@ -83,13 +83,22 @@ type Imported struct {
 // Import converts the model at input and writes it to output, whose ending picks the form.
 func Import(ctx context.Context, input, output string, options Options) (*Imported, error) {
 	j, err := convert(ctx, input, output, options)
-	if err == nil {
-		err = j.write(ctx)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return j.imported(), nil
+	return j.writeModel(ctx)
+}
+
+// writeModel names the model in any failure, since it may be one of thousands.
+func (j *job) writeModel(ctx context.Context) (*Imported, error) {
+	switch err := j.write(ctx); {
+	case err == nil:
+		return j.imported(), nil
+	case errors.As(err, new(*VerifyError)):
+		return nil, err
+	default:
+		return nil, fmt.Errorf("%s: %w", j.input, err)
+	}
 }
 
 // convert does all of an import but write.

@@ -202,12 +202,11 @@ func (r *run) intoFolder(ctx context.Context) error {
 		}
 		if !r.DryRun {
 			// A model that fails removes the folders that it made, perhaps from under another.
-			err = atomicfile.Explain(output, os.MkdirAll(filepath.Dir(filepath.Clean(output)), 0o777))
+			if err := os.MkdirAll(filepath.Dir(filepath.Clean(output)), 0o777); err != nil {
+				return nil, atomicfile.Explain(output, err)
+			}
 		}
-		if err == nil {
-			err = j.write(ctx)
-		}
-		return j.imported(), err
+		return j.writeModel(ctx)
 	})
 	for _, model := range r.Models {
 		r.Bytes += model.size

@@ -57,7 +57,10 @@ func (f facts) add(path string, value gjson.Result, exact bool) {
 		return
 	}
 	if exact {
-		f[path] = value.Raw[:1] + "…" // even an empty object is something
+		f[path] = "an object" // even an empty one is something
+		if value.IsArray() {
+			f[path] = "a list"
+		}
 	}
 	isExtensions := !exact && strings.HasSuffix(path, "extensions")
 	value.ForEach(func(key, member gjson.Result) bool {

@@ -22,7 +22,10 @@ type objectReader struct {
 }
 
 func (d *decoder) rebuildObjects() (*scene.Scene, error) {
-	r := &objectReader{d, newBuilder(), map[*unityfs.Object]int{}, map[int]*storedMesh{}, map[*unityfs.Object]int{}, 0}
+	r := &objectReader{
+		decoder: d, builder: newBuilder(),
+		nodes: map[*unityfs.Object]int{}, filters: map[int]*storedMesh{}, materials: map[*unityfs.Object]int{},
+	}
 	for _, read := range []func() error{
 		each(d.bundle, r.addTransform),
 		each(d.bundle, r.linkTransform),
@@ -33,6 +36,12 @@ func (d *decoder) rebuildObjects() (*scene.Scene, error) {
 		if err := read(); err != nil {
 			return nil, err
 		}
+	}
+	if len(r.Nodes) == 0 && len(d.meshes) > 0 {
+		d.messages = append(d.messages, diag.Message{
+			ID: "unity-steps-missing", Text: "it has no objects and no steps beside it, so each mesh stands once at the origin, without materials",
+			Remedy: "if scenebatch wrote it, put back its " + StepsSuffix,
+		})
 	}
 	for i := range d.meshes {
 		if m := &d.meshes[i]; !m.used {

@@ -50,8 +50,8 @@ func (d *decoder) followSteps(text []byte, files SideFiles) (*scene.Scene, error
 	if text = bytes.TrimPrefix(text, []byte("\ufeff")); !stdjson.Valid(text) {
 		return nil, errors.New("it is not valid JSON")
 	}
-	if err := json.Unmarshal(text, &document); err != nil {
-		return nil, err
+	if json.Unmarshal(text, &document) != nil {
+		return nil, errors.New(`it must hold a "version" and a list of "steps"`)
 	}
 	if document.Version != stepsVersion {
 		return nil, fmt.Errorf("it has version %d, and this scenebatch reads version %d", document.Version, stepsVersion)
