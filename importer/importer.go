@@ -5,6 +5,7 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,9 +26,10 @@ type Options struct {
 
 	// Observe, if set, is shown each file that is read, even if loading then fails.
 	Observe func(path string, data []byte) `toml:"-"`
-	// Missed, if set, is shown each path that was not found as written, and the
-	// names in its folder that differ from it only in letter case or the form of accents.
+	// Missed, if set, is shown each path that was not found as written, and what [Listings.Alike] gave for it.
 	Missed func(path string, alike []string) `toml:"-"`
+	// Listings, if set, is shared with other loads.
+	Listings *Listings `toml:"-"`
 	// Steps, if set, is read in place of the .json beside a Unity bundle.
 	Steps string `toml:"-"`
 	// ForUnity leaves out of a .mu model what only glTF needs: its images, and
@@ -113,6 +115,7 @@ func loadFile(ctx context.Context, path string, options Options) (*Result, error
 func (o Options) finish(ctx context.Context, path string, size int64, decode func(*sideFiles) (*scene.Scene, []diag.Message, error)) (*Result, error) {
 	files := newSideFiles(path, size, o.Root)
 	files.steps, files.observe, files.missed = o.Steps, o.Observe, o.Missed
+	files.listings = cmp.Or(o.Listings, new(Listings))
 	s, messages, err := decode(files)
 	if err == nil {
 		err = s.Validate(ctx)

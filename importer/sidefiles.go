@@ -9,12 +9,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/scenebatch/scenebatch/internal/confine"
 )
@@ -29,11 +26,11 @@ type sideFiles struct {
 	refuseHidden bool
 	observe      func(path string, data []byte)    // or nil
 	missed       func(path string, alike []string) // or nil
+	listings     *Listings
 
 	mu       sync.Mutex
-	contents map[string][]byte              // by the path that was found
-	resolved map[string][]byte              // by that path without links
-	listings map[string]map[string][]string // folder, folded name, names
+	contents map[string][]byte // by the path that was found
+	resolved map[string][]byte // by that path without links
 	paths    []string
 	size     int64
 }
@@ -41,7 +38,7 @@ type sideFiles struct {
 func newSideFiles(model string, size int64, root string) *sideFiles {
 	f := &sideFiles{
 		folder: filepath.Dir(model), refuseHidden: root == "", paths: []string{model}, size: size,
-		contents: map[string][]byte{}, resolved: map[string][]byte{}, listings: map[string]map[string][]string{},
+		contents: map[string][]byte{}, resolved: map[string][]byte{},
 	}
 	f.root = sync.OnceValues(func() (string, error) {
 		if root != "" {
@@ -139,7 +136,7 @@ func (f *sideFiles) walk(folder string, steps []string) (string, error) {
 	for _, step := range steps {
 		next := filepath.Join(folder, step)
 		if _, err := os.Stat(next); err != nil {
-			alike := slices.DeleteFunc(slices.Clone(f.listing(folder)[foldName(step)]), func(name string) bool { return name == step })
+			alike := f.listings.Alike(next)
 			if f.missed != nil {
 				f.missed(next, alike)
 			}
@@ -155,20 +152,6 @@ func (f *sideFiles) walk(folder string, steps []string) (string, error) {
 	}
 	return folder, nil
 }
-
-func (f *sideFiles) listing(folder string) map[string][]string {
-	if f.listings[folder] == nil {
-		names := map[string][]string{}
-		entries, _ := os.ReadDir(folder) // a folder that cannot be read holds no match
-		for _, entry := range entries {
-			names[foldName(entry.Name())] = append(names[foldName(entry.Name())], entry.Name())
-		}
-		f.listings[folder] = names
-	}
-	return f.listings[folder]
-}
-
-func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 // admit resolves the links in found, and refuses it unless it lies under the root.
 func (f *sideFiles) admit(name, found string) (string, error) {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/enum"
@@ -100,6 +101,7 @@ func ImportAll(ctx context.Context, inputs []string, output string, options Opti
 	if isOneModel(inputs) {
 		return importOne(ctx, sources[0], output, options)
 	}
+	options.Listings = new(importer.Listings)
 	r := &run{Options: options, sources: sources, output: output, Imports: Imports{Models: make([]Imported, len(sources))}}
 	r.Depfile, r.Progress, r.progress = "", nil, options.Progress
 	r.skipRepeats()

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
@@ -73,7 +74,7 @@ type run struct {
 
 	tree     *tree
 	settings *settings
-	listings listings
+	listings importer.Listings
 
 	mu     sync.Mutex
 	state  *state

@@ -119,7 +119,7 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 func (r *run) read(ctx context.Context, s *source, claim *bundle.Claim, result *record) (*pipeline.Work, error) {
 	var mu sync.Mutex
 	options, start := r.settings.Options, time.Now()
-	options.Claim, options.Progress = claim, nil
+	options.Claim, options.Progress, options.Listings = claim, nil, &r.listings
 	options.Observe = func(path string, data []byte) {
 		r.noteInput(path)
 		input := stampInput(s.root, path, data, start)

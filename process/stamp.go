@@ -1,9 +1,12 @@
 package process
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 )
 
@@ -69,4 +72,18 @@ func (s *stamp) holds(folder string) (same, renewed bool) {
 	old := s.Status
 	s.Status = current.trusted(now)
 	return true, s.Status != old
+}
+
+// A miss is a side file that was not found as written, with the names in its
+// folder that might have been meant. Other files may come and go there.
+type miss struct {
+	Path  string   `json:"path"`
+	Alike []string `json:"alike,omitempty"`
+}
+
+// holds reports whether a search would end as it did.
+func (m miss) holds(root string, listings *importer.Listings) bool {
+	path := within(root, m.Path)
+	_, err := os.Stat(path)
+	return err != nil && slices.Equal(m.Alike, listings.Alike(path))
 }
