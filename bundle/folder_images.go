@@ -113,7 +113,7 @@ func (w *folderWriter) writeImage(ctx context.Context, d *distinctImage) error {
 		return err
 	}
 	if len(d.messages) > 0 {
-		d.record.Key = "" // It cost nothing, and every run should report it.
+		d.record.Key, d.remade = "", false // It cost nothing, and every run should report it.
 	}
 	d.record.File = d.Label + image.FileExtension()
 	if err := w.write(d.entry, d.record.File, image.Data); err != nil {

@@ -214,6 +214,9 @@ func TestImagesThatCannotBeFiltered(t *testing.T) {
 			t.Errorf("got %v", messages)
 		}
 	}
+	if redone := writeFolder(t, s, dir, bundle.Options{Textures: bundle.BC}).Redone; redone != nil {
+		t.Errorf("an equal run redid %v", redone)
+	}
 	if copied, _ := os.ReadFile(filepath.Join(dir, "Image2.ktx2")); !bytes.Equal(copied, s.Images[2].Data) {
 		t.Errorf("Image2.ktx2 holds %q", copied)
 	}
