@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
 // MaxFileSize is the largest file that is read. Input is held in memory whole.
@@ -34,7 +33,7 @@ func readFile(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	const part = 4 << 20
-	data := raw.Make[byte](int(info.Size()))
+	data := make([]byte, info.Size())
 	err = parallel.For(context.Background(), (len(data)+part-1)/part, func(i int) error {
 		_, err := file.ReadAt(data[i*part:min((i+1)*part, len(data))], int64(i)*part)
 		if errors.Is(err, io.EOF) {

@@ -2,26 +2,14 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
-	"github.com/scenebatch/scenebatch/internal/modeltree"
 	"github.com/scenebatch/scenebatch/stats"
 )
-
-// checkHTML keeps `stats --html a.glb b.glb`, where the page's name was forgotten, from replacing a.glb.
-func checkHTML(path string) error {
-	if ending := strings.ToLower(filepath.Ext(path)); slices.Contains(modeltree.Endings, ending) || ending == string(bundle.Unity) {
-		return fmt.Errorf("--html takes the name of the page to write, such as report.html, and %s is that of a model", path)
-	}
-	return nil
-}
 
 // addHTML stages the report of a batching with its output.
 func (j *job) addHTML(ctx context.Context, output *bundle.Output) error {

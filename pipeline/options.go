@@ -2,11 +2,16 @@ package pipeline
 
 import (
 	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/modeltree"
 	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -51,8 +56,19 @@ type Options struct {
 // Validate reports options that are out of range or contradict each other.
 func (o *Options) Validate() error {
 	if err := errors.Join(o.Preparing.Validate(), o.Batching.Validate(), o.Importing.Validate(), o.Vertices.Validate(),
-		o.Viewing.Validate(), o.Budgeting.Validate(), checkHTML(o.HTML), enum.Check("target", o.Target)); err != nil {
+		o.Viewing.Validate(), o.Budgeting.Validate(), o.checkCompanions(), enum.Check("target", o.Target)); err != nil {
 		return err
 	}
 	return o.Target.check(o)
+}
+
+// checkCompanions keeps `stats --html a.glb b.glb`, where the page's name was forgotten, from replacing a.glb.
+func (o *Options) checkCompanions() error {
+	for _, companion := range [][2]string{{"html", o.HTML}, {"map", o.Map}, {"depfile", o.Depfile}} {
+		flag, path := companion[0], companion[1]
+		if ending := strings.ToLower(filepath.Ext(path)); slices.Contains(modeltree.Endings, ending) || ending == string(bundle.Unity) {
+			return fmt.Errorf("--%s takes the name of a file to write, and %s is that of a model", flag, path)
+		}
+	}
+	return nil
 }

@@ -14,7 +14,7 @@ type Array struct {
 
 // NewArray returns count zero elements, each aligned to four bytes.
 func NewArray(format Format, count int) Array {
-	return Array{format, count, format.Stride(), raw.Make[byte](count * format.Stride())}
+	return Array{format, count, format.Stride(), make([]byte, count*format.Stride())}
 }
 
 // FloatArray views values as vectors of a dimension.

@@ -50,7 +50,7 @@ func (d *Divider) Divide(indices []uint32, corners int, points [][3]float32, cel
 	for bucket := range buckets {
 		d.starts[bucket+1] += d.starts[bucket]
 	}
-	elements := raw.Make[uint32](len(d.cells))
+	elements := make([]uint32, len(d.cells))
 	for element, bucket := range d.cells {
 		elements[d.starts[bucket]] = uint32(element)
 		d.starts[bucket]++

@@ -48,7 +48,7 @@ func Cast[To, From Element](values []From) []To {
 // memory of scratch where it is large enough.
 func Resize[T any](scratch []T, n int) []T {
 	if cap(scratch) < n {
-		return Make[T](max(n, cap(scratch)*3/2))[:n]
+		return make([]T, n, max(n, cap(scratch)*3/2))
 	}
 	return scratch[:n]
 }

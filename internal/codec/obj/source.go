@@ -23,7 +23,7 @@ func plainSource(file *io.SectionReader) (*io.SectionReader, error) {
 		mark := int64(len(head) - len(text))
 		return io.NewSectionReader(file, mark, file.Size()-mark), nil
 	}
-	data := raw.Make[byte](int(file.Size()))
+	data := make([]byte, file.Size())
 	if err := readFull(file, data); err != nil {
 		return nil, err
 	}
