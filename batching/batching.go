@@ -34,8 +34,8 @@ func Run(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, *P
 		return nil, nil, err
 	}
 	b.countPlacements()
-	for _, c := range b.classes {
-		b.shareHeavyMeshes(c)
+	if err := b.eachClass(ctx, func(_ *cutter, c *class) { b.shareHeavyMeshes(c) }); err != nil {
+		return nil, nil, err
 	}
 	switch {
 	case b.Bake:
@@ -100,9 +100,9 @@ func (o *object) placedInAtlas() bool { return o.lightmap != nil && o.lightmap.P
 // class is objects that may share batches.
 type class struct {
 	Class
-	objects   []*object   // the ones to copy
-	repeats   [][]*object // sets of placements of one mesh, to instance
-	blended   bool        // in its material or in a variant
+	objects   []*object // the ones to copy
+	instanced []batch   // the draws of those that go on sharing their mesh
+	blended   bool      // in its material or in a variant
 	precision *precision
 	toWorld   *mgl64.Mat4 // nil if its space is the world
 	offers    []offer

@@ -27,7 +27,7 @@ func (b *batcher) cut(ctx context.Context) error {
 		} else {
 			c.batches = cutter.batchesOf(cluster.Split(itemsOf(shards), model), shards, &model, b.keepsOrder(c))
 		}
-		c.batches = append(c.batches, b.instancedBatches(c)...)
+		c.batches = append(c.batches, c.instanced...)
 		c.batches = slices.DeleteFunc(c.batches, func(batch batch) bool { return b.spareLoneCopy(&batch) })
 		b.arrange(c)
 	})

@@ -22,10 +22,11 @@ const (
 // offer is some placements of a shared mesh that could be copied into batches:
 // one instanced draw, or all that cannot be instanced.
 type offer struct {
-	objects   []*object
-	instanced bool
-	bytes     int64   // that copying them adds
-	saving    float64 // in frame cost
+	class   *class
+	objects []*object
+	draw    *batch  // nil if they cannot be instanced
+	bytes   int64   // that copying them adds
+	saving  float64 // in frame cost
 }
 
 func (o *offer) worth() float64 { return o.saving / float64(max(o.bytes, 1)) }
@@ -68,25 +69,23 @@ func (b *batcher) weigh(ctx context.Context) (*market, error) {
 
 func (b *batcher) appendOffers(offers []offer, c *class, family []*object, shares []float64) []offer {
 	add := func(o offer, cost float64, overhead int) {
-		o.saving, o.bytes = cost, int64(len(o.objects))*int64(family[0].geometry.Size())-int64(overhead)
+		o.class, o.saving, o.bytes = c, cost, int64(len(o.objects))*int64(family[0].geometry.Size())-int64(overhead)
 		for _, object := range o.objects {
 			o.saving -= shares[object.index]
 		}
 		offers = append(offers, o)
 	}
-	model := b.instancingModel(c)
-	sets, rest := b.instanceable(family)
-	for _, set := range sets {
-		for _, group := range cluster.Sketch(wholeItems(set), model) {
-			objects := make([]*object, len(group.Members))
-			for k, i := range group.Members {
-				objects[k] = set[i]
-			}
-			add(offer{objects: objects, instanced: true}, model.Cost(&group), bytesPerDraw+bytesPerInstance*len(objects))
+	draws, rest := b.instance(c, family)
+	for i, draw := range draws {
+		objects := make([]*object, len(draw.pieces))
+		for k, p := range draw.pieces {
+			objects[k] = p.object
 		}
+		add(offer{objects: objects, draw: &draws[i]}, draw.cost, bytesPerDraw+bytesPerInstance*len(objects))
 	}
 	if len(rest) > 0 {
 		const samples = 16
+		model := b.model(c)
 		chance, step := 0.0, (len(rest)+samples-1)/samples
 		for run := range slices.Chunk(rest, step) {
 			chance += model.Chance(run[0].box) * float64(len(run))
@@ -111,28 +110,27 @@ func (m *market) fairPrice() float64 { return 3 * m.mergedCost / float64(m.bytes
 // spend takes the offers above a price for as long as the budget lasts, and
 // has the rest go on sharing their mesh. It returns the bytes spent.
 func (b *batcher) spend(m *market, price float64, budget int64) (spent int64) {
-	spared := make([]Reason, len(b.objects))
+	spared := make([]bool, len(b.objects))
 	for _, offer := range m.offers {
-		objects, taken, reason := offer.objects, len(offer.objects), SizeLimit
+		objects, taken := offer.objects, len(offer.objects)
+		reason, detail := SizeLimit, "shared, since copying its mesh would pass the size limit"
 		if offer.bytes > 0 && offer.worth() < price {
-			taken, reason = 0, Shared
+			taken, reason, detail = 0, Shared, "shared, since copying its mesh would save too little"
 		} else if offer.bytes > budget-spent {
 			objects, taken = b.affordable(&offer, budget-spent)
 		}
 		spent += max(offer.bytes, 0) * int64(taken) / int64(len(objects))
-		for _, o := range objects[taken:] {
-			spared[o.index] = reason
+		if offer.draw != nil && taken == 0 {
+			offer.class.instanced = append(offer.class.instanced, *offer.draw)
 		}
-	}
-	details := map[Reason]string{
-		Shared:    "shared, since copying its mesh would save too little",
-		SizeLimit: "shared, since copying its mesh would pass the size limit",
+		for _, o := range objects[taken:] {
+			if spared[o.index] = true; offer.draw == nil {
+				o.leave(reason, detail)
+			}
+		}
 	}
 	for _, c := range b.classes {
-		for _, family := range b.families(c.extract(func(o *object) bool { return spared[o.index] != "" })) {
-			reason := spared[family[0].index]
-			b.share(c, family, reason, details[reason])
-		}
+		c.extract(func(o *object) bool { return spared[o.index] })
 	}
 	return spent
 }
@@ -141,7 +139,7 @@ func (b *batcher) spend(m *market, price float64, budget int64) (spent int64) {
 // many of them some bytes can copy. Part of an instanced draw saves nothing.
 func (b *batcher) affordable(o *offer, bytes int64) ([]*object, int) {
 	count := int(math.Floor(float64(bytes) / float64(o.bytes) * float64(len(o.objects))))
-	if o.instanced || count < 2 {
+	if o.draw != nil || count < 2 {
 		return o.objects, 0
 	}
 	return alongCurve(hilbert.Through(b.survey.Bounds), o.objects, func(o **object) mgl64.Vec3 { return (*o).world.Centre() }), count

@@ -41,26 +41,21 @@ func (b *batcher) instanceable(objects []*object) (sets [][]*object, rest []*obj
 	return sets, rest
 }
 
-// instancingModel is the model of c without a limit on vertices, which instances share.
-func (b *batcher) instancingModel(c *class) cluster.Model {
+// instance divides a family into the instanced draws that cost least, and the placements that cannot be instanced.
+func (b *batcher) instance(c *class, family []*object) (draws []batch, rest []*object) {
 	model := b.model(c)
-	model.MaxVertices = math.MaxInt
-	return model
-}
-
-func (b *batcher) instancedBatches(c *class) []batch {
-	var batches []batch
-	model := b.instancingModel(c)
-	for _, set := range c.repeats {
+	model.MaxVertices = math.MaxInt // instances share them
+	sets, rest := b.instanceable(family)
+	for _, set := range sets {
 		for _, group := range cluster.Split(wholeItems(set), model) {
-			next := batch{instanced: true, box: group.Box, cost: model.Cost(&group)}
+			draw := batch{instanced: true, box: group.Box, cost: model.Cost(&group)}
 			for _, i := range group.Members {
-				next.pieces = append(next.pieces, set[i].whole())
+				draw.pieces = append(draw.pieces, set[i].whole())
 			}
-			batches = append(batches, next)
+			draws = append(draws, draw)
 		}
 	}
-	return batches
+	return draws, rest
 }
 
 // placeInstances gives node, which stands at its batch's origin, an instance for each piece.

@@ -100,7 +100,7 @@ func (b *batcher) copiesPass(bytes int64) bool {
 func (b *batcher) checkpoint() (restore func()) {
 	plan, classes := *b.plan, make([]class, len(b.classes))
 	for i, c := range b.classes {
-		c.repeats = slices.Clip(c.repeats)
+		c.instanced = slices.Clip(c.instanced)
 		classes[i] = *c
 	}
 	return func() {

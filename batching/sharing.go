@@ -64,8 +64,8 @@ func (b *batcher) families(objects []*object) [][]*object {
 
 // share instances a family where that is allowed, and leaves the rest of it alone.
 func (b *batcher) share(c *class, family []*object, reason Reason, detail string) {
-	sets, rest := b.instanceable(family)
-	c.repeats = append(c.repeats, sets...)
+	draws, rest := b.instance(c, family)
+	c.instanced = append(c.instanced, draws...)
 	for _, o := range rest {
 		o.leave(reason, detail)
 	}
