@@ -109,7 +109,7 @@ func convert(ctx context.Context, input, output string, options Options) (*job, 
 	}
 	j.scene = j.source.Scene
 	j.Bake = j.Baking.appliesTo(j.scene)
-	if !j.Bake && j.ForUnity && fromUnity(j.scene) && j.Preparing == (Preparing{}) {
+	if !j.Bake && j.ForUnity && fromUnity(j.scene) && j.Tangents == "" {
 		return j, nil // Unity has prepared these meshes, and scripts may count on their vertex order
 	}
 	if err := j.bake(ctx); err != nil {

@@ -218,3 +218,12 @@ func TestSameBytesFromAnyFolderOnAnyCores(t *testing.T) {
 	}
 	wantEqual(t, "equal", maps.EqualFunc(trees[0], trees[1], bytes.Equal), true)
 }
+
+func TestKSPMeshesReachABundleInTheirVertexOrder(t *testing.T) {
+	folder := writeTree(t, map[string][]byte{"part.mu": mutest.Part()})
+	input, output := filepath.Join(folder, "part.mu"), filepath.Join(folder, "part.unity3d")
+	if _, err := pipeline.Import(t.Context(), input, output, pipeline.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	wantEqual(t, "a triangle's vertices", fmt.Sprint(look(t, output).elements[0].vertices), fmt.Sprint(look(t, input).elements[0].vertices))
+}

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Mesh is what a node draws.
@@ -44,10 +45,11 @@ type Range struct {
 // RangeBounds returns the tight bounds of each of p's ranges.
 func (p *Primitive) RangeBounds() []aabb.Box {
 	boxes := make([]aabb.Box, len(p.Ranges))
-	positions := p.Positions()
-	for i, r := range p.Ranges {
-		boxes[i] = aabb.Of(positions[3*r.FirstVertex:][:3*r.Vertices])
-	}
+	p.WithFloats(vertexfmt.Position, func(positions []float32) {
+		for i, r := range p.Ranges {
+			boxes[i] = aabb.Of(positions[3*r.FirstVertex:][:3*r.Vertices])
+		}
+	})
 	return boxes
 }
 

@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -16,7 +17,7 @@ import (
 
 // kernels runs the Go benchmarks of what no command shows by itself.
 func (b *bench) kernels(t *table) {
-	t.columns(2, "Job", "Benchmark", "Time", "Peer", "Remark")
+	t.columns(5, "Job", "Benchmark", "Time", "Peer", "Remark")
 	for _, k := range []struct {
 		job, pkg, benchmark string
 		peer                func() (milliseconds float64, remark string)
@@ -29,7 +30,7 @@ func (b *bench) kernels(t *table) {
 		{"tangents, 10,000 tiny meshes", "tangents", "GenerateTinyMeshes", nil},
 		{"tangents, a fan of 100,000", "tangents", "GenerateFan", nil},
 		{"meshlets, the torus", "internal/meshlet", "BuildTorus", b.peerMeshlets},
-		{"mips of a 4096² MASK texture", "internal/texture", "Mips4096", nil},
+		{"mips of a 4096² texture", "internal/texture", "Mips4096", nil},
 		{"3,500 .mu models to bundles", "pipeline", "ModFolder", nil},
 		{"`process`, 2,000 unchanged sources", "process", "Unchanged2000", nil},
 		{"one sub-asset by label", "process", "Open", nil},
@@ -61,7 +62,7 @@ func goBenchmark(pkg, name string) (results []benchmarkResult) {
 		if len(fields) < 4 || fields[3] != "ns/op" {
 			continue
 		}
-		name, _, _ := strings.Cut(strings.TrimPrefix(fields[0], "Benchmark"), "-")
+		name := strings.TrimSuffix(strings.TrimPrefix(fields[0], "Benchmark"), fmt.Sprint("-", runtime.GOMAXPROCS(0)))
 		result := benchmarkResult{name: name, time: time.Duration(must(strconv.ParseFloat(fields[2], 64)))}
 		for i := 4; i+1 < len(fields); i += 2 {
 			if !strings.HasSuffix(fields[i+1], "/op") {

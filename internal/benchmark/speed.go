@@ -61,7 +61,7 @@ func (b *bench) speed(t *table) {
 }
 
 func label(job string) string {
-	return strings.NewReplacer(" IN", "", " BATCHED", "", " -o out/a.glb", "", "out/a", "", " out/map.json", "", "out/", "").Replace(job)
+	return strings.NewReplacer(" IN", "", " BATCHED", "", " -o out/a.glb", "", " out/a.html", "", "out/a", "", " out/map.json", "", "out/", "").Replace(job)
 }
 
 func (b *bench) ours(input, job string) []string {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// https://registry.khronos.org/glTF/specs/2.0/glTF-2.0.html#glb-file-format-specification
+// The glTF 2.0 specification, chapter 4: "GLB File Format Specification".
 const (
 	glbMagic        = "glTF"
 	glbHeaderSize   = 12

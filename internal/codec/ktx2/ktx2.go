@@ -1,7 +1,7 @@
 // Package ktx2 writes two-dimensional textures in the KTX 2.0 container, without
 // supercompression, so that each level can go to a GPU as it lies in the file.
 //
-// See https://registry.khronos.org/KTX/specs/2.0/ktxspec.v2.html.
+// See the KTX File Format Specification, version 2.0.
 package ktx2
 
 import (
