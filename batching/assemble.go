@@ -110,6 +110,10 @@ func (a *assembler) add(f *finished) {
 	} else if f.primitive.Recipe.(*recipe).tints != nil {
 		f.primitive.Material = a.white(c.Material)
 	}
+	if a.Bake && c.Stem != "" && !a.namer.oneStem {
+		// The name stands in for a material, and the model's one node cannot bear them all.
+		f.primitive.Extras = f.primitive.Extras.With("name", scene.Quote(c.Stem))
+	}
 	record.Vertices, record.IndexBits = f.primitive.VertexCount(), 8*f.primitive.Indices.Format.Size()
 
 	record.Node = a.nodeFor(f)

@@ -36,24 +36,7 @@ func Verify(ctx context.Context, source, output string, options Options) (*verif
 	if err != nil {
 		return nil, nil, fmt.Errorf("comparing %s with %s: %w", output, source, err)
 	}
-	messages := slices.Concat(files[0].Messages, files[1].Messages)
-	if options.bakingExplains(ctx, report, files[0].Scene, files[1].Scene) {
-		messages = append(messages, diag.Message{
-			ID: "bake-not-named", File: output, Text: "it differs only as a baked model does", Remedy: "if `import` made it, pass --bake auto",
-		})
-	}
-	return report, messages, nil
-}
-
-// bakingExplains reports whether all of a report's differences are those that [Import] makes by default.
-func (o Options) bakingExplains(ctx context.Context, report *verify.Report, source, output *scene.Scene) bool {
-	unrelated := func(d verify.Difference) bool { return d.Attribute != "material" && d.Attribute != "blending" }
-	if report.Same() || o.Baking != "" || !BakeAuto.appliesTo(source) || slices.ContainsFunc(report.Differences, unrelated) {
-		return false
-	}
-	o.Bake = true
-	baked, err := o.compare(ctx, source, output)
-	return err == nil && baked.Same()
+	return report, slices.Concat(files[0].Messages, files[1].Messages), nil
 }
 
 // compare allows the changes that o asks for.

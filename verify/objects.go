@@ -28,7 +28,8 @@ type surface struct {
 	material             *material
 	variants, properties facts
 	variantsID, ownID    unique.Handle[string]
-	bare                 bool // without a material
+	bare                 bool   // without a material
+	label                string // the name that stands in for one, where its node has several
 	hasFeatures          bool
 }
 
@@ -103,8 +104,9 @@ func (c *comparison) collectObjects(ctx context.Context) error {
 
 func (c *comparison) newSurface(v *side, p *scene.Primitive) *surface {
 	s := &surface{
-		material: c.material(v, p.Material), bare: p.Material == scene.None, hasFeatures: p.Extensions.Get(scene.ExtFeatures).Exists(),
-		variants: c.variantFacts(v, p), properties: propertyFacts(&p.Properties, scene.ExtVariants),
+		material: c.material(v, p.Material), bare: p.Material == scene.None, label: p.Extras.Get("name").Str,
+		hasFeatures: p.Extensions.Get(scene.ExtFeatures).Exists(),
+		variants:    c.variantFacts(v, p), properties: propertyFacts(&p.Properties, scene.ExtVariants),
 	}
 	for k, ids := range p.Extensions.Get(scene.ExtFeatures + ".featureIds").Array() {
 		if texture := ids.Get("texture.index"); texture.Exists() {
