@@ -85,7 +85,11 @@ func (b *bench) peer(input, job, output string) []string {
 	case "join":
 		return []string{b.tools(), "join", b.input(input), output}
 	case "gltfpack.js":
-		return slices.Concat([]string{b.tools(), "gltfpack", "-i", b.input(input), "-o", output}, words[1:])
+		source := b.input(input)
+		if input == "dungeon" || input == "race-track" { // it cannot read Draco
+			source = b.cached(input+".plain.glb", func(path string) { run(b.tools(), "gltf-transform", "cp", b.input(input), path) })
+		}
+		return slices.Concat([]string{b.tools(), "gltfpack", "-i", source, "-o", output}, words[1:])
 	default:
 		return append(words, "-i", b.input(input), "-o", output)
 	}
