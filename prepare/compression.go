@@ -121,6 +121,6 @@ func (w *Worker) ForMirror(g *scene.Geometry) *scene.Geometry {
 	w.order = w.kernels.Renumber(w.order[:0], w.indices, g.VertexCount())
 	reverse()
 	out := gather(g, w.order)
-	out.Indices = scene.IndexAccessor(w.indices, len(w.order))
+	out.Indices = w.takeIndices()
 	return out
 }

@@ -129,11 +129,24 @@ func (w *Worker) finish(g *scene.Geometry, keepOrder bool, options Options) *sce
 	if len(w.order) < g.VertexCount() || !slices.IsSorted(w.order) {
 		out = gather(g, w.order)
 	}
-	out.Mode, out.Indices = g.ListMode(), scene.IndexAccessor(w.indices, len(w.order))
+	out.Mode, out.Indices = g.ListMode(), w.takeIndices()
 	if g.Indices != nil {
 		out.Indices.Name, out.Indices.Properties = g.Indices.Name, g.Indices.Properties
 	}
 	return out
+}
+
+// takeIndices returns w.indices as an accessor over the vertices of w.order.
+func (w *Worker) takeIndices() *scene.Accessor {
+	indices := w.indices
+	if len(w.order) > scene.MaxVertices16 {
+		if cap(indices) > 2*len(indices) {
+			indices = slices.Clone(indices)
+		} else {
+			w.indices = nil // the accessor keeps them
+		}
+	}
+	return scene.IndexAccessor(indices, len(w.order))
 }
 
 // gather returns g with vertex i taken from vertex order[i]. Its indices are the caller's to replace.

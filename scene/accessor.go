@@ -40,12 +40,13 @@ func IndexFormat(vertices int) vertexfmt.Format {
 	return vertexfmt.Format{Component: vertexfmt.Uint32, Dimension: 1}
 }
 
-// IndexAccessor returns a copy of indices in the format that a number of vertices needs.
+// IndexAccessor returns indices in the format that a number of vertices needs.
+// If that is 32 bits it keeps the slice, which must not change afterwards.
 func IndexAccessor(indices []uint32, vertices int) *Accessor {
 	format := IndexFormat(vertices)
 	a := &Accessor{Array: vertexfmt.Array{Format: format, Count: len(indices), Stride: format.Size()}}
 	if format.Component == vertexfmt.Uint32 {
-		a.Data = raw.Bytes(slices.Clone(indices))
+		a.Data = raw.Bytes(indices)
 		return a
 	}
 	narrow := make([]uint16, len(indices))

@@ -58,10 +58,16 @@ type run struct {
 // separateRuns cuts a large mesh into runs that can be ordered side by side. It
 // returns nil unless they share so few vertices that at most 3% more are shaded.
 func separateRuns(indices []uint32, vertices int) []run {
-	const length = 3 << 17
-	if len(indices) < 2*length {
-		return nil
+	// A wide grid needs longer runs, since each shares a row with the next.
+	for length := 3 << 17; length <= len(indices)/2; length *= 4 {
+		if runs := runsOf(length, indices, vertices); runs != nil {
+			return runs
+		}
 	}
+	return nil
+}
+
+func runsOf(length int, indices []uint32, vertices int) []run {
 	runs := make([]run, (len(indices)+length-1)/length)
 	parallel.Ranges(len(indices), length, func(lo, hi int) {
 		lowest, highest := indices[lo], indices[lo]
