@@ -2,7 +2,6 @@ package pipeline_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,30 +74,5 @@ func TestKSPCorpusBecomesValidGLTF(t *testing.T) {
 	args := append([]string{"-e", listValidatorErrors, corpus.NodePackage(t, "gltf-validator")}, outputs...)
 	if report, err := exec.CommandContext(t.Context(), "node", args...).CombinedOutput(); err != nil || len(report) > 0 {
 		t.Errorf("%v\n%s", err, report)
-	}
-}
-
-// BenchmarkModFolder compiles 3,500 copies of the corpus's models to bundles.
-func BenchmarkModFolder(b *testing.B) {
-	models := readTree(b, corpus.Path(b, "corpus/mu"))
-	var names []string
-	for name := range models {
-		if filepath.Ext(name) == ".mu" {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	files, size := map[string][]byte{}, 0
-	for i := range 3500 {
-		name := names[i%len(names)]
-		files[fmt.Sprintf("mod%02d/%s", i/len(names), name)], size = models[name], size+len(models[name])
-	}
-	in, out := writeTree(b, files), filepath.Join(b.TempDir(), "parts.unity3d")
-	b.SetBytes(int64(size))
-	for b.Loop() {
-		wantBundles := 7
-		if result := importAll(b, out, pipeline.Options{}, in); len(result.Bundles) != wantBundles {
-			b.Fatalf("%d bundles, want %d", len(result.Bundles), wantBundles)
-		}
 	}
 }

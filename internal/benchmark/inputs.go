@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -24,6 +26,8 @@ func (b *bench) input(name string) string {
 	case generated()[name] != nil:
 		// A child inherits its parent's peak memory, so this process must stay small.
 		return b.cached(name+".glb", func(path string) { run(must(os.Executable()), "-build", name, path) })
+	case name == "GameData":
+		return b.cached(name, b.modFolder)
 	case name == "terrain.obj":
 		return b.cached(name, func(path string) {
 			run("go", "test", "./internal/codec/obj", "-run=^$", "-bench=Decode/triangles", "-benchtime=1x", "-terrain", path)
@@ -42,6 +46,18 @@ func (b *bench) cached(name string, generate func(path string)) string {
 		generate(path)
 	}
 	return path
+}
+
+// modFolder is 3,500 copies of the corpus's .mu models, without their textures.
+func (b *bench) modFolder(path string) {
+	root := filepath.Join(b.shared, "corpus", "mu")
+	models := must(doublestar.Glob(os.DirFS(root), "**/*.mu"))
+	for i := range 3500 {
+		model := models[i%len(models)]
+		target := filepath.Join(path, fmt.Sprint("mod", i/len(models)), model)
+		check(os.MkdirAll(filepath.Dir(target), 0o777))
+		check(os.WriteFile(target, must(os.ReadFile(filepath.Join(root, model))), 0o666))
+	}
 }
 
 func tiny() *scene.Scene {

@@ -31,7 +31,6 @@ func (b *bench) kernels(t *table) {
 		{"tangents, a fan of 100,000", "tangents", "GenerateFan", nil},
 		{"meshlets, the torus", "internal/meshlet", "BuildTorus", b.peerMeshlets},
 		{"mips of a 4096² texture", "internal/texture", "Mips4096", nil},
-		{"3,500 .mu models to bundles", "pipeline", "ModFolder", nil},
 		{"`process`, 2,000 unchanged sources", "process", "Unchanged2000", nil},
 		{"one sub-asset by label", "process", "Open", nil},
 	} {

@@ -31,7 +31,7 @@ func main() {
 	only := flag.String("only", "", "measure only the rows whose table and name match this regular expression")
 	work := flag.String("work", filepath.Join(os.TempDir(), "scenebatch-benchmark"), "folder for inputs, which are kept between runs, and outputs")
 	pairs := flag.Int("pairs", 5, "how often to time each side")
-	write := flag.Bool("write", false, "replace the tables that were measured in "+page)
+	write := flag.Bool("write", false, "replace the tables that were measured whole in "+page)
 	build := flag.String("build", "", "only write the generated input of this name, to the path that follows")
 	flag.Parse()
 	log.SetFlags(0)
@@ -49,7 +49,7 @@ func main() {
 	}{{"speed", b.speed}, {"kernels", b.kernels}, {"cost", b.frameCost}, {"options", b.optionCosts}, {"work", b.equalWork}} {
 		t := newTable(table.name, b.only)
 		table.measure(t)
-		if *write && t.rows > 0 {
+		if *write && !t.partial {
 			t.replaceIn(page)
 		}
 	}

@@ -30,6 +30,7 @@ func races() []race {
 		race{"terrain.obj", "import IN -o out/a.glb", "gltfpack -noq"},
 		race{"museum", "import IN -o out/a.glb", "gltfpack -mm -noq"},
 		race{"museum", "import IN -o out/museum/", ""},
+		race{"GameData", "import IN -o out/a.unity3d", ""},
 		race{"city", "stats IN BATCHED", ""},
 		race{"city", "stats IN BATCHED --html out/a.html", ""},
 		race{"city", "verify IN BATCHED", ""},

@@ -14,11 +14,16 @@ type table struct {
 	only         *regexp.Regexp
 	text         strings.Builder
 	rows         int
+	partial      bool
 }
 
 func newTable(name string, only *regexp.Regexp) *table { return &table{name: name, only: only} }
 
-func (t *table) wants(row string) bool { return t.only.MatchString(t.name + " " + row) }
+func (t *table) wants(row string) bool {
+	wanted := t.only.MatchString(t.name + " " + row)
+	t.partial = t.partial || !wanted
+	return wanted
+}
 
 // columns takes the headings. Those from the numeric one on are set to the right.
 func (t *table) columns(numeric int, headings ...string) {
