@@ -16,6 +16,7 @@ func Mirrors(m *mgl64.Mat4) bool {
 // Directions is a linear map of unit vectors, scaled to suit float32.
 type Directions struct {
 	m        [9]float32
+	exact    mgl64.Mat3
 	fallback [3]float32 // for a vector that the map flattens away
 }
 
@@ -44,11 +45,10 @@ func newDirections(columns ...mgl64.Vec3) Directions {
 	if longest.LenSqr() == 0 {
 		return Directions{fallback: [3]float32{0, 1, 0}}
 	}
-	var d Directions
 	scale := 1 / longest.Len()
-	for row := range 3 {
-		d.m[row], d.m[3+row], d.m[6+row] = float32(columns[0][row]*scale), float32(columns[1][row]*scale), float32(columns[2][row]*scale)
-		d.fallback[row] = float32(longest[row] * scale)
+	d := Directions{exact: mgl64.Mat3FromCols(columns[0], columns[1], columns[2]).Mul(scale)}
+	for i, value := range d.exact {
+		d.m[i], d.fallback[i%3] = float32(value), float32(longest[i%3]*scale)
 	}
 	return d
 }
@@ -68,11 +68,22 @@ func (d *Directions) Transform(dst, src []float32, width int) {
 		scale := 1.5 - 0.5*squared
 		switch {
 		case squared > 0.9999 && squared < 1.0001:
-		case squared > 1e-30 && squared < 1e30:
+		case squared > 1e-3 && squared < 1e30:
 			scale = 1 / float32(math.Sqrt(float64(squared)))
 		default:
-			x, y, z, scale = d.fallback[0], d.fallback[1], d.fallback[2], 1
+			x, y, z = d.carefully(from)
+			scale = 1
 		}
 		to[0], to[1], to[2] = x*scale, y*scale, z*scale
 	}
+}
+
+// carefully maps a vector that the map nearly flattens away, where float32 would leave only noise.
+func (d *Directions) carefully(from []float32) (x, y, z float32) {
+	to := d.exact.Mul3x1(mgl64.Vec3{float64(from[0]), float64(from[1]), float64(from[2])})
+	length := to.Len()
+	if !(length > 1e-15 && length < math.MaxFloat64) {
+		return d.fallback[0], d.fallback[1], d.fallback[2]
+	}
+	return float32(to[0] / length), float32(to[1] / length), float32(to[2] / length)
 }

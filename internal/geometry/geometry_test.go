@@ -99,3 +99,15 @@ func TestLatticeRoundsAlikeAroundAnyOrigin(t *testing.T) {
 		}
 	}
 }
+
+func TestNormalsThatAreNearlyFlattenedAwayStayExact(t *testing.T) {
+	// The face stands almost on edge to the plane that it is flattened into, whose normal is (0, 0.6, 0.8).
+	tilt, turn := mgl64.HomogRotate3DX(-math.Asin(0.6)), mgl64.HomogRotate3DY(1)
+	m := tilt.Mul4(mgl64.Scale3D(1, 1, 0)).Mul4(turn)
+	edgeOn := turn.Transpose().Mul4x1(mgl64.Vec4{0.6, 0.8, 1e-6, 0})
+	normals, got := NormalMap(&m), make([]float32, 3)
+	normals.Transform(got, []float32{float32(edgeOn[0]), float32(edgeOn[1]), float32(edgeOn[2])}, 3)
+	if math.Abs(float64(got[0]))+math.Abs(float64(got[1]-0.6))+math.Abs(float64(got[2]-0.8)) > 1e-6 {
+		t.Errorf("got %v", got)
+	}
+}
