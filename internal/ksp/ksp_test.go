@@ -211,7 +211,8 @@ func FuzzDecode(f *testing.F) {
 				t.Fatalf("extras %s", node.Extras)
 			}
 		}
-		if err := s.Validate(t.Context()); err != nil && !strings.Contains(err.Error(), "POSITION holds NaN") {
+		// The importer refuses numbers that are NaN or huge. The structure must always be sound.
+		if err := s.Validate(t.Context()); err != nil && !strings.Contains(err.Error(), "NaN") && !strings.Contains(err.Error(), "past the limit") {
 			t.Fatal(err)
 		}
 	})

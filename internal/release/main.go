@@ -71,7 +71,7 @@ func contents(top, system, processor string) (fs.FS, error) {
 		program += ".exe"
 	}
 	defer os.Remove(program)
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-tags=urfave_cli_no_docs", "-o", program, ".")
+	build := exec.Command("go", "build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-tags=urfave_cli_no_docs", "-o", program, ".")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
 	if err := build.Run(); err != nil {
 		return nil, err
