@@ -91,3 +91,10 @@ func TestMatches(t *testing.T) {
 		}
 	}
 }
+
+func ExampleUnion() {
+	position := Attribute{Position, Float(3)}
+	rgba8, rgb16 := Format{Uint8, true, 4}, Format{Uint16, true, 3}
+	fmt.Println(Union(Layout{position, {Color0, rgba8}}, Layout{position, {Normal, Float(3)}, {Color0, rgb16}}))
+	// Output: [{POSITION float32x3} {NORMAL float32x3} {COLOR_0 unorm16x4}]
+}

@@ -133,13 +133,6 @@ func (p *Page) Call(result any, function string, args ...any) {
 	}
 }
 
-// Screenshot returns the window as a PNG file.
-func (p *Page) Screenshot() (png []byte) {
-	p.tb.Helper()
-	p.Do(chromedp.CaptureScreenshot(&png))
-	return png
-}
-
 // Requests returns every address that the page has asked for, its own included.
 func (p *Page) Requests() []string {
 	p.mu.Lock()
