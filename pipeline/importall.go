@@ -7,16 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
@@ -161,7 +159,7 @@ func (r *run) refuseClashes(outputOf func(name string) string) {
 	for i := range r.sources {
 		if s := &r.sources[i]; s.Skipped == "" && s.Err == nil {
 			output := outputOf(s.Name)
-			folded := strings.ToLower(norm.NFC.String(strings.ReplaceAll(output, `\`, "/")))
+			folded := marks.Fold(output)
 			if earlier, found := first[folded]; found {
 				s.Err = fmt.Errorf("%s and %s would both become %s; rename one", s.Path, earlier, output)
 			} else {

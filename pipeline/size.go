@@ -83,7 +83,7 @@ func (j *job) checkSize() error {
 }
 
 func (j *job) untriedSavings() (flags []string) {
-	if form, _ := bundle.FormOf(j.output); form != bundle.Unity && !j.Compress && !j.Target.preset().coreOnly {
+	if !hasForm(j.output, bundle.Unity) && !j.Compress && !j.Target.preset().coreOnly {
 		flags = append(flags, "--compress")
 		if !j.Instancing {
 			flags = append(flags, "--instancing")

@@ -83,7 +83,7 @@ func TestTransformPointsAgreesWithItsPortableTwin(t *testing.T) {
 		}
 		lattice := NewLattice(4000, float64(count%2)/64, mgl64.Vec3{64, 0, -128}.Mul(float64(count%2)))
 		TransformPoints(got, src, &m, &lattice)
-		transformPointsPortable(want, src, &m, &lattice.rounding)
+		transformPointsPortable(want, src, &m, &lattice)
 		if !slices.Equal(got, want) {
 			t.Fatalf("%d points: got %v, want %v", count, got, want)
 		}

@@ -1,12 +1,12 @@
 #include "textflag.h"
 
-// func transformPointsAVX2(dst, src [][3]float32, m *mgl64.Mat4, r *rounding)
+// func transformPointsAVX2(dst, src [][3]float32, m *mgl64.Mat4, l *Lattice)
 TEXT ·transformPointsAVX2(SB), NOSPLIT, $0-64
 	MOVQ dst_base+0(FP), DI
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), CX
 	MOVQ m+48(FP), AX
-	MOVQ r+56(FP), BX
+	MOVQ l+56(FP), BX
 
 	VMOVUPD      0(AX), Y0 // the columns
 	VMOVUPD      32(AX), Y1

@@ -4,6 +4,6 @@ package geometry
 
 import "github.com/go-gl/mathgl/mgl64"
 
-func transformPoints(dst, src [][3]float32, m *mgl64.Mat4, r *rounding) {
-	transformPointsPortable(dst, src, m, r)
+func transformPoints(dst, src [][3]float32, m *mgl64.Mat4, l *Lattice) {
+	transformPointsPortable(dst, src, m, l)
 }
