@@ -22,7 +22,7 @@ import (
 type Options struct {
 	Vertices `section:"Vertices"`
 	UnityOptions
-	Textures Textures `toml:"textures" help:"in an asset folder, give each image a KTX2 file by 'MODE': mips (the default), bc (BC7, or BC5 for normal maps), or copy for none"`
+	Textures Textures `toml:"textures" forms:"folder" help:"in an asset folder, give each image a KTX2 file by 'MODE': mips (the default), bc (BC7, or BC5 for normal maps), or copy for none"`
 
 	// Treat, if set, decides for each mesh and image of an asset folder, in place of Vertices and Textures.
 	Treat func(SubAsset) Treatment `toml:"-"`

@@ -18,8 +18,8 @@ import (
 
 // UnityOptions applies to the form [Unity].
 type UnityOptions struct {
-	Platform Platform `toml:"platform" help:"the 'PLAYER' that a .unity3d is for: windows, windows32, macos, linux, android, ios or webgl (default: windows)"`
-	LZ4      bool     `toml:"lz4" help:"compress a .unity3d with LZ4"`
+	Platform Platform `toml:"platform" forms:"unity3d" help:"the 'PLAYER' that a .unity3d is for: windows, windows32, macos, linux, android, ios or webgl (default: windows)"`
+	LZ4      bool     `toml:"lz4" forms:"unity3d" help:"compress a .unity3d with LZ4"`
 }
 
 // Platform is a kind of Unity player. The empty one is "windows".

@@ -22,7 +22,7 @@ import (
 
 // Options says how files are read. The zero value is the default.
 type Options struct {
-	Root string `toml:"root" path:"" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
+	Root string `toml:"root" path:"read" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
 
 	// Observe, if set, is shown each file that is read, even if loading then fails.
 	Observe func(path string, data []byte) `toml:"-"`

@@ -1,12 +1,14 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/bundle"
@@ -32,6 +34,14 @@ const (
 // UnmarshalText reads a flag or a setting.
 func (f *Format) UnmarshalText(text []byte) error {
 	return enum.Set(f, text, FormatFolder, FormatGLB, FormatGLTF, FormatUnity)
+}
+
+// FormatOf returns the format of each model in an output, given the one that was chosen for an output folder.
+func FormatOf(output string, inFolder Format) Format {
+	if form, _ := bundle.FormOf(output); form != bundle.Folder {
+		return Format(strings.TrimPrefix(string(form), "."))
+	}
+	return cmp.Or(inFolder, FormatFolder)
 }
 
 func (f Format) isFolder() bool { return f == "" || f == FormatFolder }

@@ -28,9 +28,7 @@ type (
 // Options is everything that a user can set. The zero value is the default.
 //
 // Each field with a toml tag is both a key of scenebatch.toml and a flag of that
-// name. Its help tag is the flag's text, its section tag (or its struct's) says
-// which commands have it, a path tag makes it relative to the settings file
-// unless it is the tag's own word, and a commas tag lets one flag give several entries of a list.
+// name. Its other tags are those of a [Setting].
 type Options struct {
 	Reading   `section:"Input"`
 	Preparing `section:"Meshes"`
@@ -42,9 +40,9 @@ type Options struct {
 
 	Target    Target `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
 	SizeLimit Size   `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
-	Map       string `toml:"map" path:"" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
-	HTML      string `toml:"html" path:"" section:"Reports" help:"write a page with plans, heat maps and tables to 'FILE'"`
-	Depfile   string `toml:"depfile" path:"" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
+	Map       string `toml:"map" path:"written" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
+	HTML      string `toml:"html" path:"written" section:"Reports" help:"write a page with plans, heat maps and tables to 'FILE'"`
+	Depfile   string `toml:"depfile" path:"written" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
 	Verify    bool   `toml:"verify" section:"Output" help:"read the output back and compare it with the source, before it replaces anything"`
 
 	// Explain, if set, is the pattern for which [Batch] calls [batching.Plan.Explain].

@@ -1,17 +1,13 @@
 package pipeline
 
 import (
-	"cmp"
 	"encoding"
 	"fmt"
-	"iter"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"unicode"
-
-	"github.com/scenebatch/scenebatch/internal/confine"
 )
 
 // SettingsName is the settings file that is looked for beside an input.
@@ -79,7 +75,7 @@ func DecodeSettings[T any](path string, into *T) error {
 func (s Setting) tidy(folder string) error {
 	if s.Value.Kind() == reflect.Slice {
 		for _, element := range s.Value.Seq2() {
-			if err := (Setting{IsPath: s.IsPath, Value: element}).tidy(folder); err != nil {
+			if err := s.element(element).tidy(folder); err != nil {
 				return err
 			}
 		}
@@ -94,62 +90,9 @@ func (s Setting) tidy(folder string) error {
 	if enum, ok := s.Value.Addr().Interface().(encoding.TextUnmarshaler); ok {
 		return enum.UnmarshalText([]byte(text)) // the TOML library sets string types directly
 	}
-	if local := filepath.FromSlash(strings.ReplaceAll(text, `\`, "/")); s.IsPath && !strings.EqualFold(text, s.notPath) && !filepath.IsAbs(local) {
+	if local := filepath.FromSlash(strings.ReplaceAll(text, `\`, "/")); s.namesFile() && !filepath.IsAbs(local) {
 		s.Value.SetString(filepath.Join(folder, local))
 	}
 	return nil
 }
 
-// Setting is one field of [Options] as users meet it.
-type Setting struct {
-	Name, Section, Help string
-	IsPath, Commas      bool
-	Value               reflect.Value // settable
-
-	notPath string // a word that stands for something else than a file
-}
-
-// CheckFound refuses a value that only the user may give. A settings file that
-// was merely found may have come with a downloaded model, so it must not write
-// outside its folder, or open more to the model than its folder or repository.
-func (s Setting) CheckFound(file string) error {
-	if !s.IsPath || s.Value.Kind() != reflect.String || s.Value.String() == "" || strings.EqualFold(s.Value.String(), s.notPath) {
-		return nil
-	}
-	folder, err := confine.Resolve(filepath.Dir(file))
-	if err != nil {
-		return err
-	}
-	bound := folder
-	if s.Name != "map" && s.Name != "depfile" {
-		bound = cmp.Or(confine.Repository(folder), folder)
-	}
-	if name := s.Value.String(); !confine.Remote(name) || confine.Remote(file) {
-		if path, err := confine.Resolve(name); err == nil && confine.Within(bound, path) && !confine.Hidden(folder, path) {
-			return nil
-		}
-	}
-	return fmt.Errorf("%s: %s names %s, which is hidden or outside %s; if you trust these settings, pass them with --config", file, s.Name, s.Value, bound)
-}
-
-// Settings iterates over the fields of o that users can set.
-func (o *Options) Settings() iter.Seq[Setting] {
-	return func(yield func(Setting) bool) { walkSettings(reflect.ValueOf(o).Elem(), "", yield) }
-}
-
-func walkSettings(options reflect.Value, section string, yield func(Setting) bool) bool {
-	for field, value := range options.Fields() {
-		section, more := cmp.Or(field.Tag.Get("section"), section), true
-		if field.Anonymous {
-			more = walkSettings(value, section, yield)
-		} else if help := field.Tag.Get("help"); help != "" {
-			notPath, isPath := field.Tag.Lookup("path")
-			_, commas := field.Tag.Lookup("commas")
-			more = yield(Setting{field.Tag.Get("toml"), section, help, isPath, commas, value, notPath})
-		}
-		if !more {
-			return false
-		}
-	}
-	return true
-}

@@ -107,3 +107,11 @@ func FuzzSettings(f *testing.F) {
 		}
 	})
 }
+
+func TestEverySettingThatNamesAFileIsConfined(t *testing.T) {
+	for setting := range new(pipeline.Options).Settings() {
+		if named := strings.Contains(setting.Help, "'FILE'") || strings.Contains(setting.Help, "'FOLDER'"); named != setting.IsPath {
+			t.Errorf("%s: its help names a file: %v, but it has a path tag: %v", setting.Name, named, setting.IsPath)
+		}
+	}
+}

@@ -71,6 +71,10 @@ func (j *job) hints(s *Summary) []string {
 	if compression := j.source.Scene.Compression; compression != "" && !j.Compress && !j.Target.preset().coreOnly {
 		hints = append(hints, fmt.Sprintf("the input was compressed with %s and the output is not; --compress writes EXT_meshopt_compression", compression))
 	}
+	if j.Target == Godot && len(j.plan.Batches) > 0 {
+		hints = append(hints, `in Godot's import settings, turn on Meshes > "Force Disable Compression": `+
+			"it otherwise rounds each batch to its own bounds, which can open seams")
+	}
 	if growth := float64(s.After.Bytes) / float64(s.Before.Bytes); growth >= 3 && j.SizeLimit == (Size{}) && j.grewByCopies() {
 		remedy := "--size-limit 2x or --instancing"
 		if j.Instancing {

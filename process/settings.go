@@ -45,7 +45,7 @@ func readSettings(root string, options Options) (s *settings, err error) {
 		}
 	}
 	for setting := range s.Settings() {
-		if options.Settings == "" && setting.Name == "root" {
+		if options.Settings == "" && setting.Section != "Reports" && setting.Section != "Output" {
 			if err := setting.CheckFound(s.path); err != nil {
 				return nil, err
 			}

@@ -26,7 +26,7 @@ const MaxViews = 1 << 16
 // Viewing says where views come from. Its zero value samples them inside the
 // level. A field of view, aspect or far plane that is set applies to every view.
 type Viewing struct {
-	ViewSource string  `toml:"views" path:"cameras" help:"take what players see from a JSON 'FILE', or from the level with \"cameras\" (default: samples inside the level)"`
+	ViewSource string  `toml:"views" path:"read" keywords:"cameras" help:"take what players see from a JSON 'FILE', or from the level with \"cameras\" (default: samples inside the level)"`
 	ViewCount  int     `toml:"view-count" help:"sample 'N' views (default: 512)"`
 	Seed       int     `toml:"seed" help:"sample other views with another 'NUMBER'"`
 	FOV        float64 `toml:"fov" help:"the vertical field of view, in 'DEGREES' (default: 60)"`

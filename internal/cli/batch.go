@@ -62,6 +62,9 @@ func runBatch(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := suitFormat(c, &options, pipeline.FormatOf(output, "")); err != nil {
+		return err
+	}
 	if c.IsSet("explain") {
 		options.Explain = new(c.String("explain"))
 	}

@@ -104,7 +104,11 @@ func importOptions(c *cli.Context, inputs []string, output string) (options pipe
 	if err := pipeline.CheckOutput(inputs, output, options); err != nil {
 		return options, exitError{err, exitUsage}
 	}
-	return options, nil
+	if form, _ := bundle.FormOf(output); c.IsSet("group-size") && form != bundle.Unity {
+		return options, usageError("--group-size is for models that share bundles, as with -o parts.unity3d")
+	}
+	err = suitFormat(c, &options, pipeline.FormatOf(output, options.Format))
+	return options, err
 }
 
 func settingsFolder(input string) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/prepare"
 )
 
 // optionFlags returns --config, and a flag for each setting in some sections of [pipeline.Options].
@@ -76,6 +77,35 @@ func applyFlags(c *cli.Context, options *pipeline.Options, own ...string) error 
 	}
 	if err := options.Validate(); err != nil {
 		return exitError{err, exitUsage}
+	}
+	return checkOverridden(given, options)
+}
+
+// suitFormat refuses a flag that has no effect on an output format. The same key
+// of a settings file is dropped, since one file serves several outputs.
+func suitFormat(c *cli.Context, options *pipeline.Options, format pipeline.Format) error {
+	for setting := range options.Settings() {
+		if setting.AppliesTo(format) {
+			continue
+		}
+		if c.IsSet(setting.Name) {
+			return usageError("--%s has no effect on %s output; it is for %s",
+				setting.Name, format, strings.Join(setting.Forms, ", "))
+		}
+		setting.Value.SetZero()
+	}
+	return nil
+}
+
+// checkOverridden refuses a flag that another option leaves without effect.
+func checkOverridden(given []string, options *pipeline.Options) error {
+	for _, flag := range given {
+		switch {
+		case (flag == "view-count" || flag == "seed") && options.ViewSource != "":
+			return usageError("--%s is for sampled views, and has no effect with --views", flag)
+		case flag == "tangent-weights" && options.Tangents == prepare.NoTangents:
+			return usageError("--tangent-weights has no effect with --tangents none")
+		}
 	}
 	return nil
 }
