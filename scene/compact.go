@@ -102,6 +102,7 @@ func (s *Scene) Extract(chosen map[Object]bool) (*Scene, Origins) {
 		slices.Sort(origins[kind])
 	}
 	part := s.gather(origins)
+	part.SingleRoot = s.SingleRoot && chosen[Object{KindRoot, 0}]
 	part.Relink(func(kind Kind, index int) int {
 		if number, found := slices.BinarySearch(origins[kind], index); found {
 			return number

@@ -15,12 +15,13 @@ const (
 	ExtVariants     = "KHR_materials_variants"
 	ExtLights       = "KHR_lights_punctual"
 	ExtFeatures     = "EXT_mesh_features"
+	ExtSingleRoot   = "GODOT_single_root"
 )
 
 // renumberable lists the extensions in which [Scene.Compact] finds every index.
 // Those that start with KHR_materials_ hold only texture slots and need no entry.
 var renumberable = []string{
-	ExtInstancing, ExtQuantization, ExtLights, ExtFeatures,
+	ExtInstancing, ExtQuantization, ExtLights, ExtFeatures, ExtSingleRoot,
 	"KHR_animation_pointer", "KHR_texture_transform", "KHR_xmp_json_ld",
 	"KHR_node_visibility", "KHR_node_selectability", "KHR_node_hoverability",
 	"KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds",
@@ -36,6 +37,9 @@ func Understood(extension string) bool {
 // It does not include those that depend on how s is written, such as quantization.
 func (s *Scene) ExtensionsUsed() []string {
 	used := map[string]bool{}
+	if s.SingleRoot {
+		used[ExtSingleRoot] = true
+	}
 	for _, extensions := range s.extensionObjects() {
 		collectExtensions(used, gjson.Parse(string(extensions)), true)
 	}

@@ -33,6 +33,8 @@ type Scene struct {
 
 	// Required lists the extensions that a loader must know. Writers work out which are used.
 	Required []string
+	// SingleRoot stands for GODOT_single_root, which has no JSON of its own: Godot builds node 0 and no other root.
+	SingleRoot bool
 	// Pinned is set where JSON that we do not understand may hold indices. Nothing is renumbered then.
 	Pinned *Pinned
 	// Compression names the extension that the source's geometry was decoded from, if any.

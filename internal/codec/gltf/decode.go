@@ -155,6 +155,7 @@ func (d *decoder) checkExtensions() error {
 // readExtensions records what the file requires, and pins the scene if it uses
 // an extension that may hide indices.
 func (d *decoder) readExtensions(s *scene.Scene) {
+	s.SingleRoot = slices.Contains(slices.Concat(d.ExtensionsUsed, d.ExtensionsRequired), scene.ExtSingleRoot)
 	s.Required = slices.DeleteFunc(d.ExtensionsRequired, func(name string) bool {
 		return name == scene.ExtQuantization || slices.Contains(compressions, name)
 	})
