@@ -9,10 +9,13 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -58,14 +61,27 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	app := newApp()
-	args := flagsFirst(app, os.Args)
-	err := app.RunContext(ctx, args)
+	return run(ctx, newApp(), os.Args)
+}
+
+func run(ctx context.Context, app *cli.App, args []string) int {
+	var inputs []string
+	for _, command := range app.Commands {
+		command.Before = func(c *cli.Context) error {
+			inputs = c.Args().Slice()
+			tuneHeap(inputs)
+			return nil
+		}
+	}
+	err := parallel.Catch(func() error { return app.RunContext(ctx, flagsFirst(app, args)) })
 	if err == nil {
 		return 0
 	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted; the previous output is as it was")
+	}
+	if errors.As(err, new(*parallel.PanicError)) {
+		err = naming(inputs, err)
 	}
 	if !errors.Is(err, errReported) {
 		printFailure(args, err)
@@ -77,6 +93,15 @@ func Main() int {
 		return exitCheckFailed
 	}
 	return exitFailed
+}
+
+// naming puts the inputs before an error that does not start with one.
+func naming(inputs []string, err error) error {
+	named := func(input string) bool { return strings.HasPrefix(err.Error(), input+": ") }
+	if len(inputs) == 0 || slices.ContainsFunc(inputs, named) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", someOf(inputs), err)
 }
 
 func newApp() *cli.App {
@@ -108,10 +133,6 @@ Exit codes: 0 done, 1 bad input or failure, 2 wrong usage, 3 a check failed.`,
 	}
 	for _, command := range app.Commands {
 		command.OnUsageError, command.HideHelpCommand = wrongUsage, true
-		command.Before = func(c *cli.Context) error {
-			tuneHeap(c.Args().Slice())
-			return nil
-		}
 		command.Flags = append(command.Flags,
 			&cli.BoolFlag{Name: "json", Usage: "print the result as JSON, and nothing else on standard output", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only warnings and errors", DisableDefaultText: true},

@@ -12,7 +12,7 @@ import (
 func Ordered[Slot any](ctx context.Context, n int, produce, consume func(slot *Slot, i int) error) error {
 	q := &queue[Slot]{produce: produce, consume: consume, n: n, entries: make([]entry[Slot], 2*runtime.GOMAXPROCS(0)-1)}
 	q.moved.L = &q.mu
-	spread(n, func() { q.work(ctx) })
+	spread(n, q.stop, func() { q.work(ctx) })
 	return q.failure
 }
 
@@ -37,7 +37,6 @@ type entry[Slot any] struct {
 
 func (q *queue[Slot]) work(ctx context.Context) {
 	q.mu.Lock()
-	defer q.mu.Unlock()
 	for q.failure == nil && q.next < q.n {
 		if q.next == q.turn+len(q.entries) {
 			q.moved.Wait()
@@ -53,6 +52,14 @@ func (q *queue[Slot]) work(ctx context.Context) {
 		e.ready = true
 		q.drain()
 	}
+	q.mu.Unlock() // not deferred, since produce and consume may panic, and run without the lock
+}
+
+func (q *queue[Slot]) stop() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.next = q.n
+	q.moved.Broadcast()
 }
 
 // drain consumes what is ready. Clearing the flag first keeps the others from doing so too.

@@ -1,5 +1,6 @@
 // Package parallel spreads work over GOMAXPROCS goroutines. Results and errors
-// never depend on how many there are.
+// never depend on how many there are. A panic goes on in the calling goroutine once
+// the others have stopped, as if the loop were a plain one, and [Catch] makes it an error.
 package parallel
 
 import (
@@ -23,7 +24,8 @@ func ForWith[Scratch any](ctx context.Context, n int, work func(scratch *Scratch
 		failure  error
 		failedAt = n
 	)
-	spread(n, func() {
+	stop := func() { next.Store(int64(n)) }
+	spread(n, stop, func() {
 		var scratch Scratch
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 			err := ctx.Err()
@@ -32,7 +34,7 @@ func ForWith[Scratch any](ctx context.Context, n int, work func(scratch *Scratch
 			}
 			if err != nil {
 				// Every lower i has been taken already, so the lowest failure is still found.
-				next.Store(int64(n))
+				stop()
 				mu.Lock()
 				if i < failedAt {
 					failure, failedAt = err, i
@@ -55,7 +57,8 @@ func Ranges(n, grain int, work func(lo, hi int)) {
 		return
 	}
 	var next atomic.Int64
-	spread((n+grain-1)/grain, func() {
+	stop := func() { next.Store(int64(n)) }
+	spread((n+grain-1)/grain, stop, func() {
 		for lo := int(next.Add(1)-1) * grain; lo < n; lo = int(next.Add(1)-1) * grain {
 			work(lo, min(lo+grain, n))
 		}
@@ -63,11 +66,24 @@ func Ranges(n, grain int, work func(lo, hi int)) {
 }
 
 // spread runs worker on as many goroutines as there are CPUs, but at most limit.
-func spread(limit int, worker func()) {
-	var wg sync.WaitGroup
-	for range min(limit, runtime.GOMAXPROCS(0)) - 1 {
-		wg.Go(worker)
+// If one panics, stop must make the others return.
+func spread(limit int, stop, worker func()) {
+	var (
+		wg    sync.WaitGroup
+		first atomic.Pointer[PanicError]
+	)
+	guarded := func() {
+		if caught := try(worker); caught != nil {
+			first.CompareAndSwap(nil, caught)
+			stop()
+		}
 	}
-	worker()
+	for range min(limit, runtime.GOMAXPROCS(0)) - 1 {
+		wg.Go(guarded)
+	}
+	guarded()
 	wg.Wait()
+	if caught := first.Load(); caught != nil {
+		panic(caught)
+	}
 }
