@@ -11,6 +11,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
 const (
@@ -109,8 +110,10 @@ func (g *grouper) writeAll(ctx context.Context, series *bundle.Series) error {
 		g.waiting = g.waiting[count:]
 		last := len(g.waiting) == 0
 		both, ctx := errgroup.WithContext(ctx)
-		both.Go(func() error { return g.write(ctx, series, members, last) })
-		both.Go(func() error { return g.fill(ctx) })
+		write := func() error { return g.write(ctx, series, members, last) }
+		fill := func() error { return g.fill(ctx) }
+		both.Go(func() error { return parallel.Catch(write) })
+		both.Go(func() error { return parallel.Catch(fill) })
 		err = both.Wait()
 	}
 	return err

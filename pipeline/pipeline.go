@@ -15,6 +15,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
@@ -57,12 +58,12 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 		return nil, err
 	}
 	// Measuring the source fills the gaps in which the other steps use one core.
-	before := make(chan stats.Mean, 1)
-	go func() {
+	before := parallel.Start(func() (mean stats.Mean) {
 		if gauge, err := j.gauge(); err == nil {
-			before <- gauge.Mean(j.source.Scene)
+			mean = gauge.Mean(j.source.Scene)
 		}
-	}()
+		return mean
+	})
 	if err := j.transform(ctx); err != nil {
 		return nil, err
 	}
@@ -79,7 +80,7 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 	}
 	after := gauge.Mean(j.scene)
 	return &Result{
-		Source: j.source, Scene: j.scene, Plan: j.plan, Verified: j.verified, Summary: j.summarize(<-before, after),
+		Source: j.source, Scene: j.scene, Plan: j.plan, Verified: j.verified, Summary: j.summarize(before(), after),
 		Messages: diag.In(input, j.messages), Explanations: explanations,
 	}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -92,10 +93,9 @@ func (d *decoder) readDocument(text []byte) (err error) {
 			ID: "not-utf8", Text: "its text is not UTF-8, so some letters become \ufffd, as they do in engines", Remedy: "save it as UTF-8",
 		})
 	}
-	found := make(chan strays, 1)
-	go func() { found <- findStrays(unsafe.String(unsafe.SliceData(text), len(text))) }()
+	found := parallel.Start(func() strays { return findStrays(unsafe.String(unsafe.SliceData(text), len(text))) })
 	d.document, err = parse(text)
-	d.strays = <-found
+	d.strays = found()
 	if masked := d.strays.maskLookalikes(text); masked != nil {
 		d.document, err = parse(masked)
 	}
