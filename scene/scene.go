@@ -39,6 +39,8 @@ type Scene struct {
 	Pinned *Pinned
 	// Compression names the extension that the source's geometry was decoded from, if any.
 	Compression string
+	// Declared is set in a scene that is as it was read from a glTF file.
+	Declared *Declared
 }
 
 // New returns a scene with one empty root, which is the default.
@@ -48,6 +50,7 @@ func New() *Scene { return &Scene{Roots: []Root{{}}} }
 // entries still share slices and data with those of s.
 func (s *Scene) Clone() *Scene {
 	c := *s
+	c.Declared = nil
 	c.Roots, c.Nodes, c.Meshes = slices.Clone(s.Roots), slices.Clone(s.Nodes), slices.Clone(s.Meshes)
 	c.Materials, c.Textures, c.Samplers = slices.Clone(s.Materials), slices.Clone(s.Textures), slices.Clone(s.Samplers)
 	c.Images, c.Cameras, c.Skins = slices.Clone(s.Images), slices.Clone(s.Cameras), slices.Clone(s.Skins)

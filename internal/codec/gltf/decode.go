@@ -55,6 +55,7 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 	s := &scene.Scene{
 		Asset: scene.JSON(d.Asset), Default: d.Scene.optional(), Properties: d.scene(),
 		Textures: verbatims(d.Textures), Samplers: verbatims(d.Samplers), Cameras: verbatims(d.Cameras),
+		Declared: d.readDeclarations(),
 	}
 	for _, step := range []func() error{
 		d.checkExtensions,
@@ -78,6 +79,7 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 			return nil, nil, err
 		}
 	}
+	s.Declared.Bounds = d.declaredBounds()
 	d.readExtensions(s)
 	d.dropEmptyAnimations(s)
 	return s, d.messages, nil

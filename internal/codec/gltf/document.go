@@ -101,6 +101,9 @@ type accessor struct {
 	Sparse        *sparse  `json:"sparse"`
 	properties
 
+	Min unchecked `json:"min"`
+	Max unchecked `json:"max"`
+
 	decoded *vertexfmt.Array // from a Draco stream
 }
 
