@@ -19,6 +19,25 @@ import (
 // Hash stands for content.
 type Hash = xxh3.Uint128
 
+// core lists the members that glTF gives a material.
+var core = []string{
+	"name", "extensions", "pbrMetallicRoughness", "normalTexture", "occlusionTexture", "emissiveTexture",
+	"emissiveFactor", "alphaMode", "alphaCutoff", "doubleSided",
+}
+
+var knownExtensions = []string{
+	"KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission",
+	"KHR_materials_dispersion", "KHR_materials_emissive_strength", "KHR_materials_ior", "KHR_materials_iridescence",
+	"KHR_materials_pbrSpecularGlossiness", "KHR_materials_sheen", "KHR_materials_specular",
+	"KHR_materials_transmission", "KHR_materials_unlit", "KHR_materials_volume",
+	"KHR_texture_transform", "KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "EXT_texture_astc",
+	"MSFT_texture_dds", "MOZ_lightmap", "EXT_lightmap", "KHR_xmp_json_ld",
+}
+
+// Knows reports whether the members and defaults of an extension of materials or
+// textures are known. That is more than [scene.Understood] says, which needs only its indices.
+func Knows(extension string) bool { return slices.Contains(knownExtensions, extension) }
+
 // Materials hashes the materials of one scene. It is safe for concurrent use.
 type Materials struct {
 	scene  *scene.Scene
@@ -75,7 +94,7 @@ func (m *Materials) appendValue(dst []byte, kind, key string, value gjson.Result
 	index, lower := int(value.Int()), strings.ToLower(kind)
 	refers := func(to scene.Kind) bool { return value.Type == gjson.Number && index >= 0 && index < m.scene.Len(to) }
 	switch {
-	case key == "extras" || kind == "extensions" && !scene.Understood(key):
+	case key == "extras" || kind == "extensions" && !Knows(key) || kind == "material" && !slices.Contains(core, key):
 		// We know no defaults there, and a number may be an identifier that needs all its digits.
 		return append(dst, value.Get("@pretty:{\"sortKeys\":true}|@ugly").Raw...)
 	case key == "index" && (strings.Contains(lower, "texture") || strings.Contains(lower, "lightmap")) && refers(scene.KindTexture):
@@ -115,8 +134,10 @@ func ignored(kind, key string, value gjson.Result) bool {
 		return !slices.ContainsFunc(value.Array(), func(v gjson.Result) bool { return v.Type != gjson.Number || v.Num != want })
 	}
 	switch key {
-	case "name", "baseColorFactor":
-		return true
+	case "name":
+		return kind == "material" || kind == "texture"
+	case "baseColorFactor":
+		return kind == "pbrMetallicRoughness"
 	case "alphaMode":
 		return value.Str == "OPAQUE"
 	case "doubleSided":

@@ -27,6 +27,12 @@ func TestHash(t *testing.T) {
 		{`{"normalTexture":{"index":4}}`, `{"normalTexture":{"index":5}}`, false},
 		{`{"extras":{"a":1, "b":2}}`, `{"extras":{"b":2,"a":1}}`, true},
 		{`{"extras":{"id":9007199254740993}}`, `{"extras":{"id":9007199254740992}}`, false},
+		{`{"extensions":{"KHR_materials_foo":{"name":"a"}}}`, `{"extensions":{"KHR_materials_foo":{"name":"b"}}}`, false},
+		{`{"extensions":{"KHR_materials_foo":{"strength":1}}}`, `{"extensions":{"KHR_materials_foo":{}}}`, false},
+		{`{"extensions":{"KHR_materials_ior":{"name":"a"}}}`, `{"extensions":{"KHR_materials_ior":{}}}`, false},
+		{`{"extensions":{"KHR_materials_ior":{"ior":1.5}}}`, `{"extensions":{"KHR_materials_ior":{}}}`, true},
+		{`{"extensions":{"KHR_materials_unlit":{"baseColorFactor":[0]}}}`, `{"extensions":{"KHR_materials_unlit":{}}}`, false},
+		{`{"shader":{"scale":1}}`, `{"shader":{}}`, false},
 		{`{"extensions":{"ACME_glow":{"scale":1}}}`, `{"extensions":{"ACME_glow":{}}}`, false},
 	} {
 		if equal := materials.Hash(scene.Material{JSON: test.a}) == materials.Hash(scene.Material{JSON: test.b}); equal != test.equal {
