@@ -175,6 +175,9 @@ func (a *assembler) attach(index int, c *class) {
 		parent.Children = append(parent.Children, index)
 		return
 	}
+	if len(a.out.Roots) == 0 {
+		return // having no parent is enough to be shown
+	}
 	for field := range strings.FieldsSeq(c.Scenes) {
 		root, _ := strconv.Atoi(field) // findPlaces wrote it
 		a.out.Roots[root].Nodes = append(a.out.Roots[root].Nodes, index)

@@ -32,9 +32,10 @@ func (b *batcher) filter() (err error) {
 	b.plan.Messages = b.level.Messages
 	if pinned := b.source.Pinned; pinned != nil {
 		b.plan.Messages = append(b.plan.Messages, diag.Message{
-			ID:     "unknown-extensions",
-			Text:   fmt.Sprintf("the extensions %s may refer to anything by number, so nothing is renumbered and merged nodes stay as empties", strings.Join(pinned.Extensions, ", ")),
-			Remedy: "protect the nodes that they refer to with --keep",
+			ID: "unknown-extensions",
+			Text: "the extensions " + strings.Join(pinned.Extensions, ", ") + " may refer to anything by number, " +
+				"so nothing is renumbered, each material stays itself, and merged nodes stay as empties",
+			Remedy: "the nodes that they plainly name stay whole; name any others with --keep",
 		})
 	}
 	b.materials = identifyMaterials(b.source, b.MergeMaterials)
@@ -89,6 +90,9 @@ func (b *batcher) findPlaces() {
 		at, parent := &b.places[i], b.tree.Parents[i]
 		at.space, at.matrix = scene.None, &b.worlds[i]
 		if parent == scene.None {
+			if len(b.source.Roots) == 0 {
+				at.scenes = "0 " // a file without scenes shows every node
+			}
 			continue
 		}
 		above := &b.places[parent]

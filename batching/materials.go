@@ -34,7 +34,7 @@ type material struct {
 	color     [4]float64
 	content   canonical.Hash // without the name and the base colour
 	tintable  bool
-	addressed bool // a pointer or a script may change it alone
+	addressed bool // a pointer, a script or an unknown extension may change it alone
 }
 
 // materials knows which of a scene's materials count as one.
@@ -49,11 +49,12 @@ type materials struct {
 func identifyMaterials(s *scene.Scene, rule MaterialMerge) *materials {
 	ms := &materials{list: make([]material, len(s.Materials)), rule: cmp.Or(rule, MergeCopies)}
 	hasher := canonical.NewMaterials(s)
-	interactive := s.Extensions.Get("KHR_interactivity").Exists()
+	byNumber := s.Pinned != nil || s.Extensions.Get("KHR_interactivity").Exists()
 	parallel.Ranges(len(s.Materials), 64, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			ms.list[i] = describeMaterial(s.Materials[i])
-			ms.list[i].content, ms.list[i].addressed = hasher.Hash(s.Materials[i]), interactive
+			ms.list[i].content = hasher.Hash(s.Materials[i])
+			ms.list[i].addressed = byNumber
 		}
 	})
 	for _, animation := range s.Animations {
@@ -79,7 +80,7 @@ func describeMaterial(source scene.Material) material {
 	for name := range extensions.Members() {
 		features = append(features, name)
 		// Vertex colours multiply the base colour of core glTF, and of no other shading model.
-		m.tintable = m.tintable && scene.Understood(name) && name != "KHR_materials_pbrSpecularGlossiness"
+		m.tintable = m.tintable && canonical.Knows(name) && name != "KHR_materials_pbrSpecularGlossiness"
 	}
 	for _, slot := range source.Slots() {
 		features = append(features, slot.Path)

@@ -10,6 +10,8 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
+const plainPrefix = "batch"
+
 // namer numbers the names of batches.
 type namer struct {
 	next    map[string]int  // by prefix
@@ -44,14 +46,10 @@ func (a *assembler) name(f *finished) string {
 
 // prefix says what a batch holds, unless an engine would read something into that.
 func (a *assembler) prefix(f *finished) string {
-	const plain = "batch"
-	c, prefix := a.classes[f.class], plain
+	c, prefix := a.classes[f.class], plainPrefix
 	switch material := a.materials.at(c.Material).name; {
 	case c.Stem != "" && (!a.Bake || a.namer.oneStem):
-		// The game may pick a material by how the name starts. An earlier run's batch keeps its prefix.
-		if prefix = c.Stem; prefix != plain && !strings.HasSuffix(prefix, "_"+plain) {
-			prefix += "_" + plain
-		}
+		prefix = stemPrefix(c.Stem)
 	case a.Bake:
 		prefix = "model"
 	case a.packs(f):
@@ -60,9 +58,20 @@ func (a *assembler) prefix(f *finished) string {
 		prefix += "_" + material
 	}
 	if marks.NameConvention(prefix+"_0") != "" {
-		return plain
+		return plainPrefix
 	}
 	return prefix
+}
+
+// stemPrefix starts with the stem, since the game may pick a material by how a name starts.
+func stemPrefix(stem string) string {
+	switch {
+	case stem == plainPrefix || strings.HasSuffix(stem, "_"+plainPrefix) || strings.HasSuffix(stem, "-"+plainPrefix):
+		return stem // an earlier run's batch
+	case marks.NameConvention(stem+"_"+plainPrefix) != "":
+		return stem + "-" + plainPrefix // "Socket_" would be one of Unreal's prefixes
+	}
+	return stem + "_" + plainPrefix
 }
 
 // reportLostNames says which materials' names a game will no longer find on the merged objects.

@@ -36,7 +36,7 @@ type Object struct {
 // Reason is why an object was left alone.
 type Reason string
 
-// The marks on a node; see docs/batching.md.
+// The marks on a node; see docs/settings.md.
 const (
 	Animated    = Reason(marks.Animated)
 	Skinned     = Reason(marks.Skinned)
@@ -45,6 +45,8 @@ const (
 	Instanced   = Reason(marks.Instanced)
 	Hidden      = Reason(marks.Hidden)
 	LOD         = Reason(marks.LOD)
+	Root        = Reason(marks.Root)
+	Avatar      = Reason(marks.Avatar)
 	Kept        = Reason(marks.Kept)
 	Extras      = Reason(marks.Extras)
 	Extension   = Reason(marks.Extension)

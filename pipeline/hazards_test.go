@@ -170,7 +170,7 @@ func TestExtras(t *testing.T) {
 
 func TestUnknownExtensions(t *testing.T) {
 	p := batchHazard(t, "unknown-extensions.gltf")
-	p.wantCounts(6, 16)
+	p.wantCounts(7, 16)
 	p.wantWarning("unknown-extensions")
 	p.wantNodeAt("gate", 2, 0, 0)
 	wantEqual(t, "the extensions", strings.Join(p.Pinned.Extensions, " "), "ACME_collider ACME_detail ACME_level ACME_outline ACME_switch ACME_tag")

@@ -143,6 +143,7 @@ func (j *job) verifyAgainst(ctx context.Context, output *scene.Scene, intended *
 // withoutStandIns returns s as a bundle has it, which holds the components themselves.
 func withoutStandIns(s *scene.Scene) *scene.Scene {
 	s = s.Clone()
+	s.SingleRoot = false // which speaks only to loaders of glTF
 	s.Animations = slices.DeleteFunc(s.Animations, func(a scene.Animation) bool { return a.IsStandIn() })
 	for i := range s.Nodes {
 		if node := &s.Nodes[i]; node.IsStandIn() {

@@ -26,6 +26,7 @@ func (c *comparison) compareFiles() {
 			c.expect(scene.Describe(scene.KindRoot, i, a.Name), "scene", namedFacts(a.Name, &a.Properties), namedFacts(b.Name, &b.Properties))
 		}
 	}
+	c.compareSingleRoot()
 	if source.Pinned != nil && len(source.Pinned.Extensions) > 0 {
 		c.compareNumbering(source.Pinned.Extensions[0])
 	}

@@ -108,6 +108,15 @@ func (c *comparison) ownMaterialFacts(v *side, index int) facts {
 	default:
 		f["name"] = strconv.Quote(marks.Stem(source.Name()))
 	}
+	if marks.BlendedByName(source.Name()) {
+		f["Godot hint alpha"] = "in the name"
+	}
+	if marks.ColoredByName(source.Name()) {
+		f["Godot hint vcol"] = "in the name"
+	}
+	if index != scene.None && c.source.Pinned != nil && c.output.Pinned != nil {
+		f["number"] = strconv.Itoa(index) // by which an unknown extension may tell it from its equals
+	}
 	if source.AlphaMode() != gltf.AlphaMask {
 		delete(f, "alphaCutoff")
 	}

@@ -4,9 +4,9 @@
 package marks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/tidwall/gjson"
@@ -27,6 +27,8 @@ const (
 	Instanced Reason = "instanced"
 	Hidden    Reason = "hidden"
 	LOD       Reason = "lod"
+	Root      Reason = "root"
+	Avatar    Reason = "avatar"
 	Kept      Reason = "kept"
 )
 
@@ -49,7 +51,7 @@ type Mark struct {
 type Rules struct {
 	Keep  []string // nodes to mark
 	Only  []string // if any, all that may merge, with their descendants
-	Merge []string // nodes to merge although they are marked
+	Merge []string // nodes to merge although they are marked, or properties that are no marks
 }
 
 // Level is what [Find] learns about each node of a scene.
@@ -73,18 +75,19 @@ func Find(s *scene.Scene, tree scene.Tree, rules Rules) (*Level, error) {
 	if err := level.readInstructions(s, tree); err != nil {
 		return nil, err
 	}
-	var keep, only, merge *Matches
-	for _, rule := range []struct {
-		flag     string
-		patterns []string
-		matches  **Matches
-	}{{"keep", rules.Keep, &keep}, {"only", rules.Only, &only}, {"merge", rules.Merge, &merge}} {
-		matches, err := Match(s, tree, rule.patterns)
+	match := func(flag string, patterns []string) (*Matches, error) {
+		matches, err := Match(s, tree, patterns)
 		if err != nil {
-			return nil, fmt.Errorf("--%s: %w", rule.flag, err)
+			return nil, fmt.Errorf("--%s: %w", flag, err)
 		}
-		*rule.matches = matches
-		level.Messages = append(level.Messages, matches.Warnings(rule.flag)...)
+		level.Messages = append(level.Messages, matches.Warnings(flag)...)
+		return matches, nil
+	}
+	keep, keepErr := match("keep", rules.Keep)
+	only, onlyErr := match("only", rules.Only)
+	merge, mergeErr := match("merge", rules.Merge)
+	if err := cmp.Or(keepErr, onlyErr, mergeErr); err != nil {
+		return nil, err
 	}
 	if len(rules.Only) > 0 {
 		only.inherit(tree)
@@ -93,18 +96,19 @@ func Find(s *scene.Scene, tree scene.Tree, rules Rules) (*Level, error) {
 
 	f := finder{s, level.Marks, level.Instructions}
 	f.markBehaviour()
+	f.markStructure()
 	for i := range s.Nodes {
 		if keep.Has(s, i) || level.Instructions[i].Keep {
 			f.mark(i, Mark{Kept, "kept on request"})
 		}
 	}
 	firm := slices.Clone(level.Marks)
-	f.markContent()
+	f.markContent(merge.properties)
 	f.markTargets()
 	f.markNames()
 	interactive := s.Extensions.Get("KHR_interactivity").Exists()
 	for i := range s.Nodes {
-		if merge.Has(s, i) {
+		if merge.named[i] || merge.draws(s, i) {
 			level.Marks[i] = firm[i]
 		} else if interactive && !only.Has(s, i) && !level.Instructions[i].Static {
 			f.mark(i, Mark{Interactive, "within reach of KHR_interactivity, which may address any node"})
@@ -173,14 +177,30 @@ func (f finder) markBehaviour() {
 	}
 }
 
+// markStructure marks the nodes that an extension of the whole file counts on.
+func (f finder) markStructure() {
+	if f.s.SingleRoot {
+		f.mark(0, Mark{Root, "the only root that Godot builds, by " + scene.ExtSingleRoot})
+	}
+	if !f.s.Extensions.Get("VRM").Exists() && !f.s.Extensions.Get("VRMC_vrm").Exists() {
+		return
+	}
+	// Even a mesh that VRM does not list is shown or hidden in first person, by the bone that it follows.
+	for i := range f.s.Nodes {
+		if f.s.Nodes[i].Mesh != scene.None {
+			f.mark(i, Mark{Avatar, "part of a VRM avatar, which shows and hides each mesh by itself"})
+		}
+	}
+}
+
 // markContent marks the nodes that carry data for the game, themselves or in their mesh.
-func (f finder) markContent() {
+func (f finder) markContent(lifted properties) {
 	meshes := make([]Mark, len(f.s.Meshes))
 	for i := range f.s.Meshes {
 		mesh := &f.s.Meshes[i]
-		meshes[i] = content(&mesh.Properties, " on its mesh")
+		meshes[i] = content(&mesh.Properties, " on its mesh", lifted)
 		for k := 0; k < len(mesh.Primitives) && meshes[i].Reason == ""; k++ {
-			meshes[i] = content(&mesh.Primitives[k].Properties, " on a primitive", scene.ExtVariants)
+			meshes[i] = content(&mesh.Primitives[k].Properties, " on a primitive", lifted, scene.ExtVariants)
 		}
 	}
 	for i := range f.s.Nodes {
@@ -189,14 +209,14 @@ func (f finder) markContent() {
 		if lightmap := f.instructions[i].Lightmap; lightmap == nil || !lightmap.IsExtension {
 			mergeable = mergeable[:2] // what cannot be baked would be lost
 		}
-		f.mark(i, content(&node.Properties, "", mergeable...))
+		f.mark(i, content(&node.Properties, "", lifted, mergeable...))
 		if node.Mesh != scene.None {
 			f.mark(i, meshes[node.Mesh])
 		}
 	}
 }
 
-func content(p *scene.Properties, where string, mergeable ...string) Mark {
+func content(p *scene.Properties, where string, lifted properties, mergeable ...string) Mark {
 	if p.Extensions != "" || p.Unknown != "" {
 		for _, members := range []scene.JSON{p.Extensions, p.Unknown} {
 			for name := range members.Members() {
@@ -206,7 +226,7 @@ func content(p *scene.Properties, where string, mergeable ...string) Mark {
 			}
 		}
 	}
-	if key, found := CustomProperty(p.Extras); found {
+	if key, found := customProperty(p.Extras, lifted); found {
 		return Mark{Extras, fmt.Sprintf("carrying the custom property %q%s", key, where)}
 	}
 	return Mark{}
@@ -214,7 +234,9 @@ func content(p *scene.Properties, where string, mergeable ...string) Mark {
 
 // CustomProperty returns the first key of extras that is neither exporter
 // boilerplate nor an instruction, or "extras" for a value that is no object.
-func CustomProperty(extras scene.JSON) (key string, found bool) {
+func CustomProperty(extras scene.JSON) (key string, found bool) { return customProperty(extras, nil) }
+
+func customProperty(extras scene.JSON, lifted properties) (key string, found bool) {
 	if extras == "" {
 		return "", false
 	}
@@ -224,54 +246,15 @@ func CustomProperty(extras scene.JSON) (key string, found bool) {
 		return "extras", !empty
 	}
 	for key, value := range extras.Members() {
-		if !isInstruction(key, value) && key != "name" && key != "pivot" && key != "targetNames" {
+		boilerplate := key == "name" || key == "pivot" || key == "targetNames"
+		if !boilerplate && !isInstruction(key, value) && !lifted.cover("", key, value, 0) {
 			return key, true
 		}
 	}
 	return "", false
 }
 
-// markTargets marks the nodes that extensions name in one of the usual ways.
-func (f finder) markTargets() {
-	scan := func(extensions scene.JSON) {
-		for name, value := range extensions.Members() {
-			if !scene.Understood(name) {
-				f.markLinks(value, Mark{Target, fmt.Sprintf("referred to by %q", name)})
-			}
-		}
-	}
-	scan(f.s.Extensions)
-	for i := range f.s.Roots {
-		scan(f.s.Roots[i].Extensions)
-	}
-	for i := range f.s.Nodes {
-		if extensions := f.s.Nodes[i].Extensions; extensions != "" {
-			scan(extensions)
-		}
-	}
-}
-
-func (f finder) markLinks(value gjson.Result, mark Mark) {
-	if value.Get("__mhc_link_type").Str == "node" {
-		f.mark(int(value.Get("index").Int()), mark)
-	}
-	value.ForEach(func(key, member gjson.Result) bool {
-		var node int
-		switch {
-		case member.Type == gjson.JSON:
-			f.markLinks(member, mark)
-		case member.Type == gjson.Number && (key.Str == "node" || strings.HasSuffix(key.Str, "Node")):
-			f.mark(int(member.Int()), mark)
-		case strings.HasPrefix(member.Str, "/nodes/"):
-			if _, err := fmt.Sscanf(member.Str, "/nodes/%d", &node); err == nil {
-				f.mark(node, mark)
-			}
-		}
-		return true
-	})
-}
-
 // CarriesData reports whether a node holds anything of its own that would be lost with it, such as a light.
 func CarriesData(node *scene.Node) bool {
-	return content(&node.Properties, "", extStatic, ExtLightmap).Reason != ""
+	return content(&node.Properties, "", nil, extStatic, ExtLightmap).Reason != ""
 }

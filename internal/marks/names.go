@@ -10,7 +10,11 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-const digits = "0123456789"
+const (
+	digits = "0123456789"
+	// Godot allows none of the others in a name, and puts the first in their place.
+	godotUnderscores = `_.:@/"%`
+)
 
 var (
 	godotNodeHints = []string{"noimp", "col", "convcol", "colonly", "convcolonly", "occ", "occonly", "navmesh", "rigid", "vehicle", "wheel"}
@@ -91,12 +95,14 @@ func ColoredByName(material string) bool {
 
 // withoutCounter trims what Godot does before it looks for a hint.
 func withoutCounter(name string) string {
-	return strings.TrimRightFunc(name, func(r rune) bool { return r <= ' ' || r == '_' || r == '.' || '0' <= r && r <= '9' })
+	return strings.TrimRightFunc(name, func(r rune) bool {
+		return r <= ' ' || '0' <= r && r <= '9' || strings.ContainsRune(godotUnderscores, r)
+	})
 }
 
 func godotHint(name string, hints []string) string {
 	name = strings.ToLower(name)
-	separator := strings.LastIndexAny(name, "-_.")
+	separator := strings.LastIndexAny(name, "-"+godotUnderscores)
 	for _, hint := range hints {
 		if separator >= 0 && name[separator+1:] == hint || strings.Contains(name, "$") && strings.Contains(name, "$"+hint) {
 			return hint

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/scenebatch/scenebatch/diag"
@@ -20,6 +18,9 @@ type Matches struct {
 	Nodes     []bool
 	Materials []bool
 	Unmatched []string // the patterns that select nothing
+
+	named      []bool     // the nodes that were selected by name or path
+	properties properties // the patterns that selected the others
 }
 
 // Match applies patterns to s. They are globs that ignore letter case:
@@ -34,6 +35,7 @@ type Matches struct {
 // A pattern also matches the name that it spells, whatever characters that holds.
 func Match(s *scene.Scene, tree scene.Tree, patterns []string) (*Matches, error) {
 	m := &Matches{Nodes: make([]bool, len(s.Nodes)), Materials: make([]bool, len(s.Materials))}
+	m.named = make([]bool, len(s.Nodes))
 	if len(patterns) == 0 {
 		return m, nil
 	}
@@ -50,13 +52,18 @@ func Match(s *scene.Scene, tree scene.Tree, patterns []string) (*Matches, error)
 			m.Unmatched = append(m.Unmatched, pattern)
 		}
 	}
+	for i, named := range m.named {
+		m.Nodes[i] = m.Nodes[i] || named
+	}
 	return m, nil
 }
 
 // Has reports whether a node is selected, itself or by a material that it draws.
-func (m *Matches) Has(s *scene.Scene, node int) bool {
+func (m *Matches) Has(s *scene.Scene, node int) bool { return m.Nodes[node] || m.draws(s, node) }
+
+func (m *Matches) draws(s *scene.Scene, node int) bool {
 	mesh := s.Nodes[node].Mesh
-	return m.Nodes[node] || mesh != scene.None && slices.ContainsFunc(s.Meshes[mesh].Primitives, func(p scene.Primitive) bool {
+	return mesh != scene.None && slices.ContainsFunc(s.Meshes[mesh].Primitives, func(p scene.Primitive) bool {
 		return p.Material != scene.None && m.Materials[p.Material]
 	})
 }
@@ -93,17 +100,15 @@ func (m *Matches) add(s *scene.Scene, tree scene.Tree, names []string, pattern s
 		return false, errors.New("the pattern is empty; * matches everything")
 	}
 	folded := Fold(pattern)
-	choose(m.Nodes, func(i int) bool { return names[i] == folded })
+	choose(m.named, func(i int) bool { return names[i] == folded })
 	switch kind, glob, _ := strings.Cut(folded, ":"); {
 	case kind == "material" && glob != "":
 		matches := matcher(glob)
 		choose(m.Materials, func(i int) bool { return matches(Fold(s.Materials[i].Name())) })
 	case kind == "property" && glob != "":
 		wanted := newProperty(glob)
-		choose(m.Nodes, func(i int) bool {
-			extras := extrasOf(s, i)
-			return wanted.isIn(extras[0], "", 0) || wanted.isIn(extras[1], "", 0)
-		})
+		m.properties = append(m.properties, wanted)
+		choose(m.Nodes, wanted.carriers(s))
 	case kind == "tree" && glob != "":
 		folded = glob + "/**"
 		fallthrough
@@ -113,7 +118,7 @@ func (m *Matches) add(s *scene.Scene, tree scene.Tree, names []string, pattern s
 			return false, fmt.Errorf("the path %q has too many steps", pattern)
 		}
 		states := walk(tree, names, steps)
-		choose(m.Nodes, func(i int) bool { return states[i]>>len(steps)&1 != 0 })
+		choose(m.named, func(i int) bool { return states[i]>>len(steps)&1 != 0 })
 	}
 	if !matched && !doublestar.ValidatePattern(folded) {
 		return false, fmt.Errorf("%q is no name in the level and no valid pattern: check its brackets", pattern)
@@ -164,46 +169,6 @@ func walk(tree scene.Tree, names, steps []string) []uint64 {
 		states[node] = skipEmpty(states[node])
 	}
 	return states
-}
-
-// property is the pattern KEY or KEY=VALUE.
-type property struct {
-	key, value func(string) bool // a nil value is any
-	text       string            // of the value
-	depth      int               // the dots in the key
-}
-
-func newProperty(pattern string) *property {
-	key, value, valued := strings.Cut(pattern, "=")
-	p := &property{key: matcher(strings.TrimSpace(key)), text: strings.TrimSpace(value), depth: strings.Count(key, ".")}
-	if valued {
-		p.value = matcher(p.text)
-	}
-	return p
-}
-
-func (p *property) isIn(object scene.JSON, prefix string, depth int) bool {
-	for key, value := range object.Members() {
-		path := prefix + Fold(key)
-		if p.key(path) && (p.value == nil || slices.ContainsFunc(value.Array(), p.equals)) {
-			return true
-		}
-		if depth < p.depth && p.isIn(scene.JSON(unquoted(value).Raw), path+".", depth+1) {
-			return true
-		}
-	}
-	return false
-}
-
-// equals takes 1 and 1.0 for true, since exporters write a checkbox so.
-func (p *property) equals(value gjson.Result) bool {
-	if number, err := strconv.ParseFloat(p.text, 64); err == nil && value.Type == gjson.Number {
-		return number == value.Num
-	}
-	if truth, err := boolean(value); err == nil && value.Type != gjson.String && p.text == strconv.FormatBool(truth) {
-		return true
-	}
-	return p.value(Fold(value.String()))
 }
 
 // matcher returns a test of one name, in which a slash is a character like any other.
