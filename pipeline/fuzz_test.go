@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -84,7 +85,7 @@ func wholeWay(t *testing.T, data []byte, choices uint32) {
 	o.MaxVertices, o.MaxExtent = choose(c, 0, 0, 3), choose(c, 0, 0, 0.5)
 	o.Instancing, o.IDs, o.KeepNodes = choose(c, false, true), choose(c, false, true), choose(c, false, true)
 	o.Quantize, o.Compress = choose(c, false, true), choose(c, false, false, true)
-	o.Verify, o.Map = choose(c, false, true), choose(c, "", filepath.Join(folder, "map.json"))
+	o.Verify, o.Map = true, choose(c, "", filepath.Join(folder, "map.json"))
 	o.Textures = bundle.Textures(choose(c, "", "copy"))
 
 	var err error
@@ -97,9 +98,15 @@ func wholeWay(t *testing.T, data []byte, choices uint32) {
 		wantSound(t, output)
 	} else if left, _ := os.ReadDir(folder); len(left) > 1 {
 		t.Errorf("%v, and it left %v", err, left)
-	} else if strings.Contains(err.Error(), "cannot be read back") && !nearTheLimit(err) || strings.Contains(err.Error(), "unsound") {
-		t.Error(err)
+	} else if isOurFault(err) {
+		t.Errorf("to %s with%s: %v", filepath.Base(output), describeOptions(o), err)
 	}
+}
+
+// isOurFault tells an output that is wrong from an input that is refused.
+func isOurFault(err error) bool {
+	return errors.As(err, new(*pipeline.VerifyError)) || strings.Contains(err.Error(), "unsound") ||
+		strings.Contains(err.Error(), "cannot be read back") && !nearTheLimit(err)
 }
 
 // nearTheLimit reports whether err is the limit on coordinates. That is checked
@@ -126,29 +133,55 @@ func wantSound(t *testing.T, output string) {
 	}
 }
 
+// soundSettings between them use most kinds of key.
+var soundSettings = []string{
+	"version = 1\nkeep = ['Door*', 'tree:a/b', 'property:k=v']\ndraw-cost = 500\ntarget = 'web'\nsize-limit = '3x'\n",
+	"\ufeffmax-extent = 2.5\r\nculling = 'range'\r\nmap = 'a\\b.json'\r\n[[volume]]\r\nname = 'hall'\r\n" +
+		"center = [0, 1, 2]\r\nsize = [4, 4, 4]\r\nrotation = [0, 45, 0]\r\npriority = 2\r\n",
+	"position-grid = 0.25\nstreams = 'two'\nsecond-stream = ['uv']\nvertex-format = ['normal=snorm8']\n",
+	"precision = 0.01\ncompress = true\n",
+	"only = ['material:*']\nmerge = ['*']\nmerge-materials = 'colors'\nmax-vertices = 3\nindex-bits = 16\n" +
+		"tangents = 'all'\nids = true\ninstancing = true\n",
+}
+
+// A seed that is refused would leave the fuzzer nothing to start from.
+func TestSoundSettingsAreUsed(t *testing.T) {
+	for _, text := range soundSettings {
+		if err := batchWithSettings(t, text); err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
 // FuzzSettingsInUse reads a settings file, and batches a level with what it accepts.
 func FuzzSettingsInUse(f *testing.F) {
-	f.Add("version = 1\nkeep = ['Door*', 'tree:a/b', 'property:k=v']\ndraw-cost = 500\ntarget = 'web'\nsize-limit = '3x'\n")
-	f.Add("\ufeffmax-extent = 2.5\r\nculling = 'range'\r\nmap = 'a\\b.json'\r\n[[volume]]\r\nname = 'hall'\r\ncenter = [0, 1, 2]\r\nsize = [4, 4, 4]\r\nrotation = [0, 45, 0]\r\npriority = 2\r\n")
-	f.Add("precision = 0.01\nposition-grid = 0.25\nstreams = 'two'\nsecond-stream = ['uv']\nvertex-format = ['normal=snorm8']\ncompress = true\n")
-	f.Add("only = ['material:*']\nmerge = ['*']\nmerge-materials = 'colors'\nmax-vertices = 3\nindex-bits = 16\ntangents = 'all'\nids = true\ninstancing = true\n")
+	for _, text := range soundSettings {
+		f.Add(text)
+	}
 	f.Add("kep = 1\n[volume.a]\nb = {c = [[1]]}\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		path := filepath.Join(t.TempDir(), pipeline.SettingsName)
-		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		options, err := pipeline.ReadSettings(path)
-		if err != nil {
-			if !strings.Contains(err.Error(), pipeline.SettingsName) {
-				t.Errorf("the error does not name the file: %v", err)
-			}
-			return
-		}
-		options.DryRun = true
-		result, err := pipeline.Batch(t.Context(), "../testdata/hazards/mirror-scale.gltf", "out.glb", options)
-		if err == nil && result.Summary.After.Draws == 0 {
-			t.Error("the level is gone")
+		if err := batchWithSettings(t, text); err != nil && isOurFault(err) {
+			t.Error(err)
 		}
 	})
+}
+
+func batchWithSettings(t *testing.T, text string) error {
+	path := filepath.Join(t.TempDir(), pipeline.SettingsName)
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	options, err := pipeline.ReadSettings(path)
+	if err != nil {
+		if !strings.Contains(err.Error(), pipeline.SettingsName) {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+		return err
+	}
+	options.DryRun, options.Verify = true, true
+	result, err := pipeline.Batch(t.Context(), "../testdata/hazards/mirror-scale.gltf", "out.glb", options)
+	if err == nil && result.Summary.After.Draws == 0 {
+		t.Error("the level is gone")
+	}
+	return err
 }

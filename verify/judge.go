@@ -79,7 +79,8 @@ func (j *judge) disagree(was, is []float64) bool {
 }
 
 func (j *judge) sameNormal(c *check, a, b uint32) bool {
-	return j.sameDirection(j.plan.normals[0].apply(c.source.vec(a)), j.plan.normals[1].apply(c.output.vec(b)), c.tolerance)
+	was, is := j.plan.normals[0].apply(direction(c.source, a)), j.plan.normals[1].apply(c.output.vec(b))
+	return j.sameDirection(was, is, c.tolerance)
 }
 
 // flatNormal checks a normal that the source left to glTF's flat shading.
@@ -93,7 +94,7 @@ func (j *judge) flatNormal(c *check, _, b uint32) bool {
 }
 
 func (j *judge) sameTangent(c *check, a, b uint32) bool {
-	was, is := j.plan.tangents[0].apply(c.source.vec(a)), j.plan.tangents[1].apply(c.output.vec(b))
+	was, is := j.plan.tangents[0].apply(direction(c.source, a)), j.plan.tangents[1].apply(c.output.vec(b))
 	wasSign, isSign := c.source.at(a, 3)*j.source.sign, c.output.at(b, 3)*j.output.sign
 	if !agree(wasSign, isSign, 0.5) && j.source.certain && wasSign != 0 {
 		return j.disagree(append(unit(was), wasSign), append(unit(is), isSign))
@@ -101,23 +102,14 @@ func (j *judge) sameTangent(c *check, a, b uint32) bool {
 	return j.sameDirection(was, is, c.tolerance)
 }
 
-// newTangent checks the sign of a generated tangent against the way that the
-// UVs run, which is the same by every method. The check's source is those UVs.
-func (j *judge) newTangent(c *check, _, b uint32) bool {
-	uv := func(corner int) vec {
-		return vec{x: c.source.at(j.source.vertex[corner], 0), y: c.source.at(j.source.vertex[corner], 1)}
+// direction reads one of the source's directions. One that has next to no length is the noise left of a sum of zero.
+func direction(source *column, vertex uint32) vec {
+	const shortest = 1e-6
+	v := source.vec(vertex)
+	if v.dot(v) < shortest*shortest {
+		return vec{}
 	}
-	s, t := uv(1).sub(uv(0)), uv(2).sub(uv(0))
-	p, q := j.source.at[1].sub(j.source.at[0]), j.source.at[2].sub(j.source.at[0])
-	const sliver = 1e-8 // the squared sine below which a triangle has no say
-	if area := s.cross(t).z; area*area > sliver*s.dot(s)*t.dot(t) && p.cross(q).length() > 1e-4*p.length()*q.length() && j.source.certain {
-		// glTF's V points down, so UVs that run clockwise are not mirrored.
-		if want, is := -math.Copysign(1, area), c.output.at(b, 3)*j.output.sign; !agree(want, is, 0.5) {
-			direction := unit(j.output.transform.apply(c.output.vec(b)))
-			return j.disagree(append(direction[:3:3], want), append(direction, is))
-		}
-	}
-	return true
+	return v
 }
 
 // sameDirection lets anything stand for a source direction that is none.

@@ -3,6 +3,7 @@ package verify
 import (
 	"encoding/binary"
 	"fmt"
+	"sync"
 
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/qmuntal/gltf"
@@ -23,6 +24,9 @@ type shape struct {
 	columns           []namedColumn // the other attributes, and those of morph targets
 	runs              []aabb.Box
 	bounds            aabb.Box
+
+	findCorners       sync.Once
+	cornersByPosition map[vec][]corner
 }
 
 type namedColumn struct {

@@ -104,7 +104,10 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 	if err := c.matchElements(ctx); err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(){c.compareFiles, c.compareNodes, c.compareAnimations, c.compareBlended, c.explainUnmatched, c.compareCounts} {
+	for _, stage := range []func(){
+		c.compareFiles, c.compareNodes, c.compareAnimations, c.compareBlended,
+		c.explainUnmatched, c.compareCounts, c.compareDeclarations,
+	} {
 		c.room = listed
 		stage()
 	}

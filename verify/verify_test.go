@@ -99,6 +99,18 @@ func TestHarmlessChanges(t *testing.T) {
 		{name: "longer normals", output: repeat(wall, "NORMAL", 0, 0, 3)},
 		{name: "flat normals", before: without(mirrored, "NORMAL"), output: both(bakeMirrored, repeat(mirrored, "NORMAL", 0, 0, 1))},
 		{name: "generated tangents", before: without(mirrored, "TANGENT"), output: bakeMirrored},
+		{name: "no tangent", before: repeat(wall, "TANGENT", 0, 2e-16, 0, 1), output: repeat(wall, "TANGENT", 1, 0, 0, 1)},
+		{name: "no normal", before: repeat(wall, "NORMAL", 0, 2e-16, 0), output: repeat(wall, "NORMAL", 0, 0, 1)},
+		{
+			// U grows along +X on the first triangle, and along (-1, -2, 0) on the second.
+			name: "generated tangent that follows a neighbour",
+			before: both(without(wall, "TANGENT"), func(s *scene.Scene) {
+				put(geometry(s, wall), "TEXCOORD_0", 2, 0, 1, 1, 1, 1, 0, -2, 2)
+			}),
+			output: func(s *scene.Scene) {
+				put(geometry(s, wall), "TANGENT", 4, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, -0.447, -0.894, 0, 1)
+			},
+		},
 		{name: "zero UVs", before: without(road, "TEXCOORD_0"), output: repeat(road, "TEXCOORD_0", 0, 0)},
 		{name: "baked lightmap", output: bakeLightmap},
 		{name: "copy's name", output: setMaterial("name", `"brick (2)"`)},
@@ -149,6 +161,22 @@ func TestChangedGeometry(t *testing.T) {
 		{
 			name: "tangent sign", output: both(bakeMirrored, repeat(mirrored, "TANGENT", -1, 0, 0, 1)),
 			want: `node 1 "mirrored": TANGENT`, saying: "should have [-1 0 0 -1], but has [-1 0 0 1]",
+		},
+		{
+			name: "generated tangent reversed", before: without(wall, "TANGENT"),
+			output: repeat(wall, "TANGENT", -1, 0, 0, 1), want: theWall + "TANGENT", saying: "but has [-1 0 0 1]",
+		},
+		{
+			name: "generated tangent not mirrored", before: without(mirrored, "TANGENT"),
+			output: both(bakeMirrored, repeat(mirrored, "TANGENT", 1, 0, 0, -1)), want: `node 1 "mirrored": TANGENT`,
+		},
+		{
+			name: "new tangent reversed", output: repeat(wall, "TANGENT", -1, 0, 0, 1),
+			options: verify.Options{NewTangents: true}, want: theWall + "TANGENT",
+		},
+		{
+			name: "short tangent", before: repeat(wall, "TANGENT", 0, 0.001, 0, 1),
+			output: repeat(wall, "TANGENT", 1, 0, 0, 1), want: theWall + "TANGENT",
 		},
 		{name: "generated tangent's sign", before: without(wall, "TANGENT"), output: repeat(wall, "TANGENT", 1, 0, 0, -1), want: theWall + "TANGENT"},
 		{name: "UV", output: repeat(wall, "TEXCOORD_0", 0, 1), want: theWall + "TEXCOORD_0"},
