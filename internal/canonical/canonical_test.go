@@ -31,7 +31,7 @@ func TestHash(t *testing.T) {
 		{`{"extensions":{"KHR_materials_foo":{"strength":1}}}`, `{"extensions":{"KHR_materials_foo":{}}}`, false},
 		{`{"extensions":{"KHR_materials_ior":{"name":"a"}}}`, `{"extensions":{"KHR_materials_ior":{}}}`, false},
 		{`{"extensions":{"KHR_materials_ior":{"ior":1.5}}}`, `{"extensions":{"KHR_materials_ior":{}}}`, true},
-		{`{"extensions":{"KHR_materials_unlit":{"baseColorFactor":[0]}}}`, `{"extensions":{"KHR_materials_unlit":{}}}`, false},
+		{`{"normalTexture":{"index":0,"baseColorFactor":[0]}}`, `{"normalTexture":{"index":0}}`, false},
 		{`{"shader":{"scale":1}}`, `{"shader":{}}`, false},
 		{`{"extensions":{"ACME_glow":{"scale":1}}}`, `{"extensions":{"ACME_glow":{}}}`, false},
 	} {
