@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"io/fs"
 	"math"
 	"path"
@@ -16,7 +15,6 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/mbm"
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
 	"github.com/scenebatch/scenebatch/internal/codec/pixels"
-	"github.com/scenebatch/scenebatch/internal/codec/tga"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
@@ -116,37 +114,28 @@ func (p *picture) warning() diag.Message {
 
 // webImage returns a PNG or JPEG file as it is, and any other as an upright PNG.
 func webImage(file []byte, normalMap bool) ([]byte, error) {
-	var (
-		img *image.NRGBA
-		err error
-	)
-	switch kind := scene.ImageType(file); {
-	case kind == "image/png" || kind == "image/jpeg":
+	if kind := scene.ImageType(file); kind == "image/png" || kind == "image/jpeg" {
 		return file, nil
-	case dds.Detect(file):
-		if img, err = dds.Decode(file); err == nil {
-			pixels.FlipRows(img) // the game hands the rows to Unity, which starts at the bottom
-		}
-	case mbm.Detect(file):
-		img, err = mbm.Decode(file)
-	default:
-		img, err = tga.Decode(file)
-		normalMap = false // the game packs these itself, so they are plain
 	}
+	img, err := texture.DecodeAny(file)
 	if err != nil {
 		return nil, err
 	}
-	if normalMap {
+	if dds.Detect(file) {
+		pixels.FlipRows(img.NRGBA()) // the game hands the rows to Unity, which starts at the bottom
+	}
+	// The game packs the normal maps of other formats itself, so they are plain.
+	if normalMap && (dds.Detect(file) || mbm.Detect(file)) {
 		unpackNormals(img)
 	}
-	return texture.Image{Width: img.Rect.Dx(), Height: img.Rect.Dy(), Pix: img.Pix}.PNG()
+	return img.PNG()
 }
 
 // unpackNormals restores x, y and z from two channels: y is green, and x is
 // alpha or, where there is none, red.
-func unpackNormals(img *image.NRGBA) {
+func unpackNormals(img texture.Image) {
 	xChannel := 3
-	if img.Opaque() {
+	if img.Solid() {
 		xChannel = 0
 	}
 	for texel := range slices.Chunk(img.Pix, 4) {

@@ -3,7 +3,10 @@
 // of materials or files. Equal input gives equal bytes on any number of CPUs.
 package texture
 
-import "slices"
+import (
+	"image"
+	"slices"
+)
 
 // Image holds rows of 8-bit RGBA texels, top row first, without padding.
 // Colour is not multiplied by alpha.
@@ -14,6 +17,16 @@ type Image struct {
 
 func newImage(width, height int) Image {
 	return Image{width, height, make([]byte, 4*width*height)}
+}
+
+// FromNRGBA returns an image that shares the texels of m, whose rows must have no padding.
+func FromNRGBA(m *image.NRGBA) Image {
+	return Image{m.Rect.Dx(), m.Rect.Dy(), m.Pix}
+}
+
+// NRGBA returns a standard image that shares the texels of m.
+func (m Image) NRGBA() *image.NRGBA {
+	return &image.NRGBA{Pix: m.Pix, Stride: 4 * m.Width, Rect: image.Rect(0, 0, m.Width, m.Height)}
 }
 
 func (m Image) row(y int) []byte {

@@ -36,6 +36,9 @@ const (
 	topToBottom = 0x20
 )
 
+// ErrFormat is the error for data that does not start as a TGA file could.
+var ErrFormat = errors.New("not a .tga image")
+
 var errShort = errors.New("the file ends before its pixels do")
 
 // Decode returns the picture upright, whichever corner the file starts in.
@@ -43,7 +46,7 @@ func Decode(data []byte) (*image.NRGBA, error) {
 	var h header
 	size, err := binary.Decode(data, binary.LittleEndian, &h)
 	if kind := h.Type &^ runLength; err != nil || h.HasMap > 1 || kind < colorMapped || kind > grey {
-		return nil, errors.New("not a .tga image")
+		return nil, ErrFormat
 	}
 	mapStart := size + int(h.IDLength)
 	mapEnd := mapStart + int(h.HasMap)*int(h.MapLength)*byteCount(h.MapBits)
