@@ -58,7 +58,7 @@ func streamOBJ(ctx context.Context, file *io.SectionReader, files *sideFiles) (*
 	if model.FreeForms > 0 {
 		o.warn("obj-free-form", "", fmt.Sprintf("free-form curves and surfaces are left out (%d)", model.FreeForms), "export them as polygons")
 	}
-	if err := o.readLibraries(model.Libraries); err != nil {
+	if err := o.readLibraries(model); err != nil {
 		return nil, nil, err
 	}
 	for i := range model.Primitives {
@@ -72,7 +72,7 @@ func streamOBJ(ctx context.Context, file *io.SectionReader, files *sideFiles) (*
 	for _, root := range o.scene.Roots[0].Nodes {
 		o.scene.Nodes[root].Translation = model.Origin
 	}
-	return o.scene, o.messages, nil
+	return o.scene, o.messages, o.useDiffuseAlpha(ctx)
 }
 
 func (o *objImport) warn(id, object, text, remedy string) {

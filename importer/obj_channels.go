@@ -67,30 +67,6 @@ func setChannel(dst *image.NRGBA, c int, plane *image.Gray) {
 	}
 }
 
-// alphaModeOf tells a cut-out, whose translucent texels are only its soft
-// edges, from an image that is meant to be seen through. It is "" for neither.
-func alphaModeOf(m *image.NRGBA) string {
-	const margin = 16 // for the noise of JPEG
-	var hidden, partial, solid int
-	for i := alpha; i < len(m.Pix); i += 4 {
-		switch a := m.Pix[i]; {
-		case a < margin:
-			hidden++
-		case a > 255-margin:
-			solid++
-		default:
-			partial++
-		}
-	}
-	switch {
-	case hidden+partial == 0:
-		return ""
-	case hidden > 0 && 2*partial < solid:
-		return "MASK"
-	}
-	return "BLEND"
-}
-
 // isGrey is false for an image that cannot be read, which binding it then reports.
 func (m *objMaterial) isGrey(name string) bool {
 	file := m.file(name)

@@ -1,24 +1,15 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"image"
-	"image/draw"
-	"io"
 	"io/fs"
 	"net/url"
 	"path"
 	"strings"
 
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
-
-	"github.com/scenebatch/scenebatch/internal/codec/dds"
-	"github.com/scenebatch/scenebatch/internal/codec/pixels"
-	"github.com/scenebatch/scenebatch/internal/codec/tga"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -41,6 +32,7 @@ func (f imageFile) isAbsolute() bool { return path.IsAbs(f.name) || strings.Cont
 type imageRecipe struct {
 	whole    imageFile
 	channels [4]channelSource
+	heights  bool // red holds heights, and the image is their normal map
 }
 
 const red, green, blue, alpha = 0, 1, 2, 3
@@ -79,7 +71,10 @@ func (m *objMaterial) image(recipe imageRecipe) objImage {
 // makeImage keeps the bytes of a PNG or JPEG file that can serve as it is, and
 // otherwise encodes a PNG.
 func (m *objMaterial) makeImage(recipe imageRecipe) (picture scene.Image, alphaMode string, err error) {
-	named := cmp.Or(recipe.whole, recipe.channels[green].imageFile, recipe.channels[blue].imageFile, recipe.channels[alpha].imageFile)
+	named := recipe.whole
+	for _, source := range recipe.channels {
+		named = cmp.Or(named, source.imageFile)
+	}
 	picture.Name = strings.TrimSuffix(path.Base(named.name), path.Ext(named.name))
 	plain := recipe.channels == [4]channelSource{}
 	if recipe.whole != (imageFile{}) {
@@ -100,11 +95,14 @@ func (m *objMaterial) makeImage(recipe imageRecipe) (picture scene.Image, alphaM
 		return picture, "", err
 	}
 	if recipe.channels[alpha] != (channelSource{}) {
-		alphaMode = alphaModeOf(packed)
+		alphaMode = countAlpha(packed.Pix).mode()
+	}
+	if recipe.heights {
+		packed = texture.NormalsOfHeights(texture.FromNRGBA(packed)).NRGBA()
 	}
 	if changed || !fit {
 		picture.MimeType = "image/png"
-		picture.Data, err = texture.Image{Width: packed.Rect.Dx(), Height: packed.Rect.Dy(), Pix: packed.Pix}.PNG()
+		picture.Data, err = texture.FromNRGBA(packed).PNG()
 	}
 	return picture, alphaMode, err
 }
@@ -142,44 +140,9 @@ func (o *objImport) decodeImage(f imageFile) (*image.NRGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	var picture *image.NRGBA
-	switch {
-	case dds.Detect(data):
-		picture, err = dds.Decode(data)
-	case bytes.HasPrefix(data, []byte("BM")):
-		picture, err = decodeBounded(data, bmp.DecodeConfig, bmp.Decode)
-	case bytes.HasPrefix(data, []byte("II*\x00")), bytes.HasPrefix(data, []byte("MM\x00*")):
-		picture, err = decodeBounded(data, tiff.DecodeConfig, tiff.Decode)
-	case scene.ImageType(data) == "": // TGA has no signature
-		if picture, err = tga.Decode(data); err != nil {
-			err = errors.New("this is no sound PNG, JPEG, WebP, TGA, BMP, TIFF or DDS image")
-		}
-	default:
-		var m texture.Image
-		m, err = texture.Decode(data)
-		picture = &image.NRGBA{Pix: m.Pix, Stride: 4 * m.Width, Rect: image.Rect(0, 0, m.Width, m.Height)}
-	}
+	picture, err := texture.DecodeAny(data)
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", f.name, err)
 	}
-	return picture, nil
-}
-
-// decodeBounded checks the size in an image's header before the decoder allocates by it.
-func decodeBounded(data []byte, header func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error)) (*image.NRGBA, error) {
-	const maxPixelsPerByte = 8 * 1032 // one bit each, deflated as far as that goes
-	size, err := header(bytes.NewReader(data))
-	if err = cmp.Or(err, pixels.Check(size.Width, size.Height)); err != nil {
-		return nil, err
-	}
-	if size.Width*size.Height/maxPixelsPerByte > len(data) {
-		return nil, io.ErrUnexpectedEOF
-	}
-	decoded, err := decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	picture := image.NewNRGBA(decoded.Bounds())
-	draw.Draw(picture, picture.Rect, decoded, image.Point{}, draw.Src)
-	return picture, nil
+	return picture.NRGBA(), nil
 }

@@ -1,12 +1,9 @@
 package importer
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,39 +12,10 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// mtlDefinition is a material and the folder of its library, relative to the model.
-type mtlDefinition struct {
-	obj.Material
-	folder string
-}
-
-// readLibraries lets the first definition of a name count, as the format says.
-func (o *objImport) readLibraries(names []string) error {
-	for _, name := range names {
-		data, err := o.files.read(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			o.warn("mtl-missing", "", err.Error(), "put the material library beside the model")
-			continue
-		} else if err != nil {
-			return err
-		}
-		materials, err := obj.DecodeMaterials(data)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		for _, m := range materials {
-			if _, known := o.definitions[m.Name]; !known {
-				o.definitions[m.Name] = mtlDefinition{m, path.Dir(withSlashes(name))}
-			}
-		}
-	}
-	return nil
-}
-
 // material returns the index of the material with a name, adding it on first use.
 func (o *objImport) material(name string) int {
 	definition, defined := o.definitions[name]
-	if !defined && (name == "" || name == "(null)") { // how Blender and Maya spell "none"
+	if !defined && isNoMaterial(name) {
 		return scene.None
 	}
 	if index, known := o.materials[name]; known {
@@ -176,17 +144,24 @@ func (m *objMaterial) convertEmission() {
 	m.set("emissiveFactor", jsonVector(clampUnit(color[0]/strength), clampUnit(color[1]/strength), clampUnit(color[2]/strength)))
 }
 
-// convertRelief takes a bump map for a normal map unless it is grey, and so holds heights.
+// convertRelief takes a bump map for a normal map, unless it is grey or is the
+// colour image itself, and so holds heights.
 func (m *objMaterial) convertRelief() {
 	property := obj.Normal
 	if _, given := m.Textures[property]; !given {
 		property = obj.Bump
-		if bump, given := m.Textures[property]; !given || m.isGrey(bump.File) {
-			return
-		}
 	}
-	if scale := m.Textures[property].BumpMultiplier; m.bind("normalTexture", property) && scale != 1 {
-		m.set("normalTexture.scale", jsonNumber(scale))
+	t, given := m.Textures[property]
+	if !given {
+		return
+	}
+	file := m.file(t.File)
+	recipe := imageRecipe{whole: file}
+	if property == obj.Bump && (file == m.file(m.Textures[obj.Diffuse].File) || m.isGrey(t.File)) {
+		recipe = imageRecipe{channels: [4]channelSource{red: {file, t.Channel}}, heights: true}
+	}
+	if m.bindImage("normalTexture", m.image(recipe), property) && t.BumpMultiplier != 1 {
+		m.set("normalTexture.scale", jsonNumber(t.BumpMultiplier))
 	}
 }
 

@@ -140,7 +140,7 @@ Kd 0 0 0
 map_Ka a.png
 map_Kd -s 2 4 -o 0.5 0.25 -clamp on a.png
 map_Ke -blendu off -blendv off .\a.png
-map_Bump -bm 0.5 a.png`})
+norm -bm 0.5 a.png`})
 	printsAs(t, s.Materials[0].JSON, `{"name":"m","pbrMetallicRoughness":{"baseColorTexture":{"index":0,`+
 		`"extensions":{"KHR_texture_transform":{"offset":[0.5,-3.25],"scale":[2,4]}}},`+
 		`"baseColorFactor":[1,1,1,1],"metallicFactor":0,"roughnessFactor":1},`+
@@ -166,7 +166,9 @@ func TestMTLImagesArePackedAndConverted(t *testing.T) {
 		"a.tga":     "\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x00\x18\x00\x09\x08\x07",
 	}
 	for _, c := range []struct{ mtl, slot, texels, alphaMode string }{
-		{"map_Kd leaf.png", color, "[1 2 3 0 4 5 6 255]", ""},
+		{"map_Kd leaf.png", color, "[1 2 3 0 4 5 6 255]", "MASK"},
+		{"map_Kd leaf.png\nmap_d -imfchan m color.png", color, "[1 2 3 255 4 5 6 255]", ""},
+		{"bump grey.png", "normalTexture", "[128 128 255 255]", ""},
 		{"map_Kd leaf.png\nmap_d leaf.png", color, "[1 2 3 0 4 5 6 255]", "MASK"},
 		{"map_Kd color.png\nmap_d mask.png", color, "[10 20 30 255 10 20 30 0]", "MASK"},
 		{"map_d grey.png", color, "[255 255 255 99]", "BLEND"},
@@ -213,8 +215,8 @@ func TestOBJReportsWhatItLeavesOut(t *testing.T) {
 	printsAs(t, s.Materials[0].Name(), "m")
 
 	s = loadOBJ(t, map[string]string{
-		"model": objTriangle, "notes.txt": "private", "heights.png": rowImage(t, png.Encode, 9, 9, 9, 255),
-		"m.mtl": "newmtl m\nmap_Kd C:\\Users\\a\\my wood.png\nmap_Ke notes.txt\nbump heights.png",
+		"model": objTriangle, "notes.txt": "private",
+		"m.mtl": "newmtl m\nmap_Kd C:\\Users\\a\\my wood.png\nmap_Ke notes.txt\ndisp heights.png",
 	}, "image-missing", "image-unreadable", "mtl-unsupported")
 	printsAs(t, len(s.Images), "1")
 	printsAs(t, s.Images[0].URI, "my%20wood.png")

@@ -15,17 +15,18 @@ func (m *objMaterial) bind(path string, property obj.Property) bool {
 	return given && m.bindImage(path, m.image(imageRecipe{whole: m.file(t.File)}), property)
 }
 
+const baseColorTexturePath = pbrPath + "baseColorTexture"
+
 // bindBaseColor returns the alpha mode that the opacity texture calls for, if any.
 func (m *objMaterial) bindBaseColor() (alphaMode string) {
-	const path = pbrPath + "baseColorTexture"
 	if opacity, given := m.Textures[obj.Opacity]; given {
 		recipe := imageRecipe{whole: m.file(m.Textures[obj.Diffuse].File)}
 		recipe.channels[alpha] = channelSource{m.file(opacity.File), cmp.Or(opacity.Channel, alphaOrLuminance)}
-		if image := m.image(recipe); m.bindImage(path, image, obj.Diffuse, obj.Opacity) {
+		if image := m.image(recipe); m.bindImage(baseColorTexturePath, image, obj.Diffuse, obj.Opacity) {
 			return image.alphaMode
 		}
 	}
-	m.bind(path, obj.Diffuse)
+	m.bind(baseColorTexturePath, obj.Diffuse)
 	return ""
 }
 
