@@ -15,15 +15,23 @@ import (
 
 // ParseMap reads what `batch --map` wrote.
 func ParseMap(text []byte) (*batching.Map, error) {
-	m := new(batching.Map)
-	err := json.Unmarshal(withoutBOM(text), m)
-	switch {
-	case m.Version > batching.MapVersion:
-		return nil, fmt.Errorf("this map is version %d, and this scenebatch reads up to %d; update it", m.Version, batching.MapVersion)
-	case err != nil || m.Version < 1 || m.Batches == nil:
-		return nil, errors.New("this is not a map that `batch --map` wrote")
+	var file struct {
+		Version   float64 // JSON has one kind of number, so 1.0 is 1
+		Batches   []batching.MapBatch
+		Instanced []batching.MapInstances
 	}
-	return m, nil
+	const notAMap = "this is not a map that `batch --map` wrote"
+	err := json.Unmarshal(withoutBOM(text), &file)
+	switch {
+	case file.Version > batching.MapVersion:
+		return nil, fmt.Errorf("this map is version %v, and this scenebatch reads up to %d; update it",
+			file.Version, batching.MapVersion)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", notAMap, err)
+	case file.Version < 1 || file.Batches == nil:
+		return nil, errors.New(notAMap)
+	}
+	return &batching.Map{Version: int(file.Version), Batches: file.Batches, Instanced: file.Instanced}, nil
 }
 
 // WithMap returns s with the objects of its batches known again, as they were

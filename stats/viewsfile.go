@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
 	"golang.org/x/text/encoding/unicode"
@@ -20,7 +21,7 @@ const viewsExample = `{"views": [{"position": [0, 1.7, 5], "target": [0, 1, 0]}]
 // over, so that what `stats --json` prints is such a file too.
 func parseViews(text []byte, upAxis int) ([]View, error) {
 	var file struct {
-		Version int
+		Version float64 // JSON has one kind of number, so 1.0 is 1
 		Views   []json.RawMessage
 	}
 	var err error
@@ -33,7 +34,10 @@ func parseViews(text []byte, upAxis int) ([]View, error) {
 		return nil, fmt.Errorf("line %d: %w; write JSON such as %s", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err, viewsExample)
 	}
 	if file.Version > viewsVersion {
-		return nil, fmt.Errorf("these views are version %d, and this scenebatch reads up to %d; update it", file.Version, viewsVersion)
+		return nil, fmt.Errorf("these views are version %v, and this scenebatch reads up to %d; update it", file.Version, viewsVersion)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.EqualFold(wrong.Field, "version") {
+		return nil, fmt.Errorf("its version must be a number without quotes, such as %d", viewsVersion)
 	}
 	if err != nil || len(file.Views) == 0 {
 		return nil, errors.New("there are no views in it; write them as " + viewsExample)

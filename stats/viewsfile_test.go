@@ -20,6 +20,7 @@ func TestViewsAsPeopleSaveThem(t *testing.T) {
 	want := []View{{Name: "Tür", Position: mgl64.Vec3{1, 2, 3}, Forward: mgl64.Vec3{0, 0, -3}, Up: mgl64.Vec3{0, 1, 0}, FOV: 90}}
 	for _, text := range []string{
 		clean, wide, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), " [" + gate + "]",
+		strings.Replace(clean, `"version": 1`, `"version": 1.0`, 1),
 		strings.NewReplacer("position", "Position", "fov", "FOV", "views", "Views").Replace(clean),
 	} {
 		if got, err := parseViews([]byte(text), 1); err != nil || !reflect.DeepEqual(got, want) {
@@ -36,10 +37,12 @@ func TestAViewStraightDownNeedsNoUp(t *testing.T) {
 }
 
 var badViews = map[string]string{
-	``:                             "line 1",
-	"[\n" + gate + ",\n]":          "line 3",
-	`{"views": []}`:                "no views",
-	`{"version": 2, "views": {}}`:  "version 2",
+	``:                            "line 1",
+	"[\n" + gate + ",\n]":         "line 3",
+	`{"views": []}`:               "no views",
+	`{"version": 2, "views": {}}`: "version 2",
+	`{"version": 2.0}`:            "version 2,",
+	`{"version": "1", "views": [` + gate + `]}`: "version must be a number",
 	`[null]`:                       "view 0: it needs a position",
 	`[{"position": [1, 2]}]`:       "position of three numbers",
 	`[{"position": [1, 2, 3]}]`:    "either a target or",
@@ -51,6 +54,16 @@ func TestBadViewsSayWhy(t *testing.T) {
 		if _, err := parseViews([]byte(text), 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestAMapsVersionIsAnyNumber(t *testing.T) {
+	m, err := ParseMap([]byte(`{"version": 1.0, "batches": [{"mesh": 3}], "instanced": [{"node": 4}]}`))
+	if err != nil || m.Version != 1 || m.Batches[0].Mesh != 3 || m.Instanced[0].Node != 4 {
+		t.Errorf("got %+v, %v", m, err)
+	}
+	if _, err := ParseMap([]byte(`{"version": 2.0}`)); err == nil || !strings.Contains(err.Error(), "version 2,") {
+		t.Errorf("got %v", err)
 	}
 }
 
