@@ -157,5 +157,6 @@ func shorten(text string, runes int) string {
 	return text
 }
 
-// oneLine replaces each run of spaces, tabs and line ends with one space.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+// oneLine replaces each run of spaces, tabs and line ends with one space. It escapes
+// controls already, so that a column is measured as it will be printed.
+func oneLine(text string) string { return harmless(strings.Join(strings.Fields(text), " ")) }

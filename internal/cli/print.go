@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
@@ -32,20 +33,27 @@ func report[T any](c *cli.Context, result T, text func(w io.Writer)) error {
 }
 
 func printJSON[T any](value T) error {
-	encoder := json.NewEncoder(os.Stdout)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := os.Stdout.WriteString(harmless(text.String()))
+	return err
 }
 
 func printWarnings(messages []diag.Message) {
 	for _, message := range messages {
-		fmt.Fprintln(os.Stderr, "warning:", harmless(message.Error()))
+		fmt.Fprintln(os.Stderr, "warning:", harmlessLine(message.Error()))
 	}
 }
 
 func printFailure(args []string, err error) {
-	fmt.Fprintln(os.Stderr, "scenebatch:", harmless(err.Error()))
+	// Further lines are indented, so that a line end in a name cannot pose as a new message.
+	indent := strings.NewReplacer("\n  ", "\n  ", "\n", "\n  ")
+	fmt.Fprintln(os.Stderr, "scenebatch:", indent.Replace(harmless(err.Error())))
 	if slices.ContainsFunc(args, asksForJSON) {
 		_ = printJSON(map[string]string{"error": err.Error()}) // there is nowhere left to say that this failed
 	}
@@ -58,15 +66,31 @@ func asksForJSON(arg string) bool {
 	return (name == "--json" || name == "-json") && (on || !hasValue)
 }
 
-// harmless keeps the names in a file from steering the terminal.
+// harmless keeps the text of a file from steering the terminal, or from reordering
+// what it shows. The escapes are those of JSON, so JSON keeps its meaning.
 func harmless(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	var escaped strings.Builder
+	for {
+		at := strings.IndexFunc(text, steersDisplay)
+		if at < 0 {
+			return escaped.String() + text
 		}
-		return r
-	}, text)
+		r, size := utf8.DecodeRuneInString(text[at:])
+		fmt.Fprintf(&escaped, `%s\u%04x`, text[:at], r)
+		text = text[at+size:]
+	}
 }
+
+func steersDisplay(r rune) bool {
+	if r <= unicode.MaxLatin1 {
+		return unicode.IsControl(r) && r != '\n' && r != '\t'
+	}
+	return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// harmlessLine is [harmless] for text in which a line end can only have come from a name.
+func harmlessLine(text string) string { return strings.ReplaceAll(harmless(text), "\n", `\n`) }
 
 // number gives small means a decimal, and large ones separators.
 func number(value float64) string {
