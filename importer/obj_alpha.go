@@ -51,7 +51,8 @@ func (o *objImport) useDiffuseAlpha(ctx context.Context) error {
 	users := make([][]*scene.Material, len(s.Images))
 	for i := range s.Materials {
 		material := &s.Materials[i]
-		if index := material.Get(baseColorTexturePath + ".index"); index.Exists() && !material.Get("alphaMode").Exists() {
+		index := material.Get(baseColorTexturePath + ".index")
+		if index.Exists() && !material.Get("alphaMode").Exists() {
 			image := s.Textures[index.Int()].Get("source").Int()
 			users[image] = append(users[image], material)
 		}

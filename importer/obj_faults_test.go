@@ -28,12 +28,13 @@ func TestTheAlphaOfADiffuseMapSetsTheMode(t *testing.T) {
 			return encode(w, &image.Paletted{Pix: []byte{0, 1}, Stride: 2, Rect: m.Bounds(), Palette: colors})
 		}, 0, 255)
 	}
+	encodeTIFF := func(w io.Writer, m image.Image) error { return tiff.Encode(w, m, nil) }
 	const tga = "\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x01\x00\x20\x08"
 	for name, c := range map[string]struct{ file, more, want string }{
 		"png":         {withAlphas(png.Encode, 0, 128, 255, 255, 255), "", "MASK"},
 		"palette":     {paletted(png.Encode), "", "MASK"},
 		"gif":         {paletted(func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) }), "", "MASK"},
-		"tiff":        {withAlphas(func(w io.Writer, m image.Image) error { return tiff.Encode(w, m, nil) }, 0, 255), "", "MASK"},
+		"tiff":        {withAlphas(encodeTIFF, 0, 255), "", "MASK"},
 		"tga":         {tga + "abc\x00abc\xff", "", "MASK"},
 		"all opaque":  {tga + "abc\xffabc\xff", "", ""},
 		"left at 0":   {tga + "abc\x00abc\x00", "", ""},
@@ -59,18 +60,19 @@ func TestABumpMapOfColoursHoldsNormalsUnlessItIsTheDiffuseMap(t *testing.T) {
 
 func TestALibraryIsFoundAfterARename(t *testing.T) {
 	const red, green = "newmtl m\nKd 1 0 0", "newmtl m\nKd 0 1 0"
+	renamed, lost := []string{"mtl-renamed"}, []string{"mtl-missing", "material-undefined"}
 	naming := func(line string) string { return strings.Replace(objTriangle, "mtllib m.mtl", line, 1) }
 	for _, c := range []struct {
 		files    map[string]string
 		color    string
 		messages []string
 	}{
-		{map[string]string{"model": objTriangle, "MODEL.MTL": red}, "[1 0 0 1]", []string{"mtl-renamed"}},
-		{map[string]string{"model": naming(""), "model.mtl": red}, "[1 0 0 1]", []string{"mtl-renamed"}},
-		{map[string]string{"model": naming(`mtllib old\m.mtl`), "m.mtl": red}, "[1 0 0 1]", []string{"mtl-renamed"}},
-		{map[string]string{"model": objTriangle, "m.mtl": "newmtl x", "model.mtl": red}, "[1 0 0 1]", []string{"mtl-renamed"}},
+		{map[string]string{"model": objTriangle, "MODEL.MTL": red}, "[1 0 0 1]", renamed},
+		{map[string]string{"model": naming(""), "model.mtl": red}, "[1 0 0 1]", renamed},
+		{map[string]string{"model": naming(`mtllib old\m.mtl`), "m.mtl": red}, "[1 0 0 1]", renamed},
+		{map[string]string{"model": objTriangle, "m.mtl": "newmtl x", "model.mtl": red}, "[1 0 0 1]", renamed},
 		{map[string]string{"model": objTriangle, "m.mtl": green, "model.mtl": red}, "[0 1 0 1]", nil},
-		{map[string]string{"model": objTriangle, "model.mtl": "newmtl x"}, "[1 1 1 1]", []string{"mtl-missing", "material-undefined"}},
+		{map[string]string{"model": objTriangle, "model.mtl": "newmtl x"}, "[1 1 1 1]", lost},
 	} {
 		s := loadOBJ(t, c.files, c.messages...)
 		printsAs(t, fmt.Sprint(s.Materials[0].Get(pbrPath+"baseColorFactor").Array()), c.color)

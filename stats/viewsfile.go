@@ -34,7 +34,8 @@ func parseViews(text []byte, upAxis int) ([]View, error) {
 		return nil, fmt.Errorf("line %d: %w; write JSON such as %s", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err, viewsExample)
 	}
 	if file.Version > viewsVersion {
-		return nil, fmt.Errorf("these views are version %v, and this scenebatch reads up to %d; update it", file.Version, viewsVersion)
+		return nil, fmt.Errorf("these views are version %v, and this scenebatch reads up to %d; update it",
+			file.Version, viewsVersion)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.EqualFold(wrong.Field, "version") {
 		return nil, fmt.Errorf("its version must be a number without quotes, such as %d", viewsVersion)

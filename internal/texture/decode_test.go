@@ -46,6 +46,8 @@ func samples() map[string]sample {
 	one := image.Rect(0, 0, 1, 1)
 	hidden, solid := rgba{200, 30, 10, 0}, rgba{200, 30, 10, 255}
 	webp := func(text string) []byte { return must(base64.StdEncoding.DecodeString(text)) }
+	premultiplied := &image.RGBA{Pix: []byte{40, 6, 2, 51}, Stride: 4, Rect: one}
+	turned := insert(must(strip(solid, white).PNG()), afterPNGHeader, exifChunk(exifData(binary.BigEndian, 8)))
 	return map[string]sample{
 		"rgba":    {must(strip(white, hidden).PNG()), hidden, 0},
 		"rgb":     {must(strip(white, solid).PNG()), solid, 0},
@@ -56,8 +58,8 @@ func samples() map[string]sample {
 		"gif": {encodeAs(func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) },
 			image.NewPaletted(image.Rect(1, 1, 2, 2), color.Palette{color.NRGBA{200, 30, 10, 255}})), solid, 0},
 		"tiff":               {encodeTIFF(strip(white, hidden).NRGBA()), hidden, 0},
-		"premultiplied tiff": {encodeTIFF(&image.RGBA{Pix: []byte{40, 6, 2, 51}, Stride: 4, Rect: one}), rgba{200, 30, 10, 51}, 0},
-		"exif":               {insert(must(strip(solid, white).PNG()), afterPNGHeader, exifChunk(exifData(binary.BigEndian, 8))), solid, 0},
+		"premultiplied tiff": {encodeTIFF(premultiplied), rgba{200, 30, 10, 51}, 0},
+		"exif":               {turned, solid, 0},
 		"webp":               {webp("UklGRiAAAABXRUJQVlA4TBQAAAAvB8ABEA8wHoM8CvMfh5j/iP7HAw=="), hidden, 0},
 		"lossy webp": {webp("UklGRmgAAABXRUJQVlA4WAoAAAAQAAAABwAABwAAQUxQSAwAAAABDzD/ERFi/iP6Hw9WUDggNgAAAFACAJ0BKggACAAAAAAl" +
 			"oAJ0ugH4AfoB/AAHkAD+/1Vh//wjFXFKX/+EZf/72vIwiFf//vWgAA=="), hidden, 2},
@@ -83,7 +85,8 @@ func TestDecodeGivesStraightRGBA(t *testing.T) {
 func TestLossyWebPHasTheColoursOfTheReference(t *testing.T) {
 	m := must(Decode(must(base64.StdEncoding.DecodeString(
 		"UklGRpgAAABXRUJQVlA4IIwAAAAQAwCdASoFAAMAAMASJbACdLoBQAHMAdJyRZAauSLmLAAA/vS4kbhF/MZ//oeeGFOHTfvA/kNcgf/6" +
-			"HX/Ru//7iPCeEolP/NF/Ir5f98Ft/+WzzAF9zXl//nGz/5V//CD+82X/6HX0TbP9ZL/73T/+8hYh+Tv9mj9epps//VvK/cyTftH/vgv8egAAAA=="))))
+			"HX/Ru//7iPCeEolP/NF/Ir5f98Ft/+WzzAF9zXl//nGz/5V//CD+82X/6HX0TbP9ZL/73T/+8hYh+Tv9mj9epps//VvK/" +
+			"cyTftH/vgv8egAAAA=="))))
 	for i, want := range []byte{
 		19, 0, 14, 255, 248, 255, 82, 85, 84, 48, 82, 57, 87, 160, 103,
 		88, 84, 83, 72, 66, 63, 141, 129, 121, 0, 6, 0, 217, 255, 255,
@@ -112,7 +115,9 @@ func TestNormalsLeanAwayFromHighGround(t *testing.T) {
 	m.row(1)[4] = 255
 	normals := NormalsOfHeights(m)
 	got := []rgba{normals.at(0, 1), normals.at(2, 1), normals.at(1, 0), normals.at(1, 2), normals.at(1, 1)}
-	want := []rgba{{70, 128, 242, 255}, {185, 128, 242, 255}, {128, 185, 242, 255}, {128, 70, 242, 255}, {128, 128, 255, 255}}
+	want := []rgba{
+		{70, 128, 242, 255}, {185, 128, 242, 255}, {128, 185, 242, 255}, {128, 70, 242, 255}, {128, 128, 255, 255},
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("left, right, above, below and on top: got %v, want %v", got, want)
 	}

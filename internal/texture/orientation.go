@@ -94,7 +94,8 @@ func exifOrientation(exif []byte) orientation {
 	entries := directory[2:]
 	for i := range min(int(order.Uint16(directory)), len(entries)/entrySize) {
 		entry := entries[i*entrySize:]
-		if order.Uint16(entry) == orientationTag && order.Uint16(entry[2:]) == shortType && order.Uint32(entry[4:]) == 1 {
+		tag, kind, count := order.Uint16(entry), order.Uint16(entry[2:]), order.Uint32(entry[4:])
+		if tag == orientationTag && kind == shortType && count == 1 {
 			return exifOrientations[order.Uint16(entry[8:])]
 		}
 	}

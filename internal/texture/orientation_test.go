@@ -88,12 +88,13 @@ func TestImagesAreTurnedAsExifSays(t *testing.T) {
 func TestOnlyTheExifThatChromiumHeedsCounts(t *testing.T) {
 	jpeg, png := must(numbered().JPEG()), must(numbered().PNG())
 	plain, turn := exifData(binary.BigEndian, 1), exifData(binary.BigEndian, 6)
+	xmp := []byte("\xff\xe1\x00\x06http")
 	for name, c := range map[string]struct {
 		file []byte
 		want string
 	}{
 		"second":           {insert(jpeg, afterJPEGStart, exifSegment(plain), exifSegment(turn)), upright},
-		"behind XMP":       {insert(jpeg, afterJPEGStart, []byte("\xff\xe1\x00\x06http"), exifSegment(turn)), turnedRight},
+		"behind XMP":       {insert(jpeg, afterJPEGStart, xmp, exifSegment(turn)), turnedRight},
 		"behind padding":   {insert(jpeg, afterJPEGStart, []byte{0xff, 0xff}, exifSegment(turn)), turnedRight},
 		"behind the frame": {insert(jpeg, bytes.Index(jpeg, []byte{0xff, 0xda}), exifSegment(turn)), turnedRight},
 		"behind texels":    {insert(png, len(png)-12, exifChunk(turn)), upright},
