@@ -37,7 +37,7 @@ func (m *storedMesh) convert() (err error) {
 			m.attributes = m.attributes.With(semantics[channel], attributeOf(src, channel))
 		}
 	}
-	if len(m.BindPoses) > 0 && m.Vertices.Channels[unityfs.BoneIndices].Dimension != 0 {
+	if len(m.BindPoses) > 0 && arrayOf(&m.Vertices, unityfs.BoneIndices).Count > 0 {
 		if err := m.convertSkin(); err != nil {
 			return err
 		}
@@ -98,29 +98,18 @@ func (m *storedMesh) convertSkin() error {
 	if len(m.BindPoses) > 1<<16 {
 		return errors.New("it has more than 65,536 bones")
 	}
-	bones, weights := arrayOf(&m.Vertices, unityfs.BoneIndices), arrayOf(&m.Vertices, unityfs.BoneWeights)
-	boneValues, weightValues := bones.Floats(), weights.Floats()
-	perVertex := int(bones.Format.Dimension)
-	if weights.Count == 0 { // one bone for each vertex
-		weightValues = slices.Repeat([]float32{1, 0, 0, 0}[:perVertex], bones.Count)
+	in, err := m.readInfluences()
+	if err != nil {
+		return err
 	}
-	if len(weightValues) != len(boneValues) {
-		return errors.New("its bone weights and indices differ in number")
-	}
-	joints, shares := make([]uint16, 4*bones.Count), make([]float32, 4*bones.Count)
-	for i, weight := range weightValues {
-		if !(weight > 0) {
-			continue
-		}
-		if !(boneValues[i] >= 0 && boneValues[i] < float32(len(m.BindPoses))) {
-			return errors.New("a vertex follows a bone that has no bind pose")
-		}
-		slot := i/perVertex*4 + i%perVertex
-		joints[slot], shares[slot] = uint16(boneValues[i]), weight
+	joints := make([]uint16, 4*len(in.bones))
+	for i, bone := range raw.Cast[uint32](in.bones) {
+		joints[i] = uint16(bone)
 	}
 	format := vertexfmt.Format{Component: vertexfmt.Uint16, Dimension: 4}
-	m.attributes = m.attributes.With(vertexfmt.Weights0, scene.FloatAccessor(shares, 4)).
-		With(vertexfmt.Joints0, &scene.Accessor{Array: vertexfmt.Array{Format: format, Count: bones.Count, Stride: format.Size(), Data: raw.Bytes(joints)}})
+	array := vertexfmt.Array{Format: format, Count: len(in.bones), Stride: format.Size(), Data: raw.Bytes(joints)}
+	m.attributes = m.attributes.With(vertexfmt.Weights0, scene.FloatAccessor(raw.Cast[float32](in.weights), 4)).
+		With(vertexfmt.Joints0, &scene.Accessor{Array: array})
 	var binds []float32
 	for _, pose := range m.BindPoses {
 		bind := mirrorMatrix(pose)
@@ -128,6 +117,31 @@ func (m *storedMesh) convertSkin() error {
 	}
 	m.binds = scene.FloatAccessor(binds, 16)
 	return nil
+}
+
+// readInfluences takes the slots that have both a bone and a weight.
+func (m *storedMesh) readInfluences() (*influences, error) {
+	bones, weights := arrayOf(&m.Vertices, unityfs.BoneIndices), arrayOf(&m.Vertices, unityfs.BoneWeights)
+	if weights.Count == 0 { // Unity stores none for one bone a vertex.
+		weights = vertexfmt.FloatArray(slices.Repeat([]float32{1}, bones.Count), 1)
+	}
+	boneValues, boneSlots := bones.Floats(), int(bones.Format.Dimension)
+	weightValues, weightSlots := weights.Floats(), int(weights.Format.Dimension)
+	in := newInfluences(bones.Count)
+	for vertex := range bones.Count {
+		for slot := range min(boneSlots, weightSlots) {
+			bone, weight := boneValues[vertex*boneSlots+slot], weightValues[vertex*weightSlots+slot]
+			if !isWeight(weight) {
+				continue
+			}
+			if !(bone >= 0 && bone < float32(len(m.BindPoses))) {
+				return nil, errors.New("a vertex follows a bone that has no bind pose")
+			}
+			in.insert(vertex, uint32(bone), weight)
+		}
+	}
+	in.normalize()
+	return in, nil
 }
 
 // geometry returns consecutive submeshes of one topology as one primitive, or nil if they draw nothing.

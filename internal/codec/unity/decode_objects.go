@@ -56,7 +56,27 @@ func (d *decoder) rebuildObjects() (*scene.Scene, error) {
 			Text: fmt.Sprintf("%d of its renderers draw nothing here: their meshes are built into Unity or lie in other bundles", r.missing),
 		})
 	}
+	d.reportUnread()
 	return r.Scene, nil
+}
+
+func (d *decoder) reportUnread() {
+	textures, clips := countOf[unityfs.Texture](d.bundle), countOf[unityfs.AnimationClip](d.bundle)
+	if textures+clips > 0 {
+		d.messages = append(d.messages, diag.Message{
+			ID:   "unity-not-read",
+			Text: fmt.Sprintf("its textures (%d) and animation clips (%d) cannot be read, and are left out", textures, clips),
+		})
+	}
+}
+
+func countOf[T unityfs.Class](bundle *unityfs.Bundle) (count int) {
+	for _, object := range bundle.Objects {
+		if unityfs.Is[T](object) {
+			count++
+		}
+	}
+	return count
 }
 
 // each returns a function that visits every object of a class.

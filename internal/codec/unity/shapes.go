@@ -72,7 +72,7 @@ func morphTargets(m *unityfs.Mesh) (targets []scene.Attributes, names []string) 
 		shape := m.Shapes.Shapes[channel.FirstFrame+channel.FrameCount-1]
 		var target scene.Attributes
 		for i, present := range [...]bool{true, shape.HasNormals, shape.HasTangents} {
-			if !present || m.Vertices.Channels[i].Dimension == 0 {
+			if !present || m.Vertices.Channels[i].Components() == 0 {
 				continue
 			}
 			deltas := make([]float32, 3*m.Vertices.Count)

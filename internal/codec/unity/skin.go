@@ -22,10 +22,16 @@ type influences struct {
 	bones   [][4]uint32
 }
 
+func newInfluences(vertices int) *influences {
+	return &influences{make([][4]float32, vertices), make([][4]uint32, vertices)}
+}
+
+func isWeight(value float32) bool { return value > 0 && value <= math.MaxFloat32 }
+
 // bind gives a mesh its bones.
 func (c *compiler) bind(m *mesh, use meshUse) error {
-	skin, count := &c.Skins[use.skin], m.Mesh.Vertices.Count
-	m.influences = &influences{make([][4]float32, count), make([][4]uint32, count)}
+	skin := &c.Skins[use.skin]
+	m.influences = newInfluences(int(m.Mesh.Vertices.Count))
 	for _, p := range m.parts {
 		dropped, err := m.influences.add(p, len(skin.Joints))
 		if err != nil {
@@ -73,7 +79,7 @@ func (in *influences) add(p part, boneCount int) (dropped bool, err error) {
 			return dropped, nil
 		}
 		for i, weight := range weights {
-			if !(weight > 0 && weight <= math.MaxFloat32) {
+			if !isWeight(weight) {
 				continue
 			}
 			if !(bones[i] >= 0 && bones[i] < float32(boneCount)) {

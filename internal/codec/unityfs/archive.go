@@ -57,47 +57,83 @@ type block struct {
 	data  []byte
 }
 
+// A header is the start of an archive, up to any padding.
+type header struct {
+	version, fileSize    int64
+	listStored, listSize int64
+	flags                int64
+	rest                 cursor
+}
+
+// A blockList is an archive's table of contents, read as far as its files.
+type blockList struct {
+	blocks []block
+	files  *cursor
+	exact  bool // the blocks end where the archive says that they do
+}
+
 func readArchive(ctx context.Context, data []byte) (*archive, error) {
-	c := &cursor{data: data, order: be}
+	c := cursor{data: data, order: be}
 	if string(c.bytes(int64(len(Signature)))) != Signature {
 		return nil, errors.New("not a UnityFS bundle")
 	}
-	version, _, engine, fileSize := c.u32(), c.text(), c.text(), c.i64()
-	listStored, listSize, flags := c.u32(), c.u32(), c.u32()
-	if c.cutShort || fileSize > int64(len(data)) {
+	h := header{version: c.u32()}
+	c.text() // the player's version, which never changes
+	engine := c.text()
+	h.fileSize, h.listStored, h.listSize, h.flags = c.i64(), c.u32(), c.u32(), c.u32()
+	h.rest = c
+	if c.cutShort || h.fileSize > int64(len(data)) {
 		return nil, errCutShort
 	}
-	if version < 6 || version > 8 {
-		return nil, fmt.Errorf("UnityFS version %d is not supported, only 6 to 8", version)
+	if h.version < 6 || h.version > 8 {
+		return nil, fmt.Errorf("UnityFS version %d is not supported, only 6 to 8", h.version)
 	}
-	if version >= 7 {
-		c.align(16)
+	list, err := h.readBlockList(ctx, h.version >= 7)
+	// Engines from 2019.4.15 pad the header of version 6 too, but tools that
+	// repack their bundles may not. Only the sizes tell the two apart.
+	if h.version == 6 && !list.exact {
+		if padded, _ := h.readBlockList(ctx, true); padded.exact {
+			list, err = padded, nil
+		}
 	}
-	listAt := c
-	if flags&listAtEnd != 0 {
-		listAt = &cursor{data: data}
-		listAt.bytes(fileSize - listStored)
-	}
-	list, err := unpack(ctx, []block{{int(flags & codecMask), listSize, listAt.bytes(listStored)}})
 	if err != nil {
-		return nil, fmt.Errorf("block list: %w", err)
+		return nil, err
 	}
-	if flags&paddedBlocks != 0 {
-		c.align(16)
-	}
-	files, err := readFiles(ctx, &cursor{data: list, order: be}, c)
+	files, err := readFiles(ctx, list.blocks, list.files)
 	return &archive{engine: engine, files: files}, err
 }
 
-func readFiles(ctx context.Context, list, body *cursor) ([]archivedFile, error) {
+func (h header) readBlockList(ctx context.Context, padded bool) (blockList, error) {
+	body, end := &h.rest, h.fileSize
+	if padded {
+		body.align(16)
+	}
+	listAt := body
+	if h.flags&listAtEnd != 0 {
+		end -= h.listStored
+		listAt = &cursor{data: body.data}
+		listAt.bytes(end)
+	}
+	data, err := unpack(ctx, []block{{int(h.flags & codecMask), h.listSize, listAt.bytes(h.listStored)}})
+	if err != nil {
+		return blockList{}, fmt.Errorf("block list: %w", err)
+	}
+	if h.flags&paddedBlocks != 0 {
+		body.align(16)
+	}
+	list := &cursor{data: data, order: be}
 	list.bytes(16) // a hash, always zero
 	blocks := make([]block, list.count(10))
 	for i := range blocks {
 		blocks[i] = block{size: list.u32(), data: body.bytes(list.u32()), codec: int(list.u16() & codecMask)}
 	}
 	if list.cutShort || body.cutShort {
-		return nil, errCutShort
+		return blockList{}, errCutShort
 	}
+	return blockList{blocks: blocks, files: list, exact: int64(body.at) == end}, nil
+}
+
+func readFiles(ctx context.Context, blocks []block, list *cursor) ([]archivedFile, error) {
 	data, err := unpack(ctx, blocks)
 	if err != nil {
 		return nil, err
@@ -113,6 +149,9 @@ func readFiles(ctx context.Context, list, body *cursor) ([]archivedFile, error) 
 	}
 	if list.cutShort {
 		return nil, errCutShort
+	}
+	if !slices.ContainsFunc(files, func(f archivedFile) bool { return f.serialized }) {
+		return nil, errors.New("the bundle holds no file of objects, so it is damaged or encrypted")
 	}
 	return files, nil
 }

@@ -10,8 +10,10 @@ const (
 	transformID           ClassID = 4
 	materialID            ClassID = 21
 	meshRendererID        ClassID = 23
+	textureID             ClassID = 28
 	meshFilterID          ClassID = 33
 	meshID                ClassID = 43
+	animationClipID       ClassID = 74
 	scriptID              ClassID = 114
 	skinnedMeshRendererID ClassID = 137
 	assetBundleID         ClassID = 142
@@ -23,13 +25,15 @@ type Class interface {
 	holds(ClassID) bool
 }
 
-func (Mesh) holds(id ClassID) bool        { return id == meshID }
-func (AssetBundle) holds(id ClassID) bool { return id == assetBundleID }
-func (GameObject) holds(id ClassID) bool  { return id == gameObjectID }
-func (Transform) holds(id ClassID) bool   { return id == transformID || id == rectTransformID }
-func (MeshFilter) holds(id ClassID) bool  { return id == meshFilterID }
-func (Renderer) holds(id ClassID) bool    { return id == meshRendererID || id == skinnedMeshRendererID }
-func (Material) holds(id ClassID) bool    { return id == materialID }
+func (Mesh) holds(id ClassID) bool          { return id == meshID }
+func (AssetBundle) holds(id ClassID) bool   { return id == assetBundleID }
+func (GameObject) holds(id ClassID) bool    { return id == gameObjectID }
+func (Transform) holds(id ClassID) bool     { return id == transformID || id == rectTransformID }
+func (MeshFilter) holds(id ClassID) bool    { return id == meshFilterID }
+func (Renderer) holds(id ClassID) bool      { return id == meshRendererID || id == skinnedMeshRendererID }
+func (Material) holds(id ClassID) bool      { return id == materialID }
+func (Texture) holds(id ClassID) bool       { return id == textureID }
+func (AnimationClip) holds(id ClassID) bool { return id == animationClipID }
 
 // AssetBundle is a bundle's table of contents.
 type AssetBundle struct {
@@ -57,6 +61,12 @@ type AssetInfo struct {
 }
 
 // The classes below are only read, so they name only the fields of interest.
+
+// Texture is a Texture2D.
+type Texture struct{}
+
+// AnimationClip is a clip of either animation system.
+type AnimationClip struct{}
 
 // GameObject is the thing that components belong to.
 type GameObject struct {
