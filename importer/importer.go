@@ -11,6 +11,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
@@ -42,6 +45,7 @@ type Result struct {
 	Scene    *scene.Scene
 	Files    []string // every file read, the named one first
 	Size     int64    // their bytes together
+	Missing  []string // where the side files were looked for that the scene lacks
 	Messages []diag.Message
 }
 
@@ -54,7 +58,7 @@ type format struct {
 func (o Options) formats() []format {
 	return []format{
 		{gltf.Recognize, func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
-			return gltf.Decode(ctx, data, files.readURI)
+			return gltf.DecodeUntrusted(ctx, data, files.readURI, files.isForeign)
 		}},
 		{unity.Recognize, decodeUnity},
 		{mu.Detect, o.decodeMu},
@@ -117,13 +121,24 @@ func (o Options) finish(ctx context.Context, path string, size int64, decode fun
 	files.steps, files.observe, files.missed = o.Steps, o.Observe, o.Missed
 	files.listings = cmp.Or(o.Listings, new(Listings))
 	s, messages, err := decode(files)
-	if err == nil {
-		err = s.Validate(ctx)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Scene: s, Files: files.paths, Size: files.size, Messages: messages}, nil
+	s, mended, err := validated(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Scene: s, Files: files.paths, Size: files.size}
+	result.Messages = slices.Concat(messages, mended, dropNonImages(s))
+	// Formats try several names for a file, so a search in vain counts only if something is lacking in the end.
+	if slices.ContainsFunc(messages, lacksSideFile) {
+		result.Missing = slices.Sorted(maps.Keys(files.missing))
+	}
+	return result, nil
+}
+
+func lacksSideFile(m diag.Message) bool {
+	return strings.HasSuffix(m.ID, "-missing") || m.ID == "image-unreadable"
 }
 
 func checkNotLFSPointer(data []byte) error {

@@ -16,6 +16,9 @@ import (
 	"github.com/scenebatch/scenebatch/internal/confine"
 )
 
+// maxPathLength is where names become too long for a file ever to turn up under them.
+const maxPathLength = 4096
+
 // sideFiles reads the files that a model names, as the system that saved it
 // would have found them. It is safe for concurrent use.
 type sideFiles struct {
@@ -31,6 +34,8 @@ type sideFiles struct {
 	mu       sync.Mutex
 	contents map[string][]byte // by the path that was found
 	resolved map[string][]byte // by that path without links
+	foreign  map[*byte]bool    // the contents of the files outside the model's folder
+	missing  map[string]bool   // the paths at which files were expected
 	paths    []string
 	size     int64
 }
@@ -39,6 +44,7 @@ func newSideFiles(model string, size int64, root string) *sideFiles {
 	f := &sideFiles{
 		folder: filepath.Dir(model), refuseHidden: root == "", paths: []string{model}, size: size,
 		contents: map[string][]byte{}, resolved: map[string][]byte{},
+		foreign: map[*byte]bool{}, missing: map[string]bool{},
 	}
 	f.root = sync.OnceValues(func() (string, error) {
 		if root != "" {
@@ -94,12 +100,23 @@ func (f *sideFiles) read(name string) ([]byte, error) {
 			return nil, fmt.Errorf("%s: %w", found, err)
 		}
 		f.resolved[resolved], f.size = data, f.size+int64(len(data))
+		folder, _ := confine.Resolve(f.folder) // it resolved for the root
+		if len(data) > 0 && !confine.Within(folder, resolved) {
+			f.foreign[&data[0]] = true
+		}
 	}
 	if f.observe != nil {
 		f.observe(found, data)
 	}
 	f.contents[found], f.paths = data, append(f.paths, found)
 	return data, nil
+}
+
+// isForeign reports whether data is a file that was read and lies neither in nor below the model's folder.
+func (f *sideFiles) isForeign(data []byte) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(data) > 0 && f.foreign[&data[0]]
 }
 
 // find returns the path that name means. An absolute name is usually from
@@ -121,6 +138,12 @@ func (f *sideFiles) find(name string) (string, error) {
 		if _, err := os.Stat(local); err == nil {
 			return local, nil
 		}
+	}
+	if absolute {
+		steps = steps[len(steps)-1:]
+	}
+	if len(name) <= maxPathLength {
+		f.missing[filepath.Join(f.folder, filepath.Join(steps...))] = true
 	}
 	folder, _ := filepath.Abs(f.folder)
 	text := fmt.Sprintf("%q was not found in the folder %s", name, folder)

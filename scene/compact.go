@@ -37,8 +37,12 @@ func (s *Scene) Unreferenced() Selection {
 	return selection
 }
 
-// Reach adds to selection everything that its objects refer to, directly or not.
+// Reach adds to selection everything that its objects refer to, directly or not,
+// and the images that the file's own lights need.
 func (s *Scene) Reach(selection Selection) {
+	for i := range s.lightImages() {
+		selection[KindImage][i] = true
+	}
 	var chosen []Object
 	for kind := range kinds {
 		for _, i := range selection.indices(kind) {
@@ -54,6 +58,11 @@ func (s *Scene) Reach(selection Selection) {
 // Reachable is [Scene.Reach] for one object of a large scene, in a time that follows the result.
 func (s *Scene) Reachable(start Object) map[Object]bool {
 	reached := map[Object]bool{start: true}
+	if start.Kind != KindImage { // an image alone is no glTF file, and has no lights
+		for i := range s.lightImages() {
+			reached[Object{KindImage, i}] = true
+		}
+	}
 	s.follow([]Object{start}, func(o Object) (isNew bool) {
 		isNew, reached[o] = !reached[o], true
 		return isNew
@@ -67,6 +76,9 @@ func (s *Scene) follow(pending []Object, mark func(Object) (isNew bool)) {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		s.References(next.Kind, next.Index, func(kind Kind, index int) {
+			if index < 0 || index >= s.Len(kind) {
+				return // the scene has yet to be validated
+			}
 			if o := (Object{kind, index}); mark(o) {
 				pending = append(pending, o)
 			}

@@ -19,18 +19,21 @@ const (
 )
 
 // renumberable lists the extensions in which [Scene.Compact] finds every index.
-// Those that start with KHR_materials_ hold only texture slots and need no entry.
 var renumberable = []string{
 	ExtInstancing, ExtQuantization, ExtLights, ExtFeatures, ExtSingleRoot,
 	"KHR_animation_pointer", "KHR_texture_transform", "KHR_xmp_json_ld",
 	"KHR_node_visibility", "KHR_node_selectability", "KHR_node_hoverability",
-	"KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds",
-	"MSFT_lod", "MOZ_lightmap", "EXT_lightmap", "MX_lightmap", "MX_static",
+	"KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "EXT_texture_astc", "MSFT_texture_dds",
+	"MSFT_lod", "MOZ_lightmap", "EXT_lightmap", "MX_lightmap", "MX_static", "CESIUM_RTC",
 }
+
+// renumberableFamilies start the names of more such extensions. Those of materials hold only texture slots.
+var renumberableFamilies = []string{"KHR_materials_", "ADOBE_materials_", "MSFT_packing_", extLightsPrefix}
 
 // Understood reports whether objects can be renumbered under an extension.
 func Understood(extension string) bool {
-	return strings.HasPrefix(extension, "KHR_materials_") || slices.Contains(renumberable, extension)
+	inFamily := func(prefix string) bool { return strings.HasPrefix(extension, prefix) }
+	return slices.ContainsFunc(renumberableFamilies, inFamily) || slices.Contains(renumberable, extension)
 }
 
 // ExtensionsUsed returns the names of the extensions that the JSON of s holds, sorted.

@@ -1,9 +1,6 @@
 package scene
 
-import (
-	"bytes"
-	"strings"
-)
+import "strings"
 
 // Image is an encoded picture.
 type Image struct {
@@ -14,30 +11,8 @@ type Image struct {
 	Properties
 }
 
-var imageTypes = []struct {
-	mimeType, extension string
-	offset              int
-	signature           string
-}{
-	{"image/png", ".png", 0, "\x89PNG"},
-	{"image/jpeg", ".jpg", 0, "\xff\xd8\xff"},
-	{"image/webp", ".webp", 8, "WEBP"},
-	{"image/ktx2", ".ktx2", 0, "\xabKTX 20"},
-	{"image/avif", ".avif", 4, "ftypavi"},
-	{"image/vnd-ms.dds", ".dds", 0, "DDS "},
-	{"image/bmp", ".bmp", 0, "BM"},
-	{"image/gif", ".gif", 0, "GIF8"},
-}
-
-// ImageType returns the media type that data has by its content, or "".
-func ImageType(data []byte) string {
-	for _, t := range imageTypes {
-		if bytes.HasPrefix(data[min(t.offset, len(data)):], []byte(t.signature)) {
-			return t.mimeType
-		}
-	}
-	return ""
-}
+// NotAnImage is the URI of an image whose data was refused. Its own would lead other tools to the same file.
+const NotAnImage = "not-an-image.png"
 
 // ImageTypeOfFile returns the media type that a file's ending stands for, or "".
 func ImageTypeOfFile(name string) string {

@@ -32,12 +32,24 @@ type decoder struct {
 	files         map[*byte]bool // that have been fetched
 	fetched, made int64          // bytes: of the files, and of what was decompressed or filled in
 	rewritten     map[*scene.Accessor]bool
+
+	foreign        func(file []byte) bool
+	foreignBuffers map[int]bool
+	knownViews     map[int]bool // which of the foreign ones something reads
 }
 
 // Decode reads a .glb or .gltf file. The scene shares the memory of data and of
 // the side files. Ranges and counts are checked against the bytes present; the
 // caller checks the rest with [scene.Scene.Validate].
 func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, []diag.Message, error) {
+	return DecodeUntrusted(ctx, data, resolve, func([]byte) bool { return false })
+}
+
+// DecodeUntrusted is [Decode] for a file that may name the files of others. Where foreign
+// says so of a buffer that resolve gave, the scene holds only the bytes that something known reads.
+func DecodeUntrusted(
+	ctx context.Context, data []byte, resolve Resolver, foreign func(file []byte) bool,
+) (*scene.Scene, []diag.Message, error) {
 	file, err := split(data)
 	if err != nil {
 		return nil, nil, err
@@ -45,6 +57,7 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 	d := &decoder{
 		resolve: resolve, fetched: int64(len(file.binary)),
 		warned: map[string]int{}, files: map[*byte]bool{}, rewritten: map[*scene.Accessor]bool{},
+		foreign: foreign, foreignBuffers: map[int]bool{}, knownViews: map[int]bool{},
 	}
 	if err := d.readDocument(file.json); err != nil {
 		return nil, nil, err
@@ -72,6 +85,7 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 		func() error { return d.readImages(s) },
 		func() error { return d.keepStrays(s) },
 		func() error { return d.checkReuse(s) },
+		func() error { return d.maskForeignViews(s) },
 		func() error { return d.repair(ctx, s) },
 		ctx.Err,
 	} {
@@ -140,7 +154,7 @@ var compressions = []string{extDraco, "EXT_meshopt_compression", "KHR_meshopt_co
 // to leave geometry as core glTF defines it, so that a file may require it.
 func passesThrough(extension string) bool {
 	return slices.ContainsFunc([]string{
-		"KHR_interactivity", "KHR_physics_", "KHR_implicit_shapes", "KHR_audio", "EXT_lights_", "EXT_structural_metadata",
+		"KHR_interactivity", "KHR_physics_", "KHR_implicit_shapes", "KHR_audio", "EXT_structural_metadata",
 		"EXT_instance_features", "OMI_", "MOZ_", "MX_", "NEEDLE_lightmaps", "NEEDLE_components", "BEVY_",
 	}, func(prefix string) bool { return strings.HasPrefix(extension, prefix) })
 }
@@ -164,12 +178,14 @@ func (d *decoder) readExtensions(s *scene.Scene) {
 	unknown := slices.DeleteFunc(slices.Concat(d.ExtensionsUsed, s.Required, s.ExtensionsUsed()), func(name string) bool {
 		return scene.Understood(name) || slices.Contains(compressions, name)
 	})
+	unknown = append(unknown, s.OpaqueLights()...)
 	if len(unknown) == 0 {
 		return
 	}
 	slices.Sort(unknown)
 	s.Pinned = &scene.Pinned{Extensions: slices.Compact(unknown)}
 	d.pin(s.Pinned)
+	d.reportMaskedViews()
 }
 
 // pin lists every view and accessor. Empty ones, which glTF forbids, keep their numbers as a few zeros.

@@ -25,6 +25,9 @@ func (d *decoder) readBuffers(binary []byte) error {
 			if data, _, err = d.fetch(buffer.URI); err != nil {
 				return fmt.Errorf("buffer %d: %w", i, err)
 			}
+			if d.foreign(data) {
+				d.foreignBuffers[i] = true
+			}
 		case i == 0 && binary != nil:
 			data = binary
 		default:

@@ -36,6 +36,7 @@ type dracoStream struct {
 	mesh, primitive int // the first to use it
 	limits          draco.Limits
 	fills           []dracoFill
+	plainWeights    bool // a set of skin weights is stored outside the stream
 }
 
 type dracoFill struct {
@@ -106,6 +107,7 @@ func (plan *dracoPlan) add(mesh, primitive int) error {
 	for _, semantic := range slices.Sorted(maps.Keys(p.Attributes)) {
 		id := ids.Get(gjson.Escape(semantic))
 		if !id.Exists() {
+			stream.plainWeights = stream.plainWeights || vertexfmt.Family(semantic) == "WEIGHTS"
 			continue // it is stored as usual
 		}
 		filled, err := plan.fill(stream, dracoFill{p.Attributes[semantic].int(), jsonIndex(id), semantic})
@@ -132,6 +134,7 @@ func (plan *dracoPlan) stream(view, mesh, primitive int) (*dracoStream, error) {
 		}
 		plan.byView[view] = &dracoStream{data: data, mesh: mesh, primitive: primitive, limits: draco.Limits{Numbers: dracoSlack}}
 		plan.streams = append(plan.streams, plan.byView[view])
+		plan.knownViews[view] = true
 	}
 	return plan.byView[view], nil
 }
@@ -197,6 +200,7 @@ func (d *decoder) unpack(unpacker *draco.Decoder, stream *dracoStream) error {
 	if err != nil {
 		return err
 	}
+	stream.restoreConstraints(&mesh)
 	for _, f := range stream.fills {
 		array := d.Accessors[f.accessor].decoded
 		if f.id == scene.None {

@@ -53,6 +53,7 @@ func (d *decoder) decompressViews(ctx context.Context, s *scene.Scene) error {
 			if allowance -= int64(view.ByteLength); allowance < 0 {
 				return d.viewError(i, name, errors.New("the views claim far more than the file has data for"))
 			}
+			view.Buffer = integer(extension.Get("buffer").Num) // where its bytes come from, and not the fallback
 			view.Extensions, s.Compression = verbatim(scene.JSON(view.Extensions).Without(name)), name
 		}
 	}

@@ -14,6 +14,7 @@ import (
 // repair mends the faults that exporters make and engines put up with, where it
 // is plain what was meant. It runs before validation, so it trusts no reference.
 func (d *decoder) repair(ctx context.Context, s *scene.Scene) error {
+	d.detachRoots(s)
 	d.repairLists(s)
 	dropAbsentTextures(s)
 	for i := range s.Nodes {
@@ -26,6 +27,48 @@ func (d *decoder) repair(ctx context.Context, s *scene.Scene) error {
 		d.dropEmptyChannels(&s.Animations[i], i)
 	}
 	return d.repairValues(ctx, s)
+}
+
+// detachRoots takes the roots of scenes from parents that no scene shows. Engines start at
+// the roots, so they never apply the transform of such a parent.
+func (d *decoder) detachRoots(s *scene.Scene) {
+	isRoot := make([]bool, len(s.Nodes))
+	var roots []int
+	for _, root := range s.Roots {
+		roots = append(roots, root.Nodes...)
+	}
+	exists := func(node int) bool { return node >= 0 && node < len(s.Nodes) }
+	for _, node := range roots {
+		if exists(node) {
+			isRoot[node] = true
+		}
+	}
+	shown := make([]bool, len(s.Nodes))
+	for pending := roots; len(pending) > 0; {
+		node := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if exists(node) && !shown[node] {
+			shown[node] = true
+			pending = append(pending, s.Nodes[node].Children...)
+		}
+	}
+	for i := range s.Nodes {
+		if shown[i] {
+			continue
+		}
+		parent := &s.Nodes[i]
+		parent.Children = slices.DeleteFunc(parent.Children, func(child int) bool {
+			if !exists(child) || !isRoot[child] {
+				return false
+			}
+			d.warn(diag.Message{
+				ID: "root-has-parent", Object: scene.Describe(scene.KindNode, child, s.Nodes[child].Name),
+				Text: "it is a scene's root, so it is taken from its parent, which is in no scene: " +
+					scene.Describe(scene.KindNode, i, parent.Name),
+			})
+			return true
+		})
+	}
 }
 
 // repairLists takes out of lists of children and of scenes the nodes that they hold already.

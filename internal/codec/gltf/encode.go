@@ -131,7 +131,14 @@ func (f *File) GLBWriter() (size int64, write func(context.Context, io.Writer) e
 	if len(f.buffers) > 0 {
 		binarySize = f.buffers[0].size
 	}
-	prefix := glbPrefix(f.JSON(nil, nil), binarySize)
+	json := f.JSON(nil, nil)
+	if f.pinned != nil { // the binary chunk is to be aligned too
+		const headers = 20 // of the file and of the JSON chunk
+		for int64(headers+len(json))%pinnedAlignment != 0 {
+			json = append(json, ' ')
+		}
+	}
+	prefix := glbPrefix(json, binarySize)
 	if size = int64(len(prefix)) + binarySize; size > MaxGLBSize {
 		return size, nil, fmt.Errorf("it would take %.1f GiB, and a .glb holds at most 4 GiB; write a .gltf instead, or set --size-limit", float64(size)/(1<<30))
 	}

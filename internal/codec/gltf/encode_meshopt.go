@@ -62,12 +62,19 @@ func pinnedContents(pinned *scene.Pinned) []content {
 // compress encodes the views that wait for it. Their bytes go to the end of the
 // buffers, and they themselves to a fallback buffer that has a length and no data.
 func (st *storage) compress(ctx context.Context) error {
-	var views []*storedView
+	var (
+		views []*storedView
+		total int64
+	)
 	for i := range st.views {
 		if view := &st.views[i]; view.compression != nil {
 			view.compression.Count = view.length / view.compression.Stride
 			view.offset, st.fallbackSize = st.fallbackSize, st.fallbackSize+int64(align4(view.length))
+			if st.pinned != nil {
+				st.fallbackSize = alignPinned(st.fallbackSize)
+			}
 			views = append(views, view)
+			total += int64(view.length)
 		}
 	}
 	var (
@@ -79,8 +86,8 @@ func (st *storage) compress(ctx context.Context) error {
 		blocks[i], err = c.compress(views[i], st.Compression.Spool)
 		mu.Lock()
 		defer mu.Unlock()
-		if done += int64(align4(views[i].length)); st.Compression.Progress != nil {
-			st.Compression.Progress(done, st.fallbackSize)
+		if done += int64(views[i].length); st.Compression.Progress != nil {
+			st.Compression.Progress(done, total)
 		}
 		return err
 	})

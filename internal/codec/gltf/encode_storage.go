@@ -81,6 +81,7 @@ func newStorage(form Form, pinned *scene.Pinned, options Options) *storage {
 	}
 	for i, c := range pinnedContents(pinned) {
 		st.addView(pinned.Views[i], c, block{size: len(pinned.Views[i].Data), data: pinned.Views[i].Data})
+		st.alignEnd()
 	}
 	for i, a := range pinned.Accessors {
 		if a.View == scene.None {
@@ -92,6 +93,23 @@ func newStorage(form Form, pinned *scene.Pinned, options Options) *storage {
 		st.numbers[use{a.Accessor, targetVertices}], st.numbers[use{a.Accessor, targetIndices}] = i, i
 	}
 	return st
+}
+
+// pinnedAlignment is where pinned views and their buffers start and end. An extension may keep
+// 64-bit numbers in a view, as EXT_structural_metadata does, and loaders read those in place.
+const pinnedAlignment = 8
+
+func alignPinned(size int64) int64 { return (size + pinnedAlignment - 1) &^ (pinnedAlignment - 1) }
+
+// alignEnd pads the last buffer, if the scene is pinned.
+func (st *storage) alignEnd() {
+	if st.pinned == nil || len(st.buffers) == 0 {
+		return
+	}
+	last := st.buffers[len(st.buffers)-1]
+	if padding := int(alignPinned(last.size) - last.size); padding > 0 {
+		last.add(block{size: padding, data: make([]byte, padding)})
+	}
 }
 
 // add returns the number of an accessor, storing it on its first use.
@@ -213,7 +231,9 @@ func (st *storage) finish(ctx context.Context) error {
 	if err = cmp.Or(st.err, err); err != nil {
 		return err
 	}
-	return st.compress(ctx)
+	err = st.compress(ctx)
+	st.alignEnd()
+	return err
 }
 
 // measure finds the bounds, which glTF wants as stored values even for normalized ones.

@@ -18,6 +18,10 @@ func TestFaultsThatEnginesPutUpWith(t *testing.T) {
 			`"scenes":[{"nodes":[2,0,1,0]}],"nodes":[{"children":[1,1]},{"children":[2]},{}]`, "[scenes,nodes.0]", `[[{"nodes":[0]}],{"children":[1]}]`,
 			"node-twice node-twice node-twice node-twice",
 		},
+		"roots below nodes in no scene": {
+			`"scenes":[{"nodes":[3,1]}],"nodes":[{"children":[1,4],"scale":[2,2,2]},{"children":[2]},{"children":[3]},{},{}]`,
+			"[scenes,nodes.0.children]", `[[{"nodes":[1]}],[4]]`, "root-has-parent node-twice",
+		},
 		"-1 for no index": {
 			`"scene":-1,"nodes":[{"mesh":-1,"skin":-1,"camera":-1}],"textures":[{"sampler":-1,"source":-1}],"materials":[{"normalTexture":{"index":-1},"name":"a"}],
 			"accessors":[` + cornersAccessor + `],"meshes":[{"primitives":[{"attributes":{"POSITION":0,"NORMAL":-1},"indices":-1,"material":-1,"mode":-1}]}]`,
@@ -126,7 +130,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{with(`"nodes":[{"name":"a","scale":[2]}]`), `node 0 "a": translation and scale need 3 numbers`},
 		{with(`"nodes":[{"mesh":-3}]`), "node 0 refers to a mesh by a number that is no index"},
 		{with(`"nodes":[{"children":[2]},{"children":[2]},{}]`), "node 2 is listed as a child twice"},
-		{with(`"nodes":[{"children":[1]},{}],"scenes":[{"nodes":[1]}]`), "scene 0 lists node 1"},
+		{with(`"nodes":[{"children":[1]},{}],"scenes":[{"nodes":[1]},{"nodes":[0]}]`), "scene 0 lists node 1"},
 		{with(`"nodes":[{}],"skins":[{"joints":[0,4]}]`), "skin 0 refers to node 4, but there are 1 nodes"},
 		{with(`"skins":[{"joints":[]}]`), "skin 0 has no joints"},
 		{with(`"nodes":[{"scale":[1e20,1,1],"children":[1]},{"name":"a","scale":[1,1,1e20]}]`), `node 1 "a" is scaled or moved past the limit of 1e+36`},

@@ -230,7 +230,7 @@ func TestSkinsAnimationsAndInstances(t *testing.T) {
 
 func TestImagesOfAnyDataURI(t *testing.T) {
 	r := roundTrip(t, document(`"images":[{"uri":"DATA:image/webp;BASE64,UklGRgAAAABXRUJQ"},{"uri":"data:image/svg+xml,%3Csvg%2F%3E"},
-		{"uri":"data:application/octet-stream;base64,%2F9j%2F"},{"bufferView":0,"mimeType":"image/jpeg"}]`, []byte("\x89PNG")))
+		{"uri":"data:application/octet-stream;base64,%2F9j%2FwAARCA=="},{"bufferView":0,"mimeType":"image/jpeg"}]`, []byte("\x89PNG")))
 	r.holds("images.#.mimeType", `["image/webp","image/svg+xml","image/jpeg","image/png"]`)
 	want(t, "the second image", string(r.Images[1].Data), "<svg/>")
 }
