@@ -58,6 +58,7 @@ type converter struct {
 	materials  []int
 	textured   map[int]bool // by the scene's index
 	firstNamed map[string]int
+	undrawn    *int // the scene's [unity.UndrawnMaterial], once it has one
 }
 
 func (c *converter) warn(id string, node int, format string, args ...any) {

@@ -129,10 +129,11 @@ func TestMaterialsOfSubmeshes(t *testing.T) {
 		}
 		drawn, listed = append(drawn, materials), append(listed, node.Extras.Get("unity.renderer.materials").Raw)
 	}
-	equal(t, "drawn", drawn, [][]int{{1, 1}, {0}, {0, 1}, nil, nil})
+	equal(t, "drawn", drawn, [][]int{{1, 2}, {0}, {0, 1}, nil, nil})
 	equal(t, "listed", listed, []string{"[1]", "[0,null,1]", "[0,1]", "[0]", ""})
 	equal(t, "filter", s.Nodes[5].Extras.Get("unity.components").Raw, `[{"type":"meshFilter","mesh":3}]`)
-	equal(t, "messages", messages, []string{`node 1 "few": has materials for 1 of its 2 submeshes; Unity would not draw the others, but glTF does`})
+	equal(t, "what hides a submesh", s.Materials[2].Get("[alphaMode,pbrMetallicRoughness.baseColorFactor.3]").Raw, `["MASK",0]`)
+	equal(t, "messages", messages, nil)
 }
 
 func TestSkin(t *testing.T) {
@@ -216,4 +217,10 @@ func FuzzDecode(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestMeshCollidersAreConvex(t *testing.T) {
+	s, _ := convert(t, File(5, 25, false, false, Triangle()), nil)
+	equal(t, "collider", s.Nodes[0].Extras.Get("unity.components.0").Raw,
+		`{"type":"meshCollider","mesh":0,"sourceConvex":false,"isTrigger":false,"convex":true}`)
 }

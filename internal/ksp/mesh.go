@@ -16,13 +16,14 @@ func hasTriangles(m *mu.Mesh) bool {
 }
 
 // addMesh adds a primitive for each submesh with triangles, all on the same
-// vertices. Those past the last material repeat it. It returns None for no triangles.
+// vertices. Those past the last material have none. It returns None for no triangles.
 func (c *converter) addMesh(name string, m *mu.Mesh, vertices scene.Attributes, materials []int) int {
 	if !hasTriangles(m) {
 		return scene.None
 	}
-	mesh, material := scene.Mesh{Name: name}, scene.None
+	mesh := scene.Mesh{Name: name}
 	for i, indices := range m.Submeshes {
+		material := scene.None
 		if i < len(materials) {
 			material = materials[i]
 		}

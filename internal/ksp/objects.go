@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
+	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -46,6 +47,10 @@ func (c *converter) component(o *mu.Object, component mu.Component) string {
 	switch v := component.(type) {
 	case *mu.MeshCollider:
 		reference = c.addUndrawn(o.Name+"_collider", v.Mesh)
+		if !v.Convex { // The game makes it so all the same.
+			reference = reference.With("sourceConvex", "false")
+			component = &mu.MeshCollider{IsTrigger: v.IsTrigger, Convex: true}
+		}
 	case *mu.ParticleEmitter:
 		if material := c.material(v.Material); material != scene.None {
 			reference = scene.JSON(fmt.Sprintf(`{"material":%d}`, material))
@@ -98,11 +103,18 @@ func (c *converter) addRenderer(node int, o *mu.Object) *rendererExtras {
 	}
 	if !c.ForUnity {
 		vertices = c.withTexCoords(vertices, materials)
-		if len(materials) < len(o.Mesh.Submeshes) {
-			c.warn("mu-too-few-materials", node, "has materials for %d of its %d submeshes; Unity would not draw the others, but glTF does",
-				len(materials), len(o.Mesh.Submeshes))
-		}
+	}
+	for len(materials) < len(o.Mesh.Submeshes) {
+		materials = append(materials, c.undrawnMaterial())
 	}
 	c.Nodes[node].Mesh = c.addMesh(o.Name, o.Mesh, vertices, materials)
 	return extras
+}
+
+func (c *converter) undrawnMaterial() int {
+	if c.undrawn == nil {
+		c.undrawn = new(len(c.Materials))
+		c.Materials = append(c.Materials, scene.Material{JSON: unity.UndrawnMaterial})
+	}
+	return *c.undrawn
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -27,16 +28,18 @@ type Model struct {
 
 type compiler struct {
 	*scene.Scene
-	storage  *vertexfmt.Storage
-	model    *Model
-	tree     scene.Tree
-	objects  []object // for each node
-	meshes   map[meshUse]*mesh
-	keys     names
-	lights   []gjson.Result
-	losses   map[string]*loss
-	messages []*loss
-	err      error // the first from encoding a step
+	storage   *vertexfmt.Storage
+	model     *Model
+	tree      scene.Tree
+	objects   []object // for each node
+	meshes    map[meshUse]*mesh
+	keys      names
+	lights    []gjson.Result
+	lightmaps []*marks.Lightmap // for each node
+	motions   []motion          // likewise, once they are needed
+	losses    map[string]*loss
+	messages  []*loss
+	err       error // the first from encoding a step
 }
 
 // A loss is something that the bundle cannot carry, however many objects have it.
@@ -53,6 +56,10 @@ func Compile(s *scene.Scene, name, source string, storage *vertexfmt.Storage) (*
 		Scene: s, storage: storage, tree: s.Tree(), objects: make([]object, len(s.Nodes)),
 		model:  &Model{Images: s.Images, source: source, key: keyOf(name)},
 		meshes: map[meshUse]*mesh{}, keys: names{}, losses: map[string]*loss{},
+	}
+	var err error
+	if c.lightmaps, err = marks.Lightmaps(s, c.tree); err != nil {
+		return nil, nil, err
 	}
 	c.addModel(name)
 	c.model.head, c.model.steps = c.model.steps, nil
@@ -135,7 +142,7 @@ func (c *compiler) lose(kind scene.Kind, index int, what string) {
 func (c *compiler) reportExtensions(shown []int) {
 	report := func(kind scene.Kind, index int, extensions scene.JSON) {
 		for name := range extensions.Members() {
-			if name != scene.ExtLights && name != extVisibility {
+			if name != scene.ExtLights && name != extVisibility && name != marks.ExtLightmap {
 				c.lose(kind, index, "the extension "+name)
 			}
 		}

@@ -74,17 +74,20 @@ func (c *compiler) addRenderer(index int) error {
 	if node.Mesh == scene.None && settings == "" {
 		return nil
 	}
-	step := rendererStep{Type: typeMeshRenderer, Object: o.number, Materials: []int{}}
+	step := rendererStep{Type: typeMeshRenderer, Object: o.number, Materials: []int{}, Lightmap: c.lightmapOf(index)}
 	if node.Mesh != scene.None {
 		m, err := c.meshFor(meshUse{node.Mesh, c.skinOf(node)})
 		if err != nil {
 			return err
 		}
 		if source := &c.Meshes[node.Mesh]; source.Culled != scene.Whole {
-			c.addStaticRenderers(o.number, source, m)
+			c.addStaticRenderers(o.number, source, m, step.Lightmap)
 			return nil
 		}
 		c.describeRenderer(&step, node, m)
+		if step.Type == typeSkinnedRenderer && !settings.Get("size").Exists() {
+			step.Reach = c.reachOf(index, m)
+		}
 	}
 	// A renderer may have more or fewer materials than submeshes, which glTF cannot say.
 	if list := settings.Get("materials"); list.IsArray() {
@@ -100,7 +103,7 @@ func (c *compiler) addRenderer(index int) error {
 		step.Type = typeSkinnedRenderer
 	}
 	c.add(&step)
-	c.extend(settings, "type", "object", "mesh", "materials", "joints", "rootBone")
+	c.extend(settings, "type", "object", "mesh", "materials", "joints", "rootBone", "reach", "lightmap")
 	return nil
 }
 
@@ -146,9 +149,12 @@ func (c *compiler) describeRenderer(step *rendererStep, node *scene.Node, m *mes
 }
 
 // addStaticRenderers gives each submesh of a combined mesh an object of its own.
-func (c *compiler) addStaticRenderers(root int, source *scene.Mesh, m *mesh) {
+func (c *compiler) addStaticRenderers(root int, source *scene.Mesh, m *mesh, atlas *lightmap) {
 	first := 0
-	step := rendererStep{Type: typeStaticRenderer, Object: root, Mesh: m.Key, Materials: []int{0}, FirstSubMesh: &first, SubMeshCount: 1}
+	step := rendererStep{
+		Type: typeStaticRenderer, Object: root, Mesh: m.Key, Materials: []int{0},
+		FirstSubMesh: &first, SubMeshCount: 1, Lightmap: atlas,
+	}
 	for i, p := range source.Primitives {
 		step.Name, step.Materials[0], step.Batch = "", p.Material, i
 		for r := range max(1, len(m.draws[i].ranges)) {

@@ -23,13 +23,9 @@ func (r *stepReader) addRenderer(step *rendererStep, text scene.JSON) error {
 	if err != nil {
 		return err
 	}
-	// Submeshes past the last material repeat it, as they do when a .mu model is read.
-	materials, last := step.Materials, scene.None
-	if len(materials) > 0 {
-		last = materials[len(materials)-1]
-	}
+	materials := step.Materials
 	for !m.used && len(materials) < len(m.SubMeshes) {
-		materials = append(materials, last)
+		materials = append(materials, r.undrawnMaterial())
 	}
 	if node.Mesh = r.addMesh(m, 0, materials); node.Mesh == scene.None {
 		return nil
@@ -51,12 +47,21 @@ func (r *stepReader) addRenderer(step *rendererStep, text scene.JSON) error {
 	return nil
 }
 
+func (r *stepReader) undrawnMaterial() int {
+	if r.undrawn == nil {
+		r.undrawn = new(len(r.Materials))
+		r.Materials = append(r.Materials, scene.Material{JSON: UndrawnMaterial})
+	}
+	return *r.undrawn
+}
+
 // rendererSettings returns what a renderer's step has taken from extras.unity.
 func rendererSettings(step *rendererStep, text scene.JSON) scene.JSON {
 	var members []string
 	for key, value := range text.Members() {
 		switch key {
-		case "type", "object", "mesh", "materials", "joints", "rootBone", "blendShapeWeights", "instances", "meshExtras", "subMeshExtras":
+		case "type", "object", "mesh", "materials", "joints", "rootBone", "reach", "lightmap",
+			"blendShapeWeights", "instances", "meshExtras", "subMeshExtras":
 		default:
 			members = append(members, member(key, value.Raw))
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -24,13 +25,14 @@ func isSteps(text []byte) bool { return bytes.Contains(text, []byte(`"steps"`)) 
 type stepReader struct {
 	*decoder
 	builder
-	files  SideFiles
-	byKey  map[string]*storedMesh
-	models []*scene.Scene
-	names  []string
-	lights []json.RawMessage
-	parts  []unityParts // for each node of the current model
-	batch  batch
+	files   SideFiles
+	byKey   map[string]*storedMesh
+	models  []*scene.Scene
+	names   []string
+	lights  []json.RawMessage
+	parts   []unityParts // for each node of the current model
+	batch   batch
+	undrawn *int // the current model's [UndrawnMaterial], once it has one
 }
 
 // unityParts become a node's extras.unity.
@@ -112,6 +114,7 @@ func decodeStep[Step any](text json.RawMessage, follow func(*Step) error) error 
 func (r *stepReader) startModel(step *modelStep) error {
 	err := r.finishModel()
 	r.builder, r.names, r.parts = newBuilder(), append(r.names, step.Name), nil
+	r.undrawn = nil
 	r.Asset, r.Extras = scene.JSON(step.GLTF.Asset), scene.JSON(step.GLTF.Extras)
 	r.Roots[0].Name, r.Roots[0].Extras = step.GLTF.Scene, scene.JSON(step.Extras)
 	for _, texture := range step.GLTF.Textures {
@@ -178,6 +181,9 @@ func (r *stepReader) addObject(step *objectStep) error {
 	node.Transform, node.Extras = step.transform(), scene.JSON(step.Extras)
 	if step.Inactive {
 		node.Extensions = hidden
+	}
+	if step.GLTFLightmap != nil {
+		node.Extensions = node.Extensions.With(marks.ExtLightmap, scene.JSON(step.GLTFLightmap))
 	}
 	r.addNode(node, step.Parent)
 	r.parts = append(r.parts, unityParts{Tag: step.Tag, Layer: step.Layer})

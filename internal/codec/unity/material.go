@@ -11,6 +11,10 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
+// UndrawnMaterial is for the submeshes past a renderer's last material. Unity does
+// not draw them, and with this glTF does not either, yet their triangles are kept.
+const UndrawnMaterial = `{"name":"undrawn","alphaMode":"MASK","pbrMetallicRoughness":{"baseColorFactor":[1,1,1,0]}}`
+
 // A property is a value for a shader: a colour, a float or a texture.
 type property struct {
 	Name      string      `json:"name"`
@@ -70,9 +74,9 @@ func (c *compiler) standardProperties(material scene.Material) []property {
 		case "emissiveTexture":
 			name = "_EmissionMap"
 		}
-		if source := c.Textures[slot.Texture].Get("source"); name != "" && source.Type == gjson.Number {
+		if image, found := c.imageOf(slot.Texture); name != "" && found {
 			transform := scene.JSON(material.Get(slot.Path + ".extensions.KHR_texture_transform").Raw)
-			properties = append(properties, c.textureProperty(name, int(source.Int()), transform))
+			properties = append(properties, c.textureProperty(name, image, transform))
 		}
 	}
 	return properties

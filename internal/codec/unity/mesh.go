@@ -20,6 +20,8 @@ type mesh struct {
 	parts      []part
 	draws      []draw
 	influences *influences // nil unless it is skinned
+	radii      []float32   // of boneRadii, once they are needed
+	reach      *reach      // likewise, if it is skinned
 }
 
 // A part is a run of vertices. Primitives with the same attributes share one.

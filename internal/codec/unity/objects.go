@@ -7,6 +7,7 @@ import (
 	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -133,6 +134,7 @@ func (c *compiler) addObject(index, number int) {
 	step := objectStep{
 		Type: typeObject, Name: o.name, Parent: scene.None, Inactive: node.Hidden(),
 		Tag: o.tag, Layer: o.layer, Extras: json.RawMessage(o.extras),
+		GLTFLightmap: json.RawMessage(node.Extensions.Get(marks.ExtLightmap).Raw),
 	}
 	if parent := c.tree.Parents[index]; parent != scene.None {
 		step.Parent = c.objects[parent].number

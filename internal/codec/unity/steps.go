@@ -25,7 +25,7 @@ const (
 )
 
 // Steps refer to the textures, materials and objects of their model by number,
-// counting from 0. Members called gltf are for reading back, not for the game.
+// counting from 0. Members that start with gltf are for reading back, not for the game.
 
 type modelStep struct {
 	Type   string          `json:"type"`
@@ -62,11 +62,12 @@ type objectStep struct {
 	Name   string `json:"name"`
 	Parent int    `json:"parent"`
 	placement
-	Tag        string          `json:"tag,omitempty"`
-	Layer      *int64          `json:"layer,omitempty"`
-	Inactive   bool            `json:"inactive,omitempty"`
-	Extras     json.RawMessage `json:"extras,omitempty"`
-	SourceName *string         `json:"sourceName,omitempty"` // if Name had to differ
+	Tag          string          `json:"tag,omitempty"`
+	Layer        *int64          `json:"layer,omitempty"`
+	Inactive     bool            `json:"inactive,omitempty"`
+	Extras       json.RawMessage `json:"extras,omitempty"`
+	SourceName   *string         `json:"sourceName,omitempty"` // if Name had to differ
+	GLTFLightmap json.RawMessage `json:"gltfLightmap,omitempty"`
 }
 
 // placement leaves out what is the identity.
@@ -87,6 +88,8 @@ type rendererStep struct {
 	Batch         int               `json:"batch,omitempty"` // its number within the mesh
 	Joints        []int             `json:"joints,omitempty"`
 	RootBone      *int              `json:"rootBone,omitempty"`
+	Reach         *reach            `json:"reach,omitempty"`
+	Lightmap      *lightmap         `json:"lightmap,omitempty"`
 	ShapeWeights  []float32         `json:"blendShapeWeights,omitempty"`
 	Instances     []placement       `json:"instances,omitempty"`
 	MeshExtras    json.RawMessage   `json:"meshExtras,omitempty"`
