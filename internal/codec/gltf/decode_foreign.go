@@ -46,7 +46,7 @@ func (d *decoder) maskForeignViews(s *scene.Scene) error {
 		image.Data, image.URI = nil, scene.NotAnImage
 		d.warn(diag.Message{
 			ID: "foreign-data", Object: scene.Describe(scene.KindImage, i, image.Name), Remedy: foreignRemedy,
-			Text: "left out: it is no whole PNG, JPEG, WebP or KTX2 image, and its file lies outside the model's folder",
+			Text: "left out: it is no whole PNG, JPEG, WebP or KTX2, and its file lies outside the model's folder",
 		})
 	}
 	return nil
