@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -32,7 +33,7 @@ func forEachForm(t *testing.T, test func(s *site)) {
 	const batch = "batch src/level.glb --draw-cost 1e9 --map out/map.json --depfile out/level.d -o "
 	for name, command := range map[string]string{
 		"glb": batch + "out/level.glb", "gltf": batch + "out/level.gltf", "unity": batch + "out/level.unity3d", "folder": batch + "out/level/",
-		"series": "import src -o out/parts.unity3d",
+		"series": "import src --depfile out/level.d -o out/parts.unity3d",
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &site{t: t, dir: t.TempDir(), args: strings.Fields(command)}
@@ -52,13 +53,17 @@ func (s *site) must(err error) {
 	}
 }
 
-func (s *site) writeLevel(balls int) {
+func sampleLevel(balls int) *scene.Scene {
 	level := sample.NewLevel()
 	mesh := level.AddMesh(sample.Ball(1, 14), level.AddMaterial("stone", 1, 1, 1, 1))
 	for i := range balls {
 		level.Place(scene.None, "ball", mesh, float64(i%30), 0, float64(i/30))
 	}
-	s.must(bundle.Write(s.t.Context(), level.Scene, filepath.Join(s.dir, "src/level.glb"), bundle.Options{}))
+	return level.Scene
+}
+
+func (s *site) writeLevel(balls int) {
+	s.must(bundle.Write(s.t.Context(), sampleLevel(balls), filepath.Join(s.dir, "src/level.glb"), bundle.Options{}))
 }
 
 // command runs this test's own program, which is scenebatch when it is called that.
@@ -97,8 +102,8 @@ func (s *site) wantFailure(err error, output, cause string) {
 	}
 }
 
-// signalWhileWriting sends a signal as soon as the program has a file open in out.
-func (s *site) signalWhileWriting(signal syscall.Signal) (string, error) {
+// signalOnOpen sends a signal as soon as the program has a lock open in out, or else another file.
+func (s *site) signalOnOpen(signal syscall.Signal, lock bool) (string, error) {
 	var output strings.Builder
 	cmd := s.command()
 	cmd.Stderr = &output
@@ -107,7 +112,7 @@ func (s *site) signalWhileWriting(signal syscall.Signal) (string, error) {
 	go func() { done <- cmd.Wait() }()
 	inOut := func(descriptor string) bool {
 		target, _ := os.Readlink(descriptor)
-		return strings.Contains(target, "/out/")
+		return strings.Contains(target, "/out/") && strings.HasSuffix(target, "lock") == lock
 	}
 	for len(done) == 0 {
 		if open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", cmd.Process.Pid)); slices.ContainsFunc(open, inOut) {
@@ -122,7 +127,7 @@ func (s *site) signalWhileWriting(signal syscall.Signal) (string, error) {
 // interrupt tries again where the program replaced its output before the signal came.
 func (s *site) interrupt(signal syscall.Signal) (string, error) {
 	for range 20 {
-		output, err := s.signalWhileWriting(signal)
+		output, err := s.signalOnOpen(signal, false)
 		if err != nil && (signal != syscall.SIGKILL || s.holdsPrevious()) {
 			return output, err
 		}
@@ -185,6 +190,38 @@ func TestKillLeavesThePreviousOutputAndTheNextRunNoLitter(t *testing.T) {
 		s.succeed()
 		if now := s.outputs(); !maps.Equal(now, s.previous) {
 			s.t.Errorf("the output is %v, want %v", now, s.previous)
+		}
+	})
+}
+
+func TestCtrlCEndsAWaitForAnotherRun(t *testing.T) {
+	forEachForm(t, func(s *site) {
+		s.writeLevel(4)
+		path := s.dir + "/" + s.args[len(s.args)-1]
+		other, err := bundle.Stage(s.t.Context(), sampleLevel(1), path, bundle.Options{})
+		s.must(err)
+		defer other.Discard()
+		s.previous = s.outputs()
+		output, err := s.signalOnOpen(syscall.SIGINT, true)
+		s.wantFailure(err, output, "interrupted")
+	})
+}
+
+func TestRivalRunsLeaveTheFilesOfOne(t *testing.T) {
+	forEachForm(t, func(s *site) {
+		rival := &site{t: s.t, dir: s.t.TempDir(), args: s.args}
+		s.must(os.Symlink(filepath.Join(s.dir, "out"), filepath.Join(rival.dir, "out")))
+		s.writeLevel(3)
+		rival.writeLevel(4)
+		rival.succeed()
+		rivals := s.outputs()
+		for range 5 {
+			first, second := s.command(), rival.command()
+			s.must(errors.Join(first.Start(), second.Start()))
+			s.must(errors.Join(first.Wait(), second.Wait()))
+			if now := s.outputs(); !maps.Equal(now, s.previous) && !maps.Equal(now, rivals) {
+				s.t.Fatalf("the output is %v, want %v or %v", now, s.previous, rivals)
+			}
 		}
 	})
 }

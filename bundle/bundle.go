@@ -86,7 +86,8 @@ func Write(ctx context.Context, s *scene.Scene, path string, options Options) er
 	return output.Commit()
 }
 
-// Stage is the first half of [Write]. Follow it with Commit or Discard.
+// Stage is the first half of [Write]. Follow it with Commit or Discard: until
+// then, any other call or process that writes to the same output waits.
 func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*Output, error) {
 	form, err := FormOf(path)
 	if err != nil {
@@ -102,6 +103,10 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 	defer options.release()
 	s = converted.Scene
 	output := &Output{Scene: s, Messages: converted.Messages, files: atomicfile.NewSet(options.Inputs)}
+	if err := output.files.TakeTurn(ctx, path); err != nil {
+		output.Discard()
+		return nil, err
+	}
 	switch form {
 	case GLB:
 		err = output.stageGLB(ctx, s, path, options)
@@ -163,15 +168,13 @@ func (o *Output) Add(path string, data []byte) error {
 	return err
 }
 
-// Commit replaces the previous output.
+// Commit replaces the previous output and its companions. If one of them cannot be replaced, none is.
 func (o *Output) Commit() error {
-	if o.folder != nil {
-		defer o.folder.close()
-		if err := o.folder.Commit(); err != nil {
-			return err
-		}
+	if o.folder == nil {
+		return o.files.Commit()
 	}
-	return o.files.Commit()
+	defer o.folder.close()
+	return o.files.CommitWith(o.folder.Commit)
 }
 
 // Discard removes what was staged. After Commit it does nothing.

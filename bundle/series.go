@@ -16,7 +16,8 @@ import (
 
 // Series is Unity bundles that replace an earlier series together: the one at
 // its path, or parts-1.unity3d, parts-2.unity3d and so on for parts.unity3d.
-// Call Commit or Discard; Discard is harmless after Commit.
+// Call Commit or Discard; Discard is harmless after Commit. From the first Add
+// until then, other writers of these bundles wait.
 type Series struct {
 	Paths []string
 	Size  int64 // of all its files
@@ -24,6 +25,8 @@ type Series struct {
 	path    string
 	options Options
 	output  Output
+	begun   bool
+	earlier []string // the bundles that have the names of this series
 }
 
 // NewSeries returns a series without bundles.
@@ -38,6 +41,12 @@ func (s *Series) Add(ctx context.Context, models []UnityModel, last bool) (path 
 		ending := filepath.Ext(path)
 		path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, ending), len(s.Paths)+1, ending)
 	}
+	if err := s.begin(ctx); err != nil {
+		return "", err
+	}
+	if err := s.output.files.TakeTurn(ctx, path); err != nil {
+		return "", err
+	}
 	compiled := make([]*unity.Model, len(models))
 	for i, model := range models {
 		compiled[i] = model.compiled
@@ -49,27 +58,55 @@ func (s *Series) Add(ctx context.Context, models []UnityModel, last bool) (path 
 	return path, nil
 }
 
-// Commit puts the bundles in place, and removes those of the earlier series that
-// none replaces. Their steps name it, so a bundle that only has such a name stays.
-func (s *Series) Commit() error {
+// AddCompanion stages a file, such as a depfile, that is committed with the bundles. It follows the last Add.
+func (s *Series) AddCompanion(path string, data []byte, inputs []string) error {
+	s.output.files.Protect(inputs)
+	return s.output.Add(path, data)
+}
+
+// begin waits for the series, and then for each bundle of the earlier one, which may be written alone too.
+func (s *Series) begin(ctx context.Context) error {
+	if s.begun {
+		return nil
+	}
+	if err := s.output.files.TakeTurn(ctx, s.path); err != nil {
+		return err
+	}
 	folder, ending := filepath.Dir(s.path), filepath.Ext(s.path)
 	stem := strings.TrimSuffix(s.options.series, ending)
 	numbered := regexp.MustCompile(`^(-[0-9]+)?` + regexp.QuoteMeta(ending) + `$`)
+	entries, _ := os.ReadDir(folder) // what cannot be listed stays
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if suffix, found := strings.CutPrefix(entry.Name(), stem); found && numbered.MatchString(suffix) {
+			if err := s.output.files.TakeTurn(ctx, path); err != nil {
+				return err
+			}
+			s.earlier = append(s.earlier, path)
+		}
+	}
+	s.begun = true
+	return nil
+}
+
+// Commit puts the bundles in place, and removes those of the earlier series that
+// none replaces. Their steps name it, so a bundle that only has such a name stays.
+func (s *Series) Commit() error {
+	if err := s.begin(context.Background()); err != nil {
+		return err
+	}
 	current := map[string]bool{}
 	for _, path := range s.Paths {
 		current[filepath.Base(path)] = true
 	}
-	entries, _ := os.ReadDir(folder) // what cannot be listed stays
-	for _, entry := range entries {
-		suffix, found := strings.CutPrefix(entry.Name(), stem)
-		if !found || !numbered.MatchString(suffix) || current[entry.Name()] {
+	for _, path := range s.earlier {
+		if current[filepath.Base(path)] {
 			continue
 		}
-		path := filepath.Join(folder, entry.Name())
 		steps, _ := os.ReadFile(path + unity.StepsSuffix)
 		if gjson.GetBytes(steps, "series").Str == s.options.series && !s.output.files.IsInput(path) {
-			s.output.files.Retire(path)
-			s.output.files.Retire(path + unity.StepsSuffix)
+			s.output.files.Remove(path)
+			s.output.files.Remove(path + unity.StepsSuffix)
 			s.output.retireUnnamed(newSideFiles(path+unity.StepsSuffix), unityImages)
 		}
 	}

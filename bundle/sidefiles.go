@@ -71,7 +71,7 @@ func (o *Output) publish(sides *sideFiles, uriPaths ...string) error {
 
 // retireUnnamed retires the side files that the previous document names and sides does not.
 func (o *Output) retireUnnamed(sides *sideFiles, uriPaths ...string) {
-	previous, _ := os.ReadFile(sides.document) // often there is none
+	previous, _ := os.ReadFile(filepath.Clean(sides.document)) // often there is none
 	ours := regexp.MustCompile(`^-[0-9a-f]{16}\.[a-z0-9]+$`)
 	for _, list := range gjson.GetManyBytes(previous, uriPaths...) {
 		for _, uri := range list.Array() {

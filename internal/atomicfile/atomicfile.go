@@ -1,12 +1,12 @@
 // Package atomicfile writes a set of files so that a failure, an interruption
 // or a kill leaves each previous one whole, and no file that was read is replaced.
+// Sets for one output take turns, and a commit that fails halfway is taken back.
 // It does not flush to disk: surviving a power cut is left to the file system.
 package atomicfile
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -16,13 +16,18 @@ import (
 	"github.com/scenebatch/scenebatch/internal/confine"
 )
 
+var errNotRegular = errors.New("this exists and is not a regular file")
+
 // Set is the files of one output. Call Commit or Discard; Discard is harmless after Commit.
 type Set struct {
 	inputs  []fs.FileInfo
 	files   []*File
 	sides   []side
-	created []string // folders and published files, to remove on Discard
-	retired []string
+	turns   []*Lock
+	changes []change
+	folders []string // that the set has made
+	removed []string // as a part of the commit
+	retired []string // after the commit
 }
 
 // side is a file that waits to be moved to a name derived from its content.
@@ -34,12 +39,17 @@ type side struct {
 // NewSet returns an empty set that refuses to replace any of inputs.
 func NewSet(inputs []string) *Set {
 	s := new(Set)
+	s.Protect(inputs)
+	return s
+}
+
+// Protect adds to the files that are never replaced.
+func (s *Set) Protect(inputs []string) {
 	for _, input := range inputs {
 		if info, err := os.Stat(input); err == nil {
 			s.inputs = append(s.inputs, info)
 		}
 	}
-	return s
 }
 
 // IsInput reports whether path names a file that was read, by any name.
@@ -68,7 +78,7 @@ func (s *Set) create(path string, size int64) (*File, error) {
 	}
 	previous, _ := os.Stat(target) // nil for a new file
 	if previous != nil && !previous.Mode().IsRegular() {
-		return nil, errors.New("this exists and is not a regular file")
+		return nil, errNotRegular
 	}
 	if err := s.makeFolder(filepath.Dir(target)); err != nil {
 		return nil, err
@@ -96,7 +106,7 @@ func (s *Set) makeFolder(folder string) error {
 	}
 	err := os.Mkdir(folder, 0o777)
 	if err == nil {
-		s.created = append(s.created, folder)
+		s.folders = append(s.folders, folder)
 	} else if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
@@ -117,7 +127,7 @@ func (s *Set) WriteFile(path string, data []byte) (*File, error) {
 
 // AddSide writes a file beside another, under the name that write returns. The
 // name must follow from the content, since the file is put in place before the
-// one that refers to it. Discard takes it back if it is new.
+// one that refers to it. One that is there already is left untouched.
 func (s *Set) AddSide(beside *File, size int64, write func(io.Writer) (name string, err error)) error {
 	const mostOpen = 128
 	file, err := newFile(beside.target)
@@ -142,10 +152,12 @@ func (s *Set) AddSide(beside *File, size int64, write func(io.Writer) (name stri
 func (s *Set) placeSides() error {
 	for ; len(s.sides) > 0; s.sides = s.sides[1:] {
 		next := s.sides[0]
-		if _, err := os.Lstat(next.path); err != nil {
-			s.created = append(s.created, next.path)
+		if err := next.reveal(); err != nil {
+			return Explain(next.path, err)
 		}
-		if err := next.moveTo(next.path); err != nil {
+		if sameContent(next.staged, next.path) {
+			next.discard()
+		} else if err := s.place(next.File, next.path); err != nil {
 			return Explain(next.path, err)
 		}
 	}
@@ -162,60 +174,16 @@ func (s *Set) Reveal() error {
 	return s.placeSides()
 }
 
-// Retire has Commit remove a file that only the previous output needed.
+// Retire has Commit remove, if it can, a side file that only the previous output needed.
 func (s *Set) Retire(path string) {
 	if !s.IsInput(path) {
 		s.retired = append(s.retired, path)
 	}
 }
 
-// Commit puts the files in place, the first one last, since it names the others.
-func (s *Set) Commit() error {
-	for _, file := range s.files {
-		if err := file.Close(); err != nil {
-			return Explain(file.target, err)
-		}
+// Remove has Commit remove a file that would pass for a part of the new output, or else fail.
+func (s *Set) Remove(path string) {
+	if !s.IsInput(path) {
+		s.removed = append(s.removed, path)
 	}
-	if err := s.Reveal(); err != nil {
-		return err
-	}
-	for len(s.files) > 0 {
-		file := s.files[len(s.files)-1]
-		if err := file.moveTo(file.target); err != nil {
-			return Explain(file.target, err)
-		}
-		s.files = s.files[:len(s.files)-1]
-	}
-	for _, path := range s.retired {
-		_ = os.Remove(path) // a leftover harms nothing
-	}
-	s.created, s.retired = nil, nil
-	return nil
-}
-
-// Discard removes all that the set has written and not committed.
-func (s *Set) Discard() {
-	for _, file := range s.files {
-		file.discard()
-	}
-	for _, side := range s.sides {
-		side.discard()
-	}
-	for _, path := range slices.Backward(s.created) {
-		_ = os.Remove(path) // fails, rightly, for a folder that someone else has filled
-	}
-	s.files, s.sides, s.created, s.retired = nil, nil, nil, nil
-}
-
-// Explain puts the name that the user knows in place of a temporary one.
-func Explain(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	} else if cause, ok := errors.AsType[*os.LinkError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
 }

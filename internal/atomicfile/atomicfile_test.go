@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -148,4 +149,47 @@ func TestOutputKeepsItsLinkAndMode(t *testing.T) {
 	if info, err := os.Stat("real"); err != nil || info.Mode() != 0o640 {
 		t.Errorf("the mode is %v (%v)", info.Mode(), err)
 	}
+}
+
+func TestASideFileIsReplacedOnlyIfItDiffers(t *testing.T) {
+	inFolderWith(t, "a=a b=x out=old")
+	before, _ := identify("a")
+	s := NewSet(nil)
+	stage(t, s, "out", "a", "b")
+	must(t, s.Reveal())
+	s.Discard()
+	wantFolder(t, "a=a b=x out=old")
+	stage(t, s, "out", "a", "b")
+	must(t, s.Commit())
+	wantFolder(t, "a=a b=b out=new")
+	if after, _ := os.Stat("a"); !os.SameFile(before, after) {
+		t.Error("an unchanged side file was written again")
+	}
+}
+
+func TestAFileThatCannotBePutBackIsKeptAndNamed(t *testing.T) {
+	inFolderWith(t, "out=old")
+	system := System
+	defer func() { System = system }()
+	s := NewSet(nil)
+	stage(t, s, "out", "side")
+	err := s.CommitWith(func() error {
+		System.Rename = func(_, _ string) error { return io.ErrClosedPipe }
+		return io.ErrClosedPipe
+	})
+	_, kept, _ := strings.Cut(fmt.Sprint(err), "could not be put back, and lies at ")
+	kept, _, _ = strings.Cut(kept, ": ")
+	wantFolder(t, filepath.Base(kept)+"=old out=new side=side")
+}
+
+func TestAKilledHolderBlocksNobody(t *testing.T) {
+	inFolderWith(t, "")
+	killed, next := NewSet(nil), NewSet(nil)
+	must(t, killed.TakeTurn(t.Context(), "out"))
+	must(t, killed.turns[0].Close())
+	wantFolder(t, ".out.scenebatch.lock=")
+	must(t, next.TakeTurn(t.Context(), "out"))
+	stage(t, next, "out")
+	must(t, next.Commit())
+	wantFolder(t, "out=new")
 }

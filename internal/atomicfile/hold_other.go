@@ -1,8 +1,10 @@
-//go:build !unix
+//go:build !unix && !windows
 
 package atomicfile
 
 import "os"
 
-// hold needs no lock on Windows, which refuses to remove a file that is open.
-func hold(string, *os.File) (release func(), held bool) { return func() {}, true }
+const noFollow = 0
+
+// hold has no locks here, so we keep our own files and take nobody else's.
+func hold(_ string, expected *os.File) (release func(), held bool) { return func() {}, expected != nil }

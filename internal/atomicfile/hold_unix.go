@@ -10,10 +10,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const noFollow = syscall.O_NOFOLLOW
+
 // hold locks the file at name until release or the death of the process. It
 // reports false if another has it, or if it is not the open file that we expect.
 func hold(name string, expected *os.File) (release func(), held bool) {
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(name, os.O_RDONLY|noFollow|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return func() {}, expected != nil && !errors.Is(err, os.ErrNotExist)
 	}
@@ -27,7 +29,7 @@ func hold(name string, expected *os.File) (release func(), held bool) {
 	there, _ := os.Stat(name)
 	if !held || !os.SameFile(ours, there) {
 		file.Close()
-		return nil, false
+		return func() {}, false
 	}
 	return func() { file.Close() }, true
 }

@@ -2,19 +2,18 @@ package assetdir
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
 )
 
 const (
 	workSuffix = ".scenebatch"
 	lockName   = "lock"
-	pollDelay  = 2 * time.Millisecond
 )
 
 // workDir returns the folder that holds dir's lock and its versions in transit.
@@ -41,41 +40,10 @@ func resolve(dir string) (string, error) {
 	return dir, nil
 }
 
-// lockWorkDir creates work and waits to be its only writer. The system frees the
-// lock when its holder dies.
-func lockWorkDir(ctx context.Context, work string) (*flock.Flock, error) {
-	const maxRaces = 100
-	for races := 0; ctx.Err() == nil; {
-		lock := flock.New(filepath.Join(work, lockName), flock.SetPermissions(0o666))
-		err := os.MkdirAll(work, 0o777)
-		if err == nil {
-			_, err = lock.TryLockContext(ctx, pollDelay)
-		}
-		// The last holder removes the file and the folder, perhaps under our hands.
-		if (errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrExist)) && races < maxRaces {
-			races++
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		if held, err := lock.Stat(); err == nil && isAt(held, lock.Path()) {
-			return lock, nil
-		}
-		lock.Close()
-	}
-	return nil, ctx.Err()
-}
-
-func unlockWorkDir(lock *flock.Flock) {
-	// Where an open file can be removed, that must happen while it is locked.
-	// Where it cannot, removal fails for as long as anyone waits on it.
-	err := os.Remove(lock.Path())
-	lock.Close()
-	if err != nil {
-		os.Remove(lock.Path())
-	}
-	os.Remove(filepath.Dir(lock.Path()))
+// lockWorkDir creates work and waits to be its only writer.
+func lockWorkDir(ctx context.Context, work string) (*atomicfile.Lock, error) {
+	makeFolder := func(folder string) error { return os.MkdirAll(folder, 0o777) }
+	return atomicfile.Acquire(ctx, filepath.Join(work, lockName), makeFolder)
 }
 
 // awaitWriter returns once the writer that holds work, if any, has let go.
@@ -86,6 +54,6 @@ func awaitWriter(ctx context.Context, work string) (waited bool, err error) {
 	if free, err := lock.TryRLock(); free || err != nil {
 		return false, ctx.Err()
 	}
-	_, _ = lock.TryRLockContext(ctx, pollDelay)
+	_, _ = lock.TryRLockContext(ctx, atomicfile.PollDelay)
 	return true, ctx.Err()
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
 )
 
 // A Stage builds the next version of a folder, which is untouched until
@@ -21,7 +21,7 @@ type Stage struct {
 	KeepForeign bool
 
 	places
-	lock *flock.Flock
+	lock *atomicfile.Lock
 	// existing is the innermost folder around ours that we did not have to create.
 	existing string
 
@@ -78,8 +78,9 @@ func (s *Stage) Close() {
 		return
 	}
 	_ = s.mend() // What fails now is tried again, and reported, by the next Begin.
-	unlockWorkDir(s.lock)
+	s.lock.Release()
 	s.lock = nil
+	_ = os.Remove(workDir(s.live)) // The next writer may be in it already.
 	for dir := filepath.Dir(s.live); dir != s.existing && os.Remove(dir) == nil; {
 		dir = filepath.Dir(dir)
 	}
@@ -145,7 +146,7 @@ func (s *Stage) Seal(ctx context.Context, assets []Asset) error {
 	return nil
 }
 
-// Commit publishes a sealed stage.
+// Commit publishes a sealed stage. If it fails, the folder is as it was.
 func (s *Stage) Commit() error {
 	if !exists(s.Path(ManifestName)) {
 		return errors.New("assetdir: Commit before Seal")
@@ -165,7 +166,10 @@ func (s *Stage) Commit() error {
 			}
 		}
 	}
-	return s.swap()
+	if err := s.swap(); err != nil {
+		return errors.Join(atomicfile.Explain(s.live, err), s.mend())
+	}
+	return nil
 }
 
 // Remove deletes our files from the folder at once, and the folder unless it
@@ -174,7 +178,7 @@ func (s *Stage) Remove() error {
 	if len(s.oldFiles) == 0 {
 		return nil
 	}
-	if err := rename(s.live, s.retired); err != nil {
+	if err := atomicfile.Rename(s.live, s.retired); err != nil {
 		return err
 	}
 	return s.mend()

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
 )
 
 func check(tb testing.TB, err error) {
@@ -180,7 +182,7 @@ func TestEveryInterruptedSwapIsMended(t *testing.T) {
 	}{
 		{func(places) error { return nil }, old},
 		{func(p places) error { return os.Rename(p.draft, p.spare) }, old},
-		{func(p places) error { return os.Rename(p.live, p.retired) }, replaced},
+		{func(p places) error { return os.Rename(p.live, p.retired) }, old},
 		{func(p places) error { return os.Rename(p.spare, p.live) }, replaced},
 		{func(p places) error { return os.Rename(p.retired, p.spare) }, replaced}, // as after an exchange
 		{func(p places) error { return os.Remove(filepath.Join(p.spare, RootName)) }, replaced},
@@ -268,4 +270,34 @@ func TestRivalWritersNeverMixTheirFiles(t *testing.T) {
 	}
 	wg.Wait()
 	wantFiles(t, filepath.Dir(dir), "model=")
+}
+
+func TestASwapIsTakenBackIfTheUsersFilesCannotFollow(t *testing.T) {
+	system := atomicfile.System
+	defer func() { atomicfile.System = system }()
+	atomicfile.System.Sleep = func(time.Duration) {}
+	atomicfile.System.Rename = func(from, to string) error {
+		if filepath.Base(from) == "open" {
+			return os.ErrPermission
+		}
+		return os.Rename(from, to)
+	}
+	for _, exchange := range []func(_, _ string) error{system.Exchange, func(_, _ string) error { return errors.ErrUnsupported }} {
+		atomicfile.System.Exchange = exchange
+		dir := filepath.Join(t.TempDir(), "model")
+		check(t, publish(dir, "old"))
+		for _, name := range []string{"a.txt", "closed/b.txt", "open/c.txt"} {
+			put(t, dir, name, "mine")
+		}
+		s, err := Begin(t.Context(), dir)
+		check(t, err)
+		s.KeepForeign = true
+		assets, err := draft(s, "new")
+		check(t, errors.Join(err, s.Seal(t.Context(), assets)))
+		wantError(t, s.Commit(), "in use")
+		s.Close()
+		wantFiles(t, dir, "Image0.png=old a.txt=mine closed= open=")
+		wantFiles(t, filepath.Join(dir, "closed"), "b.txt=mine")
+		wantFiles(t, filepath.Dir(dir), "model=")
+	}
 }

@@ -2,10 +2,11 @@ package assetdir
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"time"
+
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
 )
 
 // places are where the versions of a folder lie. The name of a place says enough
@@ -26,30 +27,50 @@ func placesOf(dir string) places {
 	return places{dir, filepath.Join(work, "draft"), filepath.Join(work, "spare"), filepath.Join(work, "retired")}
 }
 
-// swap publishes the draft.
+// swap publishes the draft. After an error, mend leaves the old version live.
 func (p places) swap() error {
-	old, err := os.Stat(p.live)
+	info, err := os.Stat(p.live)
 	if err != nil {
-		return rename(p.draft, p.live)
+		return atomicfile.Rename(p.draft, p.live)
 	}
-	_ = os.Chmod(p.draft, old.Mode()|0o700) // Some disks have no modes.
-	if err := rename(p.draft, p.spare); err != nil {
+	_ = os.Chmod(p.draft, info.Mode()|0o700) // Some disks have no modes.
+	if err := atomicfile.Rename(p.draft, p.spare); err != nil {
 		return err
 	}
-	if exchange(p.spare, p.live) != nil {
-		// Without an atomic exchange the folder is absent until mend moves the spare in.
-		if err := rename(p.live, p.retired); err != nil {
-			return err
-		}
+	old, err := p.bringIn(p.spare, p.retired)
+	if err != nil {
+		return err
 	}
-	return p.mend()
+	ours, err := p.handOverAll(old)
+	if err != nil {
+		free := p.retired
+		if old == p.retired {
+			free = p.spare
+		}
+		_, undoErr := p.bringIn(old, free)
+		return errors.Join(err, undoErr)
+	}
+	_ = removeVersion(old, ours) // The new one is whole, and the next mend tries again.
+	return nil
 }
 
-// mend completes a swap that has begun, and clears every place but live.
+// bringIn makes a version live, and returns where the one that was live has gone.
+func (p places) bringIn(version, free string) (string, error) {
+	if atomicfile.System.Exchange(version, p.live) == nil {
+		return version, nil
+	}
+	// Without an atomic exchange the folder is absent for a moment.
+	if err := atomicfile.Rename(p.live, free); err != nil {
+		return "", err
+	}
+	return free, atomicfile.Rename(version, p.live)
+}
+
+// mend takes back a swap that stopped between its renames, and clears every place but live.
 func (p places) mend() error {
 	if exists(p.retired) && exists(p.spare) && !exists(p.live) {
-		if err := rename(p.spare, p.live); err != nil {
-			return err
+		if err := atomicfile.Rename(p.retired, p.live); err != nil {
+			return fmt.Errorf("the previous version could not be put back, and lies at %s: %w", p.retired, err)
 		}
 	}
 	return errors.Join(os.RemoveAll(p.draft), p.dissolve(p.spare), p.dissolve(p.retired))
@@ -58,27 +79,43 @@ func (p places) mend() error {
 // dissolve deletes our files from a version that is not live, and hands all
 // others to the live one: they may have been saved just before the swap.
 func (p places) dissolve(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, os.ErrNotExist) {
+	if !exists(dir) {
 		return nil
-	} else if err != nil {
+	}
+	ours, err := p.handOverAll(dir)
+	if err != nil {
 		return err
+	}
+	return removeVersion(dir, ours)
+}
+
+// handOverAll leaves only our files in a version, and returns their names.
+func (p places) handOverAll(dir string) (ours []string, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
 	}
 	manifest, err := readManifest(dir)
 	if err != nil && !errors.Is(err, errNotAssetFolder) {
-		return err
+		return nil, err
 	}
-	ours := manifest.files()
+	files := manifest.files()
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if !isOurs(entry, ours) {
-			err = p.handOver(path)
-		} else if entry.Name() != ManifestName {
-			err = os.Remove(path)
-		} else {
+		if isOurs(entry, files) {
+			ours = append(ours, entry.Name())
+		} else if err := p.handOver(filepath.Join(dir, entry.Name())); err != nil {
+			return nil, err
+		}
+	}
+	return ours, nil
+}
+
+func removeVersion(dir string, ours []string) error {
+	for _, name := range ours {
+		if name == ManifestName {
 			continue
 		}
-		if err != nil {
+		if err := os.Remove(filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
@@ -102,17 +139,7 @@ func (p places) handOver(path string) error {
 	if err := os.MkdirAll(p.live, 0o777); err != nil {
 		return err
 	}
-	return rename(path, target)
-}
-
-// rename is patient on Windows, which refuses while a file in a folder is open.
-func rename(from, to string) error {
-	err := os.Rename(from, to)
-	for wait := time.Millisecond; err != nil && runtime.GOOS == "windows" && wait < 4*time.Second; wait *= 2 {
-		time.Sleep(wait)
-		err = os.Rename(from, to)
-	}
-	return err
+	return atomicfile.Rename(path, target)
 }
 
 func exists(path string) bool {

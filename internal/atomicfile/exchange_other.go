@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package assetdir
+package atomicfile
 
 import "errors"
 

@@ -1,8 +1,8 @@
-package assetdir
+package atomicfile
 
 import "golang.org/x/sys/unix"
 
-// exchange swaps two folders in one step.
+// exchange swaps two files or folders in one step.
 func exchange(a, b string) error {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }
