@@ -128,6 +128,7 @@ func (r *run) survey(ctx context.Context) (err error) {
 	if r.state, err = loadState(ctx, r.output); err != nil {
 		return err
 	}
+	r.tree.outages = r.findOutages()
 	return r.checkSameTree()
 }
 
@@ -158,6 +159,9 @@ func (r *run) update(ctx context.Context) error {
 	}
 	if err := r.processAll(ctx, stale); err != nil {
 		return err
+	}
+	for _, outage := range r.tree.outages {
+		r.fail(outage.name, outage.err)
 	}
 	for _, s := range stale {
 		r.report.Messages = append(r.report.Messages, s.messages...)

@@ -16,7 +16,7 @@ import (
 // departed returns the sources that the output knows and the tree has lost.
 func (r *run) departed() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.state.Sources)), func(name string) bool {
-		return r.tree.partial || r.tree.byName[name] != nil
+		return r.tree.partial || r.tree.byName[name] != nil || r.tree.isHidden(name)
 	})
 }
 

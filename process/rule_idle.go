@@ -29,7 +29,7 @@ func (r *run) idleRules() (messages []diag.Message) {
 		message := diag.Message{File: rule.file, Object: rule.String()}
 		idle := slices.IndexFunc(rule.steps, func(step *Step) bool { return found[rule]&step.Takes.bit() == 0 })
 		switch {
-		case r.tree.partial && !rule.sidecar:
+		case (r.tree.partial || len(r.tree.outages) > 0) && !rule.sidecar:
 			continue
 		case found[rule] == 0:
 			message.ID, message.Text = unmatchedID, "it matches nothing"

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	"github.com/scenebatch/scenebatch/internal/modeltree"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -118,6 +120,7 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 // read begins the work on s, and notes in result which files that took.
 func (r *run) read(ctx context.Context, s *source, claim *bundle.Claim, result *record) (*pipeline.Work, error) {
 	var mu sync.Mutex
+	var unreachable error
 	options, start := r.settings.Options, time.Now()
 	options.Claim, options.Progress, options.Listings = claim, nil, &r.listings
 	options.Observe = func(path string, data []byte) {
@@ -132,8 +135,11 @@ func (r *run) read(ctx context.Context, s *source, claim *bundle.Claim, result *
 		mu.Lock()
 		defer mu.Unlock()
 		result.Misses = append(result.Misses, miss{relative(s.root, path), alike})
+		unreachable = cmp.Or(unreachable, modeltree.CheckLinks(path))
 	}
-	return pipeline.Begin(ctx, s.path, r.folderOf(s.name)+string(filepath.Separator), options)
+	work, err := pipeline.Begin(ctx, s.path, r.folderOf(s.name)+string(filepath.Separator), options)
+	// A texture on a drive that is not mounted is not missing, and must not go from the output.
+	return work, cmp.Or(unreachable, err)
 }
 
 // write does as little as brings the folder up to date, and completes result.

@@ -152,10 +152,11 @@ func (s *state) save() error {
 	}
 	files := atomicfile.NewSet(nil)
 	defer files.Discard()
-	for path, data := range map[string][]byte{statePath(s.output): text, filepath.Join(s.output, stateFolder, ".gitignore"): []byte("*\n")} {
-		if _, err := files.WriteFile(path, data); err != nil {
-			return err
-		}
+	if _, err := files.WriteFile(statePath(s.output), text); err != nil {
+		return err
+	}
+	if _, err := files.WriteFile(filepath.Join(s.output, stateFolder, ".gitignore"), []byte("*\n")); err != nil {
+		return err
 	}
 	s.dirty = false
 	return files.Commit()

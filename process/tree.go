@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,8 @@ type tree struct {
 	sources []*source
 	byName  map[string]*source
 	folders []string // that were searched
+	links   []modeltree.Model
+	outages []outage
 	// partial is set for a single model, which says nothing of the others.
 	partial  bool
 	messages []diag.Message
@@ -51,11 +54,12 @@ func (r *run) folderOf(name string) string {
 
 func (r *run) findSources(ctx context.Context) (*tree, error) {
 	found, root := r.walk(ctx), r.root()
-	t := &tree{byName: map[string]*source{}, folders: found.Folders, partial: isModel(r.sources)}
+	t := &tree{byName: map[string]*source{}, folders: found.Folders, links: found.Links, partial: isModel(r.sources)}
 	sidecars, messages := findSidecars(root, found)
 	for _, model := range found.Models {
 		switch {
 		case r.settings.excludes(model.Name) || model.Skipped != "":
+		case errors.Is(model.Err, modeltree.ErrUnreachable): // an outage, which stops no other source
 		case model.Err != nil:
 			// Its sources would pass for deleted ones.
 			return nil, fmt.Errorf("%w; nothing was changed", model.Err)
@@ -121,7 +125,7 @@ func (r *run) walk(ctx context.Context) *modeltree.Tree {
 func checkPlaces(sources, output string) error {
 	from, err := os.Stat(sources)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", sources, cause.Err)
+		return cmp.Or(modeltree.CheckLinks(sources), fmt.Errorf("%s: %w", sources, cause.Err))
 	}
 	if isBelow(output, from) {
 		return fmt.Errorf("the output %s lies inside the sources %s; choose a folder beside them", output, sources)
@@ -162,7 +166,9 @@ func isBelow(path string, folder fs.FileInfo) bool {
 func (r *run) checkSameTree() error {
 	known := func(s *source) bool { return r.state.Sources[s.name] != nil }
 	switch {
-	case r.Force, r.tree.partial:
+	case r.Force, r.tree.partial, slices.ContainsFunc(slices.Collect(maps.Keys(r.state.Sources)), r.tree.isHidden):
+	case len(r.tree.sources) == 0 && len(r.tree.outages) > 0:
+		return r.tree.outages[0].err
 	case len(r.tree.sources) == 0:
 		return fmt.Errorf("%s holds no model that ends in %s, so %s was left as it is; check the path, or pass --force to empty the output",
 			r.sources, strings.Join(modeltree.Endings, ", "), r.output)

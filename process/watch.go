@@ -18,8 +18,9 @@ import (
 const (
 	// An exporter writes several files, so a run waits for a pause, but not for ever.
 	quietTime, longestWait = 100 * time.Millisecond, 2 * time.Second
-	// After a refusal there may be no folder left to watch.
-	retryTime = time.Second
+	// Network drives, a drive that is mounted and a folder that comes back send no events, so a run
+	// also follows a silence. That grows with the run before it, to keep an idle watch cheap.
+	shortestSilence, longestSilence, silencePerRun = 2 * time.Second, time.Minute, 100
 )
 
 // Watch is [Run], again whenever a source, a side file or a rule changes, until
@@ -36,7 +37,13 @@ func Watch(ctx context.Context, sources, output string, options Options, done fu
 	for first := true; ; first = false {
 		r := &run{Options: options, sources: sources, output: output}
 		options.Force = false // It was meant for the tree as it stood.
+		start := time.Now()
 		report, err := r.all(ctx)
+		silence := shortestSilence
+		// The time of a run that had work to do says nothing of an idle one.
+		if err == nil && len(report.Processed) == 0 {
+			silence = min(max(silencePerRun*time.Since(start), shortestSilence), longestSilence)
+		}
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -52,7 +59,7 @@ func Watch(ctx context.Context, sources, output string, options Options, done fu
 			return watchErr
 		}
 		// What changed in a folder before it was watched gave no event.
-		if !added && !watcher.awaitChange(ctx, err != nil) {
+		if !added && !watcher.awaitChange(ctx, silence) {
 			return nil
 		}
 	}
@@ -129,12 +136,10 @@ func (w *watcher) cover(folders map[string]fs.FileInfo) (added bool, err error) 
 	return len(w.WatchList()) > len(kept), nil
 }
 
-// awaitChange returns after a change and the pause that follows it, or false once ctx ends.
-func (w *watcher) awaitChange(ctx context.Context, retry bool) bool {
+// awaitChange returns after a change and the pause that follows it or after a silence, or false once ctx ends.
+func (w *watcher) awaitChange(ctx context.Context, silence time.Duration) bool {
 	var quiet, overdue <-chan time.Time
-	if retry {
-		overdue = time.After(retryTime)
-	}
+	silent := time.After(silence)
 	for {
 		select {
 		case <-ctx.Done():
@@ -143,10 +148,13 @@ func (w *watcher) awaitChange(ctx context.Context, retry bool) bool {
 			return true
 		case <-overdue:
 			return true
+		case <-silent:
+			return true
 		case <-w.Errors: //nolint:errcheck // Events were lost, which a run makes up for.
 		case <-w.Events:
 		}
-		if quiet = time.After(quietTime); overdue == nil {
+		quiet, silent = time.After(quietTime), nil
+		if overdue == nil {
 			overdue = time.After(longestWait)
 		}
 	}

@@ -2,7 +2,9 @@
 package modeltree
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -25,7 +27,7 @@ type Model struct {
 	Name    string      // its path below the folder that was named, with slashes
 	Info    fs.FileInfo // nil if there is no such file
 	Skipped string      // why it is none of ours to read
-	Err     error       // set for a folder that could not be listed
+	Err     error       // set for a folder that could not be listed, or a link that leads nowhere
 }
 
 // Tree is what lies below a folder, by name. Hidden files and folders are left out.
@@ -33,6 +35,7 @@ type Tree struct {
 	Models   []Model
 	Settings []string // the names of .toml files
 	Folders  []string // the paths of the folder, those below it and the asset folders
+	Links    []Model  // every link, to whatever it leads
 
 	output fs.FileInfo // nil until it exists
 	above  []fs.FileInfo
@@ -76,7 +79,15 @@ func (t *Tree) addEntry(ctx context.Context, file, name string, entry fs.DirEntr
 		return
 	}
 	info, err := os.Stat(file)
+	if isLink(entry) {
+		if err != nil {
+			err = cmp.Or(CheckLinks(file), err)
+		}
+		t.Links = append(t.Links, Model{Path: file, Name: name, Info: info, Err: err})
+	}
 	switch isFolder := err == nil && info.IsDir(); {
+	case errors.Is(err, ErrUnreachable) && MayHoldModels(name), entry.IsDir() && err != nil && !errors.Is(err, fs.ErrNotExist):
+		t.Models = append(t.Models, Model{Path: file, Name: name, Err: err})
 	case isFolder && os.SameFile(info, t.output):
 	case isFolder && !assetdir.Is(file):
 		t.addFolder(ctx, file, name, info)
