@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -102,8 +103,8 @@ func (s *site) wantFailure(err error, output, cause string) {
 	}
 }
 
-// signalOnOpen sends a signal as soon as the program has a lock open in out, or else another file.
-func (s *site) signalOnOpen(signal syscall.Signal, lock bool) (string, error) {
+// signalWhileWriting sends a signal as soon as the program has a file open in out, other than a lock.
+func (s *site) signalWhileWriting(signal syscall.Signal) (string, error) {
 	var output strings.Builder
 	cmd := s.command()
 	cmd.Stderr = &output
@@ -112,7 +113,7 @@ func (s *site) signalOnOpen(signal syscall.Signal, lock bool) (string, error) {
 	go func() { done <- cmd.Wait() }()
 	inOut := func(descriptor string) bool {
 		target, _ := os.Readlink(descriptor)
-		return strings.Contains(target, "/out/") && strings.HasSuffix(target, "lock") == lock
+		return strings.Contains(target, "/out/") && !strings.HasSuffix(target, "lock")
 	}
 	for len(done) == 0 {
 		if open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", cmd.Process.Pid)); slices.ContainsFunc(open, inOut) {
@@ -127,7 +128,7 @@ func (s *site) signalOnOpen(signal syscall.Signal, lock bool) (string, error) {
 // interrupt tries again where the program replaced its output before the signal came.
 func (s *site) interrupt(signal syscall.Signal) (string, error) {
 	for range 20 {
-		output, err := s.signalOnOpen(signal, false)
+		output, err := s.signalWhileWriting(signal)
 		if err != nil && (signal != syscall.SIGKILL || s.holdsPrevious()) {
 			return output, err
 		}
@@ -202,8 +203,24 @@ func TestCtrlCEndsAWaitForAnotherRun(t *testing.T) {
 		s.must(err)
 		defer other.Discard()
 		s.previous = s.outputs()
-		output, err := s.signalOnOpen(syscall.SIGINT, true)
-		s.wantFailure(err, output, "interrupted")
+
+		beside, _ := filepath.Glob(s.dir + "/out/.*.lock") // the patterns are sound
+		inside, _ := filepath.Glob(s.dir + "/out/.*/lock")
+		events, err := syscall.InotifyInit1(syscall.IN_CLOEXEC | syscall.IN_NONBLOCK)
+		s.must(err)
+		opens := os.NewFile(uintptr(events), "inotify")
+		defer opens.Close()
+		_, err = syscall.InotifyAddWatch(events, append(beside, inside...)[0], syscall.IN_OPEN)
+		s.must(errors.Join(err, opens.SetDeadline(time.Now().Add(time.Minute))))
+
+		var output strings.Builder
+		cmd := s.command()
+		cmd.Stderr = &output
+		s.must(cmd.Start())
+		_, err = opens.Read(make([]byte, 1024)) // it has tried the lock
+		s.must(errors.Join(err, cmd.Process.Signal(syscall.SIGINT)))
+		err = cmd.Wait()
+		s.wantFailure(err, output.String(), "interrupted")
 	})
 }
 
