@@ -30,7 +30,7 @@ type grouper struct {
 	next     int                 // the first that has not been tried
 }
 
-func (r *run) intoBundles(ctx context.Context) error {
+func (r *run) intoBundles(ctx context.Context, depfile string) error {
 	r.refuseClashes(withoutEnding)
 	options := r.Writing
 	options.Inputs = slices.Clone(r.Inputs)
@@ -48,6 +48,11 @@ func (r *run) intoBundles(ctx context.Context) error {
 	}
 	if err := g.writeAll(ctx, series); err != nil || len(series.Paths) == 0 {
 		return err
+	}
+	if depfile != "" {
+		if err := r.stageDepfile(depfile, series.AddCompanion); err != nil {
+			return err
+		}
 	}
 	r.Bundles, r.Bytes = series.Paths, series.Size
 	return series.Commit()

@@ -114,12 +114,12 @@ func ImportAll(ctx context.Context, inputs []string, output string, options Opti
 	r.Depfile, r.Progress, r.progress = "", nil, options.Progress
 	r.skipRepeats()
 	if hasForm(output, bundle.Unity) {
-		err = r.intoBundles(ctx)
+		err = r.intoBundles(ctx, options.Depfile)
 	} else {
 		err = r.intoFolder(ctx)
-	}
-	if err == nil && options.Depfile != "" && !options.DryRun {
-		err = r.writeDepfile(options.Depfile)
+		if err == nil && options.Depfile != "" && !options.DryRun {
+			err = r.writeDepfile(options.Depfile)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -251,15 +251,25 @@ func (r *run) filesRead() []string {
 }
 
 func (r *run) writeDepfile(name string) error {
+	files := atomicfile.NewSet(nil)
+	defer files.Discard()
+	err := r.stageDepfile(name, func(path string, text []byte, inputs []string) error {
+		files.Protect(inputs)
+		_, err := files.WriteFile(path, text)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return files.Commit()
+}
+
+// stageDepfile gives add the depfile of all models, and the files that it must not replace.
+func (r *run) stageDepfile(name string, add func(path string, text []byte, inputs []string) error) error {
 	inputs := r.filesRead()
 	text, err := depfile(r.output, inputs)
 	if err != nil {
 		return err
 	}
-	files := atomicfile.NewSet(inputs)
-	defer files.Discard()
-	if _, err := files.WriteFile(name, text); err != nil {
-		return err
-	}
-	return files.Commit()
+	return add(name, text, inputs)
 }
