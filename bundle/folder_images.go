@@ -18,7 +18,7 @@ import (
 
 // chainRevision must rise whenever the same image would get another chain, since
 // a folder's chains are kept for as long as their key holds.
-const chainRevision = 1
+const chainRevision = 2
 
 // A texel takes about 20 bytes while its chain is made. The budget is for the whole
 // process, so that memory does not grow with the CPUs or the models in flight.

@@ -25,7 +25,8 @@ import (
 
 // Options says how files are read. The zero value is the default.
 type Options struct {
-	Root string `toml:"root" path:"read" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
+	Root     string   `toml:"root" path:"read" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
+	Encoding Encoding `toml:"encoding" help:"read OBJ and MTL files in the code page 'NAME', such as windows-1252, gbk or shift_jis (default: UTF-8)"`
 
 	// Observe, if set, is shown each file that is read, even if loading then fails.
 	Observe func(path string, data []byte) `toml:"-"`
@@ -62,7 +63,7 @@ func (o Options) formats() []format {
 		}},
 		{unity.Recognize, decodeUnity},
 		{mu.Detect, o.decodeMu},
-		{obj.Detect, decodeOBJ}, // last, since it has no signature
+		{obj.Detect, o.decodeOBJ}, // last, since it has no signature
 	}
 }
 
@@ -90,7 +91,7 @@ func loadFile(ctx context.Context, path string, options Options) (*Result, error
 	if file, size := options.openLargeOBJ(path); file != nil {
 		defer file.Close()
 		return options.finish(ctx, path, size, func(files *sideFiles) (*scene.Scene, []diag.Message, error) {
-			return streamOBJ(ctx, io.NewSectionReader(file, 0, size), files)
+			return streamOBJ(ctx, io.NewSectionReader(file, 0, size), files, "")
 		})
 	}
 	data, err := readFile(path)

@@ -24,6 +24,7 @@ import (
 type objImport struct {
 	scene    *scene.Scene
 	files    *sideFiles
+	encoding Encoding
 	messages []diag.Message
 	err      error // the first side file that was refused or could not be read
 
@@ -37,12 +38,19 @@ type objImport struct {
 	greys       map[imageFile]bool
 }
 
-func decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
-	return streamOBJ(ctx, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), files)
+func (o Options) decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
+	text, err := o.Encoding.toUTF8(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return streamOBJ(ctx, io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))), files, o.Encoding)
 }
 
 // streamOBJ gives each object a node, and each of its groups a child of that.
-func streamOBJ(ctx context.Context, file *io.SectionReader, files *sideFiles) (*scene.Scene, []diag.Message, error) {
+// The file is Unicode, and its material libraries are in libraryEncoding.
+func streamOBJ(
+	ctx context.Context, file *io.SectionReader, files *sideFiles, libraryEncoding Encoding,
+) (*scene.Scene, []diag.Message, error) {
 	model, err := obj.Decode(ctx, file)
 	if err != nil {
 		return nil, nil, err
@@ -51,7 +59,7 @@ func streamOBJ(ctx context.Context, file *io.SectionReader, files *sideFiles) (*
 		runtime.GC() // so that the next steps reuse the decoder's memory, and fault in none
 	}
 	o := &objImport{
-		scene: scene.New(), files: files,
+		scene: scene.New(), files: files, encoding: libraryEncoding,
 		nodes: map[[2]string]int{}, definitions: map[string]mtlDefinition{}, materials: map[string]int{},
 		images: map[imageRecipe]objImage{}, listed: map[scene.JSON]int{}, greys: map[imageFile]bool{},
 	}
@@ -85,7 +93,8 @@ func (o *objImport) validName(name string) string {
 	valid := strings.ToValidUTF8(name, "\uFFFD")
 	if valid != name && !o.warnedOfNames {
 		o.warnedOfNames = true
-		o.warn("name-not-utf8", "", fmt.Sprintf("its names are not UTF-8, so that %q becomes %q", name, valid), "save the .obj and .mtl files as UTF-8")
+		o.warn("name-not-utf8", "", fmt.Sprintf("its names are not UTF-8, so that %q becomes %q", name, valid),
+			"name its code page with --encoding, such as windows-1252 or gbk")
 	}
 	return valid
 }

@@ -66,7 +66,11 @@ func (o *objImport) readLibrary(name string) error {
 	if err != nil {
 		return err
 	}
-	materials, err := obj.DecodeMaterials(data)
+	text, err := o.encoding.toUTF8(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	materials, err := obj.DecodeMaterials(text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

@@ -229,7 +229,7 @@ func TestOBJInACodePageNamesTheCause(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if m := result.Messages; len(m) != 2 || m[0].ID != "image-missing" || !strings.Contains(m[0].Text, "must be saved as UTF-8") || m[1].ID != "name-not-utf8" {
+	if m := result.Messages; len(m) != 2 || m[0].ID != "image-missing" || !strings.Contains(m[0].Text, "--encoding") || m[1].ID != "name-not-utf8" {
 		t.Errorf("got %v, want the encoding named for the image, and once for all names", m)
 	}
 }

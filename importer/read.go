@@ -51,6 +51,9 @@ func readFile(path string) ([]byte, error) {
 // scene shares no memory with it. Otherwise, and on any error, it returns nil.
 func (o Options) openLargeOBJ(path string) (*os.File, int64) {
 	const large, headSize = 4 << 20, 256 << 10
+	if o.Encoding != "" { // it is converted whole
+		return nil, 0
+	}
 	info, err := os.Stat(path)
 	if err != nil || o.Observe != nil || !info.Mode().IsRegular() || info.Size() < large || info.Size() > MaxFileSize {
 		return nil, 0

@@ -148,7 +148,7 @@ func (f *sideFiles) find(name string) (string, error) {
 	folder, _ := filepath.Abs(f.folder)
 	text := fmt.Sprintf("%q was not found in the folder %s", name, folder)
 	if !utf8.ValidString(name) {
-		text += ", as the file that names it is in a code page such as Windows-1252 and must be saved as UTF-8"
+		text += ", as the file that names it is not UTF-8; for an OBJ, name its code page with --encoding"
 	}
 	return "", notFound{text}
 }
