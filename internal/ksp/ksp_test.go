@@ -132,7 +132,8 @@ func TestMaterialsOfSubmeshes(t *testing.T) {
 	equal(t, "drawn", drawn, [][]int{{1, 2}, {0}, {0, 1}, nil, nil})
 	equal(t, "listed", listed, []string{"[1]", "[0,null,1]", "[0,1]", "[0]", ""})
 	equal(t, "filter", s.Nodes[5].Extras.Get("unity.components").Raw, `[{"type":"meshFilter","mesh":3}]`)
-	equal(t, "what hides a submesh", s.Materials[2].Get("[alphaMode,pbrMetallicRoughness.baseColorFactor.3]").Raw, `["MASK",0]`)
+	alpha := s.Materials[2].Get("[alphaMode,pbrMetallicRoughness.baseColorFactor.3]")
+	equal(t, "what hides a submesh", alpha.Raw, `["MASK",0]`)
 	equal(t, "messages", messages, nil)
 }
 

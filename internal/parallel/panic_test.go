@@ -12,12 +12,14 @@ func TestAPanicOnAnyGoroutineIsCaught(t *testing.T) {
 	const n = 200
 	ctx := t.Context()
 	fine := func(*int, int) error { return nil }
-	loops := map[string]func(visit func(i int) error){
-		"For":     func(visit func(int) error) { _ = For(ctx, n, visit) },
-		"Ranges":  func(visit func(int) error) { Ranges(n, 1, func(lo, _ int) { _ = visit(lo) }) },
-		"produce": func(visit func(int) error) { _ = Ordered(ctx, n, func(_ *int, i int) error { return visit(i) }, fine) },
-		"consume": func(visit func(int) error) { _ = Ordered(ctx, n, fine, func(_ *int, i int) error { return visit(i) }) },
-		"Start":   func(visit func(int) error) { _ = Start(func() error { return For(ctx, n, visit) })() },
+	type visitor = func(i int) error
+	slotted := func(visit visitor) func(*int, int) error { return func(_ *int, i int) error { return visit(i) } }
+	loops := map[string]func(visitor){
+		"For":     func(visit visitor) { _ = For(ctx, n, visit) },
+		"Ranges":  func(visit visitor) { Ranges(n, 1, func(lo, _ int) { _ = visit(lo) }) },
+		"produce": func(visit visitor) { _ = Ordered(ctx, n, slotted(visit), fine) },
+		"consume": func(visit visitor) { _ = Ordered(ctx, n, fine, slotted(visit)) },
+		"Start":   func(visit visitor) { _ = Start(func() error { return For(ctx, n, visit) })() },
 	}
 	want := regexp.MustCompile(`^internal error at parallel/panic_test.go:\d+: runtime error: integer divide by zero$`)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))

@@ -65,7 +65,7 @@ func (d *decoder) reportUnread() {
 	if textures+clips > 0 {
 		d.messages = append(d.messages, diag.Message{
 			ID:   "unity-not-read",
-			Text: fmt.Sprintf("its textures (%d) and animation clips (%d) cannot be read, and are left out", textures, clips),
+			Text: fmt.Sprintf("its textures (%d) and clips (%d) cannot be read, and are left out", textures, clips),
 		})
 	}
 }

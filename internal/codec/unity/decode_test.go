@@ -77,13 +77,15 @@ func TestAnyCombinationOfChannelsIsRead(t *testing.T) {
 				mesh.Vertices.Channels[channel].Dimension = 0x10 // no components, though not zero
 			}
 		}
-		layout, err := unityfs.Arrange("test", unityfs.Windows, []*unityfs.Asset{{Key: "m", Mesh: mesh, IndexCount: count}})
+		assets := []*unityfs.Asset{{Key: "m", Mesh: mesh, IndexCount: count}}
+		layout, err := unityfs.Arrange("test", unityfs.Windows, assets)
 		must(t, err)
 		var file seekless
-		_, err = unityfs.Write(t.Context(), &file, layout, unityfs.Packing{}, func(_ *struct{}, _ int, m *unityfs.Mesh) {
+		zeros := func(_ *struct{}, _ int, m *unityfs.Mesh) {
 			clear(m.Indices)
 			clear(m.Vertices.Data)
-		})
+		}
+		_, err = unityfs.Write(t.Context(), &file, layout, unityfs.Packing{}, zeros)
 		must(t, err)
 		s, err := read(t, file.Bytes(), nil)
 		if err != nil || len(s.Meshes) != min(count, 1) {
@@ -95,8 +97,9 @@ func TestAnyCombinationOfChannelsIsRead(t *testing.T) {
 func TestWhatIsNotReadOfAnEditorsBundleIsReported(t *testing.T) {
 	data, err := os.ReadFile(corpus.Path(t, "corpus/unity/2019.4/eviesbackpacks"))
 	must(t, err)
-	_, messages, err := Decode(t.Context(), data, SideFiles{Steps: func() ([]byte, error) { return nil, fs.ErrNotExist }})
+	noSteps := func() ([]byte, error) { return nil, fs.ErrNotExist }
+	_, messages, err := Decode(t.Context(), data, SideFiles{Steps: noSteps})
 	must(t, err)
 	equal(t, "last message", messages[len(messages)-1].Text,
-		"its textures (8) and animation clips (0) cannot be read, and are left out")
+		"its textures (8) and clips (0) cannot be read, and are left out")
 }

@@ -160,8 +160,8 @@ func TestSteps(t *testing.T) {
 		`{"type":"object","name":"Hull","parent":-1,"extras":{"mass":2,"unity":{"note":1}}},`,
 		`{"type":"object","name":"Armature","parent":-1},`,
 		`{"type":"object","name":"Hips","parent":2},`,
-		`{"type":"skinnedMeshRenderer","object":0,"mesh":"squad/tank/tank","materials":[0,-1],"joints":[2,3],"rootBone":2,` +
-			`"reach":{"object":2,"radius":14},"castShadows":false},`,
+		`{"type":"skinnedMeshRenderer","object":0,"mesh":"squad/tank/tank","materials":[0,-1],"joints":[2,3],` +
+			`"rootBone":2,"reach":{"object":2,"radius":14},"castShadows":false},`,
 		`{"type":"meshCollider","object":1,"mesh":"squad/tank/hull","convex":true},`,
 		`{"type":"animation","object":-1,"fromGltf":true,"clips":[{"name":"Sway","curves":[` + fmt.Sprintf(curve, "x", "0,0,0,-2,0,2,-4,-2,0,0") + "," +
 			fmt.Sprintf(curve, "y", "0,0,0,0,0,2,0,0,0,0") + "," + fmt.Sprintf(curve, "z", "0,0,0,0,0,2,0,0,0,0") + `]}]}`,
