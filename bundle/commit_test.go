@@ -101,7 +101,8 @@ func treeOfVersion(t *testing.T, name string, version int) map[string]string {
 func wantTree(t *testing.T, when, dir string, want map[string]string) {
 	t.Helper()
 	if got := treeOf(t, dir); !maps.Equal(got, want) {
-		t.Fatalf("%s: the content differs; got %q, want %q", when, slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
+		t.Fatalf("%s: the content differs; got %q, want %q",
+			when, slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
 	}
 }
 
@@ -140,7 +141,7 @@ func TestAFailedRenameAtAnyPositionChangesNothing(t *testing.T) {
 		for _, previous := range []int{-1, 0, 2} { // none; and of a series, a longer and a shorter one
 			for _, canExchange := range []bool{true, false} {
 				for position := 0; ; position++ {
-					when := fmt.Sprintf("%s over version %d, rename %d, exchange %v", name, previous, position, canExchange)
+					when := fmt.Sprintf("%s over %d, rename %d, exchange %v", name, previous, position, canExchange)
 					dir := t.TempDir()
 					if previous >= 0 {
 						orFail(t, writeVersion(t.Context(), dir, name, previous))
@@ -224,4 +225,11 @@ func TestOnlyWritersOfTheSameOutputWait(t *testing.T) {
 		}
 		first.Discard()
 	}
+}
+
+func TestASeriesClearsTheLocksOfALongerOneThatWasKilled(t *testing.T) {
+	dir := t.TempDir()
+	orFail(t, os.WriteFile(filepath.Join(dir, ".parts-9.unity3d.scenebatch.lock"), nil, 0o666))
+	orFail(t, writeVersion(t.Context(), dir, "parts.unity3d", 1))
+	wantTree(t, "after a kill", dir, treeOfVersion(t, "parts.unity3d", 1))
 }

@@ -77,8 +77,9 @@ func (s *Series) begin(ctx context.Context) error {
 	numbered := regexp.MustCompile(`^(-[0-9]+)?` + regexp.QuoteMeta(ending) + `$`)
 	entries, _ := os.ReadDir(folder) // what cannot be listed stays
 	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		if suffix, found := strings.CutPrefix(entry.Name(), stem); found && numbered.MatchString(suffix) {
+		name := atomicfile.OutputOf(entry.Name()) // a killed run may have left only the lock
+		path := filepath.Join(folder, name)
+		if suffix, found := strings.CutPrefix(name, stem); found && numbered.MatchString(suffix) {
 			if err := s.output.files.TakeTurn(ctx, path); err != nil {
 				return err
 			}

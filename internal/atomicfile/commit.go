@@ -136,7 +136,8 @@ func (c change) undo() error {
 	}
 	if err := c.old.moveTo(c.path); err != nil {
 		c.old.release()
-		return fmt.Errorf("the previous %s could not be put back, and lies at %s: %w", c.path, c.old.staged, causeOf(err))
+		return fmt.Errorf("the previous %s could not be put back, and lies at %s: %w",
+			c.path, c.old.staged, causeOf(err))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 	"github.com/scenebatch/scenebatch/internal/confine"
 	"github.com/scenebatch/scenebatch/internal/marks"
 )
+
+const lockSuffix = ".scenebatch.lock"
 
 // PollDelay is the time between tries at a lock. A blocking call could not be interrupted.
 const PollDelay = 2 * time.Millisecond
@@ -133,5 +136,13 @@ func lockName(target string) string {
 	if len(name) > longest {
 		name = fmt.Sprintf("%016x", xxh3.HashString(marks.Fold(name)))
 	}
-	return filepath.Join(folder, "."+name+".scenebatch.lock")
+	return filepath.Join(folder, "."+name+lockSuffix)
+}
+
+// OutputOf returns the name of the output that a file is the lock of, or else the file's own.
+func OutputOf(name string) string {
+	if hidden, isLock := strings.CutSuffix(name, lockSuffix); isLock {
+		return strings.TrimPrefix(hidden, ".")
+	}
+	return name
 }

@@ -86,7 +86,8 @@ func (t *Tree) addEntry(ctx context.Context, file, name string, entry fs.DirEntr
 		t.Links = append(t.Links, Model{Path: file, Name: name, Info: info, Err: err})
 	}
 	switch isFolder := err == nil && info.IsDir(); {
-	case errors.Is(err, ErrUnreachable) && MayHoldModels(name), entry.IsDir() && err != nil && !errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, ErrUnreachable) && MayHoldModels(name),
+		entry.IsDir() && err != nil && !errors.Is(err, fs.ErrNotExist):
 		t.Models = append(t.Models, Model{Path: file, Name: name, Err: err})
 	case isFolder && os.SameFile(info, t.output):
 	case isFolder && !assetdir.Is(file):

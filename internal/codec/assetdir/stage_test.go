@@ -282,7 +282,8 @@ func TestASwapIsTakenBackIfTheUsersFilesCannotFollow(t *testing.T) {
 		}
 		return os.Rename(from, to)
 	}
-	for _, exchange := range []func(_, _ string) error{system.Exchange, func(_, _ string) error { return errors.ErrUnsupported }} {
+	noExchange := func(_, _ string) error { return errors.ErrUnsupported }
+	for _, exchange := range []func(_, _ string) error{system.Exchange, noExchange} {
 		atomicfile.System.Exchange = exchange
 		dir := filepath.Join(t.TempDir(), "model")
 		check(t, publish(dir, "old"))
