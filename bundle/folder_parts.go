@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -131,6 +132,9 @@ func (c *cutter) cut(o scene.Object) part {
 	if o.Kind == scene.KindMesh {
 		node := scene.NewNode(p.Meshes[0].Name)
 		node.Mesh = 0
+		if marks.NameConvention(node.Name) != "" {
+			node.Name = "" // an engine would act on a name such as Cart_wheel, which means nothing on a mesh
+		}
 		p.Nodes, p.Roots, p.Default = []scene.Node{node}, []scene.Root{{Nodes: []int{0}}}, 0
 	}
 	return p

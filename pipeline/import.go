@@ -77,7 +77,9 @@ type Imported struct {
 	Err error `json:"-"`
 
 	files []string
-	size  int64
+	// missing lists the side files that it lacks.
+	missing []string
+	size    int64
 }
 
 // Import converts the model at input and writes it to output, whose ending picks the form.
@@ -143,7 +145,8 @@ func (j *job) imported() *Imported {
 	m := &Imported{
 		Input: j.input, Output: j.output, Baked: j.plan != nil && len(j.plan.Batches) > 0,
 		Nodes: len(s.Nodes), Meshes: len(s.Meshes), Materials: len(s.Materials), Images: len(s.Images), Animations: len(s.Animations),
-		Rounding: j.rounding, Messages: diag.In(j.input, j.messages), files: j.source.Files, size: j.size,
+		Rounding: j.rounding, Messages: diag.In(j.input, j.messages), size: j.size,
+		files: j.source.Files, missing: j.source.Missing,
 	}
 	for _, mesh := range s.Meshes {
 		m.Primitives += len(mesh.Primitives)

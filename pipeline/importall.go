@@ -267,7 +267,11 @@ func (r *run) writeDepfile(name string) error {
 // stageDepfile gives add the depfile of all models, and the files that it must not replace.
 func (r *run) stageDepfile(name string, add func(path string, text []byte, inputs []string) error) error {
 	inputs := r.filesRead()
-	text, err := depfile(r.output, inputs)
+	var missing []string
+	for _, model := range r.Models {
+		missing = append(missing, model.missing...)
+	}
+	text, err := depfile(r.output, slices.Concat(inputs, awaited(missing)))
 	if err != nil {
 		return err
 	}

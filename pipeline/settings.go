@@ -95,4 +95,3 @@ func (s Setting) tidy(folder string) error {
 	}
 	return nil
 }
-

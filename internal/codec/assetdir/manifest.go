@@ -34,7 +34,7 @@ const (
 // A listing is a manifest: the sub-assets of a folder, and its root scene as one more.
 type listing struct {
 	Format  string  `json:"format"`
-	Version int     `json:"version"`
+	Version float64 `json:"version"`
 	Root    string  `json:"root"`
 	Assets  []Asset `json:"assets"`
 }
@@ -115,9 +115,9 @@ func decodeManifest(text []byte) (listing, error) {
 	return m, nil
 }
 
-func checkVersion(found int) error {
+func checkVersion(found float64) error {
 	if found > version {
-		return fmt.Errorf("%s has version %d, and this scenebatch reads up to %d: upgrade it", ManifestName, found, version)
+		return fmt.Errorf("%s has version %v, and this scenebatch reads up to %d: upgrade it", ManifestName, found, version)
 	}
 	return nil
 }

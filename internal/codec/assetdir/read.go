@@ -76,7 +76,7 @@ func manifestStart(dir string) string {
 
 // CheckVersion fails if a later release wrote the folder in a format that this one does not know.
 func (f Folder) CheckVersion() error {
-	return checkVersion(int(gjson.Get(manifestStart(f.dir), "version").Int()))
+	return checkVersion(gjson.Get(manifestStart(f.dir), "version").Num)
 }
 
 // Path returns where one of the folder's files is.

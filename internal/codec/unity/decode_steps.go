@@ -45,7 +45,7 @@ type unityParts struct {
 
 func (d *decoder) followSteps(text []byte, files SideFiles) (*scene.Scene, error) {
 	var document struct {
-		Version int
+		Version float64 // JSON makes no difference between 1 and 1.0
 		Steps   []json.RawMessage
 	}
 	// The standard library limits nesting, which the faster parsers rely on.
@@ -56,7 +56,7 @@ func (d *decoder) followSteps(text []byte, files SideFiles) (*scene.Scene, error
 		return nil, errors.New(`it must hold a "version" and a list of "steps"`)
 	}
 	if document.Version != stepsVersion {
-		return nil, fmt.Errorf("it has version %d, and this scenebatch reads version %d", document.Version, stepsVersion)
+		return nil, fmt.Errorf("it has version %v, and this scenebatch reads version %d", document.Version, stepsVersion)
 	}
 	r := &stepReader{decoder: d, files: files, byKey: map[string]*storedMesh{}}
 	if err := each(d.bundle, r.addKeys)(); err != nil {
