@@ -88,7 +88,7 @@ func Write(ctx context.Context, s *scene.Scene, path string, options Options) er
 
 // Stage is the first half of [Write]. Follow it with Commit or Discard: until
 // then, any other call or process that writes to the same output waits.
-func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*Output, error) {
+func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (staged *Output, _ error) {
 	form, err := FormOf(path)
 	if err != nil {
 		return nil, err
@@ -103,8 +103,12 @@ func Stage(ctx context.Context, s *scene.Scene, path string, options Options) (*
 	defer options.release()
 	s = converted.Scene
 	output := &Output{Scene: s, Messages: converted.Messages, files: atomicfile.NewSet(options.Inputs)}
+	defer func() {
+		if staged == nil { // after an error or a panic
+			output.Discard()
+		}
+	}()
 	if err := output.files.TakeTurn(ctx, path); err != nil {
-		output.Discard()
 		return nil, err
 	}
 	switch form {

@@ -27,7 +27,7 @@ func (f *stagedFolder) close() {
 	}
 }
 
-func stageFolder(ctx context.Context, s *scene.Scene, path string, options Options) (*Output, error) {
+func stageFolder(ctx context.Context, s *scene.Scene, path string, options Options) (staged *Output, _ error) {
 	if err := enum.Check("textures", options.Textures); err != nil {
 		return nil, err
 	}
@@ -42,11 +42,15 @@ func stageFolder(ctx context.Context, s *scene.Scene, path string, options Optio
 		return nil, err
 	}
 	output := &Output{Staged: folder.Path(assetdir.RootName), files: atomicfile.NewSet(options.Inputs), folder: folder}
+	defer func() {
+		if staged == nil { // after an error or a panic
+			output.Discard()
+		}
+	}()
 	if err = folder.Check(); err == nil {
 		err = newFolderWriter(s, folder.Stage, options).fill(ctx, output)
 	}
 	if err != nil {
-		output.Discard()
 		return nil, err
 	}
 	return output, nil

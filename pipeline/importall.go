@@ -185,7 +185,7 @@ func (r *run) each(ctx context.Context, lo, hi int, work func(i int) (*Imported,
 		s, result := &r.sources[lo+k], &r.Models[lo+k]
 		*result = Imported{Input: s.Path, Skipped: s.Skipped, Err: s.Err}
 		if s.Skipped == "" && s.Err == nil {
-			model, err := work(lo + k)
+			model, err := parallel.CatchIn(s.Path, func() (*Imported, error) { return work(lo + k) })
 			if result.Err = err; err == nil {
 				*result = *model
 			}

@@ -187,7 +187,7 @@ func (r *run) processAll(ctx context.Context, stale []*source) error {
 	return parallel.For(ctx, len(stale), func(i int) error {
 		s := stale[i]
 		if s.err == nil {
-			s.record, s.err = r.process(ctx, s)
+			s.record, s.err = parallel.CatchIn(s.path, func() (*record, error) { return r.process(ctx, s) })
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()

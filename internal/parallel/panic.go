@@ -24,6 +24,14 @@ func Catch(work func() error) (err error) {
 	return err
 }
 
+// CatchIn is [Catch] for work on one of many files, whose name it puts before the message of a panic.
+func CatchIn[T any](file string, work func() (T, error)) (result T, err error) {
+	if caught := try(func() { result, err = work() }); caught != nil {
+		return result, fmt.Errorf("%s: %w", file, caught)
+	}
+	return result, err
+}
+
 // Start runs work on a goroutine of its own. The function that it returns waits for the result.
 func Start[T any](work func() T) (wait func() T) {
 	var (
