@@ -13,6 +13,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/prepare"
@@ -88,11 +89,20 @@ func wholeWay(t *testing.T, data []byte, choices uint32) {
 	o.Verify, o.Map = true, choose(c, "", filepath.Join(folder, "map.json"))
 	o.Textures = bundle.Textures(choose(c, "", "copy"))
 
-	var err error
+	run := batchOnly
 	if choose(c, false, false, true) {
-		_, err = pipeline.Import(context.Background(), input, output, o)
-	} else {
-		_, err = pipeline.Batch(context.Background(), input, output, o)
+		run = importOnly
+	}
+	_, err := run(t.Context(), input, output, o)
+	if errors.As(err, new(*pipeline.VerifyError)) && strings.HasSuffix(output, ".unity3d") {
+		// A bundle cannot hold all of glTF. It may differ if it says what it leaves out.
+		unverified := o
+		unverified.Verify = false
+		messages, _ := run(t.Context(), input, output, unverified)
+		if !slices.ContainsFunc(messages, func(m diag.Message) bool { return m.ID == "unity-not-carried" }) {
+			t.Fatalf("with%s: %v", describeOptions(o), err)
+		}
+		err = nil
 	}
 	if err == nil {
 		wantSound(t, output)
@@ -101,6 +111,22 @@ func wholeWay(t *testing.T, data []byte, choices uint32) {
 	} else if isOurFault(err) {
 		t.Errorf("to %s with%s: %v", filepath.Base(output), describeOptions(o), err)
 	}
+}
+
+func batchOnly(ctx context.Context, input, output string, o pipeline.Options) ([]diag.Message, error) {
+	result, err := pipeline.Batch(ctx, input, output, o)
+	if err != nil {
+		return nil, err
+	}
+	return result.Messages, nil
+}
+
+func importOnly(ctx context.Context, input, output string, o pipeline.Options) ([]diag.Message, error) {
+	result, err := pipeline.Import(ctx, input, output, o)
+	if err != nil {
+		return nil, err
+	}
+	return result.Messages, nil
 }
 
 // isOurFault tells an output that is wrong from an input that is refused.

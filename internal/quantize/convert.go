@@ -3,6 +3,7 @@ package quantize
 import (
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/aabb"
@@ -20,6 +21,8 @@ type conversion struct {
 
 	stretch float64       // from the mesh's space into the world
 	worst   atomic.Uint64 // the bits of the farthest that a position moved
+
+	measuredBounds func() aabb.Box // of the positions on a refined grid
 }
 
 func newConversion(g *scene.Geometry, a attribute, to target) *conversion {
@@ -28,7 +31,22 @@ func newConversion(g *scene.Geometry, a attribute, to target) *conversion {
 	if c.changesValues() {
 		c.result.Array = vertexfmt.Array{Format: to.format, Count: a.Count, Stride: to.format.Stride()}
 	}
+	if to.grid.fine != nil {
+		c.measuredBounds = sync.OnceValue(c.measure)
+	}
 	return c
+}
+
+func (c *conversion) measure() (box aabb.Box) {
+	c.source.WithFloats(c.semantic, func(xyz []float32) {
+		if c.grid.whole {
+			c.grid.toSteps(xyz)
+		} else {
+			c.grid.round(xyz)
+		}
+		box = aabb.Of(xyz)
+	})
+	return box
 }
 
 // changesValues is false where all is left to the writer's filter.
@@ -63,10 +81,15 @@ func (c *conversion) fill(dst vertexfmt.Array) {
 	})
 }
 
-// storePositions returns the farthest that a position moved.
+// storePositions returns the farthest that a position moved. It may change xyz.
 func (c *conversion) storePositions(dst vertexfmt.Array, xyz []float32) (worst float64) {
-	if c.grid.whole {
+	if c.grid.storesIntegers() {
 		return c.grid.store(raw.As[int16](dst.Data), dst.Stride/2, xyz)
+	}
+	if c.grid.whole {
+		worst = c.grid.toSteps(xyz)
+		vertexfmt.Convert(dst, vertexfmt.FloatArray(xyz, 3))
+		return worst
 	}
 	var buffer [3 * 512]float32
 	for first := 0; first < dst.Count; first += len(buffer) / 3 {
@@ -89,10 +112,10 @@ func (c *conversion) storePositions(dst vertexfmt.Array, xyz []float32) (worst f
 // normalize gives the x, y, z of each vector unit length, so that none is clamped.
 func normalize(values []float32, width int) {
 	for ; len(values) >= max(width, 3); values = values[width:] {
-		x, y, z := values[0], values[1], values[2]
-		if squared := float32(x*x) + float32(y*y) + float32(z*z); squared > 1.001 || squared < 0.999 && squared > 0 {
-			scale := float32(1 / math.Sqrt(float64(squared)))
-			values[0], values[1], values[2] = x*scale, y*scale, z*scale
+		x, y, z := float64(values[0]), float64(values[1]), float64(values[2])
+		if squared := squaredLength(x, y, z); squared > 1.001 || squared < 0.999 && squared > 0 {
+			scale := 1 / math.Sqrt(squared)
+			values[0], values[1], values[2] = float32(x*scale), float32(y*scale), float32(z*scale)
 		}
 	}
 }
@@ -154,11 +177,14 @@ func (r *recipe) Fill(dst vertexfmt.Array, semantic string) {
 	}
 }
 
-// Bounds converts the corners of the source's bounds, since rounding keeps values in order.
+// Bounds converts the corners of the source's bounds where rounding keeps values in order.
 func (r *recipe) Bounds() aabb.Box {
 	box, c := r.Recipe.Bounds(), r.conversion(vertexfmt.Position)
 	if c == nil {
 		return box
+	}
+	if c.grid.fine != nil {
+		return c.measuredBounds()
 	}
 	corners := vertexfmt.NewArray(c.format, 2)
 	c.storePositions(corners, box.Corners())

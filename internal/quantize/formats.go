@@ -28,7 +28,8 @@ type needs struct {
 	mesh, primitive int
 	encoding        vertexfmt.Encoding // that the user chose
 	anisotropy      float64
-	steps           float64 // that each unit of these UVs needs
+	reading                 // of UVs
+	uvs             target  // the form that suits them
 	low, high       float64 // of its values, where a format depends on them
 }
 
@@ -47,7 +48,8 @@ func isDirection(semantic string) bool {
 func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 	p.needs = map[attribute]*needs{}
 	var attributes []attribute
-	encodings, resolutions := map[string]vertexfmt.Encoding{}, findResolutions(p.source)
+	encodings := map[string]vertexfmt.Encoding{}
+	textures := findReadings(p.source)
 	for m, mesh := range p.source.Meshes {
 		for i := 0; i < len(mesh.Primitives) && p.selected(m); i++ {
 			primitive := &mesh.Primitives[i]
@@ -63,7 +65,7 @@ func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 				}
 				n.anisotropy = max(n.anisotropy, placements[m].Anisotropy)
 				for _, material := range materials {
-					n.steps = max(n.steps, resolutions.of(material, a.Semantic))
+					n.add(textures.of(material, a.Semantic))
 				}
 			}
 		}
@@ -95,8 +97,10 @@ func (p *planner) warnOfUnused(semantics []string) {
 func (p *planner) examine(a attribute, n *needs) error {
 	family := vertexfmt.Family(a.Semantic)
 	if n.encoding == "" {
-		if p.automatic(a) && (family == "COLOR" || family == "TEXCOORD" && !p.Filters) {
+		if p.automatic(a) && family == "COLOR" {
 			n.measure(a.Semantic)
+		} else if p.automatic(a) && family == "TEXCOORD" {
+			n.uvs = p.chooseUV(n, a)
 		}
 		return nil
 	}
@@ -164,7 +168,7 @@ func (p *planner) choose(a attribute, on grid) target {
 	case isDirection(a.Semantic):
 		return p.chooseDirection(n, a.Format)
 	case family == "TEXCOORD":
-		return p.chooseUV(n, a)
+		return n.uvs
 	case family == "COLOR" && n.fits(vertexfmt.AsUnorm16.Format(1)):
 		// Colours are linear, so eight bits would band in the dark.
 		to.format = vertexfmt.AsUnorm16.Format(a.Format.Dimension)
@@ -174,11 +178,11 @@ func (p *planner) choose(a attribute, on grid) target {
 
 func (p *planner) choosePosition(n *needs, on grid) target {
 	to := target{format: n.encoding.Format(3), grid: on}
-	switch {
-	case on.whole:
+	switch exponent, ok := on.exponent(); {
+	case on.storesIntegers():
 		to.format = vertexfmt.Format{Component: vertexfmt.Int16, Dimension: 3}
-	case on.exponential && p.Filters && to.format.Component == vertexfmt.Float32:
-		to.packing = gltf.Packing{Filter: meshopt.Exponential, Precision: powerOfTwo(on.step)}
+	case ok && p.Filters && to.format.Component == vertexfmt.Float32:
+		to.packing = gltf.Packing{Filter: meshopt.Exponential, Precision: exponent}
 	}
 	return to
 }
@@ -199,16 +203,28 @@ func (p *planner) chooseDirection(n *needs, format vertexfmt.Format) target {
 
 // chooseUV never rescales UVs to fit a format, which would take a texture transform in every material.
 func (p *planner) chooseUV(n *needs, a attribute) target {
-	step := 1 / n.steps
-	unorm, snorm := vertexfmt.AsUnorm16.Format(2), vertexfmt.AsSnorm16.Format(2)
-	switch {
-	case !(step > 0x1p-32):
-	case p.Filters:
-		return target{format: a.Format, packing: gltf.Packing{Filter: meshopt.Exponential, Precision: powerOfTwo(step)}}
-	case step >= 1.0/math.MaxUint16 && n.fits(unorm):
-		return target{format: unorm}
-	case step >= 1.0/math.MaxInt16 && n.fits(snorm):
-		return target{format: snorm}
+	to := target{format: a.Format}
+	if p.Filters {
+		steps := n.steps
+		if len(n.axes) > 0 && steps < 0x1p32 {
+			n.geometry.WithFloats(a.Semantic, func(uvs []float32) { steps = n.filterSteps(uvs) })
+		}
+		if steps < 0x1p32 {
+			to.packing = gltf.Packing{Filter: meshopt.Exponential, Precision: powerOfTwo(1 / steps)}
+		}
+		return to
 	}
-	return target{format: a.Format}
+	n.geometry.WithFloats(a.Semantic, func(uvs []float32) {
+		low, high := span(uvs)
+		suits := func(format vertexfmt.Format, steps float64) bool {
+			return steps >= n.steps && format.Holds(float64(low)) && format.Holds(float64(high)) &&
+				(len(n.axes) == 0 || n.allowsSteps(uvs, steps) == len(uvs))
+		}
+		if unorm := vertexfmt.AsUnorm16.Format(2); suits(unorm, math.MaxUint16) {
+			to.format = unorm
+		} else if snorm := vertexfmt.AsSnorm16.Format(2); suits(snorm, math.MaxInt16) {
+			to.format = snorm
+		}
+	})
+	return to
 }

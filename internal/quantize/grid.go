@@ -24,8 +24,12 @@ type grid struct {
 	// A whole grid stores int16 steps from the lattice point origin, and the node scales them back.
 	whole  bool
 	origin mgl64.Vec3
-	// An exponential grid stores floats that meshopt's filter holds exactly.
-	exponential bool
+	// An aligned grid stores multiples of a power of two, which meshopt's filter holds exactly up to some reach.
+	aligned bool
+	reach   float64 // in steps from the point that is stored as zero
+
+	// With a refinement, some positions lie between the steps. A whole grid then stores its steps as floats.
+	fine *refinement
 }
 
 // powerOfTwo returns the exponent of the largest power of two that is at most x.
@@ -44,13 +48,19 @@ func (p *planner) chooseGrids(placements []placement) []grid {
 			a := primitive.Attributes.Get(vertexfmt.Position)
 			return a == nil || p.pinned[a] || p.Grid == 0 && !a.Format.Component.IsFloat()
 		}
-		// Rounding a marked mesh gains nothing unless a filter follows.
-		if p.selected(m) && !at.exact && !at.bounds.IsEmpty() && (p.Filters || !at.marked) &&
+		// Rounding a marked mesh gains nothing unless a filter follows, or it would part from its neighbours.
+		gains := !at.marked || p.Filters || p.joinsNeighbours(&at)
+		if p.selected(m) && !at.exact && !at.bounds.IsEmpty() && gains &&
 			!slices.ContainsFunc(p.source.Meshes[m].Primitives, untouchable) {
 			grids[m] = p.chooseGrid(&at)
 		}
 	}
 	return grids
+}
+
+// joinsNeighbours reports whether a marked mesh is rounded to its parent's grid, so that no crack opens around it.
+func (p *planner) joinsNeighbours(at *placement) bool {
+	return p.Grid == 0 && at.onParentGrid && len(at.worlds) > 0
 }
 
 func (p *planner) chooseGrid(at *placement) grid {
@@ -60,7 +70,7 @@ func (p *planner) chooseGrid(at *placement) grid {
 		const roundingInScale = 1 + 1e-6
 		g.step = math.Ldexp(p.Grid, powerOfTwo(roundingInScale/at.Stretch))
 	}
-	if !at.marked {
+	if !at.marked || p.joinsNeighbours(at) {
 		g.offset = at.offset
 	}
 	low, high := g.cell(at.bounds.Min), g.cell(at.bounds.Max)
@@ -78,14 +88,29 @@ func (p *planner) chooseGrid(at *placement) grid {
 		// The node's pivot stays where it can.
 		for _, origin := range []mgl64.Vec3{pivot, g.cell(at.bounds.Centre())} {
 			if reach(origin) <= math.MaxInt16 {
-				g.whole, g.origin = true, origin
+				g.whole, g.origin, g.reach = true, origin, reach(origin)
 				return g
 			}
 		}
 	}
-	aligned := pivot.Mul(g.step) == g.offset && g.step == math.Ldexp(1, powerOfTwo(g.step))
-	g.exponential = aligned && reach(pivot) <= meshopt.MaxMantissa
+	g.aligned = pivot.Mul(g.step) == g.offset && g.step == math.Ldexp(1, powerOfTwo(g.step))
+	g.reach = reach(pivot)
 	return g
+}
+
+// storesIntegers reports whether positions are stored as int16.
+func (g *grid) storesIntegers() bool { return g.whole && g.fine == nil }
+
+// exponent returns the power of two whose multiples g stores, if meshopt's exponential filter holds them all.
+func (g *grid) exponent() (exponent int, ok bool) {
+	if !g.whole {
+		exponent = powerOfTwo(g.step)
+	}
+	reach := g.reach
+	if g.fine != nil {
+		exponent, reach = exponent-fineBits, (reach+0.5)*fineSteps
+	}
+	return exponent, (g.whole || g.aligned) && reach <= meshopt.MaxMantissa && exponent >= -100
 }
 
 // cell returns the lattice point nearest to a point of the mesh, in steps.
@@ -96,16 +121,35 @@ func (g *grid) cell(point mgl64.Vec3) mgl64.Vec3 {
 	return point
 }
 
+// exact returns the first of some positions in steps.
+func (g *grid) exact(xyz []float32) vec {
+	return widen(xyz).add(vec{g.offset[0], g.offset[1], g.offset[2]}).times(1 / g.step)
+}
+
 // round moves positions to the lattice.
 func (g *grid) round(xyz []float32) {
 	for ; len(xyz) >= 3; xyz = xyz[3:] {
-		for axis, steps := range g.cell(mgl64.Vec3{float64(xyz[0]), float64(xyz[1]), float64(xyz[2])}) {
+		for axis, steps := range g.fine.round(g.exact(xyz)).axes() {
 			xyz[axis] = float32(float64(steps*g.step) - g.offset[axis])
 		}
 	}
 }
 
-// store writes positions as the steps of a whole grid, and returns the farthest that one moved.
+// toSteps turns positions into the steps of a whole grid, and returns the farthest that one moved.
+func (g *grid) toSteps(xyz []float32) float64 {
+	worst := 0.0
+	for ; len(xyz) >= 3; xyz = xyz[3:] {
+		exact := g.exact(xyz)
+		at := g.fine.round(exact)
+		if moved := squaredLength(at.x-exact.x, at.y-exact.y, at.z-exact.z); moved > worst {
+			worst = moved
+		}
+		xyz[0], xyz[1], xyz[2] = float32(at.x-g.origin[0]), float32(at.y-g.origin[1]), float32(at.z-g.origin[2])
+	}
+	return math.Sqrt(worst) * g.step
+}
+
+// store is [grid.toSteps] for integers.
 func (g *grid) store(dst []int16, stride int, xyz []float32) float64 {
 	perStep, worst := 1/g.step, 0.0
 	for at := 0; len(xyz) >= 3; at, xyz = at+stride, xyz[3:] {

@@ -20,6 +20,9 @@ type placement struct {
 	marked bool       // a game may rely on a node's transform
 	rigid  bool       // something else of a node would follow a change in its transform
 	exact  bool       // it deforms, or where it is drawn is not known
+
+	onParentGrid bool          // its only node just translates it
+	worlds       []*mgl64.Mat4 // where a scene draws it at rest
 }
 
 // place finds the placement of each mesh, and surveys the sizes of things.
@@ -44,11 +47,17 @@ func (p *planner) place() ([]placement, *survey, error) {
 			at.marked = at.marked || !inScene[i] || level.Marks[i].Reason != "" || slices.ContainsFunc(primitives, unselected)
 			at.exact = at.exact || level.Marks[i].Reason == marks.LOD
 		}
+		draw := func(world *mgl64.Mat4) {
+			sizes.add(&s.Meshes[node.Mesh], at, world)
+			if inScene[i] && node.Skin == scene.None {
+				at.worlds = append(at.worlds, world)
+			}
+		}
 		if len(node.Instances) == 0 {
-			sizes.add(&s.Meshes[node.Mesh], at, &worlds[i])
+			draw(&worlds[i])
 		}
 		for _, instance := range node.InstanceMatrices() {
-			sizes.add(&s.Meshes[node.Mesh], at, new(worlds[i].Mul4(instance)))
+			draw(new(worlds[i].Mul4(instance)))
 		}
 	}
 	for m := range placements {
@@ -96,8 +105,10 @@ func (p *planner) measureMeshes(scalings []scaling.Bound) []placement {
 }
 
 func (at *placement) add(node *scene.Node) {
+	local := node.Mat4()
 	at.offset = mgl64.Vec3{}
-	if local := node.Mat4(); at.users == 0 && local.Mat3() == mgl64.Ident3() {
+	at.onParentGrid = at.users == 0 && local.Mat3() == mgl64.Ident3()
+	if at.onParentGrid {
 		at.offset = local.Col(3).Vec3()
 	}
 	at.users++

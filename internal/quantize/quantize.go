@@ -25,7 +25,8 @@ type Options struct {
 
 	// Auto picks formats for the other attributes.
 	Auto bool
-	// Precision is how far Auto may move a vertex, in scene units. Zero picks a default.
+	// Precision is how far Auto may move a vertex, in scene units. Zero picks a
+	// default, which also keeps close surfaces apart.
 	Precision float64
 	// Grid, if not zero, is the spacing that positions are rounded to, in place of Precision.
 	Grid float64
@@ -101,6 +102,11 @@ func Apply(ctx context.Context, s *scene.Scene, options Options) (*Result, error
 		return nil, err
 	}
 	grids := p.chooseGrids(placements)
+	if options.Auto && options.Precision == 0 && options.Grid == 0 {
+		if err := p.keepGaps(ctx, placements, grids); err != nil {
+			return nil, err
+		}
+	}
 	converted := map[geometryOnGrid]*scene.Geometry{}
 	for m := range s.Meshes {
 		if p.selected(m) {
