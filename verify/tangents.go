@@ -1,6 +1,10 @@
 package verify
 
-import "math"
+import (
+	"math"
+
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
 
 const (
 	// sliver is the squared sine below which a triangle has no say in a tangent.
@@ -60,11 +64,24 @@ func (o *object) allOppose(vertex uint32, uvs *column, tangent vec) bool {
 		}
 		e.load(o, corner.triangle)
 		along, _ := tangentOf(&e, uvs)
-		if !opposes(along, tangent) || !opposes(unscaled(along), unscaled(tangent)) {
+		if !opposes(along, tangent) || !opposes(unscaled(along), unscaled(tangent)) || e.isEdgeOn(corner.vertex) {
 			return false
 		}
 	}
 	return true
+}
+
+// isEdgeOn reports whether a vertex's normal lies nearly in e's plane. Tangents
+// are found in the plane of that normal, where e then has no area to go by.
+func (e *element) isEdgeOn(vertex uint32) bool {
+	normals := e.column(vertexfmt.Normal)
+	if normals == nil {
+		return false
+	}
+	first := e.positions.vec(e.vertex[0])
+	face := e.positions.vec(e.vertex[1]).sub(first).cross(e.positions.vec(e.vertex[2]).sub(first))
+	normal := direction(normals, vertex)
+	return math.Abs(face.dot(normal)) <= 0.01*face.length()*normal.length()
 }
 
 // corner is a vertex as one triangle uses it.

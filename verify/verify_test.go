@@ -111,6 +111,11 @@ func TestHarmlessChanges(t *testing.T) {
 				put(geometry(s, wall), "TANGENT", 4, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, -0.447, -0.894, 0, 1)
 			},
 		},
+		{
+			name:   "generated tangent at a normal in the plane",
+			before: both(without(wall, "TANGENT"), repeat(wall, "NORMAL", 0, 1, 0)),
+			output: repeat(wall, "TANGENT", -1, 0, 0, 1),
+		},
 		{name: "zero UVs", before: without(road, "TEXCOORD_0"), output: repeat(road, "TEXCOORD_0", 0, 0)},
 		{name: "baked lightmap", output: bakeLightmap},
 		{name: "copy's name", output: setMaterial("name", `"brick (2)"`)},

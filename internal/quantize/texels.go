@@ -118,6 +118,7 @@ func findReadings(s *scene.Scene) readings {
 			set := uvSet{i, vertexfmt.TexCoord(slot.TexCoord)}
 			transform := scene.JSON(material.Get(slot.Path + ".extensions.KHR_texture_transform").Raw)
 			r := found[set]
+			r.add(reading{steps: leastSteps * tiling(transform)})
 			s.References(scene.KindTexture, slot.Texture, func(kind scene.Kind, image int) {
 				if kind == scene.KindImage {
 					r.add(readingOf(sizes[image], magnifiesNearest(s, slot.Texture), transform))
@@ -140,14 +141,22 @@ func magnifiesNearest(s *scene.Scene, texture int) (found bool) {
 	return found
 }
 
+func scaleOf(transform scene.JSON) (u, v float64) {
+	if scale := transform.Get("scale").Array(); len(scale) == 2 {
+		return scale[0].Num, scale[1].Num
+	}
+	return 1, 1
+}
+
+func tiling(transform scene.JSON) float64 {
+	u, v := scaleOf(transform)
+	return max(math.Abs(u), math.Abs(v), 1)
+}
+
 // readingOf describes an image of some size, which is zero if it is not known, under a KHR_texture_transform.
 func readingOf(size [2]int, isNearest bool, transform scene.JSON) reading {
-	su, sv := 1.0, 1.0
-	if scale := transform.Get("scale").Array(); len(scale) == 2 {
-		su, sv = scale[0].Num, scale[1].Num
-	}
 	side := float64(cmp.Or(max(size[0], size[1]), unknownSide))
-	r := reading{steps: max(side*stepsPerTexel, leastSteps) * max(math.Abs(su), math.Abs(sv), 1)}
+	r := reading{steps: side * stepsPerTexel * tiling(transform)}
 	kind := linear
 	switch texels := size[0] * size[1]; {
 	case isNearest && texels == 0:
@@ -158,6 +167,7 @@ func readingOf(size [2]int, isNearest bool, transform scene.JSON) reading {
 	case texels == 0 || texels > paletteTexels:
 		return r
 	}
+	su, sv := scaleOf(transform)
 	sin, cos := math.Sincos(transform.Get("rotation").Num)
 	rows := [2][3]float64{
 		{su * cos, sv * sin, transform.Get("offset.0").Num},
