@@ -17,6 +17,7 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/scaling"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -104,7 +105,8 @@ type class struct {
 	instanced []batch   // the draws of those that go on sharing their mesh
 	blended   bool      // in its material or in a variant
 	precision *precision
-	toWorld   *mgl64.Mat4 // nil if its space is the world
+	toWorld   *mgl64.Mat4   // nil if its space is the world
+	space     scaling.Bound // zero if its space is the world
 	offers    []offer
 	batches   []batch
 	loners    []batch // that would have held one copy each

@@ -130,7 +130,7 @@ func TestInstancingKeepsMirroredAndShearedPlacementsRight(t *testing.T) {
 	l := sample.NewLevel()
 	field(l, l.AddMesh(sample.Ball(1, 4), l.AddMaterial("stone", 1, 1, 1, 1)), 4)
 	for i := range 5 {
-		l.Nodes[i].Scale, l.Nodes[i].Rotation = mgl64.Vec3{1, -2, 1}, mgl64.Vec4{0, 0.6, 0, 0.8}
+		l.Nodes[i].Scale, l.Nodes[i].Rotation = mgl64.Vec3{2, -2, 2}, mgl64.Vec4{0, 0.6, 0, 0.8}
 	}
 	l.Nodes[15].Matrix = &mgl64.Mat4{1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 30, 0, 30, 1}
 	out, plan := verified(t, l.Scene, batching.Options{Instancing: true, DrawCost: new(1e5)})

@@ -2,12 +2,14 @@ package batching
 
 import (
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/cluster"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // instanceable divides placements of one mesh into sets that can be instanced, and the rest.
@@ -16,14 +18,22 @@ import (
 // set of their own, under a mirrored node. An instance cannot be sheared, and
 // cannot have a place of its own in a lightmap. Nor are lines and points
 // instanced, since three.js would draw only one of each set.
-func (b *batcher) instanceable(objects []*object) (sets [][]*object, rest []*object) {
+//
+// PlayCanvas maps the normals of an instance as it does its positions, so an
+// uneven scale, of the instance or above it, must be unable to turn them.
+func (b *batcher) instanceable(c *class, objects []*object) (sets [][]*object, rest []*object) {
 	if g := objects[0].geometry; !b.Instancing || len(objects) < 2 || g.Corners() < 3 || b.tooLargeForIndices(g) {
 		return nil, objects
 	}
+	unlit := b.source.Material(c.Material).Extensions().Get("KHR_materials_unlit").Exists() && c.Variants == ""
+	if !unlit && c.space.Anisotropy > evenEnough {
+		return nil, objects
+	}
+	stretchable := unlit || normalsFollowAxes(objects[0].geometry)
 	var plain, mirrored []*object
 	for _, o := range objects {
-		switch _, square := scene.Decompose(o.matrix); {
-		case !square || o.lightmap != nil || o.primitive.FixedOrder():
+		switch transform, square := scene.Decompose(o.matrix); {
+		case !square || !stretchable && !isEven(transform.Scale) || o.lightmap != nil || o.primitive.FixedOrder():
 			rest = append(rest, o)
 		case geometry.Mirrors(o.matrix):
 			mirrored = append(mirrored, o)
@@ -41,16 +51,38 @@ func (b *batcher) instanceable(objects []*object) (sets [][]*object, rest []*obj
 	return sets, rest
 }
 
+// evenEnough is the ratio of scales at which a normal turns by a ninth of a degree.
+const evenEnough = 1.002
+
+func isEven(scale mgl64.Vec3) bool {
+	x, y, z := math.Abs(scale[0]), math.Abs(scale[1]), math.Abs(scale[2])
+	return max(x, y, z) <= evenEnough*min(x, y, z)
+}
+
+// normalsFollowAxes reports whether every normal lies along an axis, as those of a box do.
+func normalsFollowAxes(g *scene.Geometry) bool {
+	const noise = 1e-6
+	normals := g.Attributes.Floats(vertexfmt.Normal)
+	for n := range slices.Chunk(normals, 3) {
+		x, y, z := math.Abs(float64(n[0])), math.Abs(float64(n[1])), math.Abs(float64(n[2]))
+		if x+y+z > max(x, y, z)+noise {
+			return false
+		}
+	}
+	return normals != nil
+}
+
 // instance divides a family into the instanced draws that cost least, and the placements that cannot be instanced.
 func (b *batcher) instance(c *class, family []*object) (draws []batch, rest []*object) {
 	model := b.model(c)
 	model.MaxVertices = math.MaxInt // instances share them
-	sets, rest := b.instanceable(family)
+	sets, rest := b.instanceable(c, family)
 	for _, set := range sets {
+		g := set[0].instancedGeometry()
 		for _, group := range cluster.Split(wholeItems(set), model) {
 			draw := batch{instanced: true, box: group.Box, cost: model.Cost(&group)}
 			for _, i := range group.Members {
-				draw.pieces = append(draw.pieces, set[i].whole())
+				draw.pieces = append(draw.pieces, piece{set[i], g, set[i].box})
 			}
 			draws = append(draws, draw)
 		}

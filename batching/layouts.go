@@ -41,6 +41,17 @@ func elementsOf(g *scene.Geometry) string {
 	return [...]string{1: "points", "lines", "triangles"}[g.Corners()]
 }
 
+// bakesTangents reports whether the batches of c get tangents for the sake of their material.
+// Preparing leaves mirrored meshes without, but baking takes the mirror away.
+func (b *batcher) bakesTangents(c *class, set int) bool {
+	if c.space.Mirrors || c.Material == scene.None {
+		return false
+	}
+	g := c.objects[0].geometry
+	mapped := g.Corners() == 3 && g.Attributes.Get(vertexfmt.TexCoord(set)) != nil
+	return mapped && b.Prepare.GeneratesTangents(b.source.Materials[c.Material])
+}
+
 // completeLayouts gives each object what it lacks to be combined with the rest
 // of its class. That can add vertices, so it comes before the cut.
 func (b *batcher) completeLayouts(ctx context.Context) error {
@@ -57,6 +68,7 @@ func (b *batcher) completeLayouts(ctx context.Context) error {
 			needs.Normals = has(vertexfmt.Normal)
 			needs.Tangents = needs.Normals && has(vertexfmt.Tangent)
 		}
+		needs.Tangents = needs.Tangents || b.bakesTangents(c, needs.TangentSet)
 		for _, o := range c.objects {
 			if g := o.geometry; !needs.MetBy(g) {
 				jobs, waiting = append(jobs, prepare.Job{Geometry: g, Needs: needs}), append(waiting, o)

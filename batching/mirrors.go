@@ -1,10 +1,52 @@
 package batching
 
 import (
+	"slices"
+
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
 )
+
+// setMirroredTangentsApart minds the batches below a mirrored node, where three.js
+// reverses the bitangents of stored tangents. No mesh may gain any there from its
+// neighbours, and one that is mirrored back must not have its own baked.
+func (b *batcher) setMirroredTangentsApart() {
+	if b.Prepare.NeverDerived {
+		return
+	}
+	for _, c := range b.classes {
+		if !c.space.Mirrors {
+			continue
+		}
+		framed := *c
+		framed.Attributes += ", TANGENT below a mirrored node"
+		framed.objects = c.extract(func(o *object) bool { return hasTangents(o.geometry) })
+		if _, needed := b.source.Material(c.Material).TangentSet(); needed {
+			for _, o := range framed.extract(func(o *object) bool { return geometry.Mirrors(o.matrix) }) {
+				o.leave(ScaleBound, "mirrored back below a mirrored node, where a batch would invert its bumps")
+			}
+		}
+		if len(framed.objects) > 0 {
+			b.classes = append(b.classes, &framed)
+		}
+	}
+	b.classes = slices.DeleteFunc(b.classes, func(c *class) bool { return len(c.objects) == 0 })
+}
+
+func hasTangents(g *scene.Geometry) bool { return g.Attributes.Get(vertexfmt.Tangent) != nil }
+
+// instancedGeometry returns what instances placed like o draw. Mirrored ones do
+// without the tangents that o gained for the sake of baking.
+func (o *object) instancedGeometry() *scene.Geometry {
+	if !geometry.Mirrors(o.matrix) || !hasTangents(o.geometry) || hasTangents(o.primitive.Geometry) {
+		return o.geometry
+	}
+	bare := *o.geometry
+	bare.Attributes = bare.Attributes.With(vertexfmt.Tangent, nil)
+	return &bare
+}
 
 // renumberMirrored gives mirrored pieces vertices in the order in which their
 // reversed triangles use them, which compression counts on.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/scaling"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -17,6 +18,8 @@ func (b *batcher) sort(ctx context.Context) error {
 	b.volumes = b.findVolumes()
 	b.classify()
 	b.reportIdleVolumes()
+	b.boundSpaces()
+	b.setMirroredTangentsApart()
 	if err := b.completeLayouts(ctx); err != nil {
 		return err
 	}
@@ -98,6 +101,20 @@ func (b *batcher) locate(key *Class, o *object) {
 	}
 	if b.Bake && !b.MergeBlended && b.materials.lookOf(o.primitive).blended != "" {
 		key.Alone = o.index + 1
+	}
+}
+
+// boundSpaces notes how the marked ancestor of each class scales its batches.
+func (b *batcher) boundSpaces() {
+	var nodes []scaling.Bound
+	for _, c := range b.classes {
+		if c.Space == scene.None {
+			continue
+		}
+		if nodes == nil {
+			nodes = scaling.OfNodes(b.source, b.tree)
+		}
+		c.space = nodes[c.Space]
 	}
 }
 

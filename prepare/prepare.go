@@ -7,12 +7,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/scaling"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -69,6 +71,7 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 		messages []diag.Message
 	)
 	slack := directionSlack(s, options)
+	mirrored := sync.OnceValue(func() []bool { return scaling.MirroredMeshes(s, s.Tree()) })
 	s = new(*s)
 	s.Meshes = slices.Clone(s.Meshes)
 	for m := range s.Meshes {
@@ -85,6 +88,10 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 					ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", scene.Describe(scene.KindMesh, m, mesh.Name), i),
 					Text: "its material needs tangents, but the mesh has no " + obstacle, Remedy: "add that and export again",
 				})
+			}
+			if needs.Tangents && options.mayLeaveTangents() && mirrored()[m] {
+				// three.js does not flip stored bitangents under a mirror and other engines do, so no sign suits all.
+				needs = Needs{Normals: needs.Normals, KeepOrder: needs.KeepOrder}
 			}
 			needs.slack = slack[p.Geometry]
 			jobs, users = append(jobs, Job{p.Geometry, needs}), append(users, p)
@@ -107,11 +114,19 @@ const maxMessages = 10
 func (o *Options) needsOf(m scene.Material) Needs {
 	needs := Needs{KeepOrder: m.AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(m.Name())}
 	needs.TangentSet, needs.Tangents = m.TangentSet()
-	if needs.Tangents && o.Tangents != AllTangents && !o.NeverDerived && m.TurnsNormalMap() {
+	if needs.Tangents && o.mayLeaveTangents() && m.TurnsNormalMap() {
 		needs.Tangents = false // any that we stored would change the light in some engine
 	}
 	return needs
 }
+
+// GeneratesTangents reports whether meshes in a material get the tangents that they lack, unless they are mirrored.
+func (o *Options) GeneratesTangents(m scene.Material) bool {
+	return o.Tangents != NoTangents && o.needsOf(m).Tangents
+}
+
+// mayLeaveTangents reports whether the engine may be left to derive tangents.
+func (o *Options) mayLeaveTangents() bool { return o.Tangents != AllTangents && !o.NeverDerived }
 
 // materialNeeds returns what p's material and its variants ask for together.
 func materialNeeds(p *scene.Primitive, byMaterial []Needs) (needs Needs) {

@@ -15,12 +15,13 @@ import (
 type Bound struct {
 	Stretch    float64 // the most that one is lengthened
 	Anisotropy float64 // the ratio of the most to the least, which magnifies an error in a direction
+	Mirrors    bool    // one of them mirrors, even if another undoes that
 }
 
 // OfMeshes returns the bound of each mesh. One that no node draws counts as unscaled.
 func OfMeshes(s *scene.Scene, tree scene.Tree) []Bound {
 	meshes := make([]Bound, len(s.Meshes))
-	for i, bound := range ofNodes(s, tree) {
+	for i, bound := range OfNodes(s, tree) {
 		if node := &s.Nodes[i]; node.Mesh != scene.None {
 			if scales := node.Instances.Floats("SCALE"); len(scales) > 0 {
 				bound = bound.times(ofAll(scales))
@@ -30,17 +31,19 @@ func OfMeshes(s *scene.Scene, tree scene.Tree) []Bound {
 	}
 	for m := range meshes {
 		if meshes[m] == (Bound{}) {
-			meshes[m] = Bound{1, 1}
+			meshes[m] = Bound{Stretch: 1, Anisotropy: 1}
 		}
 	}
 	return meshes
 }
 
-func ofNodes(s *scene.Scene, tree scene.Tree) []Bound {
+// OfNodes returns the bound of each node's transform into the world.
+func OfNodes(s *scene.Scene, tree scene.Tree) []Bound {
 	bounds := make([]Bound, len(s.Nodes))
 	for i := range s.Nodes {
 		if m := s.Nodes[i].Matrix; m != nil {
 			bounds[i] = of(mgl64.Extract3DScale(*m))
+			bounds[i].Mirrors = m.Mat3().Det() < 0
 		} else {
 			bounds[i] = of(s.Nodes[i].Scale.Elem())
 		}
@@ -67,11 +70,12 @@ func ofNodes(s *scene.Scene, tree scene.Tree) []Bound {
 
 // of takes a scale of zero for one: such an object waits for the game to show it.
 func of(x, y, z float64) Bound {
+	mirrors := x < 0 != (y < 0) != (z < 0)
 	x, y, z = math.Abs(x), math.Abs(y), math.Abs(z)
 	if most := max(x, y, z); most > 0 {
-		return Bound{most, most / min(x, y, z)}
+		return Bound{most, most / min(x, y, z), mirrors}
 	}
-	return Bound{1, 1}
+	return Bound{1, 1, mirrors}
 }
 
 // ofAll covers every x, y, z of scales.
@@ -83,9 +87,9 @@ func ofAll(scales []float32) (b Bound) {
 }
 
 func (b Bound) times(other Bound) Bound {
-	return Bound{b.Stretch * other.Stretch, b.Anisotropy * other.Anisotropy}
+	return Bound{b.Stretch * other.Stretch, b.Anisotropy * other.Anisotropy, b.Mirrors || other.Mirrors}
 }
 
 func (b Bound) or(other Bound) Bound {
-	return Bound{max(b.Stretch, other.Stretch), max(b.Anisotropy, other.Anisotropy)}
+	return Bound{max(b.Stretch, other.Stretch), max(b.Anisotropy, other.Anisotropy), b.Mirrors || other.Mirrors}
 }

@@ -1,0 +1,129 @@
+package batching_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// neverCopy instances all that can be.
+var neverCopy = batching.Options{
+	Instancing: true, DrawCost: new(1e5),
+	Limit: &batching.Limit{Bytes: 1, Measure: func(*scene.Scene) (int64, error) { return 2, nil }},
+}
+
+func loadFault(t *testing.T, name string) *scene.Scene {
+	t.Helper()
+	loaded, err := importer.Load(t.Context(), "../testdata/faults/"+name, importer.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loaded.Scene
+}
+
+func preparedAndVerified(t *testing.T, s *scene.Scene, options batching.Options) (*scene.Scene, *batching.Plan) {
+	t.Helper()
+	s, _, err := prepare.Scene(t.Context(), s, options.Prepare)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return verified(t, s, options)
+}
+
+// tangentsByHand lists which pairs of a mirrored or plain node and a mesh with or without tangents s draws.
+func tangentsByHand(s *scene.Scene) string {
+	var pairs []string
+	for i, world := range s.Worlds(s.Tree()) {
+		if s.Nodes[i].Mesh == scene.None {
+			continue
+		}
+		for _, p := range s.Meshes[s.Nodes[i].Mesh].Primitives {
+			hand := map[bool]string{true: "mirrored", false: "plain"}[world.Det() < 0]
+			pairs = append(pairs, fmt.Sprint(hand, ":", p.Attributes.Get(vertexfmt.Tangent) != nil))
+		}
+	}
+	slices.Sort(pairs)
+	return fmt.Sprint(slices.Compact(pairs))
+}
+
+func TestNoMirroredNodeDrawsGeneratedTangents(t *testing.T) {
+	belowMirror := func(s *scene.Scene) {
+		rig := scene.NewNode("rig")
+		rig.Scale, rig.Extras, rig.Children = mgl64.Vec3{-1, 1, 1}, `{"moves":true}`, s.Roots[0].Nodes
+		s.Roots[0].Nodes, s.Nodes = []int{len(s.Nodes)}, append(s.Nodes, rig)
+	}
+	for _, c := range []struct {
+		name    string
+		options batching.Options
+		change  func(*scene.Scene)
+		want    string
+	}{
+		{"shared", batching.Options{}, nil, "[mirrored:false plain:false]"},
+		{"kept", batching.Options{Keep: []string{"Tile.001"}, DrawCost: new(1e9)}, nil, "[mirrored:false plain:true]"},
+		{"instanced", neverCopy, nil, "[mirrored:false plain:true]"},
+		{"baked", batching.Options{Bake: true}, nil, "[plain:true]"},
+		{"batched below a mirror", batching.Options{DrawCost: new(1e9)}, belowMirror, "[mirrored:false]"},
+		{"for Unity", batching.Options{Prepare: prepare.Options{NeverDerived: true}}, nil, "[mirrored:true plain:true]"},
+	} {
+		s := loadFault(t, "mirrored-bumps.glb")
+		if c.change != nil {
+			c.change(s)
+		}
+		if out, _ := preparedAndVerified(t, s, c.options); tangentsByHand(out) != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, tangentsByHand(out), c.want)
+		}
+	}
+}
+
+func TestAMeshThatAKeyframeMirrorsGetsNoTangents(t *testing.T) {
+	s := loadFault(t, "mirrored-bumps.glb")
+	s.Nodes, s.Roots[0].Nodes = s.Nodes[:1], []int{0}
+	s.Animations = []scene.Animation{{
+		Channels: []scene.Channel{{Node: 0, Path: "scale"}},
+		Samplers: []scene.AnimationSampler{{
+			Input:  scene.FloatAccessor([]float32{0, 1}, 1),
+			Output: scene.FloatAccessor([]float32{1, 1, 1, -1, 1, 1}, 3),
+		}},
+	}}
+	if out, _ := preparedAndVerified(t, s, batching.Options{}); tangentsByHand(out) != "[plain:false]" {
+		t.Errorf("got %s", tangentsByHand(out))
+	}
+}
+
+func TestUnevenScalesAreInstancedOnlyWhereNormalsCannotTurn(t *testing.T) {
+	level := func(g *scene.Geometry, own, above mgl64.Vec3) *scene.Scene {
+		l := sample.NewLevel()
+		mesh := l.AddMesh(g, l.AddMaterial("stone", 1, 1, 1, 1))
+		rig := l.Place(scene.None, "rig", scene.None, 0, 0, 0)
+		l.Nodes[rig].Scale, l.Nodes[rig].Extras = above, `{"moves":true}`
+		for i := range 16 {
+			node := l.Place(rig, "rock", mesh, float64(5*i), 0, 0)
+			l.Nodes[node].Scale = own
+		}
+		return l.Scene
+	}
+	even, uneven := mgl64.Vec3{2, 2, 2}, mgl64.Vec3{2, 0.4, 2}
+	for name, c := range map[string]struct {
+		scene *scene.Scene
+		want  bool
+	}{
+		"squashed rocks":          {loadFault(t, "squashed-rocks.glb"), false},
+		"even balls":              {level(sample.Ball(1, 4), even, even), true},
+		"balls below a squashing": {level(sample.Ball(1, 4), even, uneven), false},
+		"squashed boxes":          {level(sample.Box(1, 1, 1), uneven, even), true},
+	} {
+		_, plan := verified(t, c.scene, neverCopy)
+		if got := slices.ContainsFunc(plan.Batches, func(b batching.Batch) bool { return b.Instanced }); got != c.want {
+			t.Errorf("%s: instanced is %v", name, got)
+		}
+	}
+}
