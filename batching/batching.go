@@ -85,6 +85,7 @@ type batcher struct {
 type object struct {
 	*Object
 	index     int
+	rank      int // its place when the source is drawn node by node, parents first
 	primitive *scene.Primitive
 	geometry  *scene.Geometry // with the attributes that its class demands
 	matrix    *mgl64.Mat4     // into its space
@@ -133,6 +134,7 @@ func (c *class) extract(test func(*object) bool) (taken []*object) {
 type batch struct {
 	pieces    []piece
 	instanced bool
+	inlaid    bool     // something in it lies on a piece that the cut had put into another batch
 	box       aabb.Box // in its space
 	cost      float64
 }

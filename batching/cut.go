@@ -21,17 +21,21 @@ func (b *batcher) cut(ctx context.Context) error {
 	rates := sync.OnceValue(func() mgl64.Vec3 { return b.frusta.PartingRates(b.survey) })
 	return b.eachClass(ctx, func(cutter *cutter, c *class) {
 		model := b.model(c)
+		cutter.overlays.start(b.source.Material(c.Material))
 		shards := cutter.shatter(b, c, &model)
-		if b.Culling == CullRange && !b.Bake {
+		if b.cutsRanges() {
 			c.batches = cutter.fillRanges(b, c, shards, &model, rates())
 		} else {
 			c.batches = cutter.batchesOf(cluster.Split(itemsOf(shards), model), shards, &model, b.keepsOrder(c))
 		}
 		c.batches = append(c.batches, c.instanced...)
-		c.batches = slices.DeleteFunc(c.batches, func(batch batch) bool { return b.spareLoneCopy(&batch) })
 		b.arrange(c)
+		c.batches = cutter.overlays.settleInlays(c.batches, &model, !b.cutsRanges())
+		c.batches = slices.DeleteFunc(c.batches, func(batch batch) bool { return b.spareLoneCopy(&batch) })
 	})
 }
+
+func (b *batcher) cutsRanges() bool { return b.Culling == CullRange && !b.Bake }
 
 // eachClass runs work in parallel, the largest classes first so that none is left to run alone at the end.
 func (b *batcher) eachClass(ctx context.Context, work func(*cutter, *class)) error {
@@ -67,8 +71,9 @@ func (o *object) item() cluster.Item {
 	return cluster.Item{Box: o.box, Triangles: float64(o.geometry.Elements()), Vertices: o.geometry.VertexCount()}
 }
 
-// arrange puts the batches of c, and the objects in each, in the order of a
-// Hilbert curve through their volume or the level. Ranges have a better order already.
+// arrange puts the batches of c in the order of a Hilbert curve through their
+// volume or the level. The objects in each keep the source's order, which decides
+// between surfaces in one plane. Ranges have an order of their own.
 func (b *batcher) arrange(c *class) {
 	curve := hilbert.Through(b.survey.Bounds)
 	if c.Volume != scene.None {
@@ -78,9 +83,9 @@ func (b *batcher) arrange(c *class) {
 		bounds := frame.BoundsOf(box, c.toWorld)
 		return bounds.Box.Centre()
 	}
-	if b.Culling != CullRange {
-		for i := range c.batches {
-			c.batches[i].pieces = alongCurve(curve, c.batches[i].pieces, func(p *piece) mgl64.Vec3 { return centre(&p.box) })
+	for i := range c.batches {
+		if batch := &c.batches[i]; !b.cutsRanges() || batch.instanced {
+			slices.SortFunc(batch.pieces, bySourceOrder)
 		}
 	}
 	c.batches = alongCurve(curve, c.batches, func(batch *batch) mgl64.Vec3 { return centre(&batch.box) })

@@ -22,6 +22,12 @@ func (cu *cutter) fillRanges(b *batcher, c *class, shards []shard, model *cluste
 		points[i] = partingPoint(&bounds[i].Box, rates)
 	}
 	path := tour.Through(points)
+	pieces := make([]piece, len(path))
+	for k := range path {
+		pieces[k] = cu.rejoin(shards, path[k:k+1], b.keepsOrder(c))[0]
+	}
+	order := lowerFirst(cu.overlays.below(pieces))
+	path, pieces = permuted(path, order), permuted(pieces, order)
 	items, seen := make([]cluster.Item, len(path)), make([]frame.Bounds, len(path))
 	for k, i := range path {
 		items[k], seen[k] = shards[i].Item, bounds[i]
@@ -36,7 +42,7 @@ func (cu *cutter) fillRanges(b *batcher, c *class, shards []shard, model *cluste
 			batches, starts = append(batches, batch{box: aabb.Empty()}), starts[1:]
 		}
 		open := &batches[len(batches)-1]
-		open.pieces = append(open.pieces, cu.rejoin(shards, path[k:k+1], b.keepsOrder(c))...)
+		open.pieces = append(open.pieces, pieces[k])
 		open.box.Add(&items[k].Box)
 	}
 	return batches

@@ -35,12 +35,15 @@ func itemsOf(shards []shard) []cluster.Item {
 
 // cutter holds the memory that one goroutine reuses from class to class.
 type cutter struct {
+	overlays          overlays
 	divider           geometry.Divider
 	worker            prepare.Worker
 	options           prepare.Options
 	points            [][3]float32
 	indices, elements []uint32
 	lists             map[*scene.Geometry][]uint32 // the indices of the class's shattered meshes
+	stacks            map[*scene.Geometry][]uint32 // their triangles that overlap in one plane
+	facets            geometry.Facets
 }
 
 // Shards are about a quarter as wide as the batches that their class will have,
@@ -88,7 +91,8 @@ func shardsAt(width float64, objects []*object) (shards float64) {
 
 // shatter returns the shards of every object of c.
 func (cu *cutter) shatter(b *batcher, c *class, model *cluster.Model) []shard {
-	cu.lists, cu.options = nil, b.Prepare
+	cu.lists, cu.stacks = nil, nil
+	cu.options = b.Prepare
 	cell := b.shardWidth(c, model)
 	shards := make([]shard, 0, len(c.objects))
 	for _, o := range c.objects {
@@ -115,7 +119,7 @@ func (cu *cutter) appendShards(shards []shard, o *object, cell float64, model *c
 		return cluster.Item{Box: box, Triangles: float64(len(part.Elements)), Vertices: part.Vertices}
 	}
 	fits := func(part *geometry.Part) bool { return model.Allows(new(item(part))) }
-	parts := cu.divider.Divide(cu.list(o.geometry), o.geometry.Corners(), cu.points, cell, fits)
+	parts := cu.divider.Divide(cu.list(o.geometry), o.geometry.Corners(), cu.points, cu.stacksOf(o.geometry), cell, fits)
 	for i := range parts {
 		shards = append(shards, shard{item(&parts[i]), o, parts[i].Elements})
 	}
@@ -130,6 +134,18 @@ func (cu *cutter) list(g *scene.Geometry) []uint32 {
 		cu.lists[g] = g.List()
 	}
 	return cu.lists[g]
+}
+
+// stacksOf finds the triangles that a cut must not part, since they lie on each other.
+func (cu *cutter) stacksOf(g *scene.Geometry) []uint32 {
+	if _, known := cu.stacks[g]; !known && g.Corners() == 3 {
+		if cu.stacks == nil {
+			cu.stacks = map[*scene.Geometry][]uint32{}
+		}
+		cu.facets.Set(cu.list(g), pointsOf(g))
+		cu.stacks[g] = cu.facets.Stacks()
+	}
+	return cu.stacks[g]
 }
 
 // batchesOf makes a batch of each group. Carving up a huge mesh is worth all cores.
@@ -196,7 +212,8 @@ func (cu *cutter) narrow(p scene.Primitive) []scene.Primitive {
 	}
 	fits := func(part *geometry.Part) bool { return part.Vertices <= scene.MaxVertices16 }
 	var primitives []scene.Primitive
-	for _, part := range cu.divider.Divide(cu.list(p.Geometry), p.Corners(), raw.Cast[[3]float32](p.Positions()), math.Inf(1), fits) {
+	list, stacks := cu.list(p.Geometry), cu.stacksOf(p.Geometry)
+	for _, part := range cu.divider.Divide(list, p.Corners(), pointsOf(p.Geometry), stacks, math.Inf(1), fits) {
 		narrow := p
 		narrow.Geometry = cu.part(p.Geometry, part.Elements, true)
 		primitives = append(primitives, narrow)

@@ -15,6 +15,7 @@ import (
 // sort divides the objects that may merge into classes, in the order in which
 // an engine would best draw them.
 func (b *batcher) sort(ctx context.Context) error {
+	b.rankObjects()
 	b.volumes = b.findVolumes()
 	b.classify()
 	b.reportIdleVolumes()
@@ -49,6 +50,18 @@ func (b *batcher) sort(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (b *batcher) rankObjects() {
+	firsts, count := make([]int, len(b.source.Nodes)), 0
+	for _, node := range b.tree.Order {
+		firsts[node] = count
+		count += len(b.primitivesOf(node))
+	}
+	for i := range b.objects {
+		o := &b.objects[i]
+		o.rank = firsts[o.Node] + o.Primitive
+	}
 }
 
 func compareBools(x, y bool) int {
@@ -122,6 +135,7 @@ func (b *batcher) boundSpaces() {
 func (b *batcher) keepsOrder(c *class) bool { return c.blended }
 
 // setLargeApart keeps the meshes that need 32-bit indices from forcing them on the others.
+// What lies on such a mesh goes with it.
 func (b *batcher) setLargeApart() {
 	if b.IndexBits != 0 {
 		return
@@ -133,6 +147,7 @@ func (b *batcher) setLargeApart() {
 		}
 		large := *c
 		large.Large, large.objects = true, c.extract(isLarge)
+		large.objects = append(large.objects, b.extractOverlays(c, large.objects)...)
 		b.classes = append(b.classes, &large)
 	}
 }

@@ -1,7 +1,6 @@
 package batching
 
 import (
-	"cmp"
 	"hash/maphash"
 	"slices"
 
@@ -19,13 +18,12 @@ type ingredient struct {
 	lattice  geometry.Lattice
 }
 
-// findTwins returns for each batch the first that has the same vertices, and gives
-// its pieces that one's order. Copies of a prefab with a marked root thus share their batches' data.
+// findTwins returns for each batch the first that has the same vertices in the same
+// order. Copies of a prefab with a marked root thus share their batches' data.
 func (b *batcher) findTwins(batches []finished) []int {
 	type original struct {
 		batch       int
 		ingredients []ingredient
-		order       []int
 	}
 	firsts, originals, seed := make([]int, len(batches)), map[uint64]original{}, maphash.MakeSeed()
 	for i := range batches {
@@ -33,22 +31,17 @@ func (b *batcher) findTwins(batches []finished) []int {
 		if firsts[i] = i; !b.mayHaveTwins(f) {
 			continue
 		}
-		ingredients, order := b.ingredientsOf(f)
+		ingredients := b.ingredientsOf(f)
 		var hash maphash.Hash
 		hash.SetSeed(seed)
 		for _, in := range ingredients {
 			maphash.WriteComparable(&hash, in)
 		}
-		first, found := originals[hash.Sum64()]
-		if !found || !slices.Equal(first.ingredients, ingredients) {
-			originals[hash.Sum64()] = original{i, ingredients, order}
-			continue
+		if first, found := originals[hash.Sum64()]; found && slices.Equal(first.ingredients, ingredients) {
+			firsts[i] = first.batch
+		} else {
+			originals[hash.Sum64()] = original{i, ingredients}
 		}
-		pieces := make([]piece, len(order))
-		for k := range order {
-			pieces[first.order[k]] = f.pieces[order[k]]
-		}
-		firsts[i], f.pieces = first.batch, pieces
 	}
 	return firsts
 }
@@ -59,19 +52,10 @@ func (b *batcher) mayHaveTwins(f *finished) bool {
 	return c.Space != scene.None && c.Lightmap == "" && !f.instanced && b.Culling != CullRange && !b.Pack
 }
 
-// ingredientsOf lists those of f in an order that its place in the world does not change, with the piece of each.
-func (b *batcher) ingredientsOf(f *finished) (ingredients []ingredient, order []int) {
-	for k := range f.pieces {
-		order = append(order, k)
-	}
-	slices.SortFunc(order, func(i, k int) int {
-		x, y := &f.pieces[i], &f.pieces[k]
-		return cmp.Or(slices.Compare(x.matrix[:], y.matrix[:]), cmp.Compare(x.index, y.index))
-	})
+func (b *batcher) ingredientsOf(f *finished) (ingredients []ingredient) {
 	lattice := b.classes[f.class].precision.lattice(f.origin)
-	for _, k := range order {
-		p := &f.pieces[k]
+	for _, p := range f.pieces {
 		ingredients = append(ingredients, ingredient{p.geometry, *p.matrix, b.materials.plainFor(p.primitive), lattice})
 	}
-	return ingredients, order
+	return ingredients
 }

@@ -15,6 +15,8 @@ import (
 type Worker struct {
 	kernels        geometry.Scratch
 	indices, order []uint32
+	unordered      []uint32
+	facets         geometry.Facets
 	streams        []vertexfmt.Array
 	numbers        []uint32 // all zero between calls
 	compressor     compressor
@@ -119,10 +121,7 @@ func (w *Worker) dropStitches() {
 // finish orders w.indices and the vertices of g, and returns them as new geometry.
 func (w *Worker) finish(g *scene.Geometry, keepOrder bool, options Options) *scene.Geometry {
 	if g.Corners() == 3 && !keepOrder {
-		w.kernels.OrderForCache(w.indices, g.VertexCount())
-		if options.ForCompression {
-			w.sequence(g)
-		}
+		w.orderTriangles(g, options)
 	}
 	w.order = w.kernels.Renumber(w.order[:0], w.indices, g.VertexCount())
 	out := &scene.Geometry{Attributes: g.Attributes, Targets: g.Targets}

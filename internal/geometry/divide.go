@@ -23,6 +23,7 @@ type Divider struct {
 	indices []uint32
 	corners int
 	points  [][3]float32
+	stacks  []uint32
 	fits    func(*Part) bool
 
 	cells   []uint32 // of each element
@@ -35,7 +36,11 @@ type Divider struct {
 // Divide returns parts that hold every element once. Elements share a part if
 // their centres lie in one cell of a grid and they are about as large. Parts
 // that do not fit are halved until they do, or are single elements.
-func (d *Divider) Divide(indices []uint32, corners int, points [][3]float32, cell float64, fits func(*Part) bool) []Part {
+// Triangles go with the first of their stack, if [Facets.Stacks] are given.
+func (d *Divider) Divide(
+	indices []uint32, corners int, points [][3]float32, stacks []uint32, cell float64, fits func(*Part) bool,
+) []Part {
+	d.stacks = stacks
 	d.indices, d.corners, d.points, d.fits, d.parts = indices, corners, points, fits, nil
 	d.visited, d.counts = raw.Resize(d.visited, len(points)), 0
 	clear(d.visited)
@@ -100,8 +105,11 @@ func (d *Divider) assignCells(cell float64) (buckets int) {
 	return buckets
 }
 
-// element returns three corners, repeating those of a point or a line.
+// element returns the three corners by which an element is placed, repeating those of a point or a line.
 func (d *Divider) element(i uint32) (a, b, c *[3]float32) {
+	if d.stacks != nil {
+		i = d.stacks[i]
+	}
 	first := int(i) * d.corners
 	return &d.points[d.indices[first]], &d.points[d.indices[first+d.corners/2]], &d.points[d.indices[first+d.corners-1]]
 }

@@ -56,7 +56,7 @@ func TestOrderForCacheKeepsTrianglesAndShadesFewVertices(t *testing.T) {
 func TestDivideHoldsEveryElementOnceWithinTheLimit(t *testing.T) {
 	indices, points := shuffledGrid(40)
 	for cell, want := range map[float64]int{10: 16, math.Inf(1): 16, 5: 64} {
-		parts := new(Divider).Divide(indices, 3, points, cell, func(p *Part) bool { return p.Vertices <= 121 })
+		parts := new(Divider).Divide(indices, 3, points, nil, cell, func(p *Part) bool { return p.Vertices <= 121 })
 		var all []uint32
 		for _, part := range parts {
 			all = append(all, part.Elements...)
