@@ -20,13 +20,18 @@ import (
 // instanced, since three.js would draw only one of each set.
 //
 // PlayCanvas maps the normals of an instance as it does its positions, so an
-// uneven scale, of the instance or above it, must be unable to turn them.
+// uneven scale, of the instance or above it, must be unable to turn them. And
+// three.js inverts the bumps of instances that have no tangents, or mirrored ones.
 func (b *batcher) instanceable(c *class, objects []*object) (sets [][]*object, rest []*object) {
 	if g := objects[0].geometry; !b.Instancing || len(objects) < 2 || g.Corners() < 3 || b.tooLargeForIndices(g) {
 		return nil, objects
 	}
 	unlit := b.source.Material(c.Material).Extensions().Get("KHR_materials_unlit").Exists() && c.Variants == ""
-	if !unlit && c.space.Anisotropy > evenEnough {
+	bumpy := slices.ContainsFunc(objects[0].primitive.Materials(), func(material int) bool {
+		_, needed := b.source.Material(material).TangentSet()
+		return needed
+	})
+	if !unlit && c.space.Anisotropy > evenEnough || bumpy && !hasTangents(objects[0].geometry) {
 		return nil, objects
 	}
 	stretchable := unlit || normalsFollowAxes(objects[0].geometry)
@@ -34,6 +39,8 @@ func (b *batcher) instanceable(c *class, objects []*object) (sets [][]*object, r
 	for _, o := range objects {
 		switch transform, square := scene.Decompose(o.matrix); {
 		case !square || !stretchable && !isEven(transform.Scale) || o.lightmap != nil || o.primitive.FixedOrder():
+			rest = append(rest, o)
+		case geometry.Mirrors(o.matrix) && bumpy && !hasTangents(o.primitive.Geometry):
 			rest = append(rest, o)
 		case geometry.Mirrors(o.matrix):
 			mirrored = append(mirrored, o)
@@ -78,11 +85,10 @@ func (b *batcher) instance(c *class, family []*object) (draws []batch, rest []*o
 	model.MaxVertices = math.MaxInt // instances share them
 	sets, rest := b.instanceable(c, family)
 	for _, set := range sets {
-		g := set[0].instancedGeometry()
 		for _, group := range cluster.Split(wholeItems(set), model) {
 			draw := batch{instanced: true, box: group.Box, cost: model.Cost(&group)}
 			for _, i := range group.Members {
-				draw.pieces = append(draw.pieces, piece{set[i], g, set[i].box})
+				draw.pieces = append(draw.pieces, set[i].whole())
 			}
 			draws = append(draws, draw)
 		}

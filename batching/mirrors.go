@@ -37,17 +37,6 @@ func (b *batcher) setMirroredTangentsApart() {
 
 func hasTangents(g *scene.Geometry) bool { return g.Attributes.Get(vertexfmt.Tangent) != nil }
 
-// instancedGeometry returns what instances placed like o draw. Mirrored ones do
-// without the tangents that o gained for the sake of baking.
-func (o *object) instancedGeometry() *scene.Geometry {
-	if !geometry.Mirrors(o.matrix) || !hasTangents(o.geometry) || hasTangents(o.primitive.Geometry) {
-		return o.geometry
-	}
-	bare := *o.geometry
-	bare.Attributes = bare.Attributes.With(vertexfmt.Tangent, nil)
-	return &bare
-}
-
 // renumberMirrored gives mirrored pieces vertices in the order in which their
 // reversed triangles use them, which compression counts on.
 func renumberMirrored(batches []finished) {

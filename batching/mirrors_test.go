@@ -84,6 +84,21 @@ func TestNoMirroredNodeDrawsGeneratedTangents(t *testing.T) {
 	}
 }
 
+func TestBumpsAreInstancedOnlyWithTangentsAndUnmirrored(t *testing.T) {
+	for mode, want := range map[prepare.TangentMode]int{prepare.MissingTangents: 8, prepare.NoTangents: 0} {
+		options := neverCopy
+		options.Prepare.Tangents = mode
+		_, plan := preparedAndVerified(t, loadFault(t, "mirrored-bumps.glb"), options)
+		instances := 0
+		for _, batch := range plan.Batches {
+			instances += len(batch.Objects)
+		}
+		if instances != want {
+			t.Errorf("--tangents %s: %d instances, want %d", mode, instances, want)
+		}
+	}
+}
+
 func TestAMeshThatAKeyframeMirrorsGetsNoTangents(t *testing.T) {
 	s := loadFault(t, "mirrored-bumps.glb")
 	s.Nodes, s.Roots[0].Nodes = s.Nodes[:1], []int{0}

@@ -74,7 +74,7 @@ func (b *batcher) share(c *class, family []*object, reason Reason, detail string
 // spareLoneCopy leaves alone an object that found no company, if its mesh is used elsewhere too.
 func (b *batcher) spareLoneCopy(batch *batch) bool {
 	p := &batch.pieces[0]
-	lone := len(batch.pieces) == 1 && (batch.instanced || p.geometry == p.object.geometry)
+	lone := len(batch.pieces) == 1 && p.geometry == p.object.geometry
 	needsBatch := b.Bake || b.Culling == CullRange || b.IDs || batch.inlaid
 	needlessCopy := b.placements[p.geometry] > 1 && !needsBatch
 	if !lone || !batch.instanced && !needlessCopy {
