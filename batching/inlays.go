@@ -15,6 +15,7 @@ type settler struct {
 	batches []batch
 	model   *cluster.Model
 	mayMove bool
+	budget  int        // of box tests, lest a heap of objects take quadratic time
 	boxes   []aabb.Box // of the batches as they were cut
 	tree    *geometry.BoxTree
 	totals  map[int]*cluster.Item // of the batches that were asked for room
@@ -23,6 +24,12 @@ type settler struct {
 	known   map[[2]seat]bool      // whether one piece lies on another
 	pending []seat                // in source order
 }
+
+// What the search may cost for each piece, and what comparing two meshes counts for, in box tests.
+const (
+	testsPerPiece = 4096
+	testsPerPair  = 128
+)
 
 // seat is where the cut has put a piece.
 type seat struct{ batch, piece int }
@@ -41,10 +48,11 @@ func (v *overlays) settleInlays(batches []batch, model *cluster.Model, mayMove b
 	}
 	for i := range batches {
 		s.boxes[i] = loosened(&batches[i].box)
+		s.budget += testsPerPiece * len(batches[i].pieces)
 	}
 	s.tree = geometry.NewBoxTree(s.boxes)
 	s.findStrays()
-	for len(s.pending) > 0 {
+	for len(s.pending) > 0 && s.budget > 0 {
 		next := s.pending[0]
 		s.pending = s.pending[1:]
 		s.settle(next)
@@ -75,6 +83,7 @@ func (s *settler) rests(upper, lower seat) bool {
 	}
 	answer, asked := s.known[[2]seat{upper, lower}]
 	if !asked {
+		s.budget -= testsPerPair
 		answer = s.liesOn(p, q)
 		s.known[[2]seat{upper, lower}] = answer
 	}
@@ -90,6 +99,7 @@ func isDetailedSolid(p *piece) bool {
 // touching appends the pieces of a batch that touch a box.
 func (s *settler) touching(seats []seat, batch int, box *aabb.Box) []seat {
 	pieces := s.batches[batch].pieces
+	s.budget -= len(pieces)
 	for k := range pieces {
 		if pieces[k].box.Intersects(box) {
 			seats = append(seats, seat{batch, k})
@@ -104,10 +114,14 @@ func (s *settler) findStrays() {
 	for i := range s.batches {
 		s.tree.Touching(&s.boxes[i], func(k int) bool {
 			if k >= i {
-				return true
+				return s.budget > 0
 			}
 			ours, theirs = s.touching(ours[:0], i, &s.boxes[k]), s.touching(theirs[:0], k, &s.boxes[i])
 			for _, x := range ours {
+				s.budget -= len(theirs)
+				if s.budget <= 0 {
+					return false
+				}
 				box := loosened(&s.at(x).box)
 				for _, y := range theirs {
 					switch {
@@ -119,7 +133,7 @@ func (s *settler) findStrays() {
 					}
 				}
 			}
-			return true
+			return s.budget > 0
 		})
 	}
 	slices.SortFunc(s.pending, s.compare)
