@@ -56,6 +56,10 @@ func opposes(a, b vec) bool {
 // some. An uneven scale changes angles, and the average may be from before it.
 func (o *object) allOppose(vertex uint32, uvs *column, tangent vec) bool {
 	cofactors := o.transform.cofactors()
+	stretch, volume := o.transform.stretch(), o.transform.x.dot(cofactors.x)
+	if math.Abs(volume) <= 1e-6*stretch*stretch*stretch {
+		return false // a flattening cannot be undone
+	}
 	unscaled := func(v vec) vec { return vec{cofactors.x.dot(v), cofactors.y.dot(v), cofactors.z.dot(v)} }
 	var e element
 	for _, corner := range o.cornersAt(o.positions.vec(vertex)) {
