@@ -12,6 +12,8 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
+const panels = "../testdata/hazards/mirror-scale.gltf"
+
 type jsonEdit = func(document scene.JSON) scene.JSON
 
 // editedCopy writes a .gltf file again beside itself, with its JSON changed.
@@ -55,7 +57,6 @@ func firstDifference(t *testing.T, source, output string, options pipeline.Optio
 }
 
 func TestVerifyChecksWhatTheOutputDeclares(t *testing.T) {
-	const panels = "../testdata/hazards/mirror-scale.gltf"
 	var plain, instanced pipeline.Options
 	instanced.Instancing, instanced.DrawCost, instanced.SizeLimit = true, new(1e9), pipeline.Size{Factor: 2}
 	quantized, compressed := storing(bundle.Vertices{Quantize: true}), storing(bundle.Vertices{Compress: true})
@@ -102,7 +103,7 @@ func TestVerifyChecksWhatTheOutputDeclares(t *testing.T) {
 
 func TestWrongBoundsInTheSourceExcuseNoOthers(t *testing.T) {
 	sound := filepath.Join(t.TempDir(), "out.gltf")
-	if _, err := pipeline.Batch(t.Context(), "../testdata/hazards/mirror-scale.gltf", sound, pipeline.Options{}); err != nil {
+	if _, err := pipeline.Batch(t.Context(), panels, sound, pipeline.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	source := editedCopy(t, sound, bounding("attributes", "max", "[1,1,1]"))

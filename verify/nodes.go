@@ -20,7 +20,8 @@ func (c *comparison) compareNodes() {
 		if partner := c.source.partners[node]; partner != scene.None {
 			c.comparePlace(node, partner)
 			c.compareContent(node, partner)
-			if pair := [2]int{c.source.Nodes[node].Skin, c.output.Nodes[partner].Skin}; !skins[pair] {
+			pair := [2]int{c.source.Nodes[node].Skin, c.output.Nodes[partner].Skin}
+			if !skins[pair] && c.source.drawsAnything(node) { // glTF allows no empty mesh, and no skin without one
 				skins[pair] = true
 				c.compareSkins(node, pair[0], pair[1])
 			}

@@ -103,6 +103,12 @@ func (v *side) id(node int) int {
 // marked reports whether a node must keep its own mesh, as one in no scene must too.
 func (v *side) marked(node int) bool { return v.level.Marks[node].Reason != "" || v.scenes[node] == "" }
 
+func (v *side) drawsAnything(node int) bool {
+	mesh := v.Nodes[node].Mesh
+	return mesh != scene.None &&
+		slices.ContainsFunc(v.Meshes[mesh].Primitives, func(p scene.Primitive) bool { return p.Elements() > 0 })
+}
+
 // purpose says why a node must stay, or returns "" if it need not.
 func (v *side) purpose(i int) string {
 	switch node := &v.Nodes[i]; {

@@ -99,7 +99,14 @@ func TestHarmlessChanges(t *testing.T) {
 		{name: "longer normals", output: repeat(wall, "NORMAL", 0, 0, 3)},
 		{name: "flat normals", before: without(mirrored, "NORMAL"), output: both(bakeMirrored, repeat(mirrored, "NORMAL", 0, 0, 1))},
 		{name: "generated tangents", before: without(mirrored, "TANGENT"), output: bakeMirrored},
-		{name: "no tangent", before: repeat(wall, "TANGENT", 0, 2e-16, 0, 1), output: repeat(wall, "TANGENT", 1, 0, 0, 1)},
+		{
+			name: "no tangent", before: repeat(wall, "TANGENT", 0, 2e-16, 0, 1),
+			output: repeat(wall, "TANGENT", 1, 0, 0, 1),
+		},
+		{
+			name: "skin of an empty mesh", before: func(s *scene.Scene) { s.Meshes[cloth].Primitives = nil },
+			output: func(s *scene.Scene) { s.Nodes[cloth].Mesh, s.Nodes[cloth].Skin = scene.None, scene.None },
+		},
 		{name: "no normal", before: repeat(wall, "NORMAL", 0, 2e-16, 0), output: repeat(wall, "NORMAL", 0, 0, 1)},
 		{
 			// U grows along +X on the first triangle, and along (-1, -2, 0) on the second.

@@ -26,7 +26,7 @@ const (
 // level is 40 units long, so its default precision is 0.001 and its step 1/1024.
 func level() *scene.Scene {
 	s := scene.New()
-	s.Materials = []scene.Material{{JSON: `{"name":"plaster"}`}, {JSON: `{"name":"paper"}`}, {JSON: `{"doubleSided":true}`}}
+	s.Materials = []scene.Material{{JSON: "{}"}, {JSON: "{}"}, twoSided: {JSON: `{"doubleSided":true}`}}
 	draw(s, mesh(s, square(plaster, 40, mgl64.Translate3D(-20, -20, -20))), mgl64.Ident4())
 	return s
 }
@@ -95,7 +95,8 @@ func TestPositionsBecomeStepsWithinThePrecision(t *testing.T) {
 	node := draw(s, mesh(s, square(paper, 1, mgl64.Translate3D(0.0004, 0.0006, 2))), mgl64.Ident4())
 	result := apply(t, s, quantize.Options{})
 	stored := attribute(result.Scene, node, vertexfmt.Position)
-	if got := stored.Floats()[:3]; stored.Format.Component != vertexfmt.Int16 || !slices.Equal(got, []float32{0, 1, 2048}) {
+	got := stored.Floats()[:3]
+	if stored.Format.Component != vertexfmt.Int16 || !slices.Equal(got, []float32{0, 1, 2048}) {
 		t.Errorf("got %v as %v, want [0 1 2048] as int16", got, stored.Format)
 	}
 	if worst := result.WorstError(); result.Precision != 0.001 || math.Abs(worst-0.000549) > 1e-6 {
@@ -157,7 +158,10 @@ func TestOnlySurfacesThatWouldFightAreRefined(t *testing.T) {
 		{name: "alike", poster: square(plaster, 1, over), want: vertexfmt.Int16},
 		{name: "beside", poster: square(paper, 1, mgl64.Translate3D(4, 1, 0.0004)), want: vertexfmt.Int16},
 		{name: "far", poster: square(paper, 1, mgl64.Translate3D(1, 1, 0.0024)), want: vertexfmt.Int16},
-		{name: "chosen", poster: square(paper, 1, over), options: quantize.Options{Precision: 0.001}, want: vertexfmt.Int16},
+		{
+			name: "chosen precision", poster: square(paper, 1, over),
+			options: quantize.Options{Precision: 0.001}, want: vertexfmt.Int16,
+		},
 	} {
 		s := level()
 		draw(s, mesh(s, square(plaster, 4, mgl64.Ident4())), mgl64.Ident4())
