@@ -199,9 +199,10 @@ func TestCtrlCEndsAWaitForAnotherRun(t *testing.T) {
 	forEachForm(t, func(s *site) {
 		s.writeLevel(4)
 		path := s.dir + "/" + s.args[len(s.args)-1]
-		other, err := bundle.Stage(s.t.Context(), sampleLevel(1), path, bundle.Options{})
+		other, err := bundle.Begin(s.t.Context(), path, nil)
 		s.must(err)
 		defer other.Discard()
+		s.must(other.Write(s.t.Context(), sampleLevel(1), bundle.Options{}))
 		s.previous = s.outputs()
 
 		beside, _ := filepath.Glob(s.dir + "/out/.*.lock") // the patterns are sound

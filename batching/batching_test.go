@@ -19,7 +19,7 @@ import (
 
 func ExampleRun() {
 	level := sample.Village(3)
-	_, plan, err := batching.Run(context.Background(), level, batching.Options{Keep: []string{"House.001"}})
+	_, plan, err := batching.Run(context.Background(), level, batching.Options{Patterns: scene.Patterns{Keep: []string{"House.001"}}})
 	if err != nil {
 		panic(err)
 	}
@@ -42,7 +42,7 @@ func verified(t *testing.T, s *scene.Scene, options batching.Options) (*scene.Sc
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := verify.Scenes(t.Context(), s, out, verify.Options{Materials: verify.Materials(options.MergeMaterials), Keep: options.Keep})
+	report, err := verify.Scenes(t.Context(), s, out, verify.Options{Materials: verify.Materials(options.MergeMaterials), Patterns: scene.Patterns{Keep: options.Keep}})
 	if err != nil || !report.Same() {
 		t.Fatalf("%v\n%v", err, report)
 	}
@@ -85,7 +85,7 @@ func TestSixteenBitsSplitsLargeMeshesEvenOnMarkedNodes(t *testing.T) {
 	for _, name := range []string{"terrain", "raft"} {
 		l.Place(scene.None, name, l.AddMesh(sample.Ground(10, 256), l.AddMaterial(name, 1, 1, 1, 1)), 0, 0, 0)
 	}
-	out, _ := verified(t, l.Scene, batching.Options{DrawCost: new(1e9), IndexBits: 16, Keep: []string{"raft"}})
+	out, _ := verified(t, l.Scene, batching.Options{DrawCost: new(1e9), IndexBits: 16, Patterns: scene.Patterns{Keep: []string{"raft"}}})
 	var widths []string
 	for _, mesh := range out.Meshes {
 		for _, p := range mesh.Primitives {

@@ -28,7 +28,7 @@ func TestGodotsRootStaysTheOnlyOne(t *testing.T) {
 		l.Nodes[root].Scale = scale
 		row(l, root, "Wall", stone)
 
-		out, _ := verified(t, l.Scene, batching.Options{Merge: []string{"*"}})
+		out, _ := verified(t, l.Scene, batching.Options{Patterns: scene.Patterns{Merge: []string{"*"}}})
 		got := fmt.Sprint(out.Roots[0].Nodes, out.Nodes[0].Children, out.Nodes[0].Mesh, len(out.Nodes))
 		if got != "[0] [1] 0 2" || out.Nodes[0].Transform != l.Nodes[0].Transform {
 			t.Errorf("scale %v: the roots, children, mesh and count are %s, at %v", scale, got, out.Nodes[0].Transform)

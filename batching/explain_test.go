@@ -31,7 +31,7 @@ node 0 "a" and node 4 "e" are in different batches: they differ in material (mat
 		{Options{MaxVertices: 12}, "a", `node 0 "a" is cut between`},
 		{Options{Volumes: volumesOf(t, "nook=0,0,0,1,1,1")}, "[ab]", `they differ in volume (number 1, "nook"; none)`},
 		{Options{Culling: CullBox}, "c", `; nothing else that may merge has its group ("cargo") and material (material 0 "wood")`},
-		{Options{Only: []string{"a"}}, "b", `node 1 "b" stays apart: it is not selected by --only`},
+		{Options{Patterns: scene.Patterns{Only: []string{"a"}}}, "b", `node 1 "b" stays apart: it is not selected by --only`},
 	} {
 		test.options.Culling = cmp.Or(test.options.Culling, CullRange)
 		lines, _, err := planned(t, l.Scene, test.options).Explain(l.Scene, test.pattern)

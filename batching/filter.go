@@ -26,7 +26,7 @@ type place struct {
 
 // filter lists every object, and gives a reason to each that must stay as it is.
 func (b *batcher) filter() (err error) {
-	if b.level, err = marks.Find(b.source, b.tree, b.rules()); err != nil {
+	if b.level, err = marks.Find(b.source, b.tree, b.Patterns); err != nil {
 		return err
 	}
 	b.plan.Messages = b.level.Messages

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -23,7 +23,7 @@ func (b *batcher) bindingAttributes(o *object) string {
 		case a.Semantic == vertexfmt.Normal && triangles:
 		case a.Semantic == vertexfmt.Tangent && o.geometry.Attributes.Get(vertexfmt.Normal) == nil:
 			text = append(text, ", TANGENT without NORMAL"...) // engines ignore those, and none can be generated
-		case a.Semantic == vertexfmt.Tangent && triangles && b.Prepare.Tangents != prepare.NoTangents && !look.turned:
+		case a.Semantic == vertexfmt.Tangent && triangles && b.Prepare.Tangents != meshprep.NoTangents && !look.turned:
 		case a.Semantic == vertexfmt.TexCoord0 && !look.reads(0):
 		case a.Columns > 0:
 			text = fmt.Appendf(text, ", %s of %d columns", a.Semantic, a.Columns)
@@ -56,14 +56,14 @@ func (b *batcher) bakesTangents(c *class, set int) bool {
 // of its class. That can add vertices, so it comes before the cut.
 func (b *batcher) completeLayouts(ctx context.Context) error {
 	var (
-		jobs    []prepare.Job
+		jobs    []meshprep.Job
 		waiting []*object
 	)
 	for _, c := range b.classes {
 		has := func(semantic string) bool {
 			return slices.ContainsFunc(c.objects, func(o *object) bool { return o.geometry.Attributes.Get(semantic) != nil })
 		}
-		needs := prepare.Needs{KeepOrder: b.keepsOrder(c), TangentSet: b.materials.at(c.Material).tangentSet}
+		needs := meshprep.Needs{KeepOrder: b.keepsOrder(c), TangentSet: b.materials.at(c.Material).tangentSet}
 		if len(c.objects) > 1 && c.objects[0].geometry.Corners() == 3 {
 			needs.Normals = has(vertexfmt.Normal)
 			needs.Tangents = needs.Normals && has(vertexfmt.Tangent)
@@ -71,11 +71,11 @@ func (b *batcher) completeLayouts(ctx context.Context) error {
 		needs.Tangents = needs.Tangents || b.bakesTangents(c, needs.TangentSet)
 		for _, o := range c.objects {
 			if g := o.geometry; !needs.MetBy(g) {
-				jobs, waiting = append(jobs, prepare.Job{Geometry: g, Needs: needs}), append(waiting, o)
+				jobs, waiting = append(jobs, meshprep.Job{Geometry: g, Needs: needs}), append(waiting, o)
 			}
 		}
 	}
-	completed, err := prepare.All(ctx, jobs, b.Prepare)
+	completed, err := meshprep.All(ctx, jobs, b.Prepare)
 	for i, o := range waiting {
 		o.geometry = completed[i]
 	}

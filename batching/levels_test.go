@@ -126,7 +126,7 @@ func TestSixteenBitsSplitsASharedMeshOnceAndNarrowsTheRest(t *testing.T) {
 	wire.Mode, wire.Indices = gltf.PrimitiveLineLoop, scene.IndexAccessor([]uint32{0, 1, 3, 2}, math.MaxInt32)
 	l.Place(scene.None, "wire", l.AddMesh(wire, stone), 0, 0, 0)
 	field(l, l.AddMesh(sample.Ground(10, 256), stone), 3)
-	out, _, err := batching.Run(t.Context(), l.Scene, batching.Options{IndexBits: 16, Instancing: true, Keep: []string{"wire"}})
+	out, _, err := batching.Run(t.Context(), l.Scene, batching.Options{IndexBits: 16, Instancing: true, Patterns: scene.Patterns{Keep: []string{"wire"}}})
 	if err != nil {
 		t.Fatal(err)
 	}

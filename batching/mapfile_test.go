@@ -18,8 +18,8 @@ func ExamplePlan_Map() {
 	}
 
 	batched, plan, err := batching.Run(context.Background(), level.Scene, batching.Options{
-		Keep:    []string{"Door*"},
-		Volumes: []batching.Volume{{Name: "store", Min: []float64{-1, 0, -1}, Max: []float64{9, 3, 1}}},
+		Patterns: scene.Patterns{Keep: []string{"Door*"}},
+		Volumes:  []batching.Volume{{Name: "store", Min: []float64{-1, 0, -1}, Max: []float64{9, 3, 1}}},
 	})
 	if err != nil {
 		log.Fatal(err)

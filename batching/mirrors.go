@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/geometry"
-	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -40,7 +40,7 @@ func hasTangents(g *scene.Geometry) bool { return g.Attributes.Get(vertexfmt.Tan
 // renumberMirrored gives mirrored pieces vertices in the order in which their
 // reversed triangles use them, which compression counts on.
 func renumberMirrored(batches []finished) {
-	var worker prepare.Worker
+	var worker meshprep.Worker
 	renumbered := map[*scene.Geometry]*scene.Geometry{}
 	for _, f := range batches {
 		for i := range f.pieces {

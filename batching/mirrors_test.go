@@ -9,8 +9,8 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/sample"
-	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -32,7 +32,7 @@ func loadFault(t *testing.T, name string) *scene.Scene {
 
 func preparedAndVerified(t *testing.T, s *scene.Scene, options batching.Options) (*scene.Scene, *batching.Plan) {
 	t.Helper()
-	s, _, err := prepare.Scene(t.Context(), s, options.Prepare)
+	s, _, err := meshprep.Scene(t.Context(), s, options.Prepare)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,11 +68,11 @@ func TestNoMirroredNodeDrawsGeneratedTangents(t *testing.T) {
 		want    string
 	}{
 		{"shared", batching.Options{}, nil, "[mirrored:false plain:false]"},
-		{"kept", batching.Options{Keep: []string{"Tile.001"}, DrawCost: new(1e9)}, nil, "[mirrored:false plain:true]"},
+		{"kept", batching.Options{Patterns: scene.Patterns{Keep: []string{"Tile.001"}}, DrawCost: new(1e9)}, nil, "[mirrored:false plain:true]"},
 		{"instanced", neverCopy, nil, "[mirrored:false plain:true]"},
 		{"baked", batching.Options{Bake: true}, nil, "[plain:true]"},
 		{"batched below a mirror", batching.Options{DrawCost: new(1e9)}, belowMirror, "[mirrored:false]"},
-		{"for Unity", batching.Options{Prepare: prepare.Options{NeverDerived: true}}, nil, "[mirrored:true plain:true]"},
+		{"for Unity", batching.Options{Prepare: meshprep.Options{NeverDerived: true}}, nil, "[mirrored:true plain:true]"},
 	} {
 		s := loadFault(t, "mirrored-bumps.glb")
 		if c.change != nil {
@@ -85,7 +85,7 @@ func TestNoMirroredNodeDrawsGeneratedTangents(t *testing.T) {
 }
 
 func TestBumpsAreInstancedOnlyWithTangentsAndUnmirrored(t *testing.T) {
-	for mode, want := range map[prepare.TangentMode]int{prepare.MissingTangents: 8, prepare.NoTangents: 0} {
+	for mode, want := range map[meshprep.TangentMode]int{meshprep.MissingTangents: 8, meshprep.NoTangents: 0} {
 		options := neverCopy
 		options.Prepare.Tangents = mode
 		_, plan := preparedAndVerified(t, loadFault(t, "mirrored-bumps.glb"), options)

@@ -7,17 +7,14 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/frame"
-	"github.com/scenebatch/scenebatch/internal/marks"
-	"github.com/scenebatch/scenebatch/prepare"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // Options steers batching. The zero value is the default.
 // docs/batching.md describes the patterns and each option's trade.
 type Options struct {
-	Keep           []string      `toml:"keep" section:"Selection" help:"leave alone the nodes that match 'PATTERN': a name, a/path, tree:NAME, material:NAME or property:KEY=VALUE, with * and ?"`
-	Only           []string      `toml:"only" section:"Selection" help:"merge only what matches 'PATTERN', and what lies below it"`
-	Merge          []string      `toml:"merge" section:"Selection" help:"merge what matches 'PATTERN' although its name, properties or extensions mark it"`
+	scene.Patterns `section:"Selection"`
 	KeepNodes      bool          `toml:"keep-nodes" section:"Selection" help:"leave merged nodes as empties, with their names and numbers"`
 	MergeBlended   bool          `toml:"merge-blended" section:"Selection" help:"merge blended surfaces too; engines can then no longer sort them by depth"`
 	MergeMaterials MaterialMerge `toml:"merge-materials" section:"Selection" help:"which materials count as one, by 'RULE': none, copies (equal, and named alike), equal (any name) or colors (any base colour) (default: copies)"`
@@ -44,7 +41,7 @@ type Options struct {
 	// vertices, for Unity, which culls the parts of a mesh apart.
 	Pack bool `toml:"-"`
 	// Prepare applies where a mesh must gain an attribute that its batch has.
-	Prepare prepare.Options `toml:"-"`
+	Prepare meshprep.Options `toml:"-"`
 }
 
 // View is a perspective camera in world space.
@@ -116,8 +113,6 @@ func (o *Options) Validate() error {
 	}
 	return errors.Join(enum.Check("merge-materials", o.MergeMaterials), enum.Check("culling", o.Culling))
 }
-
-func (o *Options) rules() marks.Rules { return marks.Rules{Keep: o.Keep, Only: o.Only, Merge: o.Merge} }
 
 // tooLargeForIndices reports whether g must be split for the indices that the user demands.
 func (o *Options) tooLargeForIndices(g *scene.Geometry) bool {

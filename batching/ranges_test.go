@@ -88,7 +88,7 @@ func TestHiddenObjectsAndLevelsOfDetailDoNotInterruptRuns(t *testing.T) {
 		place(scene.None, fmt.Sprint("t", x, "_LOD1"), 10*x+2, 0, 0)
 		l.Nodes[place(scene.None, "hidden", 10*x+4, 0, 0)].Extensions = `{"KHR_node_visibility":{"visible":false}}`
 	}
-	got := planned(t, l.Scene, Options{Culling: CullRange, Merge: []string{"*"}}).contents()
+	got := planned(t, l.Scene, Options{Culling: CullRange, Patterns: scene.Patterns{Merge: []string{"*"}}}).contents()
 	for _, names := range got {
 		if names[0] > names[len(names)-1] {
 			slices.Reverse(names)

@@ -10,9 +10,9 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/cluster"
 	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
-	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -37,8 +37,8 @@ func itemsOf(shards []shard) []cluster.Item {
 type cutter struct {
 	overlays          overlays
 	divider           geometry.Divider
-	worker            prepare.Worker
-	options           prepare.Options
+	worker            meshprep.Worker
+	options           meshprep.Options
 	points            [][3]float32
 	indices, elements []uint32
 	lists             map[*scene.Geometry][]uint32 // the indices of the class's shattered meshes

@@ -22,7 +22,7 @@ func TestLargeOutputTakesSeveralBuffers(t *testing.T) {
 	}
 	for _, compress := range []bool{false, true} {
 		for _, name := range []string{"/level.gltf", "/level/"} {
-			path, options := t.TempDir()+name, bundle.Options{Vertices: bundle.Vertices{Compress: compress}}
+			path, options := t.TempDir()+name, bundle.Options{Compress: compress}
 			if err := bundle.Write(t.Context(), level.Scene, path, options); err != nil {
 				t.Fatal(err)
 			}
@@ -33,11 +33,7 @@ func TestLargeOutputTakesSeveralBuffers(t *testing.T) {
 			if buffers, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*.bin")); len(buffers) < 3 {
 				t.Errorf("%s has the buffers %v", name, buffers)
 			}
-			var tolerance verify.Tolerance
-			if compress {
-				tolerance = verify.Quantized(0.01)
-			}
-			if report, err := verify.Scenes(t.Context(), level.Scene, loaded.Scene, verify.Options{Tolerance: tolerance}); err != nil || !report.Same() {
+			if report, err := verify.Scenes(t.Context(), level.Scene, loaded.Scene, verify.Options{}); err != nil || !report.Same() {
 				t.Errorf("%s, compressed %v: %v %v", name, compress, report, err)
 			}
 		}

@@ -20,8 +20,10 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
+	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // outputNames has an output of each form. The one called parts is a series.
@@ -39,35 +41,28 @@ func versionOfLevel(version int) *scene.Scene {
 	return l.Scene
 }
 
-type staged interface {
-	Commit() error
-	Discard()
-}
-
 // stageVersion stages an output in dir with two companions. A series has 3, 2 or 1 bundles.
-func stageVersion(ctx context.Context, dir, name string, version int) (staged, error) {
+func stageVersion(ctx context.Context, dir, name string, version int) (*bundle.Output, error) {
 	path, level, text := dir+"/"+name, versionOfLevel(version), fmt.Append(nil, version)
 	mapPath, depfile := dir+"/map.json", dir+"/deps/level.d"
-	if name != "parts.unity3d" {
-		output, err := bundle.Stage(ctx, level, path, bundle.Options{})
-		if err != nil {
-			return nil, err
+	output, err := bundle.Begin(ctx, path, nil)
+	if err != nil {
+		return nil, err
+	}
+	if name == "parts.unity3d" {
+		var model *unity.Model
+		model, _, err = unity.Compile(level, "box", "box.glb", new(vertexfmt.Storage))
+		for left := 3 - version%3; left > 0 && err == nil; left-- {
+			_, err = output.WriteGroup(ctx, bundle.Group{Models: []*unity.Model{model}, Last: left == 1}, bundle.Options{})
 		}
-		return output, errors.Join(output.Add(mapPath, text), output.Add(depfile, text))
-	}
-	model, _, err := bundle.CompileUnity(ctx, level, "box", "box.glb", bundle.Options{})
-	if err != nil {
-		return nil, err
-	}
-	series, err := bundle.NewSeries(path, bundle.Options{})
-	for left := 3 - version%3; left > 0 && err == nil; left-- {
-		_, err = series.Add(ctx, []bundle.UnityModel{model}, left == 1)
+	} else {
+		err = output.Write(ctx, level, bundle.Options{})
 	}
 	if err != nil {
-		series.Discard()
+		output.Discard()
 		return nil, err
 	}
-	return series, errors.Join(series.AddCompanion(mapPath, text, nil), series.AddCompanion(depfile, text, nil))
+	return output, errors.Join(output.Add(mapPath, text), output.Add(depfile, text))
 }
 
 func writeVersion(ctx context.Context, dir, name string, version int) error {
@@ -232,4 +227,11 @@ func TestASeriesClearsTheLocksOfALongerOneThatWasKilled(t *testing.T) {
 	orFail(t, os.WriteFile(filepath.Join(dir, ".parts-9.unity3d.scenebatch.lock"), nil, 0o666))
 	orFail(t, writeVersion(t.Context(), dir, "parts.unity3d", 1))
 	wantTree(t, "after a kill", dir, treeOfVersion(t, "parts.unity3d", 1))
+}
+
+func orFail(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-func (o *Output) stageGLB(ctx context.Context, s *scene.Scene, path string, options Options) error {
-	file, err := gltf.Arrange(ctx, s, gltf.GLB, options.layout)
+func (o *Output) stageGLB(ctx context.Context, s *scene.Scene, path string, layout layout) error {
+	file, err := gltf.Arrange(ctx, s, gltf.GLB, layout.Options)
 	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
@@ -26,11 +26,11 @@ func (o *Output) stageGLB(ctx context.Context, s *scene.Scene, path string, opti
 		return err
 	}
 	o.main, o.Size = staged, size
-	return atomicfile.Explain(path, write(ctx, &meter{Writer: staged, total: size, progress: options.Progress}))
+	return atomicfile.Explain(path, write(ctx, &meter{Writer: staged, total: size, progress: layout.progress}))
 }
 
-func measureGLB(ctx context.Context, s *scene.Scene, options Options) (int64, error) {
-	file, err := gltf.Arrange(ctx, s, gltf.GLB, options.layout)
+func measureGLB(ctx context.Context, s *scene.Scene, layout layout) (int64, error) {
+	file, err := gltf.Arrange(ctx, s, gltf.GLB, layout.Options)
 	if err != nil {
 		return 0, err
 	}
@@ -38,8 +38,8 @@ func measureGLB(ctx context.Context, s *scene.Scene, options Options) (int64, er
 	return size, nil
 }
 
-func (o *Output) stageGLTF(ctx context.Context, s *scene.Scene, path string, options Options) error {
-	file, err := gltf.Arrange(ctx, s, gltf.SideFiles, options.layout)
+func (o *Output) stageGLTF(ctx context.Context, s *scene.Scene, path string, layout layout) error {
+	file, err := gltf.Arrange(ctx, s, gltf.SideFiles, layout.Options)
 	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
@@ -49,7 +49,7 @@ func (o *Output) stageGLTF(ctx context.Context, s *scene.Scene, path string, opt
 	}
 	o.main = document
 	sides := listSideFiles(s, file, path)
-	progress := meter{total: sides.size(), progress: options.Progress}
+	progress := meter{total: sides.size(), progress: layout.progress}
 	for i, size := range file.BufferSizes() {
 		err := o.files.AddSide(document, size, func(w io.Writer) (name string, err error) {
 			hash := xxh3.New()
@@ -72,8 +72,8 @@ func (o *Output) stageGLTF(ctx context.Context, s *scene.Scene, path string, opt
 	return atomicfile.Explain(path, err)
 }
 
-func measureGLTF(ctx context.Context, s *scene.Scene, path string, options Options) (int64, error) {
-	file, err := gltf.Arrange(ctx, s, gltf.SideFiles, options.layout)
+func measureGLTF(ctx context.Context, s *scene.Scene, path string, layout layout) (int64, error) {
+	file, err := gltf.Arrange(ctx, s, gltf.SideFiles, layout.Options)
 	if err != nil {
 		return 0, err
 	}

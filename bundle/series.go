@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,105 +15,104 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
 )
 
-// Series is Unity bundles that replace an earlier series together: the one at
-// its path, or parts-1.unity3d, parts-2.unity3d and so on for parts.unity3d.
-// Call Commit or Discard; Discard is harmless after Commit. From the first Add
-// until then, other writers of these bundles wait.
-type Series struct {
-	Paths []string
-	Size  int64 // of all its files
-
-	path    string
-	options Options
-	output  Output
-	begun   bool
-	earlier []string // the bundles that have the names of this series
+// series is Unity bundles that replace an earlier series together: the one at the
+// output's path, or parts-1.unity3d, parts-2.unity3d and so on for parts.unity3d.
+type series struct {
+	paths   []string
+	earlier []string // the bundles that were there, and whose steps name this series
 }
 
-// NewSeries returns a series without bundles.
-func NewSeries(path string, options Options) (*Series, error) {
-	options.series = filepath.Base(path)
-	return &Series{path: path, options: options, output: Output{files: atomicfile.NewSet(options.Inputs)}}, options.checkUnity()
+// Group is the models of one bundle in a series.
+type Group struct {
+	Models []*unity.Model
+	Last   bool
+	// Failed, if set, reports whether the model of some name could not be made.
+	// An earlier series that holds such a model is not replaced.
+	Failed func(model string) bool
 }
 
-// Add stages the next bundle. It has a number unless it is both the first and the last.
-func (s *Series) Add(ctx context.Context, models []UnityModel, last bool) (path string, err error) {
-	if path = s.path; !last || len(s.Paths) > 0 {
-		ending := filepath.Ext(path)
-		path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, ending), len(s.Paths)+1, ending)
+// WriteGroup stages the next bundle of a series, and returns its path. That has a number unless it is the only one.
+func (o *Output) WriteGroup(ctx context.Context, group Group, options Options) (string, error) {
+	if len(o.series.paths) == 0 {
+		if err := o.beginSeries(ctx); err != nil {
+			return "", err
+		}
 	}
-	if err := s.begin(ctx); err != nil {
+	if err := o.series.checkKept(group.Failed); err != nil {
 		return "", err
 	}
-	if err := s.output.files.TakeTurn(ctx, path); err != nil {
+	path, ending := o.path, filepath.Ext(o.path)
+	if !group.Last || len(o.series.paths) > 0 {
+		path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, ending), len(o.series.paths)+1, ending)
+	}
+	if err := o.files.TakeTurn(ctx, path); err != nil {
 		return "", err
 	}
-	compiled := make([]*unity.Model, len(models))
-	for i, model := range models {
-		compiled[i] = model.compiled
-	}
-	if err := s.output.stageModels(ctx, compiled, path, s.options); err != nil {
+	if err := o.stageModels(ctx, group.Models, path, filepath.Base(o.path), options); err != nil {
 		return "", err
 	}
-	s.Paths, s.Size = append(s.Paths, path), s.Size+s.output.Size
+	o.series.paths = append(o.series.paths, path)
+	if group.Last {
+		o.retireEarlier()
+	}
 	return path, nil
 }
 
-// AddCompanion stages a file, such as a depfile, that is committed with the bundles. It follows the last Add.
-func (s *Series) AddCompanion(path string, data []byte, inputs []string) error {
-	s.output.files.Protect(inputs)
-	return s.output.Add(path, data)
-}
-
-// begin waits for the series, and then for each bundle of the earlier one, which may be written alone too.
-func (s *Series) begin(ctx context.Context) error {
-	if s.begun {
-		return nil
-	}
-	if err := s.output.files.TakeTurn(ctx, s.path); err != nil {
+// beginSeries waits for the series, and then for each bundle of the earlier one, which may be written alone too.
+func (o *Output) beginSeries(ctx context.Context) error {
+	if err := o.files.TakeTurn(ctx, o.path); err != nil {
 		return err
 	}
-	folder, ending := filepath.Dir(s.path), filepath.Ext(s.path)
-	stem := strings.TrimSuffix(s.options.series, ending)
+	dir, name, ending := filepath.Dir(o.path), filepath.Base(o.path), filepath.Ext(o.path)
 	numbered := regexp.MustCompile(`^(-[0-9]+)?` + regexp.QuoteMeta(ending) + `$`)
-	entries, _ := os.ReadDir(folder) // what cannot be listed stays
+	entries, _ := os.ReadDir(dir) // what cannot be listed stays
 	for _, entry := range entries {
-		name := atomicfile.OutputOf(entry.Name()) // a killed run may have left only the lock
-		path := filepath.Join(folder, name)
-		if suffix, found := strings.CutPrefix(name, stem); found && numbered.MatchString(suffix) {
-			if err := s.output.files.TakeTurn(ctx, path); err != nil {
-				return err
-			}
-			s.earlier = append(s.earlier, path)
+		other := atomicfile.OutputOf(entry.Name()) // a killed run may have left only the lock
+		suffix, found := strings.CutPrefix(other, strings.TrimSuffix(name, ending))
+		if !found || !numbered.MatchString(suffix) {
+			continue
+		}
+		path := filepath.Join(dir, other)
+		if err := o.files.TakeTurn(ctx, path); err != nil {
+			return err
+		}
+		if readSteps(path).Get("series").Str == name && !slices.Contains(o.series.earlier, path) {
+			o.series.earlier = append(o.series.earlier, path)
 		}
 	}
-	s.begun = true
 	return nil
 }
 
-// Commit puts the bundles in place, and removes those of the earlier series that
-// none replaces. Their steps name it, so a bundle that only has such a name stays.
-func (s *Series) Commit() error {
-	if err := s.begin(context.Background()); err != nil {
-		return err
-	}
-	current := map[string]bool{}
-	for _, path := range s.Paths {
-		current[filepath.Base(path)] = true
-	}
-	for _, path := range s.earlier {
-		if current[filepath.Base(path)] {
-			continue
-		}
-		steps, _ := os.ReadFile(path + unity.StepsSuffix)
-		if gjson.GetBytes(steps, "series").Str == s.options.series && !s.output.files.IsInput(path) {
-			s.output.files.Remove(path)
-			s.output.files.Remove(path + unity.StepsSuffix)
-			s.output.retireUnnamed(newSideFiles(path+unity.StepsSuffix), unityImages)
-		}
-	}
-	return s.output.Commit()
+func readSteps(bundle string) gjson.Result {
+	text, _ := os.ReadFile(bundle + unity.StepsSuffix) // a bundle without steps belongs to no series
+	return gjson.ParseBytes(text)
 }
 
-// Discard removes what was staged.
-func (s *Series) Discard() { s.output.Discard() }
+// checkKept fails if replacing the earlier series would lose a model that has failed now.
+func (s *series) checkKept(failed func(model string) bool) error {
+	if failed == nil {
+		return nil
+	}
+	for _, path := range s.earlier {
+		for _, model := range readSteps(path).Get(`steps.#(type=="model")#.name`).Array() {
+			if failed(model.Str) {
+				return fmt.Errorf("no bundle was replaced, since %s holds %q, which has failed now; "+
+					"mend or remove its source", path, model.Str)
+			}
+		}
+	}
+	return nil
+}
+
+// retireEarlier has the commit remove the bundles of the earlier series that none replaces.
+func (o *Output) retireEarlier() {
+	for _, path := range o.series.earlier {
+		replaces := func(current string) bool { return filepath.Base(current) == filepath.Base(path) }
+		if slices.ContainsFunc(o.series.paths, replaces) || o.files.IsInput(path) {
+			continue
+		}
+		o.files.Remove(path)
+		o.files.Remove(path + unity.StepsSuffix)
+		o.retireUnnamed(newSideFiles(path+unity.StepsSuffix), unityImages)
+	}
+}

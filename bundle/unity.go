@@ -41,24 +41,6 @@ func (o *Options) checkUnity() error {
 	return enum.Check("platform", o.Platform)
 }
 
-// UnityModel is a scene that is ready to go into a bundle of a [Series] with others.
-type UnityModel struct{ compiled *unity.Model }
-
-// CompileUnity does all for one model of a bundle that can fail, and keeps of s
-// only its geometry and images. The keys of its meshes start with name, such as
-// "Squad/Parts/tank". Errors about it call it source. Calls may be concurrent.
-func CompileUnity(ctx context.Context, s *scene.Scene, name, source string, options Options) (UnityModel, []diag.Message, error) {
-	converted, err := options.convert(ctx, s, name, Unity)
-	if err != nil {
-		return UnityModel{}, nil, err
-	}
-	model, messages, err := unity.Compile(converted.Scene, name, source, &options.Storage)
-	return UnityModel{model}, append(converted.Messages, messages...), err
-}
-
-// Size returns about how many bytes m adds to a bundle, which is also what it holds in memory unless it is lazy.
-func (m UnityModel) Size() int64 { return m.compiled.Size() }
-
 // unityImages is where steps name their side files.
 const unityImages = `steps.#(type=="texture")#.uri`
 
@@ -68,7 +50,7 @@ func (o *Output) stageUnity(ctx context.Context, s *scene.Scene, path string, op
 		return atomicfile.Explain(path, err)
 	}
 	o.Messages = append(o.Messages, messages...)
-	return o.stageModels(ctx, []*unity.Model{model}, path, options)
+	return o.stageModels(ctx, []*unity.Model{model}, path, "", options)
 }
 
 // compileAlone names the only model of a bundle after it.
@@ -84,7 +66,7 @@ func arrangeUnity(models []*unity.Model, path string, options Options) (*unity.B
 	return unity.Arrange(models, filepath.Base(path), platform)
 }
 
-func (o *Output) stageModels(ctx context.Context, models []*unity.Model, path string, options Options) error {
+func (o *Output) stageModels(ctx context.Context, models []*unity.Model, path, series string, options Options) error {
 	bundle, err := arrangeUnity(models, path, options)
 	if err != nil {
 		return atomicfile.Explain(path, err)
@@ -103,16 +85,18 @@ func (o *Output) stageModels(ctx context.Context, models []*unity.Model, path st
 		return err
 	}
 	o.main, o.steps = meshes, steps
-	if o.Size, err = writeUnity(ctx, bundle, meshes, steps, sides, options); err != nil {
+	size, err := writeUnity(ctx, bundle, series, meshes, steps, sides, options)
+	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
+	o.Size += size
 	return atomicfile.Explain(path, o.publish(sides, unityImages))
 }
 
 // writeUnity returns the size of the meshes, the steps and the images.
-func writeUnity(ctx context.Context, bundle *unity.Bundle, meshes io.WriteSeeker, steps io.Writer, sides *sideFiles, options Options) (int64, error) {
+func writeUnity(ctx context.Context, bundle *unity.Bundle, series string, meshes io.WriteSeeker, steps io.Writer, sides *sideFiles, options Options) (int64, error) {
 	counted := &meter{Writer: steps}
-	if err := bundle.WriteSteps(counted, options.series, sides.addImage); err != nil {
+	if err := bundle.WriteSteps(counted, series, sides.addImage); err != nil {
 		return 0, err
 	}
 	size, err := bundle.Size(), error(nil)
@@ -135,7 +119,7 @@ func measureUnity(ctx context.Context, s *scene.Scene, path string, options Opti
 	if options.LZ4 { // Only compressing tells the size.
 		meshes = nowhere{}
 	}
-	return writeUnity(ctx, bundle, meshes, io.Discard, newSideFiles(path+unity.StepsSuffix), options)
+	return writeUnity(ctx, bundle, "", meshes, io.Discard, newSideFiles(path+unity.StepsSuffix), options)
 }
 
 type nowhere struct{}

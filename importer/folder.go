@@ -21,7 +21,7 @@ func inAssetFolder(path string) (folder, name string, ok bool) {
 }
 
 // loadFromAssetFolder reads all files from one version of a folder that may be replaced at any time.
-func loadFromAssetFolder(ctx context.Context, folder, name string, options Options) (result *Result, err error) {
+func loadFromAssetFolder(ctx context.Context, folder, name string, options Loader) (result *Result, err error) {
 	err = assetdir.Read(ctx, folder, func(f assetdir.Folder) error {
 		if err := f.CheckVersion(); err != nil {
 			return err

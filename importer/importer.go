@@ -20,6 +20,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
 	"github.com/scenebatch/scenebatch/internal/codec/obj"
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
+	"github.com/scenebatch/scenebatch/internal/listing"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -27,18 +28,22 @@ import (
 type Options struct {
 	Root     string   `toml:"root" path:"read" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
 	Encoding Encoding `toml:"encoding" help:"read OBJ and MTL files in the code page 'NAME', such as windows-1252, gbk or shift_jis (default: UTF-8)"`
+}
 
+// Loader is [Options] with what a program that builds assets may add to them.
+type Loader struct {
+	Options
 	// Observe, if set, is shown each file that is read, even if loading then fails.
-	Observe func(path string, data []byte) `toml:"-"`
-	// Missed, if set, is shown each path that was not found as written, and what [Listings.Alike] gave for it.
-	Missed func(path string, alike []string) `toml:"-"`
+	Observe func(path string, data []byte)
+	// Missed, if set, is shown each path that was not found as written, and the names beside it that differ only in case.
+	Missed func(path string, alike []string)
 	// Listings, if set, is shared with other loads.
-	Listings *Listings `toml:"-"`
+	Listings *listing.Cache
 	// Steps, if set, is read in place of the .json beside a Unity bundle.
-	Steps string `toml:"-"`
+	Steps string
 	// ForUnity leaves out of a .mu model what only glTF needs: its images, and
 	// the lights, cameras and clips that stand in for its components.
-	ForUnity bool `toml:"-"`
+	ForUnity bool
 }
 
 // Result is a file that has been read.
@@ -56,7 +61,7 @@ type format struct {
 	decode    func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error)
 }
 
-func (o Options) formats() []format {
+func (o Loader) formats() []format {
 	return []format{
 		{gltf.Recognize, func(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
 			return gltf.DecodeUntrusted(ctx, data, files.readURI, files.isForeign)
@@ -72,7 +77,12 @@ var ErrUnrecognized = errors.New("this is no model in a format that scenebatch r
 
 // Load reads the model, level or asset folder at path. Errors and messages name that file.
 func Load(ctx context.Context, path string, options Options) (*Result, error) {
-	result, err := load(ctx, path, options)
+	return Loader{Options: options}.Load(ctx, path)
+}
+
+// Load is the function of that name, with l's additions.
+func (l Loader) Load(ctx context.Context, path string) (*Result, error) {
+	result, err := load(ctx, path, l)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -80,14 +90,14 @@ func Load(ctx context.Context, path string, options Options) (*Result, error) {
 	return result, nil
 }
 
-func load(ctx context.Context, path string, options Options) (*Result, error) {
+func load(ctx context.Context, path string, options Loader) (*Result, error) {
 	if folder, name, ok := inAssetFolder(path); ok {
 		return loadFromAssetFolder(ctx, folder, name, options)
 	}
 	return loadFile(ctx, path, options)
 }
 
-func loadFile(ctx context.Context, path string, options Options) (*Result, error) {
+func loadFile(ctx context.Context, path string, options Loader) (*Result, error) {
 	if file, size := options.openLargeOBJ(path); file != nil {
 		defer file.Close()
 		return options.finish(ctx, path, size, func(files *sideFiles) (*scene.Scene, []diag.Message, error) {
@@ -117,10 +127,10 @@ func loadFile(ctx context.Context, path string, options Options) (*Result, error
 }
 
 // finish decodes a file that has been recognized, and validates its scene.
-func (o Options) finish(ctx context.Context, path string, size int64, decode func(*sideFiles) (*scene.Scene, []diag.Message, error)) (*Result, error) {
+func (o Loader) finish(ctx context.Context, path string, size int64, decode func(*sideFiles) (*scene.Scene, []diag.Message, error)) (*Result, error) {
 	files := newSideFiles(path, size, o.Root)
 	files.steps, files.observe, files.missed = o.Steps, o.Observe, o.Missed
-	files.listings = cmp.Or(o.Listings, new(Listings))
+	files.listings = cmp.Or(o.Listings, new(listing.Cache))
 	s, messages, err := decode(files)
 	if err != nil {
 		return nil, err

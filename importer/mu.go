@@ -8,6 +8,6 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-func (o Options) decodeMu(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
+func (o Loader) decodeMu(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
 	return ksp.Decode(ctx, data, ksp.Options{Read: files.read, ForUnity: o.ForUnity})
 }

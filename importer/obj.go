@@ -38,7 +38,7 @@ type objImport struct {
 	greys       map[imageFile]bool
 }
 
-func (o Options) decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
+func (o Loader) decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
 	text, err := o.Encoding.toUTF8(data)
 	if err != nil {
 		return nil, nil, err

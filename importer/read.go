@@ -49,7 +49,7 @@ func readFile(path string) ([]byte, error) {
 
 // openLargeOBJ opens path if it is an OBJ file worth reading piece by piece: its
 // scene shares no memory with it. Otherwise, and on any error, it returns nil.
-func (o Options) openLargeOBJ(path string) (*os.File, int64) {
+func (o Loader) openLargeOBJ(path string) (*os.File, int64) {
 	const large, headSize = 4 << 20, 256 << 10
 	if o.Encoding != "" { // it is converted whole
 		return nil, 0

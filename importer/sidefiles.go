@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/scenebatch/scenebatch/internal/confine"
+	"github.com/scenebatch/scenebatch/internal/listing"
 )
 
 // maxPathLength is where names become too long for a file ever to turn up under them.
@@ -29,7 +30,7 @@ type sideFiles struct {
 	refuseHidden bool
 	observe      func(path string, data []byte)    // or nil
 	missed       func(path string, alike []string) // or nil
-	listings     *Listings
+	listings     *listing.Cache
 
 	mu       sync.Mutex
 	contents map[string][]byte // by the path that was found

@@ -13,6 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/corpus"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -20,7 +21,7 @@ const villagePath = "../testdata/village.glb"
 
 func readSettings(t *testing.T, text string) (pipeline.Options, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), pipeline.SettingsName)
+	path := filepath.Join(t.TempDir(), settings.Name)
 	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}

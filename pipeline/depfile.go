@@ -8,19 +8,17 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/scenebatch/scenebatch/bundle"
 )
 
-func (j *job) addDepfile(_ context.Context, output *bundle.Output) error {
-	if j.Depfile == "" {
+func (r *run) addDepfile(context.Context) error {
+	if r.Depfile == "" {
 		return nil
 	}
-	text, err := depfile(j.output, slices.Concat(j.Inputs, awaited(j.source.Missing)))
+	text, err := depfile(r.job.Output, slices.Concat(r.filesRead(r.source), awaited(r.source.Missing)))
 	if err != nil {
 		return err
 	}
-	return output.Add(j.Depfile, text)
+	return r.output.Add(r.Depfile, text)
 }
 
 // awaited returns the prerequisites that stand for missing side files: each file, and the nearest folder that exists.

@@ -12,11 +12,12 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/prepare"
 )
 
 // FuzzWholeWay takes a file through import, prepare, batch and write, and reads the result back.
@@ -81,13 +82,13 @@ func wholeWay(t *testing.T, data []byte, choices uint32) {
 	o.DrawCost = choose(c, nil, new(0.0), new(1e9))
 	o.MergeMaterials = choose(c, "", batching.MergeColors)
 	o.Culling = choose(c, "", batching.CullSphere, batching.CullRange)
-	o.Tangents = choose(c, "", prepare.AllTangents)
+	o.Tangents = choose(c, "", meshprep.AllTangents)
 	o.Merge = choose(c, nil, []string{"*"})
 	o.MaxVertices, o.MaxExtent = choose(c, 0, 0, 3), choose(c, 0, 0, 0.5)
 	o.Instancing, o.IDs, o.KeepNodes = choose(c, false, true), choose(c, false, true), choose(c, false, true)
 	o.Quantize, o.Compress = choose(c, false, true), choose(c, false, false, true)
 	o.Verify, o.Map = true, choose(c, "", filepath.Join(folder, "map.json"))
-	o.Textures = bundle.Textures(choose(c, "", "copy"))
+	o.Textures = textures.Mode(choose(c, "", "copy"))
 
 	run := batchOnly
 	if choose(c, false, false, true) {
@@ -193,13 +194,13 @@ func FuzzSettingsInUse(f *testing.F) {
 }
 
 func batchWithSettings(t *testing.T, text string) error {
-	path := filepath.Join(t.TempDir(), pipeline.SettingsName)
+	path := filepath.Join(t.TempDir(), settings.Name)
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	options, err := pipeline.ReadSettings(path)
 	if err != nil {
-		if !strings.Contains(err.Error(), pipeline.SettingsName) {
+		if !strings.Contains(err.Error(), settings.Name) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 		return err

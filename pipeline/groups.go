@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
@@ -23,38 +24,42 @@ const (
 
 // grouper fills bundles with models in their order.
 type grouper struct {
-	*run
+	*multiImport
+	series   *bundle.Output
 	size     int
-	compiled []bundle.UnityModel // for each source, until it is written
-	waiting  []int               // the sources that are compiled and not written
-	next     int                 // the first that has not been tried
+	compiled []*unity.Model // for each source, until it is written
+	waiting  []int          // the sources that are compiled and not written
+	next     int            // the first that has not been tried
 }
 
-func (r *run) intoBundles(ctx context.Context, depfile string) error {
+func (r *multiImport) intoBundles(ctx context.Context) error {
 	r.refuseClashes(withoutEnding)
-	options := r.Writing
-	options.Inputs = slices.Clone(r.Inputs)
+	inputs := slices.Clone(r.Inputs)
 	for _, s := range r.sources {
-		options.Inputs = append(options.Inputs, s.Path)
+		inputs = append(inputs, s.Path)
 	}
-	series, err := bundle.NewSeries(r.output, options)
+	series, err := bundle.Begin(ctx, r.output, inputs)
 	if err != nil {
 		return err
 	}
 	defer series.Discard()
-	g := grouper{run: r, size: defaultGroupSize, compiled: make([]bundle.UnityModel, len(r.sources))}
+	g := grouper{multiImport: r, series: series, size: defaultGroupSize, compiled: make([]*unity.Model, len(r.sources))}
 	if r.GroupSize != nil {
 		g.size = min(*r.GroupSize, len(r.sources))
 	}
-	if err := g.writeAll(ctx, series); err != nil || len(series.Paths) == 0 {
+	if err := g.writeAll(ctx); err != nil || len(r.Bundles) == 0 {
 		return err
 	}
-	if depfile != "" {
-		if err := r.stageDepfile(depfile, series.AddCompanion); err != nil {
+	if r.Depfile != "" {
+		text, inputs, err := r.depfile()
+		if err != nil {
+			return err
+		}
+		if err := series.Add(r.Depfile, text, inputs...); err != nil {
 			return err
 		}
 	}
-	r.Bundles, r.Bytes = series.Paths, series.Size
+	r.Bytes = series.Size
 	return series.Commit()
 }
 
@@ -83,7 +88,7 @@ func (g *grouper) fill(ctx context.Context) error {
 			return err
 		}
 		for ; g.next < end; g.next++ {
-			if g.compiled[g.next] != (bundle.UnityModel{}) {
+			if g.compiled[g.next] != nil {
 				g.waiting = append(g.waiting, g.next)
 			}
 		}
@@ -93,21 +98,26 @@ func (g *grouper) fill(ctx context.Context) error {
 
 func (g *grouper) compile(ctx context.Context, i int) (*Imported, error) {
 	s := &g.sources[i]
-	j, err := convert(ctx, s.Path, g.output, g.Options)
+	q := g.request(s.Path, g.output)
+	source, err := q.load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var messages []diag.Message
-	if g.compiled[i], messages, err = bundle.CompileUnity(ctx, j.scene, withoutEnding(s.Name), s.Path, j.Writing); err != nil {
-		g.compiled[i] = bundle.UnityModel{}
+	r := q.newRun(source, nil)
+	if err := r.transform(ctx); err != nil {
+		return nil, err
+	}
+	model, messages, err := unity.Compile(r.scene, withoutEnding(s.Name), s.Path, &r.Storage)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
-	j.messages = append(j.messages, messages...)
-	return j.imported(), nil
+	g.compiled[i] = model
+	r.warn(messages...)
+	return r.imported(), nil
 }
 
 // writeAll writes each group while it compiles the next, since a file takes its bytes on one core.
-func (g *grouper) writeAll(ctx context.Context, series *bundle.Series) error {
+func (g *grouper) writeAll(ctx context.Context) error {
 	err := g.fill(ctx)
 	for err == nil && len(g.waiting) > 0 {
 		count, _ := g.group()
@@ -115,7 +125,7 @@ func (g *grouper) writeAll(ctx context.Context, series *bundle.Series) error {
 		g.waiting = g.waiting[count:]
 		last := len(g.waiting) == 0
 		both, ctx := errgroup.WithContext(ctx)
-		write := func() error { return g.write(ctx, series, members, last) }
+		write := func() error { return g.write(ctx, members, last) }
 		fill := func() error { return g.fill(ctx) }
 		both.Go(func() error { return parallel.Catch(write) })
 		both.Go(func() error { return parallel.Catch(fill) })
@@ -124,14 +134,44 @@ func (g *grouper) writeAll(ctx context.Context, series *bundle.Series) error {
 	return err
 }
 
-func (g *grouper) write(ctx context.Context, series *bundle.Series, members []int, last bool) error {
-	models := make([]bundle.UnityModel, len(members))
-	for k, i := range members {
-		models[k], g.compiled[i] = g.compiled[i], bundle.UnityModel{}
+func (g *grouper) write(ctx context.Context, members []int, last bool) error {
+	group := bundle.Group{Last: last}
+	for _, i := range members {
+		group.Models = append(group.Models, g.compiled[i])
+		g.compiled[i] = nil
 	}
-	output, err := series.Add(ctx, models, last)
+	var failures []error
+	if last {
+		group.Failed, failures = g.failures()
+	}
+	output, err := g.series.WriteGroup(ctx, group, bundle.Options{Storage: g.Storage, UnityOptions: g.UnityOptions})
+	if err != nil {
+		return errors.Join(append(failures, err)...)
+	}
+	g.Bundles = append(g.Bundles, output)
 	for _, i := range members {
 		g.Models[i].Output = output
 	}
-	return err
+	return nil
+}
+
+// failures returns the errors of the sources that failed, and a test for the models that are missing for
+// that reason: their own, or those of a folder that could not be read. Without any, it returns nil.
+func (g *grouper) failures() (missing func(model string) bool, errs []error) {
+	var prefixes []string
+	made := map[string]bool{}
+	for i, s := range g.sources {
+		if err := g.Models[i].Err; err != nil {
+			prefixes, errs = append(prefixes, s.Name+"/", withoutEnding(s.Name)+"/"), append(errs, err)
+		} else if s.Skipped == "" {
+			made[withoutEnding(s.Name)] = true
+		}
+	}
+	if errs == nil {
+		return nil, nil
+	}
+	return func(model string) bool {
+		covers := func(prefix string) bool { return strings.HasPrefix(model+"/", prefix) }
+		return !made[model] && slices.ContainsFunc(prefixes, covers)
+	}, errs
 }

@@ -4,37 +4,32 @@ import (
 	"context"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
-	"github.com/scenebatch/scenebatch/internal/atomicfile"
+	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/stats"
 )
 
 // addHTML stages the report of a batching with its output.
-func (j *job) addHTML(ctx context.Context, output *bundle.Output) error {
-	if j.HTML == "" {
+func (r *run) addHTML(ctx context.Context) error {
+	if r.HTML == "" {
 		return nil
 	}
-	page, err := j.page(ctx)
+	views, err := r.viewSet()
 	if err != nil {
 		return err
 	}
-	return output.Add(j.HTML, page)
-}
-
-func (j *job) page(ctx context.Context) ([]byte, error) {
-	gauge, err := j.gauge()
-	if err != nil {
-		return nil, err
-	}
-	report, err := gauge.Compare(ctx, []stats.File{
-		{Name: j.input, Scene: j.source.Scene, Bytes: j.source.Size}, {Name: j.output, Scene: j.scene, Bytes: j.size},
+	report, err := views.Compare(ctx, []stats.File{
+		{Name: r.input, Scene: r.source.Scene, Bytes: r.source.Size},
+		{Name: r.job.Output, Scene: r.scene, Bytes: r.size},
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return report.HTML(ctx, j.plan)
+	page, err := report.HTML(ctx, r.report.Plan)
+	if err != nil {
+		return err
+	}
+	return r.output.Add(r.HTML, page)
 }
 
 // writeHTML writes the report of a comparison. Files do not say why an object
@@ -44,18 +39,12 @@ func writeHTML(ctx context.Context, report *stats.Report, sources []*importer.Re
 	for _, source := range sources {
 		inputs = append(inputs, source.Files...)
 	}
-	var plan *batching.Plan
-	if j := newJob(sources[0], report.Files[0].Name, string(bundle.GLB), options); j.transform(ctx) == nil {
-		plan = j.plan // a level that cannot be batched can still be shown
-	}
-	page, err := report.HTML(ctx, plan)
+	q := request{Options: options, task: pass.Batch, input: report.Files[0].Name, output: ".glb"}
+	planned := q.newRun(sources[0], nil)
+	_ = planned.transform(ctx) // a level that cannot be batched can still be shown
+	page, err := report.HTML(ctx, planned.report.Plan)
 	if err != nil {
 		return err
 	}
-	files := atomicfile.NewSet(inputs)
-	defer files.Discard()
-	if _, err := files.WriteFile(options.HTML, page); err != nil {
-		return err
-	}
-	return files.Commit()
+	return writeAlone(options.HTML, page, inputs)
 }

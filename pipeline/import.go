@@ -8,19 +8,20 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // Importing is the options that only [Import] and [ImportAll] have.
 type Importing struct {
-	Baking    Bake   `toml:"bake" help:"'WHEN' to bake a model into one mesh: auto (unless it has a skin or an animation), always or never (default: auto)"`
-	Format    Format `toml:"format" help:"the 'FORM' of each model in an output folder: folder, glb, gltf or unity3d (default: folder)"`
-	GroupSize *int   `toml:"group-size" help:"at most 'N' models in each .unity3d bundle (default: 512)"`
+	Baking    Bake        `toml:"bake" help:"'WHEN' to bake a model into one mesh: auto (unless it has a skin or an animation), always or never (default: auto)"`
+	Format    bundle.Form `toml:"format" help:"the 'FORM' of each model in an output folder: folder, glb, gltf or unity3d (default: folder)"`
+	GroupSize *int        `toml:"group-size" help:"at most 'N' models in each .unity3d bundle (default: 512)"`
 }
 
-// Validate reports an option that is out of range.
-func (o *Importing) Validate() error {
+func (o *Importing) validate() error {
 	if o.GroupSize != nil && *o.GroupSize < 1 {
 		return fmt.Errorf("--group-size must be at least 1, not %d", *o.GroupSize)
 	}
@@ -42,17 +43,12 @@ func (b *Bake) UnmarshalText(text []byte) error {
 	return enum.Set(b, text, BakeAuto, BakeAlways, BakeNever)
 }
 
-func (b Bake) appliesTo(s *scene.Scene) bool {
+func (b Bake) appliesTo(job *pass.Job) bool {
 	if b == BakeAlways || b == BakeNever {
 		return b == BakeAlways
 	}
-	skinned := slices.ContainsFunc(s.Nodes, func(node scene.Node) bool { return node.Skin != scene.None })
-	return !skinned && len(s.Animations) == 0 && !fromUnity(s)
-}
-
-// fromUnity reports whether s is made of Unity's objects, which a game finds by name.
-func fromUnity(s *scene.Scene) bool {
-	return len(s.Nodes) > 0 && s.Nodes[0].Extras.Get("unity.layer").Exists()
+	skinned := slices.ContainsFunc(job.Source.Nodes, func(node scene.Node) bool { return node.Skin != scene.None })
+	return !skinned && len(job.Source.Animations) == 0 && !job.FromUnity()
 }
 
 // Imported is what became of one model.
@@ -76,77 +72,51 @@ type Imported struct {
 	// Err is why [ImportAll] could not import it.
 	Err error `json:"-"`
 
-	files []string
-	// missing lists the side files that it lacks.
-	missing []string
-	size    int64
+	files, missing []string // that it read, and the side files that it lacks
+	size           int64
 }
 
 // Import converts the model at input and writes it to output, whose ending picks the form.
 func Import(ctx context.Context, input, output string, options Options) (*Imported, error) {
-	j, err := convert(ctx, input, output, options)
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	q := request{Options: options, task: pass.Import, input: input, output: output}
+	source, err := q.load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return j.writeModel(ctx)
+	return q.importModel(ctx, source)
 }
 
-// writeModel names the model in any failure, since it may be one of thousands.
-func (j *job) writeModel(ctx context.Context) (*Imported, error) {
-	switch err := j.write(ctx); {
+// importModel names the model in any failure, since it may be one of thousands.
+func (q *request) importModel(ctx context.Context, source *importer.Result) (*Imported, error) {
+	r, err := q.begin(ctx, source)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", q.input, err)
+	}
+	defer r.discard()
+	if err := r.transform(ctx); err != nil {
+		return nil, err
+	}
+	switch err := r.write(ctx); {
 	case err == nil:
-		return j.imported(), nil
+		return r.imported(), nil
 	case errors.As(err, new(*VerifyError)):
 		return nil, err
 	default:
-		return nil, fmt.Errorf("%s: %w", j.input, err)
+		return nil, fmt.Errorf("%s: %w", q.input, err)
 	}
 }
 
-// convert does all of an import but write.
-func convert(ctx context.Context, input, output string, options Options) (*job, error) {
-	j, err := load(ctx, input, output, options.forImport(output))
-	if err != nil {
-		return nil, err
-	}
-	j.scene = j.source.Scene
-	j.Bake = j.Baking.appliesTo(j.scene)
-	if !j.Bake && j.ForUnity && fromUnity(j.scene) && j.Tangents == "" {
-		return j, nil // Unity has prepared these meshes, and scripts may count on their vertex order
-	}
-	if err := j.bake(ctx); err != nil {
-		return nil, fmt.Errorf("%s: %w", input, err)
-	}
-	j.scene = withoutWaste(j.scene)
-	return j, nil
-}
-
-// forImport drops what only concerns levels, since both kinds share a settings file.
-func (o Options) forImport(output string) Options {
-	o.Batching = Batching{
-		Keep: o.Keep, Only: o.Only, Merge: o.Merge, KeepNodes: o.KeepNodes, MergeBlended: o.MergeBlended, MergeMaterials: o.MergeMaterials,
-		IndexBits: o.IndexBits,
-	}
-	o.SizeLimit, o.Map, o.HTML, o.Target, o.Viewing = Size{}, "", "", "", Viewing{}
-	o.ForUnity = hasForm(output, bundle.Unity) && o.Baking != BakeAlways
-	return o
-}
-
-// bake prepares the scene, and bakes it if that is to be done.
-func (j *job) bake(ctx context.Context) error {
-	if err := j.prepare(ctx); err != nil || !j.Bake {
-		return err
-	}
-	return j.batch(ctx)
-}
-
-func (j *job) imported() *Imported {
-	s := j.scene
+func (r *run) imported() *Imported {
+	s, plan := r.scene, r.report.Plan
 	m := &Imported{
-		Input: j.input, Output: j.output, Baked: j.plan != nil && len(j.plan.Batches) > 0,
-		Nodes: len(s.Nodes), Meshes: len(s.Meshes), Materials: len(s.Materials), Images: len(s.Images), Animations: len(s.Animations),
-		Rounding: j.rounding, Messages: diag.In(j.input, j.messages), size: j.size,
-		files: j.source.Files, missing: j.source.Missing,
+		Input: r.input, Output: r.job.Output, Baked: plan != nil && len(plan.Batches) > 0,
+		Nodes: len(s.Nodes), Meshes: len(s.Meshes), Materials: len(s.Materials),
+		Images: len(s.Images), Animations: len(s.Animations),
+		Rounding: r.rounding(), Messages: diag.In(r.input, r.report.Messages), size: r.size,
+		files: r.source.Files, missing: r.source.Missing,
 	}
 	for _, mesh := range s.Meshes {
 		m.Primitives += len(mesh.Primitives)

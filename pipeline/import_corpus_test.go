@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -27,8 +29,8 @@ func importOrFail(t *testing.T, output string, options pipeline.Options, input s
 func TestCorpusModelsImportTheSameByTheIndependentCheck(t *testing.T) {
 	corpus.Program(t, "node")
 	folder, out := corpus.Path(t, "corpus/models"), t.TempDir()+"/"
-	files := importOrFail(t, out+"files/", pipeline.Options{Importing: pipeline.Importing{Format: pipeline.FormatGLB}}, folder)
-	folders := importOrFail(t, out+"folders/", pipeline.Options{Writing: pipeline.Writing{Textures: "copy"}}, folder)
+	files := importOrFail(t, out+"files/", pipeline.Options{Importing: pipeline.Importing{Format: bundle.GLB}}, folder)
+	folders := importOrFail(t, out+"folders/", pipeline.Options{Images: textures.Images{Textures: "copy"}}, folder)
 	for _, model := range slices.Concat(files, folders) {
 		if filepath.Ext(model.Input) == ".obj" {
 			continue
@@ -62,7 +64,7 @@ func TestKSPCorpusBecomesValidGLTF(t *testing.T) {
 		t.Fatal(err)
 	}
 	var outputs []string
-	for _, model := range importOrFail(t, t.TempDir()+"/", pipeline.Options{Importing: pipeline.Importing{Format: pipeline.FormatGLB}}, folder) {
+	for _, model := range importOrFail(t, t.TempDir()+"/", pipeline.Options{Importing: pipeline.Importing{Format: bundle.GLB}}, folder) {
 		name, _ := filepath.Rel(folder, model.Input)
 		if want := expected[filepath.ToSlash(name)]; want.Error == "" {
 			wantEqual(t, "triangles of "+name, model.Triangles, want.Triangles+want.ColliderTriangles)

@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -17,7 +18,7 @@ func ExampleImportAll() {
 	defer os.RemoveAll(assets)
 
 	var options pipeline.Options
-	options.Format = pipeline.FormatGLB
+	options.Format = bundle.GLB
 	inputs := []string{"../testdata/hazards/mirror-scale.gltf", "missing.obj"}
 	result, err := pipeline.ImportAll(context.Background(), inputs, assets+"/", options)
 	if err != nil {

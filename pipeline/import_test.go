@@ -7,13 +7,16 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
 	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/scene"
 )
 
 // writeTree returns a new folder that holds some files.
@@ -130,7 +133,7 @@ func TestKSPModelKeepsItsObjects(t *testing.T) {
 	p.wantNodeAt("hand", -1, 2, 3)
 
 	// Baking the hull renumbers its collider's mesh.
-	options := pipeline.Options{Importing: pipeline.Importing{Baking: pipeline.BakeAlways}, Batching: pipeline.Batching{Merge: []string{"hull"}}}
+	options := pipeline.Options{Importing: pipeline.Importing{Baking: pipeline.BakeAlways}, Batching: pipeline.Batching{Patterns: scene.Patterns{Merge: []string{"hull"}}}}
 	_, p = importVerified(t, input, options)
 	collider := p.Nodes[p.node("hull")].Extras.Get("unity.components.0.mesh").Int()
 	wantEqual(t, "the collider's mesh", fmt.Sprint(collider, p.Meshes[collider].Name), "0hull_collider")
@@ -199,6 +202,18 @@ func TestFailureOfAllKeepsTheBundle(t *testing.T) {
 	wantEqual(t, "bundle", string(readTree(t, out)["p.unity3d"]), "old")
 }
 
+func TestAModelThatBreaksIsNotLostFromItsBundle(t *testing.T) {
+	part, out := mutest.Part(), filepath.Join(t.TempDir(), "p.unity3d")
+	importAll(t, out, pipeline.Options{}, writeTree(t, map[string][]byte{"a.mu": part, "b.mu": part}))
+	before := readTree(t, filepath.Dir(out))
+	broken := writeTree(t, map[string][]byte{"a.mu": part, "b.mu": part[:300]})
+	_, err := pipeline.ImportAll(t.Context(), []string{broken}, out, pipeline.Options{})
+	if err == nil || !strings.Contains(err.Error(), `holds "b", which has failed`) || !strings.Contains(err.Error(), "b.mu: ") {
+		t.Errorf("got %v", err)
+	}
+	wantEqual(t, "the bundle is as it was", reflect.DeepEqual(readTree(t, filepath.Dir(out)), before), true)
+}
+
 func TestSameBytesFromAnyFolderOnAnyCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	files := map[string][]byte{"paint.mbm": mutest.Bytes("KSP", 1, 1, 0, 24, []byte{1, 2, 3}), "z.obj": []byte(triangleOBJ)}
@@ -210,7 +225,7 @@ func TestSameBytesFromAnyFolderOnAnyCores(t *testing.T) {
 		runtime.GOMAXPROCS(cores)
 		in, out := writeTree(t, files), t.TempDir()
 		importAll(t, filepath.Join(out, "p.unity3d"), pipeline.Options{Importing: pipeline.Importing{GroupSize: new(4)}}, in)
-		for _, format := range []pipeline.Format{pipeline.FormatFolder, pipeline.FormatGLB, pipeline.FormatGLTF, pipeline.FormatUnity} {
+		for _, format := range []bundle.Form{bundle.Folder, bundle.GLB, bundle.GLTF, bundle.Unity} {
 			result := importAll(t, out+"/", pipeline.Options{Importing: pipeline.Importing{Format: format}}, in)
 			wantEqual(t, "some failed", strings.Contains(outcomes(result), "failed"), false)
 		}

@@ -1,58 +1,29 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
-	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/listing"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/pass"
 )
 
-// Format is the form that each model takes in an output folder. The empty value is FormatFolder.
-type Format string
-
-// The formats.
-const (
-	FormatFolder Format = "folder"
-	FormatGLB    Format = "glb"
-	FormatGLTF   Format = "gltf"
-	FormatUnity  Format = "unity3d"
-)
-
-// UnmarshalText reads a flag or a setting.
-func (f *Format) UnmarshalText(text []byte) error {
-	return enum.Set(f, text, FormatFolder, FormatGLB, FormatGLTF, FormatUnity)
-}
-
-// FormatOf returns the format of each model in an output, given the one that was chosen for an output folder.
-func FormatOf(output string, inFolder Format) Format {
-	if form, _ := bundle.FormOf(output); form != bundle.Folder {
-		return Format(strings.TrimPrefix(string(form), "."))
-	}
-	return cmp.Or(inFolder, FormatFolder)
-}
-
-func (f Format) isFolder() bool { return f == "" || f == FormatFolder }
-
-// place returns where a model goes within a folder. An asset folder keeps the
-// model's ending, so that house.glb and house/door.glb do not nest.
-func (f Format) place(folder, name string) string {
-	if f.isFolder() {
+// placeOf returns where a model goes within an output folder. An asset folder
+// keeps the model's ending, so that house.glb and house/door.glb do not nest.
+func (o *Importing) placeOf(folder, name string) string {
+	if o.Format == "" || o.Format == bundle.Folder {
 		return filepath.Join(folder, filepath.FromSlash(name)) + string(filepath.Separator)
 	}
-	return filepath.Join(folder, filepath.FromSlash(withoutEnding(name))+"."+string(f))
+	return filepath.Join(folder, filepath.FromSlash(withoutEnding(name))+"."+string(o.Format))
 }
 
 func hasForm(output string, form bundle.Form) bool {
@@ -74,7 +45,7 @@ func CheckOutput(inputs []string, output string, options Options) error {
 	case err != nil || form == bundle.Folder || isOneModel(inputs):
 		return err
 	case form != bundle.Unity:
-		return fmt.Errorf("%s can hold only one model; for a file each, use -o FOLDER/ --format %s", output, form[1:])
+		return fmt.Errorf("%s can hold only one model; for a file each, use -o FOLDER/ --format %s", output, form)
 	case options.Verify || options.DryRun:
 		return errors.New("models that share bundles can be neither verified nor tried in a dry run; use -o FOLDER/ --format unity3d")
 	}
@@ -109,17 +80,14 @@ func ImportAll(ctx context.Context, inputs []string, output string, options Opti
 	if isOneModel(inputs) {
 		return importOne(ctx, sources[0], output, options)
 	}
-	options.Listings = new(importer.Listings)
-	r := &run{Options: options, sources: sources, output: output, Imports: Imports{Models: make([]Imported, len(sources))}}
-	r.Depfile, r.Progress, r.progress = "", nil, options.Progress
+	r := &multiImport{Options: options, sources: sources, output: output}
+	r.Models = make([]Imported, len(sources))
+	r.advance = parallel.Progress(int64(len(sources)), options.Progress)
 	r.skipRepeats()
 	if hasForm(output, bundle.Unity) {
-		err = r.intoBundles(ctx, options.Depfile)
+		err = r.intoBundles(ctx)
 	} else {
 		err = r.intoFolder(ctx)
-		if err == nil && options.Depfile != "" && !options.DryRun {
-			err = r.writeDepfile(options.Depfile)
-		}
 	}
 	if err != nil {
 		return nil, err
@@ -128,8 +96,8 @@ func ImportAll(ctx context.Context, inputs []string, output string, options Opti
 }
 
 func importOne(ctx context.Context, s source, output string, options Options) (*Imports, error) {
-	if hasForm(output, bundle.Folder) && !options.Format.isFolder() {
-		output = options.Format.place(output, s.Name)
+	if hasForm(output, bundle.Folder) && options.Format != "" && options.Format != bundle.Folder {
+		output = options.placeOf(output, s.Name)
 	}
 	model, err := Import(ctx, s.Path, output, options)
 	if err != nil {
@@ -138,19 +106,25 @@ func importOne(ctx context.Context, s source, output string, options Options) (*
 	return &Imports{Models: []Imported{*model}, Bytes: model.size}, nil
 }
 
-// run is an import of several models.
-type run struct {
+// multiImport is an import of several models.
+type multiImport struct {
 	Options
 	Imports
 	sources  []source
 	output   string
-	progress func(done, total int64)
-	done     atomic.Int64
-	drawing  atomic.Bool
+	listings listing.Cache
+	advance  func(models int64)
+}
+
+// request leaves the depfile and the progress to the whole.
+func (r *multiImport) request(input, output string) *request {
+	q := &request{Options: r.Options, task: pass.Import, input: input, output: output, listings: &r.listings}
+	q.Depfile, q.Progress = "", nil
+	return q
 }
 
 // skipRepeats lets the first of two models with one name win.
-func (r *run) skipRepeats() {
+func (r *multiImport) skipRepeats() {
 	first := map[string]string{}
 	for i := range r.sources {
 		s := &r.sources[i]
@@ -164,7 +138,7 @@ func (r *run) skipRepeats() {
 
 // refuseClashes fails each model whose output an earlier one has. Letter case
 // and the form of accents do not count, as they do not on macOS or in a bundle.
-func (r *run) refuseClashes(outputOf func(name string) string) {
+func (r *multiImport) refuseClashes(outputOf func(name string) string) {
 	first := map[string]string{}
 	for i := range r.sources {
 		if s := &r.sources[i]; s.Skipped == "" && s.Err == nil {
@@ -180,7 +154,7 @@ func (r *run) refuseClashes(outputOf func(name string) string) {
 }
 
 // each runs work in parallel for the sources in [lo, hi) that are to be imported, and records the results.
-func (r *run) each(ctx context.Context, lo, hi int, work func(i int) (*Imported, error)) error {
+func (r *multiImport) each(ctx context.Context, lo, hi int, work func(i int) (*Imported, error)) error {
 	return parallel.For(ctx, hi-lo, func(k int) error {
 		s, result := &r.sources[lo+k], &r.Models[lo+k]
 		*result = Imported{Input: s.Path, Skipped: s.Skipped, Err: s.Err}
@@ -190,23 +164,21 @@ func (r *run) each(ctx context.Context, lo, hi int, work func(i int) (*Imported,
 				*result = *model
 			}
 		}
-		if r.done.Add(1); r.progress != nil && r.drawing.CompareAndSwap(false, true) {
-			r.progress(r.done.Load(), int64(len(r.sources)))
-			r.drawing.Store(false)
-		}
+		r.advance(1)
 		return ctx.Err()
 	})
 }
 
-func (r *run) intoFolder(ctx context.Context) error {
-	r.refuseClashes(func(name string) string { return r.Format.place(r.output, name) })
+func (r *multiImport) intoFolder(ctx context.Context) error {
+	r.refuseClashes(func(name string) string { return r.placeOf(r.output, name) })
 	isSource := r.sourceTest()
 	err := r.each(ctx, 0, len(r.sources), func(i int) (*Imported, error) {
-		input, output := r.sources[i].Path, r.Format.place(r.output, r.sources[i].Name)
+		input, output := r.sources[i].Path, r.placeOf(r.output, r.sources[i].Name)
 		if isSource(output) {
 			return nil, fmt.Errorf("%s: its output %s is among the inputs, which are never overwritten; choose another folder", input, output)
 		}
-		j, err := convert(ctx, input, output, r.Options)
+		q := r.request(input, output)
+		source, err := q.load(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -216,16 +188,23 @@ func (r *run) intoFolder(ctx context.Context) error {
 				return nil, atomicfile.Explain(output, err)
 			}
 		}
-		return j.writeModel(ctx)
+		return q.importModel(ctx, source)
 	})
 	for _, model := range r.Models {
 		r.Bytes += model.size
 	}
-	return err
+	if err != nil || r.Depfile == "" || r.DryRun {
+		return err
+	}
+	text, inputs, err := r.depfile()
+	if err != nil {
+		return err
+	}
+	return writeAlone(r.Depfile, text, inputs)
 }
 
 // sourceTest returns whether a file or asset folder is one of the sources, by any name.
-func (r *run) sourceTest() func(output string) bool {
+func (r *multiImport) sourceTest() func(output string) bool {
 	bySize := map[int64][]os.FileInfo{}
 	for _, s := range r.sources {
 		if s.Info != nil {
@@ -238,42 +217,29 @@ func (r *run) sourceTest() func(output string) bool {
 	}
 }
 
-// filesRead lists the settings and the files of every model that was imported.
-func (r *run) filesRead() []string {
-	files := slices.Clone(r.Inputs)
+// depfile lists the settings and the files of every model. It also returns those that were read.
+func (r *multiImport) depfile() (text []byte, inputs []string, err error) {
+	var missing []string
+	inputs = slices.Clone(r.Inputs)
 	for _, model := range r.Models {
-		if files = append(files, model.files...); model.files == nil {
-			files = append(files, model.Input)
+		inputs = append(inputs, model.files...)
+		missing = append(missing, model.missing...)
+		if model.files == nil {
+			inputs = append(inputs, model.Input)
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files)
+	slices.Sort(inputs)
+	inputs = slices.Compact(inputs)
+	text, err = depfile(r.output, slices.Concat(inputs, awaited(missing)))
+	return text, inputs, err
 }
 
-func (r *run) writeDepfile(name string) error {
-	files := atomicfile.NewSet(nil)
+// writeAlone replaces a file that is no companion of an output.
+func writeAlone(path string, data []byte, inputs []string) error {
+	files := atomicfile.NewSet(inputs)
 	defer files.Discard()
-	err := r.stageDepfile(name, func(path string, text []byte, inputs []string) error {
-		files.Protect(inputs)
-		_, err := files.WriteFile(path, text)
-		return err
-	})
-	if err != nil {
+	if _, err := files.WriteFile(path, data); err != nil {
 		return err
 	}
 	return files.Commit()
-}
-
-// stageDepfile gives add the depfile of all models, and the files that it must not replace.
-func (r *run) stageDepfile(name string, add func(path string, text []byte, inputs []string) error) error {
-	inputs := r.filesRead()
-	var missing []string
-	for _, model := range r.Models {
-		missing = append(missing, model.missing...)
-	}
-	text, err := depfile(r.output, slices.Concat(inputs, awaited(missing)))
-	if err != nil {
-		return err
-	}
-	return add(name, text, inputs)
 }

@@ -1,32 +1,22 @@
-package pipeline_test
+package pipeline
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
-	"github.com/scenebatch/scenebatch/pipeline"
 )
 
 func TestAPanicFailsOnlyItsModel(t *testing.T) {
-	models := writeTree(t, map[string][]byte{"a.mu": mutest.Part(), "b.mu": mutest.Part(), "c.mu": mutest.Part()})
-	bad := filepath.Join(models, "b.mu")
-	var options pipeline.Options
-	options.Observe = func(path string, _ []byte) {
-		if path == bad {
+	r := &multiImport{sources: []source{{Path: "a.mu"}, {Path: "b.mu"}, {Path: "c.mu"}}, advance: func(int64) {}}
+	r.Models = make([]Imported, len(r.sources))
+	err := r.each(t.Context(), 0, len(r.sources), func(i int) (*Imported, error) {
+		if i == 1 {
 			panic("a bug")
 		}
-	}
-	for _, output := range []string{"/out/", "/parts.unity3d"} {
-		result, err := pipeline.ImportAll(t.Context(), []string{models}, t.TempDir()+output, options)
-		if err != nil {
-			t.Fatal(err)
-		}
-		a, b, c := result.Models[0], result.Models[1], result.Models[2]
-		named := b.Err != nil && strings.HasPrefix(b.Err.Error(), bad+": internal error")
-		if a.Output == "" || c.Output == "" || !named {
-			t.Errorf("%s: got %v, %v and %v", output, a.Err, b.Err, c.Err)
-		}
+		return &Imported{Output: "done"}, nil
+	})
+	a, b, c := r.Models[0], r.Models[1], r.Models[2]
+	named := b.Err != nil && strings.HasPrefix(b.Err.Error(), "b.mu: internal error")
+	if err != nil || a.Output != "done" || c.Output != "done" || !named {
+		t.Errorf("got %v, and for the models %v, %v and %v", err, a.Err, b.Err, c.Err)
 	}
 }

@@ -12,8 +12,10 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -30,8 +32,8 @@ func (d dice) options() (o pipeline.Options) {
 	o.Merge = pick(d, nil, nil, nil, []string{"*"}, []string{"property:loot"})
 	o.Only = pick(d, nil, nil, nil, nil, nil, []string{"Wall*"})
 	o.Streams = pick(d, "", "", vertexfmt.Interleaved, vertexfmt.TwoStreams)
-	o.Tangents, o.TangentWeights = pick(d, "", "", prepare.AllTangents, prepare.NoTangents), pick(d, "", prepare.ByArea)
-	o.Baking, o.Textures, o.Verify = pick(d, "", pipeline.BakeAlways, pipeline.BakeNever), bundle.Copy, true
+	o.Tangents, o.TangentWeights = pick(d, "", "", meshprep.AllTangents, meshprep.NoTangents), pick(d, "", meshprep.ByArea)
+	o.Baking, o.Textures, o.Verify = pick(d, "", pipeline.BakeAlways, pipeline.BakeNever), textures.Copy, true
 	if d.oneIn(5) {
 		o.Limit = &batching.Limit{Bytes: d.Int64N(20_000), Measure: func(s *scene.Scene) (size int64, _ error) {
 			for _, g := range s.Geometries() {
@@ -57,7 +59,7 @@ func (d dice) options() (o pipeline.Options) {
 
 func describeOptions(o pipeline.Options) string {
 	var text strings.Builder
-	for setting := range o.Settings() {
+	for setting := range settings.Of(&o) {
 		if !setting.Value.IsZero() {
 			fmt.Fprintf(&text, " --%s=%v", setting.Name, reflect.Indirect(setting.Value))
 		}

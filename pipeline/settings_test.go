@@ -10,7 +10,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/scene"
 )
 
 const cleanSettings = `# Café level
@@ -52,7 +54,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 			continue
 		}
 		want := pipeline.Options{Map: filepath.Join(filepath.Dir(got.Inputs[0]), "out", "level map.json"), Batching: batching.Options{
-			Keep: []string{"Door*", "Café"}, Culling: batching.CullRange, DrawCost: new(500.0),
+			Patterns: scene.Patterns{Keep: []string{"Door*", "Café"}}, Culling: batching.CullRange, DrawCost: new(500.0),
 			Volumes: []batching.Volume{{Name: "hall", Min: []float64{0, 0, 0}, Max: []float64{8, 3.5, 6}}},
 		}}
 		if want.Inputs = got.Inputs; !reflect.DeepEqual(got, want) {
@@ -97,7 +99,7 @@ func FuzzSettings(f *testing.F) {
 	for text := range badSettings {
 		f.Add(text)
 	}
-	path := filepath.Join(f.TempDir(), pipeline.SettingsName)
+	path := filepath.Join(f.TempDir(), settings.Name)
 	f.Fuzz(func(t *testing.T, text string) {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
@@ -109,7 +111,7 @@ func FuzzSettings(f *testing.F) {
 }
 
 func TestEverySettingThatNamesAFileIsConfined(t *testing.T) {
-	for setting := range new(pipeline.Options).Settings() {
+	for setting := range settings.Of(new(pipeline.Options)) {
 		if named := strings.Contains(setting.Help, "'FILE'") || strings.Contains(setting.Help, "'FOLDER'"); named != setting.IsPath {
 			t.Errorf("%s: its help names a file: %v, but it has a path tag: %v", setting.Name, named, setting.IsPath)
 		}

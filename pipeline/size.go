@@ -12,6 +12,8 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/quantize"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -41,8 +43,8 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return fmt.Errorf("%q is not a size such as 50MB, 1.5GiB or 3x", text)
 }
 
-// Of returns the bytes that s means for an input of some size.
-func (s Size) Of(input int64) int64 { return max(s.Bytes, int64(s.Factor*float64(input))) }
+// of returns the bytes that s means for an input of some size.
+func (s Size) of(input int64) int64 { return max(s.Bytes, int64(s.Factor*float64(input))) }
 
 // SizeError says that no batching meets the size limit.
 type SizeError struct {
@@ -57,35 +59,38 @@ func (e *SizeError) Error() string {
 }
 
 // sizeLimit returns nil if there is none.
-func (j *job) sizeLimit(ctx context.Context) *batching.Limit {
-	bytes := j.SizeLimit.Of(j.source.Size)
+func (c *config) sizeLimit(ctx context.Context) *batching.Limit {
+	bytes := c.SizeLimit.of(c.job.SourceSize)
 	if bytes == 0 || bytes == math.MaxInt64 {
 		return nil
 	}
-	return &batching.Limit{
-		Bytes: bytes, MayInstance: j.softLimit && j.Target.preset().instancing,
-		Measure: func(s *scene.Scene) (int64, error) { return bundle.Measure(ctx, s, j.output, j.Writing) },
+	measure := func(s *scene.Scene) (int64, error) {
+		s, _, err := pass.List{quantize.Pass(c.Vertices, &pass.Job{Form: c.job.Form, Patterns: c.Patterns})}.Run(ctx, s)
+		if err != nil {
+			return 0, err
+		}
+		return bundle.Measure(ctx, s, c.job.Output, c.writing())
 	}
+	return &batching.Limit{Bytes: bytes, MayInstance: c.softLimit && c.Target.preset().instancing, Measure: measure}
 }
 
-// checkSize fails if the plan is over the user's limit, and warns if it is over the target's.
-func (j *job) checkSize() error {
-	limit := j.SizeLimit.Of(j.source.Size)
-	if limit == 0 || j.plan.Size <= limit {
-		return nil
+// checkSize fails for a size over the user's limit, and warns of one over the target's.
+func (c *config) checkSize(size int64) ([]diag.Message, error) {
+	limit := c.SizeLimit.of(c.job.SourceSize)
+	if limit == 0 || size <= limit {
+		return nil, nil
 	}
-	failure := &SizeError{Limit: limit, Smallest: j.plan.Size, Untried: j.untriedSavings()}
-	if !j.softLimit {
-		return failure
+	failure := &SizeError{Limit: limit, Smallest: size, Untried: c.untriedSavings()}
+	if !c.softLimit {
+		return nil, failure
 	}
-	j.messages = append(j.messages, diag.Message{ID: "size-limit", Text: failure.Error()})
-	return nil
+	return []diag.Message{{ID: "size-limit", Text: failure.Error()}}, nil
 }
 
-func (j *job) untriedSavings() (flags []string) {
-	if !hasForm(j.output, bundle.Unity) && !j.Compress && !j.Target.preset().coreOnly {
+func (c *config) untriedSavings() (flags []string) {
+	if c.job.Form != bundle.Unity && !c.Compress && !c.job.Engine.CoreOnly {
 		flags = append(flags, "--compress")
-		if !j.Instancing {
+		if !c.Instancing {
 			flags = append(flags, "--instancing")
 		}
 	}

@@ -22,8 +22,7 @@ type Budgeting struct {
 	MaxSize      Size `toml:"max-size" help:"fail if a file is larger than 'SIZE', such as 50MB or 3x the first file"`
 }
 
-// Validate reports a limit that is out of range.
-func (b *Budgeting) Validate() error {
+func (b *Budgeting) validate() error {
 	switch {
 	case b.MaxDraws != nil && *b.MaxDraws < 0:
 		return fmt.Errorf("--max-draws must be 0 or more, not %d", *b.MaxDraws)
@@ -36,7 +35,7 @@ func (b *Budgeting) Validate() error {
 func (b *Budgeting) budget(firstSize int64) stats.Budget {
 	budget := stats.Budget{Draws: b.MaxDraws, Triangles: b.MaxTriangles}
 	if b.MaxSize != (Size{}) {
-		budget.Bytes = new(b.MaxSize.Of(firstSize))
+		budget.Bytes = new(b.MaxSize.of(firstSize))
 	}
 	return budget
 }
@@ -112,8 +111,7 @@ func (c *Comparison) measuring(options Options, files []stats.File) stats.Option
 			ID: "map-missing", Text: "no file says which objects its batches hold, so each is culled whole", Remedy: "pass what `batch --map` wrote to --map",
 		})
 	}
-	options.Target.apply(&options)
-	return options.measuring()
+	return new(options.withTargetDefaults()).measuring()
 }
 
 func hasRanges(file stats.File) bool {

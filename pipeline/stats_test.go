@@ -15,7 +15,7 @@ func TestTheSummaryEqualsStatsOfTheWrittenFile(t *testing.T) {
 	for output, options := range map[string]pipeline.Options{
 		"plain.glb":     {},
 		"web.glb":       {Target: pipeline.Web, Batching: pipeline.Batching{Instancing: true}},
-		"fog.glb":       {Viewing: pipeline.Viewing{Far: 20, Seed: 3}},
+		"fog.glb":       {Viewing: stats.Viewing{Far: 20, Seed: 3}},
 		"ranges.glb":    {Map: filepath.Join(dir, "map.json"), Batching: pipeline.Batching{Culling: batching.CullRange}},
 		"level.unity3d": {},
 	} {

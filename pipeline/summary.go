@@ -36,13 +36,13 @@ type Leftover struct {
 	Objects []batching.Object `json:"objects"`
 }
 
-func (j *job) summarize(before, after stats.Mean) Summary {
+func (r *run) summarize(before, after stats.Mean) Summary {
 	s := Summary{
-		Before: Totals{before, j.source.Size}, After: Totals{after, j.size},
-		Objects: len(j.plan.Objects), Merged: len(j.plan.Objects), Batches: len(j.plan.Batches), LeftAlone: []Leftover{},
-		Rounding: j.rounding,
+		Before: Totals{before, r.source.Size}, After: Totals{after, r.size},
+		Objects: len(r.report.Plan.Objects), Merged: len(r.report.Plan.Objects), Batches: len(r.report.Plan.Batches), LeftAlone: []Leftover{},
+		Rounding: r.rounding(),
 	}
-	for _, o := range j.plan.Objects {
+	for _, o := range r.report.Plan.Objects {
 		if o.Reason == "" {
 			continue
 		}
@@ -55,29 +55,29 @@ func (j *job) summarize(before, after stats.Mean) Summary {
 		s.Merged--
 	}
 	slices.SortStableFunc(s.LeftAlone, func(a, b Leftover) int { return b.Count - a.Count })
-	s.Hints = j.hints(&s)
+	s.Hints = r.hints(&s)
 	return s
 }
 
-func (j *job) hints(s *Summary) []string {
+func (r *run) hints(s *Summary) []string {
 	const worthSaying = 0.1
 	hints, said := []string{}, 0.0
 	for _, rule := range []batching.MaterialMerge{batching.MergeCopies, batching.MergeEqual, batching.MergeColors} {
-		cost, found := j.plan.Alternatives[rule]
-		if saving := (j.plan.Cost - cost) / max(s.After.FrameCost, j.plan.Cost); found && saving >= said+worthSaying {
+		cost, found := r.report.Plan.Alternatives[rule]
+		if saving := (r.report.Plan.Cost - cost) / max(s.After.FrameCost, r.report.Plan.Cost); found && saving >= said+worthSaying {
 			hints, said = append(hints, fmt.Sprintf("--merge-materials %s would save about %.0f%% more of the frame cost", rule, min(100*saving, 99))), saving
 		}
 	}
-	if compression := j.source.Scene.Compression; compression != "" && !j.Compress && !j.Target.preset().coreOnly {
+	if compression := r.source.Scene.Compression; compression != "" && !r.Compress && !r.job.Engine.CoreOnly {
 		hints = append(hints, fmt.Sprintf("the input was compressed with %s and the output is not; --compress writes EXT_meshopt_compression", compression))
 	}
-	if j.Target == Godot && len(j.plan.Batches) > 0 {
+	if r.Target == Godot && len(r.report.Plan.Batches) > 0 {
 		hints = append(hints, `in Godot's import settings, turn on Meshes > "Force Disable Compression": `+
 			"it otherwise rounds each batch to its own bounds, which can open seams")
 	}
-	if growth := float64(s.After.Bytes) / float64(s.Before.Bytes); growth >= 3 && j.SizeLimit == (Size{}) && j.grewByCopies() {
+	if growth := float64(s.After.Bytes) / float64(s.Before.Bytes); growth >= 3 && r.SizeLimit == (Size{}) && r.grewByCopies() {
 		remedy := "--size-limit 2x or --instancing"
-		if j.Instancing {
+		if r.Instancing {
 			remedy = "--size-limit 2x"
 		}
 		hints = append(hints, fmt.Sprintf("the output is %.0f times the input, since batches hold copies of shared meshes; %s trades frame cost for size", growth, remedy))
@@ -86,12 +86,12 @@ func (j *job) hints(s *Summary) []string {
 }
 
 // grewByCopies tells that cause of a large output from others, such as decoding or embedded images.
-func (j *job) grewByCopies() bool {
+func (r *run) grewByCopies() bool {
 	vertices := func(s *scene.Scene) (count int) {
 		for _, g := range s.Geometries() {
 			count += g.VertexCount()
 		}
 		return count
 	}
-	return vertices(j.scene) >= 2*vertices(j.source.Scene)
+	return vertices(r.scene) >= 2*vertices(r.source.Scene)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
@@ -19,16 +19,16 @@ func TestTangentsOnOne(t *testing.T) {
 	p.wantValue(p.panel(0), vertexfmt.Tangent, 0, 1, 0, 1)
 	p.wantValue(p.panel(2), vertexfmt.Tangent, 1, 0, 0, 1)
 
-	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) { o.Tangents, o.Verify = prepare.AllTangents, true })
+	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) { o.Tangents, o.Verify = meshprep.AllTangents, true })
 	p.wantValue(p.elements, vertexfmt.Tangent, 1, 0, 0, 1)
 
-	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) { o.Tangents = prepare.NoTangents })
+	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) { o.Tangents = meshprep.NoTangents })
 	p.wantCounts(2, 4)
 	p.wantValue(p.panel(2), vertexfmt.Tangent)
 }
 
 func TestTangentSeam(t *testing.T) {
-	for _, weights := range []prepare.TangentWeights{prepare.ByAngle, prepare.ByArea} {
+	for _, weights := range []meshprep.TangentWeights{meshprep.ByAngle, meshprep.ByArea} {
 		p := batchHazard(t, "tangent-seam.gltf", func(o *pipeline.Options) { o.TangentWeights = weights })
 		p.wantCounts(1, 6)
 		p.wantValue(p.panel(0), vertexfmt.Tangent, 1, 0, 0, 1)

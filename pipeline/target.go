@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/enum"
 )
 
@@ -53,23 +54,40 @@ func (t Target) preset() preset {
 }
 
 func (t Target) check(o *Options) error {
-	flag := o.BeyondCore()
-	if o.Instancing {
-		flag = "--instancing"
-	}
-	if t.preset().coreOnly && flag != "" {
+	if flag := o.beyondCore(); t.preset().coreOnly && flag != "" {
 		return fmt.Errorf("--target %s cannot load what %s writes; leave one of them out", t, flag)
 	}
 	return nil
 }
 
-// apply fills in o, and reports whether the size limit is the target's: a wish rather than a demand.
-func (t Target) apply(o *Options) (softLimit bool) {
-	if t == "" {
-		return false
+// withTargetDefaults fills in the options that were not set.
+func (o Options) withTargetDefaults() Options {
+	if o.Target == "" {
+		return o
 	}
-	preset := t.preset()
-	softLimit = o.SizeLimit == Size{}
-	o.DrawCost, o.SizeLimit, o.Culling = cmp.Or(o.DrawCost, &preset.drawCost), cmp.Or(o.SizeLimit, preset.sizeLimit), cmp.Or(o.Culling, preset.culling)
-	return softLimit
+	preset := o.Target.preset()
+	o.DrawCost = cmp.Or(o.DrawCost, &preset.drawCost)
+	o.SizeLimit = cmp.Or(o.SizeLimit, preset.sizeLimit)
+	o.Culling = cmp.Or(o.Culling, preset.culling)
+	return o
+}
+
+// beyondCore returns a flag that makes glTF output require an extension, or "".
+func (o *Options) beyondCore() string {
+	switch {
+	case o.Instancing:
+		return "--instancing"
+	case o.Compress:
+		return "--compress"
+	case o.Quantize:
+		return "--quantize"
+	case o.Precision > 0:
+		return "--precision"
+	}
+	for _, choice := range o.Formats {
+		if gltf.NeedsQuantization(choice.Semantic(), choice.Encoding.Format(1)) {
+			return "--vertex-format " + choice.String()
+		}
+	}
+	return ""
 }

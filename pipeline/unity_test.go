@@ -131,9 +131,10 @@ func TestAnotherReaderUnderstandsOurBundles(t *testing.T) {
 		Channels                                    []channel
 		BoneHashes                                  []uint32
 	}
-	dump := func(t *testing.T, input string, options bundle.Options) (meshes []mesh) {
+	dump := func(t *testing.T, input string, options pipeline.Options) (meshes []mesh) {
 		corpus.Program(t, "node")
-		p := batchFile(t, input, "out.unity3d", pipeline.Options{Writing: options, Verify: true})
+		options.Verify = true
+		p := batchFile(t, input, "out.unity3d", options)
 		if err := json.Unmarshal(corpus.Tool(t, "unitydump", p.path), &meshes); err != nil {
 			t.Fatal(err)
 		}
@@ -151,7 +152,7 @@ func TestAnotherReaderUnderstandsOurBundles(t *testing.T) {
 		return meshes
 	}
 	t.Run("static with many submeshes, two streams and half floats", func(t *testing.T) {
-		var options bundle.Options
+		var options pipeline.Options
 		options.Streams, options.Formats = vertexfmt.TwoStreams, []vertexfmt.Choice{{Name: "normal", Encoding: vertexfmt.AsFloat16}}
 		meshes := dump(t, "../testdata/village.glb", options)
 		m := meshes[slices.IndexFunc(meshes, func(m mesh) bool { return m.Key == "out/combined_0" })]
@@ -159,12 +160,12 @@ func TestAnotherReaderUnderstandsOurBundles(t *testing.T) {
 		wantEqual(t, "many submeshes", len(m.SubMeshes) > 10, true)
 	})
 	t.Run("skinned", func(t *testing.T) {
-		m := dump(t, corpus.Path(t, "corpus/models/rigged-figure.glb"), bundle.Options{})[0]
+		m := dump(t, corpus.Path(t, "corpus/models/rigged-figure.glb"), pipeline.Options{})[0]
 		wantEqual(t, "bind poses and hashes", [2]int{m.BindPoses, len(m.BoneHashes)}, [2]int{19, 19})
 		wantEqual(t, "weights and bones", [2]channel(m.Channels[12:]), [2]channel{{2, 0, 0, 4}, {2, 16, 10, 4}})
 	})
 	t.Run("32-bit in LZ4", func(t *testing.T) {
-		meshes := dump(t, corpus.Path(t, "corpus/models/big-mesh.glb"), bundle.Options{UnityOptions: bundle.UnityOptions{LZ4: true}})
+		meshes := dump(t, corpus.Path(t, "corpus/models/big-mesh.glb"), pipeline.Options{UnityOptions: bundle.UnityOptions{LZ4: true}})
 		wantEqual(t, "a 32-bit mesh", slices.ContainsFunc(meshes, func(m mesh) bool { return m.IndexFormat == 1 && m.Vertices > 65535 }), true)
 	})
 }

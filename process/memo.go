@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -11,15 +12,15 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// memo keeps what a program's own steps made of the meshes of one source, since
-// they may be slow and the asset folder holds their result only after rounding.
+// memo keeps what a program's own steps made of the meshes and images of one source, since
+// they may be slow and the asset folder holds their result only after further passes.
 type memo struct {
 	folder string
 	used   sync.Map // of file names
@@ -27,8 +28,9 @@ type memo struct {
 
 // outcome is one file of a memo.
 type outcome struct {
-	Mesh     []byte // a GLB, or nil for a mesh that did not change
-	Attached bundle.Attachments
+	Data     []byte // a mesh as a GLB, or an image; nil if it did not change
+	MimeType string
+	Attached folder.Attachments
 	Messages []diag.Message
 }
 
@@ -36,49 +38,67 @@ func memoFolder(output, source string) string {
 	return filepath.Join(output, stateFolder, "steps", assetdir.Hash([]byte(source)))
 }
 
-// run gives the task's mesh the outcome of steps, which run only if it is not known.
-// Known or new, it is read from the same bytes, so that the output is the same.
-func (m *memo) run(ctx context.Context, task *Task, version string, steps []*Step) error {
-	before, err := encodeMesh(ctx, task.Mesh)
+// recall returns the outcome for a task with some content. Only if that is not known does it call run,
+// which returns the content that the steps have left.
+func (m *memo) recall(task *Task, version string, before []byte, run func() (outcome, error)) (outcome, error) {
+	name := assetdir.Hash(fmt.Append(nil, version, task.Label, task.Name, task.Materials, assetdir.Hash(before)))
+	m.used.Store(name, true)
+	result, known := m.read(name)
+	if known {
+		task.attached, task.messages = result.Attached, result.Messages
+		return result, nil
+	}
+	result, err := run()
+	if err != nil {
+		return result, err
+	}
+	if bytes.Equal(before, result.Data) {
+		result.Data = nil
+	}
+	result.Attached, result.Messages = task.attached, task.messages
+	return result, m.write(name, result)
+}
+
+// runOnMesh reads the mesh from the same bytes whether its outcome is known or new, so that the output is the same.
+func (m *memo) runOnMesh(ctx context.Context, task *Task, version string, steps []*Step) error {
+	original := *task.Mesh
+	before, err := encodeMesh(ctx, &original)
 	if err != nil {
 		return err
 	}
-	name := assetdir.Hash(fmt.Append(nil, version, task.Label, task.Materials, assetdir.Hash(before)))
-	m.used.Store(name, true)
-	original := *task.Mesh
-	result, known := m.read(name)
-	if !known {
-		if result, err = task.outcome(ctx, steps, before); err == nil {
-			err = m.write(name, result)
+	result, err := m.recall(task, version, before, func() (outcome, error) {
+		task.Mesh = editable(original)
+		if err := task.run(ctx, steps...); err != nil {
+			return outcome{}, err
 		}
-		if err != nil {
-			return err
+		if err := checkMesh(ctx, task.Mesh); err != nil {
+			return outcome{}, fmt.Errorf("a step left %s unsound: %w", task.Label, err)
 		}
+		after, err := encodeMesh(ctx, task.Mesh)
+		return outcome{Data: after}, err
+	})
+	task.Mesh = &original
+	if err != nil || result.Data == nil {
+		return err
 	}
-	task.Mesh, task.attached, task.messages = &original, result.Attached, result.Messages
-	if result.Mesh == nil {
-		return nil
-	}
-	alone, _, err := gltf.Decode(ctx, result.Mesh, nil)
+	alone, _, err := gltf.Decode(ctx, result.Data, nil)
 	if err == nil {
 		task.Mesh = &alone.Meshes[0]
 	}
 	return err
 }
 
-func (t *Task) outcome(ctx context.Context, steps []*Step, before []byte) (outcome, error) {
-	t.Mesh = editable(*t.Mesh)
-	if err := t.run(ctx, steps...); err != nil {
-		return outcome{}, err
+func (m *memo) runOnImage(ctx context.Context, task *Task, version string, steps []*Step) error {
+	image := task.Image
+	result, err := m.recall(task, version, image.Data, func() (outcome, error) {
+		task.Image = new(*image)
+		err := task.run(ctx, steps...)
+		return outcome{Data: task.Image.Data, MimeType: task.Image.MimeType}, err
+	})
+	if result.Data != nil {
+		image.Data, image.MimeType = result.Data, cmp.Or(scene.ImageType(result.Data), result.MimeType)
 	}
-	if err := checkMesh(ctx, t.Mesh); err != nil {
-		return outcome{}, fmt.Errorf("a step left %s unsound: %w", t.Label, err)
-	}
-	after, err := encodeMesh(ctx, t.Mesh)
-	if bytes.Equal(before, after) {
-		after = nil
-	}
-	return outcome{after, t.attached, t.messages}, err
+	return err
 }
 
 // checkMesh validates all of a mesh but its references.

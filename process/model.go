@@ -1,53 +1,55 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// model takes the sub-assets of one source through their steps.
+// model takes one source through the passes and steps that its rules choose.
 type model struct {
-	*pipeline.Work
+	scene    *scene.Scene
+	job      pass.Job
 	source   *source
 	settings *settings
 	memo     memo
 
 	plan     *plan
 	version  func() string
-	attached map[string]bundle.Attachments // by label
+	attached map[string]folder.Attachments // by label
 	messages []diag.Message
 }
 
 // plan is the sub-assets of a scene. A scene's step may change which there are.
 type plan struct {
 	scene   *scene.Scene
-	assets  []bundle.SubAsset
-	byLabel map[string]bundle.SubAsset
+	assets  []folder.SubAsset
+	byLabel map[string]folder.SubAsset
 }
 
 func newPlan(s *scene.Scene) *plan {
-	p := &plan{scene: s, assets: bundle.SubAssets(s), byLabel: map[string]bundle.SubAsset{}}
+	p := &plan{scene: s, assets: folder.SubAssets(s), byLabel: map[string]folder.SubAsset{}}
 	for _, asset := range p.assets {
 		p.byLabel[asset.Label] = asset
 	}
 	return p
 }
 
-func (m *model) stepsOf(asset bundle.SubAsset) []*Step {
+func (m *model) stepsOf(asset folder.SubAsset) []*Step {
 	return ruleFor(m.source.rules, asset).stepsFor(typeOf(asset))
 }
 
-func (m *model) newTask(p *plan, asset bundle.SubAsset) *Task {
+func (m *model) newTask(p *plan, asset folder.SubAsset) *Task {
 	return &Task{Source: m.source.name, SubAsset: asset, Options: ruleFor(m.source.rules, asset).Options, model: m, plan: p}
 }
 
@@ -65,27 +67,37 @@ func (t *Task) run(ctx context.Context, steps ...*Step) error {
 
 func (m *model) collect(task *Task) {
 	if m.attached[task.Label] == nil {
-		m.attached[task.Label] = bundle.Attachments{}
+		m.attached[task.Label] = folder.Attachments{}
 	}
 	maps.Copy(m.attached[task.Label], task.attached)
 	m.messages = append(m.messages, task.messages...)
 }
 
-// runSteps does all but storing. Scenes come first, since they decide which meshes there are.
-func (m *model) runSteps(ctx context.Context) error {
-	m.attached = map[string]bundle.Attachments{}
-	if err := m.Prepare(ctx, compressesAll(m.source.rules, &m.settings.Writing)); err != nil {
+// transform does all but write. Scenes come before meshes, since they decide which there are.
+func (m *model) transform(ctx context.Context) error {
+	if err := m.runPasses(ctx, m.settings.variant(nil).passes(m.job).Of(pass.Model)); err != nil {
 		return err
 	}
 	if err := m.runSceneSteps(ctx); err != nil {
 		return err
 	}
-	m.plan, m.version = newPlan(m.Scene), sync.OnceValue(m.findVersion)
-	edited, tasks := m.Scene.Clone(), make([]*Task, len(m.plan.assets))
+	m.plan, m.version = newPlan(m.scene), sync.OnceValue(m.findVersion)
+	if err := m.runAssetSteps(ctx); err != nil {
+		return err
+	}
+	if err := m.runAssetPasses(ctx, Image, pass.Images); err != nil {
+		return err
+	}
+	return m.runAssetPasses(ctx, Mesh, pass.Meshes)
+}
+
+// runAssetSteps runs the steps that are functions, on all sub-assets but scenes.
+func (m *model) runAssetSteps(ctx context.Context) error {
+	edited, tasks := m.scene.Clone(), make([]*Task, len(m.plan.assets))
 	err := parallel.For(ctx, len(tasks), func(i int) error {
 		asset := m.plan.assets[i]
 		steps := m.stepsOf(asset)
-		if asset.Kind == scene.KindRoot || asset.Kind == scene.KindImage || !anyRuns(steps) {
+		if asset.Kind == scene.KindRoot || !anyRuns(steps) {
 			return nil
 		}
 		tasks[i] = m.newTask(m.plan, asset)
@@ -116,11 +128,16 @@ func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (e
 			}
 		}
 		if slices.ContainsFunc(steps, (*Step).isOwn) {
-			err = t.model.memo.run(ctx, t, t.model.version(), steps)
+			err = t.model.memo.runOnMesh(ctx, t, t.model.version(), steps)
 		} else {
 			err = t.run(ctx, steps...)
 		}
 		edited.Meshes[t.Index] = *t.Mesh
+	case scene.KindImage:
+		t.Image = &edited.Images[t.Index]
+		if t.Image.Data != nil { // the writer reports an image that is missing
+			err = t.model.memo.runOnImage(ctx, t, t.model.version(), steps)
+		}
 	case scene.KindMaterial:
 		t.Material = &edited.Materials[t.Index]
 		err = t.run(ctx, steps...)
@@ -147,9 +164,9 @@ func editable(mesh scene.Mesh) *scene.Mesh {
 
 // findVersion stands for all that a step can learn besides its own sub-asset.
 func (m *model) findVersion() string {
-	version := []byte(m.source.recipe)
+	version := []byte(m.source.key)
 	for _, asset := range m.plan.assets {
-		if final := Type(m.storage(asset).Type); final != typeOf(asset) {
+		if final := m.finalType(asset); final != typeOf(asset) {
 			version = fmt.Append(version, asset.Label, final)
 		}
 	}
@@ -161,13 +178,13 @@ func (m *model) adopt(ctx context.Context, s *scene.Scene) error {
 	if err := s.Validate(ctx); err != nil {
 		return fmt.Errorf("a step left the model unsound: %w", err)
 	}
-	m.Scene = s
+	m.scene = s
 	return nil
 }
 
 // runSceneSteps runs the first step of every scene, then the second, and so on.
 func (m *model) runSceneSteps(ctx context.Context) error {
-	roots := bundle.SubAssets(&scene.Scene{Roots: m.Scene.Roots})
+	roots := folder.SubAssets(&scene.Scene{Roots: m.scene.Roots})
 	for round := 0; ; round++ {
 		due := make([]*Step, len(roots))
 		for i, root := range roots {
@@ -180,10 +197,12 @@ func (m *model) runSceneSteps(ctx context.Context) error {
 		}
 		for i, step := range due {
 			var err error
-			if step != nil && step.whole == nil {
+			if step != nil && step.Run != nil {
 				err = m.runSceneStep(ctx, roots[i], step)
 			} else if step != nil && slices.Index(due, step) == i {
-				err = step.whole(m.Work, ctx, indicesWithout(due, step))
+				job := m.job
+				job.Only = func(root int) bool { return due[root] == step }
+				err = m.runPasses(ctx, m.settings.variant(nil, step).passes(job).Of(pass.Scenes))
 			}
 			if err != nil {
 				return err
@@ -192,18 +211,9 @@ func (m *model) runSceneSteps(ctx context.Context) error {
 	}
 }
 
-func indicesWithout(due []*Step, step *Step) (indices []int) {
-	for i := range due {
-		if due[i] != step {
-			indices = append(indices, i)
-		}
-	}
-	return indices
-}
-
-func (m *model) runSceneStep(ctx context.Context, root bundle.SubAsset, step *Step) error {
-	task := m.newTask(newPlan(m.Scene), root)
-	task.Scene = m.Scene.Clone()
+func (m *model) runSceneStep(ctx context.Context, root folder.SubAsset, step *Step) error {
+	task := m.newTask(newPlan(m.scene), root)
+	task.Scene = m.scene.Clone()
 	if err := task.run(ctx, step); err != nil {
 		return err
 	}
@@ -224,27 +234,11 @@ func (m *model) selected() []typeSet {
 	return sets
 }
 
-func (m *model) storage(asset bundle.SubAsset) bundle.Treatment {
-	t := ruleFor(m.source.rules, asset).treatment(typeOf(asset), &m.settings.Writing)
-	t.Version = toolVersion()
-	return t
-}
-
-// treatment leaves the steps of an image to the writer, which skips them where it has their result.
-func (m *model) treatment(asset bundle.SubAsset) bundle.Treatment {
-	asset = m.plan.byLabel[asset.Label] // as the rules saw it, should a step have renamed it
-	t, steps := m.storage(asset), m.stepsOf(asset)
-	t.Attached = m.attached[asset.Label]
-	if asset.Kind != scene.KindImage || !anyRuns(steps) {
-		return t
+// finalType returns what a sub-asset is listed as once its steps have run.
+func (m *model) finalType(asset folder.SubAsset) Type {
+	final := typeOf(asset)
+	for _, step := range m.stepsOf(asset) {
+		final = cmp.Or(step.Gives, final)
 	}
-	t.Version = m.version()
-	t.EditImage = func(ctx context.Context, image *scene.Image) (bundle.Attachments, error) {
-		task := m.newTask(m.plan, asset)
-		task.Image = image
-		err := task.run(ctx, steps...)
-		*image = *task.Image
-		return task.attached, err
-	}
-	return t
+	return final
 }

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -125,7 +125,7 @@ func (r *Reader) cut(key string) (*Asset, error) {
 	if err != nil || listing.Label == assetdir.RootLabel {
 		return &Asset{Listing: listing, Scene: r.source}, err
 	}
-	return &Asset{Listing: listing, Scene: bundle.Extract(r.source, p.byLabel[listing.Label])}, nil
+	return &Asset{Listing: listing, Scene: folder.Extract(r.source, p.byLabel[listing.Label])}, nil
 }
 
 func (r *Reader) load(ctx context.Context, key string) (*Asset, error) {

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/scenebatch/scenebatch/diag"
-	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/listing"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
@@ -74,7 +74,7 @@ type run struct {
 
 	tree     *tree
 	settings *settings
-	listings importer.Listings
+	listings listing.Cache
 
 	mu     sync.Mutex
 	state  *state

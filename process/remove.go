@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 )
 
@@ -68,15 +67,15 @@ func (r *run) remove(ctx context.Context, departed []string) error {
 // leaves empty. It spares one that an import has taken over.
 func removeFolder(ctx context.Context, folder, output string) (existed bool, err error) {
 	defer prune(folder, output)
-	claim, err := bundle.ClaimFolder(ctx, folder)
+	stage, err := assetdir.Begin(ctx, folder)
 	if err != nil {
 		return false, err
 	}
-	defer claim.Release()
-	if claim.PublishedSource() == "" {
+	defer stage.Close()
+	if stage.Published(assetdir.RootLabel).Source == "" {
 		return false, nil
 	}
-	return true, claim.Remove()
+	return true, stage.Remove()
 }
 
 // prune removes folder and those above it in output, as far as they are empty.

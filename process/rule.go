@@ -10,7 +10,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-json"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/meshlet"
 )
@@ -33,7 +32,7 @@ type rule struct {
 	number  int
 	sidecar bool
 	steps   []*Step
-	recipe  string
+	key     string // changes whenever the rule would make something else of a source
 }
 
 func (r *rule) String() string {
@@ -59,11 +58,11 @@ func (r *rule) compile(s *settings) error {
 	case r.Steps == nil:
 		return errors.New("it has no steps; write steps = [] to give its sub-assets none")
 	}
-	recipe, err := json.Marshal(r)
+	text, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	r.recipe = fmt.Sprint(string(recipe), r.sidecar)
+	r.key = fmt.Sprint(string(text), r.sidecar)
 	only := cmp.Or(r.Type, typeOfLabel(r.Label))
 	for _, name := range r.Steps {
 		step, err := findStep(s.steps, name)
@@ -73,9 +72,20 @@ func (r *rule) compile(s *settings) error {
 		if only != "" && step.Takes != only {
 			return fmt.Errorf("the step %q takes the type %s, not %s", step.Name, step.Takes, only)
 		}
-		r.steps, r.recipe = append(r.steps, step), r.recipe+fmt.Sprintln(step.Takes, step.Gives, step.Version)
+		r.steps = append(r.steps, step)
+		r.key += fmt.Sprintln(step.Takes, step.Gives, step.Version)
 	}
-	return r.checkParameters(s)
+	if err := r.checkParameters(); err != nil {
+		return err
+	}
+	for _, v := range s.variants(r) {
+		key, err := v.key()
+		if err != nil {
+			return err
+		}
+		r.key += key
+	}
+	return nil
 }
 
 // typeOfLabel returns the type that a label or a pattern such as "Mesh*" starts with, or "".
@@ -92,7 +102,7 @@ func (r *rule) has(name string) bool {
 	return slices.ContainsFunc(r.steps, func(step *Step) bool { return step.Name == name })
 }
 
-func (r *rule) checkParameters(s *settings) error {
+func (r *rule) checkParameters() error {
 	limits := meshlet.Limits{Vertices: r.MeshletVertices, Triangles: r.MeshletTriangles}
 	switch {
 	case r.has("limit") && r.MaxSize < 1:
@@ -104,9 +114,7 @@ func (r *rule) checkParameters(s *settings) error {
 	case !r.has("meshlets") && limits != meshlet.Limits{}:
 		return errors.New(`meshlet-vertices and meshlet-triangles are for the step "meshlets"; add that to the steps`)
 	}
-	options := s.Options
-	options.Vertices = r.treatment(Mesh, &options.Writing).Vertices
-	return errors.Join(limits.Check(), options.Validate())
+	return limits.Check()
 }
 
 // stepsFor returns those of the rule's steps that take a type. There are none without a rule.
@@ -115,16 +123,4 @@ func (r *rule) stepsFor(t Type) []*Step {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(r.steps), func(step *Step) bool { return step.Takes != t })
-}
-
-// treatment returns how the rule's steps have a sub-asset stored, on top of the defaults.
-func (r *rule) treatment(t Type, defaults *bundle.Options) bundle.Treatment {
-	treatment := bundle.Treatment{Type: string(t), Vertices: defaults.Vertices, Textures: defaults.Textures}
-	for _, step := range r.stepsFor(t) {
-		treatment.Steps, treatment.Type = append(treatment.Steps, step.Name), cmp.Or(string(step.Gives), treatment.Type)
-		if step.store != nil {
-			step.store(&treatment, r)
-		}
-	}
-	return treatment
 }

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-func (r *rule) selects(asset bundle.SubAsset) bool {
+func (r *rule) selects(asset folder.SubAsset) bool {
 	return (r.Type == "" || r.Type == typeOf(asset)) &&
 		(r.Label == "" || marks.MatchName(r.Label, asset.Label)) &&
 		(r.Name == "" || asset.Name != "" && marks.MatchName(r.Name, asset.Name))
@@ -24,7 +24,7 @@ func (r *rule) speaksOf(t Type) bool {
 
 // ruleFor returns the most specific rule that has something to say about a
 // sub-asset, the last of equals, or nil.
-func ruleFor(rules []*rule, asset bundle.SubAsset) (best *rule) {
+func ruleFor(rules []*rule, asset folder.SubAsset) (best *rule) {
 	for _, r := range rules {
 		if r.speaksOf(typeOf(asset)) && r.selects(asset) && (best == nil || slices.Compare(r.specificity(), best.specificity()) >= 0) {
 			best = r
@@ -34,13 +34,13 @@ func ruleFor(rules []*rule, asset bundle.SubAsset) (best *rule) {
 }
 
 // compressesAll reports whether every mesh is compressed, whatever its label and name.
-func compressesAll(rules []*rule, defaults *bundle.Options) bool {
-	plain := func(r *rule) bool { return !r.treatment(Mesh, defaults).Vertices.Compress }
+func compressesAll(rules []*rule, settings *settings) bool {
+	plain := func(r *rule) bool { return !settings.variant(r, r.stepsFor(Mesh)...).Compress }
 	exception := func(r *rule) bool {
 		only := cmp.Or(r.Type, typeOfLabel(r.Label), Mesh)
 		return (r.Label != "" || r.Name != "") && only == Mesh && r.speaksOf(Mesh) && plain(r)
 	}
-	return !plain(ruleFor(rules, bundle.SubAsset{Kind: scene.KindMesh, Label: "Mesh"})) && !slices.ContainsFunc(rules, exception)
+	return !plain(ruleFor(rules, folder.SubAsset{Kind: scene.KindMesh, Label: "Mesh"})) && !slices.ContainsFunc(rules, exception)
 }
 
 const wildcards = "*?[]{}"

@@ -185,7 +185,7 @@ func TestAProgramsOwnSteps(t *testing.T) {
 		t.Errorf("the door is a %s with %s", door.Type, door.Scene.Meshes[0].Extras)
 	}
 	p.write("wood.png", string(grey(50)))
-	p.run("house.glb[Image1] =0")
+	p.run("house.glb[] =0") // the step gives what it gave before
 	if got := p.open("house.glb#Image0").Scene.Images[0].Data; string(got) != string(grey(1)) || darkened.Load() != 3 {
 		t.Errorf("the image's step ran %d times, want 3, or its result was lost", darkened.Load())
 	}

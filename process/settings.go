@@ -8,9 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/goccy/go-json"
-
-	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	settingsfile "github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -21,12 +19,12 @@ type settings struct {
 	exclude []string
 	rules   []*rule
 	steps   []Step
-	// recipe changes whenever the options do.
-	recipe string
+	// key changes whenever the options would make something else of a source without rules.
+	key string
 }
 
 func readSettings(root string, options Options) (s *settings, err error) {
-	s = &settings{path: cmp.Or(options.Settings, pipeline.FindSettings(root))}
+	s = &settings{path: cmp.Or(options.Settings, settingsfile.Find(root))}
 	if s.steps, err = allSteps(options.Steps); err != nil {
 		return nil, err
 	}
@@ -37,15 +35,13 @@ func readSettings(root string, options Options) (s *settings, err error) {
 		pipeline.Options
 	}
 	if s.path != "" {
-		if err := pipeline.DecodeSettings(s.path, &file); err != nil {
-			return nil, err
-		}
-		if s.Options, err = pipeline.ReadSettings(s.path); err != nil {
+		if err := settingsfile.Read(s.path, &file); err != nil {
 			return nil, err
 		}
 	}
-	for setting := range s.Settings() {
-		if options.Settings == "" && setting.Section != "Reports" && setting.Section != "Output" {
+	s.Options, s.exclude, s.rules = file.Options, file.Exclude, file.Rules
+	for setting := range settingsfile.Of(&s.Options) {
+		if options.Settings == "" && setting.IsRead {
 			if err := setting.CheckFound(s.path); err != nil {
 				return nil, err
 			}
@@ -56,31 +52,12 @@ func readSettings(root string, options Options) (s *settings, err error) {
 			return nil, err
 		}
 	}
-	s.exclude, s.rules = file.Exclude, file.Rules
-	if s.recipe, err = recipeOf(s.Options); err != nil {
+	passes, err := s.variant(nil).key()
+	if err != nil {
 		return nil, err
 	}
+	s.key = fmt.Sprintln(s.Encoding, s.Streams, passes)
 	return s, s.compile(s.path, s.rules)
-}
-
-func recipeOf(options pipeline.Options) (string, error) {
-	// The views are the one path whose content counts.
-	recipe := []byte(options.ViewSource)
-	if path := options.ViewsFile(); path != "" {
-		recipe, _ = os.ReadFile(path) // batching reports a file that is missing
-	}
-	for setting := range options.Settings() {
-		// Paths say where to look or to report, and differ with the working directory.
-		if setting.IsPath || setting.Value.IsZero() {
-			continue
-		}
-		value, err := json.Marshal(setting.Value.Interface())
-		if err != nil {
-			return "", fmt.Errorf("--%s: %w", setting.Name, err)
-		}
-		recipe = fmt.Appendf(recipe, "%s=%s\n", setting.Name, value)
-	}
-	return assetdir.Hash(recipe), options.Validate()
 }
 
 func (s *settings) compile(file string, rules []*rule) error {
@@ -107,7 +84,7 @@ func (s *settings) rulesFor(source *source) ([]*rule, error) {
 		Version int     `toml:"version"`
 		Rules   []*rule `toml:"rule"`
 	}
-	if err := pipeline.DecodeSettings(source.sidecar, &file); err != nil {
+	if err := settingsfile.Read(source.sidecar, &file); err != nil {
 		return nil, err
 	}
 	return append(rules, file.Rules...), s.compile(source.sidecar, file.Rules)
@@ -115,10 +92,10 @@ func (s *settings) rulesFor(source *source) ([]*rule, error) {
 
 // Init writes a commented scenebatch.toml into the tree at sources, and returns its path.
 func Init(sources string) (string, error) {
-	if existing := pipeline.FindSettings(sources); existing != "" {
+	if existing := settingsfile.Find(sources); existing != "" {
 		return "", fmt.Errorf("%s exists already, and was left as it is", existing)
 	}
-	path := filepath.Join(sources, pipeline.SettingsName)
+	path := filepath.Join(sources, settingsfile.Name)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return "", err

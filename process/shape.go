@@ -7,10 +7,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/folder"
+	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/texture"
-	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -43,22 +43,22 @@ func (index imageIndex) find(images []scene.Image) []int {
 
 // hashShape returns "" where there are no texels, or where they may bear on more than the images.
 func (m *model) hashShape(ctx context.Context, index imageIndex) (string, error) {
-	if len(m.Scene.Images) == 0 || m.texelsMatter() {
+	if len(m.scene.Images) == 0 || m.readsTexels() {
 		return "", nil
 	}
 	// Sizes decide how UVs are rounded, and equal images which materials merge.
-	descriptions := make([]string, len(m.Scene.Images))
-	for i, first := range index.find(m.Scene.Images) {
-		image := &m.Scene.Images[i]
+	descriptions := make([]string, len(m.scene.Images))
+	for i, first := range index.find(m.scene.Images) {
+		image := &m.scene.Images[i]
 		width, height, _ := texture.Size(image.Data) // zero for a format that we do not read
 		descriptions[i] = fmt.Sprintln(width, height, first, image.URI)
 	}
-	file, err := gltf.Arrange(ctx, m.Scene, gltf.SideFiles, gltf.Options{})
+	file, err := gltf.Arrange(ctx, m.scene, gltf.SideFiles, gltf.Options{})
 	if err != nil {
 		return "", err
 	}
 	hash := xxh3.New()
-	_, _ = hash.Write(append(file.JSON(nil, descriptions), m.source.recipe...)) // a hash takes anything
+	_, _ = hash.Write(append(file.JSON(nil, descriptions), m.source.key...)) // a hash takes anything
 	for i := range file.BufferSizes() {
 		if err := file.WriteBuffer(ctx, i, hash); err != nil {
 			return "", err
@@ -67,24 +67,22 @@ func (m *model) hashShape(ctx context.Context, index imageIndex) (string, error)
 	return fmt.Sprintf("%x", hash.Sum128().Bytes()), nil
 }
 
-func (m *model) texelsMatter() bool {
-	limited := m.settings.SizeLimit != pipeline.Size{} || m.settings.Target != ""
-	hasWebP := slices.ContainsFunc(m.Scene.Images, func(image scene.Image) bool { return image.MimeType == "image/webp" })
-	return slices.ContainsFunc(m.source.rules, func(r *rule) bool {
-		return slices.ContainsFunc(r.steps, (*Step).isOwn) || // which may look at anything
-			r.has("batch") && limited || // the bytes of images count toward the limit
-			r.has("limit") && hasWebP // which becomes a PNG, and its textures say so
-	})
-}
-
 // replaceImages brings a folder that has the model's shape up to date.
-func (m *model) replaceImages(ctx context.Context, claim *bundle.Claim, old *shape) (redone []string, err error) {
+func (m *model) replaceImages(ctx context.Context, old *shape) (folder.Written, error) {
 	images := make([]scene.Image, len(old.Images))
 	for i, source := range old.Images {
-		images[i] = m.Scene.Images[source]
+		images[i] = m.scene.Images[source]
 	}
-	redone, m.messages, err = claim.ReplaceImages(ctx, images, m.storage)
-	return redone, err
+	var err error
+	m.scene, err = folder.WithImages(m.job.Folder, images)
+	if err != nil {
+		return folder.Written{}, err
+	}
+	m.plan = newPlan(m.scene)
+	if err := m.runAssetPasses(ctx, Image, pass.Images); err != nil {
+		return folder.Written{}, err
+	}
+	return folder.ReplaceImages(ctx, m.job.Folder, m.scene, m.layout())
 }
 
 // fits reports whether s, which may be nil or come from a damaged state, is the shape with a hash.

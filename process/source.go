@@ -13,11 +13,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/modeltree"
-	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/internal/pass"
 )
 
 // source is one model of the tree, and what a run finds out about it.
@@ -27,11 +28,11 @@ type source struct {
 	sidecar    string // or ""
 
 	rules   []*rule
-	recipe  string
+	key     string
 	current bool // its folder needs no work
 
 	record   *record
-	previous *record // of an earlier run with the same recipe, or nil
+	previous *record // of an earlier run with the same key, or nil
 	redone   []string
 	messages []diag.Message
 	err      error
@@ -45,14 +46,14 @@ func (r *run) examine(s *source) {
 	if s.rules, s.err = r.settings.rulesFor(s); s.err != nil {
 		return
 	}
-	recipe := []byte(toolVersion() + r.settings.recipe)
+	key := []byte(toolVersion() + r.settings.key)
 	for _, rule := range s.rules {
-		recipe = append(recipe, rule.recipe...)
+		key = append(key, rule.key...)
 	}
-	s.recipe = assetdir.Hash(recipe)
+	s.key = assetdir.Hash(key)
 
 	record := r.state.Sources[s.name]
-	if record == nil || record.Recipe != s.recipe || len(record.Selected) != len(s.rules) {
+	if record == nil || record.Key != s.key || len(record.Selected) != len(s.rules) {
 		return
 	}
 	s.previous = record
@@ -94,72 +95,89 @@ func (r *run) noteInput(path string) {
 
 // process makes the folder of s. Readers wait from before the source is read.
 func (r *run) process(ctx context.Context, s *source) (*record, error) {
-	folder := r.folderOf(s.name)
-	claim, err := bundle.ClaimFolder(ctx, folder)
+	path := r.folderOf(s.name)
+	stage, err := assetdir.Begin(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	defer claim.Release()
-	claim.Source = s.name
+	defer stage.Close()
+	stage.KeepForeign = true
 
-	result := &record{Recipe: s.recipe}
-	work, err := r.read(ctx, s, claim, result)
+	result := &record{Key: s.key}
+	loaded, err := r.read(ctx, s, result)
 	if err != nil {
 		return nil, naming(s.path, err)
 	}
-	m := &model{Work: work, source: s, settings: r.settings, memo: memo{folder: memoFolder(r.output, s.name)}}
-	if s.redone, err = r.write(ctx, m, claim, result); err != nil {
+	m := &model{
+		scene: loaded.Scene, source: s, settings: r.settings, memo: memo{folder: memoFolder(r.output, s.name)},
+		attached: map[string]folder.Attachments{}, messages: loaded.Messages,
+		job: pass.Job{
+			Source: loaded.Scene, SourceSize: loaded.Size, Output: path + string(filepath.Separator),
+			Compressed: compressesAll(s.rules, r.settings), Folder: stage, Version: toolVersion(),
+		},
+	}
+	written, err := r.write(ctx, m, result)
+	if err == nil {
+		err = stage.Commit()
+	}
+	if err != nil {
 		return nil, naming(s.path, err)
 	}
-	s.messages = slices.Concat(work.Messages(), diag.In(s.path, m.messages))
-	claim.Release()
-	result.Outputs, err = stampOutputs(ctx, folder)
+	s.redone, s.messages = written.Redone, diag.In(s.path, slices.Concat(m.messages, written.Messages))
+	stage.Close()
+	result.Outputs, err = stampOutputs(ctx, path)
 	return result, errors.Join(err, m.memo.forgetUnused())
 }
 
-// read begins the work on s, and notes in result which files that took.
-func (r *run) read(ctx context.Context, s *source, claim *bundle.Claim, result *record) (*pipeline.Work, error) {
-	var mu sync.Mutex
-	var unreachable error
-	options, start := r.settings.Options, time.Now()
-	options.Claim, options.Progress, options.Listings = claim, nil, &r.listings
-	options.Observe = func(path string, data []byte) {
+// read imports s, and notes in result which files that took.
+func (r *run) read(ctx context.Context, s *source, result *record) (*importer.Result, error) {
+	var (
+		mu          sync.Mutex
+		unreachable error
+	)
+	loader, start := importer.Loader{Options: r.settings.Reading, Listings: &r.listings}, time.Now()
+	loader.Observe = func(path string, data []byte) {
 		r.noteInput(path)
 		input := stampInput(s.root, path, data, start)
 		mu.Lock()
 		defer mu.Unlock()
 		result.Inputs = append(result.Inputs, input)
 	}
-	options.Missed = func(path string, alike []string) {
+	loader.Missed = func(path string, alike []string) {
 		r.noteInput(path)
 		mu.Lock()
 		defer mu.Unlock()
 		result.Misses = append(result.Misses, miss{relative(s.root, path), alike})
 		unreachable = cmp.Or(unreachable, modeltree.CheckLinks(path))
 	}
-	work, err := pipeline.Begin(ctx, s.path, r.folderOf(s.name)+string(filepath.Separator), options)
+	loaded, err := loader.Load(ctx, s.path)
 	// A texture on a drive that is not mounted is not missing, and must not go from the output.
-	return work, cmp.Or(unreachable, err)
+	if err := cmp.Or(unreachable, err); err != nil {
+		return nil, err
+	}
+	return loaded, folder.CheckInputs(r.folderOf(s.name), loaded.Files)
 }
 
-// write does as little as brings the folder up to date, and completes result.
-func (r *run) write(ctx context.Context, m *model, claim *bundle.Claim, result *record) (redone []string, err error) {
-	images := indexImages(m.Scene.Images)
+// write stages as little as brings the folder up to date, and completes result.
+func (r *run) write(ctx context.Context, m *model, result *record) (folder.Written, error) {
+	images := indexImages(m.scene.Images)
 	hash, err := m.hashShape(ctx, images)
 	if err != nil {
-		return nil, err
+		return folder.Written{}, err
 	}
-	if old := m.source.previous; old != nil && old.Shape.fits(hash, len(m.Scene.Images)) && r.hold(old.Outputs, r.folderOf(m.source.name)) {
+	old := m.source.previous
+	if old != nil && old.Shape.fits(hash, len(m.scene.Images)) && r.hold(old.Outputs, r.folderOf(m.source.name)) {
 		result.Selected, result.Shape = old.Selected, old.Shape
-		return m.replaceImages(ctx, claim, old.Shape)
+		return m.replaceImages(ctx, old.Shape)
 	}
-	if err := m.runSteps(ctx); err != nil {
-		return nil, err
+	if err := m.transform(ctx); err != nil {
+		return folder.Written{}, err
 	}
-	if result.Selected = m.selected(); hash != "" {
-		result.Shape = &shape{hash, images.find(m.Scene.Images)}
+	result.Selected = m.selected()
+	if hash != "" {
+		result.Shape = &shape{hash, images.find(m.plan.scene.Images)}
 	}
-	return m.Write(ctx, m.treatment)
+	return folder.Write(ctx, m.job.Folder, m.scene, m.layout())
 }
 
 // naming makes sure that an error starts with the file that it is about.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	"github.com/scenebatch/scenebatch/internal/listing"
 )
 
 // A stamp remembers a file's content, and how to tell without reading it that this is unchanged.
@@ -82,7 +82,7 @@ type miss struct {
 }
 
 // holds reports whether a search would end as it did.
-func (m miss) holds(root string, listings *importer.Listings) bool {
+func (m miss) holds(root string, listings *listing.Cache) bool {
 	path := within(root, m.Path)
 	_, err := os.Stat(path)
 	return err != nil && slices.Equal(m.Alike, listings.Alike(path))

@@ -34,8 +34,8 @@ type state struct {
 
 // record says what a folder was made from. It is empty while that is unknown.
 type record struct {
-	// Recipe stands for the tool, the settings and the rules.
-	Recipe string `json:"recipe,omitempty"`
+	// Key stands for the tool, the rules and the keys of their passes.
+	Key string `json:"recipe,omitempty"`
 	// Inputs and Misses lie relative to the sources, and Outputs in the folder.
 	Inputs  []stamp `json:"inputs,omitempty"`
 	Misses  []miss  `json:"misses,omitempty"`

@@ -7,10 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/folder"
+	"github.com/scenebatch/scenebatch/internal/meshlet"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
+	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/prepare"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/prepare"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -26,12 +30,12 @@ const (
 	Image     Type = "image"
 	Animation Type = "animation"
 
-	Meshlets Type = "meshlets"
+	meshletsType Type = "meshlets"
 )
 
 var baseTypes = []Type{Scene, Mesh, Material, Image, Animation}
 
-func typeOf(asset bundle.SubAsset) Type { return Type(asset.Kind.String()) }
+func typeOf(asset folder.SubAsset) Type { return Type(asset.Kind.String()) }
 
 // typeSet has a bit for each of the base types.
 type typeSet uint16
@@ -61,9 +65,8 @@ type Step struct {
 	// Run does the work. It is called from several goroutines at once.
 	Run func(ctx context.Context, task *Task) error
 
-	// A built-in step may instead work on all scenes at once, or on how a sub-asset is stored.
-	whole func(work *pipeline.Work, ctx context.Context, spared []int) error
-	store func(*bundle.Treatment, *rule)
+	// configure is set in place of Run for a built-in step that chooses passes of the pipeline.
+	configure func(*variant, *rule)
 	// builtIn is set where Run is ours, and so quick and known to look at no image.
 	builtIn bool
 }
@@ -78,7 +81,7 @@ func (step *Step) isOwn() bool { return step.Run != nil && !step.builtIn }
 // The steps of a mesh or an image are not run again while their task is the same.
 type Task struct {
 	Source string // the path in the tree, with slashes
-	bundle.SubAsset
+	folder.SubAsset
 	// Options is the rule's table of that name.
 	Options map[string]string
 
@@ -92,7 +95,7 @@ type Task struct {
 
 	model    *model
 	plan     *plan
-	attached bundle.Attachments
+	attached folder.Attachments
 	messages []diag.Message
 }
 
@@ -103,39 +106,45 @@ func (t *Task) TypeOf(label string) Type {
 	if !found {
 		return ""
 	}
-	return Type(t.model.storage(asset).Type)
+	return t.model.finalType(asset)
 }
 
 // Attach gives the sub-asset a further file, named by its label and an ending such as ".navmesh".
 func (t *Task) Attach(ending string, data []byte) {
 	if t.attached == nil {
-		t.attached = bundle.Attachments{}
+		t.attached = folder.Attachments{}
 	}
 	t.attached[ending] = data
 }
 
-func allSteps(own []Step) ([]Step, error) {
-	textures := func(choice bundle.Textures) func(*bundle.Treatment, *rule) {
-		return func(t *bundle.Treatment, _ *rule) { t.Textures = choice }
+func builtInSteps() []Step {
+	chains := func(mode textures.Mode) func(*variant, *rule) {
+		return func(v *variant, _ *rule) { v.Textures = mode }
 	}
-	steps := []Step{
-		{Name: "batch", Takes: Scene, whole: (*pipeline.Work).Batch},
-		{Name: "bake", Takes: Scene, whole: (*pipeline.Work).Bake},
+	return []Step{
+		{Name: "batch", Takes: Scene, configure: func(v *variant, _ *rule) { v.task = pass.Batch }},
+		{Name: "bake", Takes: Scene, configure: func(v *variant, _ *rule) {
+			v.task, v.Baking = pass.Import, pipeline.BakeAlways
+		}},
 		{Name: "tangents", Takes: Mesh, Run: addTangents, builtIn: true},
-		{Name: "quantize", Takes: Mesh, store: func(t *bundle.Treatment, r *rule) {
-			t.Vertices.Quantize, t.Vertices.Precision = true, cmp.Or(r.Precision, t.Vertices.Precision)
+		{Name: "quantize", Takes: Mesh, configure: func(v *variant, r *rule) {
+			v.Quantize, v.Precision = true, cmp.Or(r.Precision, v.Precision)
 		}},
-		{Name: "compress", Takes: Mesh, store: func(t *bundle.Treatment, r *rule) {
-			t.Vertices.Compress, t.Vertices.Precision = true, cmp.Or(r.Precision, t.Vertices.Precision)
+		{Name: "compress", Takes: Mesh, configure: func(v *variant, r *rule) {
+			v.Compress, v.Precision = true, cmp.Or(r.Precision, v.Precision)
 		}},
-		{Name: "meshlets", Takes: Mesh, Gives: Meshlets, store: func(t *bundle.Treatment, r *rule) {
-			t.Meshlets = &bundle.MeshletLimits{Vertices: r.MeshletVertices, Triangles: r.MeshletTriangles}
+		{Name: "meshlets", Takes: Mesh, Gives: meshletsType, configure: func(v *variant, r *rule) {
+			v.Meshlets = &meshlet.Limits{Vertices: r.MeshletVertices, Triangles: r.MeshletTriangles}
 		}},
-		{Name: "mips", Takes: Image, store: textures(bundle.Mips)},
-		{Name: "bc", Takes: Image, store: textures(bundle.BC)},
-		{Name: "copy", Takes: Image, store: textures(bundle.Copy)},
-		{Name: "limit", Takes: Image, store: func(t *bundle.Treatment, r *rule) { t.MaxSize = r.MaxSize }},
+		{Name: "mips", Takes: Image, configure: chains(textures.Mips)},
+		{Name: "bc", Takes: Image, configure: chains(textures.BC)},
+		{Name: "copy", Takes: Image, configure: chains(textures.Copy)},
+		{Name: "limit", Takes: Image, configure: func(v *variant, r *rule) { v.MaxTextureSize = r.MaxSize }},
 	}
+}
+
+func allSteps(own []Step) ([]Step, error) {
+	steps := builtInSteps()
 	for _, step := range own {
 		if _, err := findStep(steps, step.Name); err == nil {
 			return nil, fmt.Errorf("there are two steps named %q", step.Name)
@@ -162,8 +171,7 @@ func findStep(steps []Step, name string) (*Step, error) {
 // addTangents gives tangents to the primitives that have none, whatever their material.
 func addTangents(ctx context.Context, task *Task) error {
 	has := func(p scene.Primitive) bool { return p.Triangles() == 0 || p.Attributes.Get(vertexfmt.Tangent) != nil }
-	options := task.model.settings.Preparing
-	options.Tangents = prepare.AllTangents
+	options := prepare.Meshes{Tangents: meshprep.AllTangents, TangentWeights: task.model.settings.TangentWeights}
 	// Materials say which UV set tangents follow.
 	alone := &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*task.Mesh}}
 	alone.Relink(func(kind scene.Kind, i int) int {
@@ -173,7 +181,7 @@ func addTangents(ctx context.Context, task *Task) error {
 		alone.Materials = append(alone.Materials, task.Materials[i])
 		return len(alone.Materials) - 1
 	})
-	alone, _, err := prepare.Scene(ctx, alone, options)
+	alone, _, err := prepare.Pass(options, &pass.Job{Source: alone}).Run(ctx, alone)
 	if err != nil {
 		return err
 	}

@@ -17,11 +17,11 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/modeltree"
-	"github.com/scenebatch/scenebatch/pipeline"
+	settingsfile "github.com/scenebatch/scenebatch/internal/settings"
 )
 
 // sidecarEnding follows a source's name in that of its own rules.
-const sidecarEnding = "." + pipeline.SettingsName
+const sidecarEnding = "." + settingsfile.Name
 
 // tree is the sources of a run.
 type tree struct {
@@ -96,7 +96,7 @@ func findSidecars(root string, found *modeltree.Tree) (sidecars map[string]strin
 		switch {
 		case owners == nil && strings.HasSuffix(folded, sidecarEnding):
 			messages = append(messages, diag.Message{ID: unmatchedID, File: file, Text: "these rules have no source beside them", Remedy: "rename or delete the file"})
-		case strings.HasSuffix(folded, "/"+pipeline.SettingsName) && holdsRules(file):
+		case strings.HasSuffix(folded, "/"+settingsfile.Name) && holdsRules(file):
 			messages = append(messages, diag.Message{ID: unmatchedID, File: file, Text: "rules are not read from a subfolder", Remedy: "move them to the top of the tree, and give them a path"})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -19,6 +20,8 @@ type Accessor struct {
 	vertexfmt.Array
 	Columns int  // 2, 3 or 4 for matrices, whose Format counts the components of all columns
 	Sparse  bool // mostly zeros: worth writing in glTF's sparse form
+	// Packing is the filter by which a compressing writer may round it. The zero value keeps every bit.
+	Packing meshopt.Packing
 	Name    string
 	Properties
 }

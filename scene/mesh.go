@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"slices"
+
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -40,6 +42,20 @@ type Range struct {
 	First, Count          int     // in indices
 	FirstVertex, Vertices int     // the range's indices use these vertices and no others
 	Extent                float64 // the longest side of a box around it, which need not be tight
+}
+
+// EditPrimitives returns a copy of s, with meshes of its own, after edit has been called on each primitive.
+func (s *Scene) EditPrimitives(edit func(mesh, primitive int, p *Primitive)) *Scene {
+	s = new(*s)
+	s.Meshes = slices.Clone(s.Meshes)
+	for m := range s.Meshes {
+		primitives := slices.Clone(s.Meshes[m].Primitives)
+		s.Meshes[m].Primitives = primitives
+		for i := range primitives {
+			edit(m, i, &primitives[i])
+		}
+	}
+	return s
 }
 
 // RangeBounds returns the tight bounds of each of p's ranges.

@@ -37,7 +37,7 @@ type side struct {
 	objects   []*object
 }
 
-func newSide(s *scene.Scene, prefix string, rules marks.Rules) (*side, error) {
+func newSide(s *scene.Scene, prefix string, rules scene.Patterns) (*side, error) {
 	tree := s.Tree()
 	level, err := marks.Find(s, tree, rules)
 	if err != nil {

@@ -14,15 +14,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // Options names the changes that are intended. The zero value allows none.
 type Options struct {
-	Keep         []string  // patterns of further nodes that must stay
-	Only         []string  // patterns of the nodes that KHR_interactivity does not address
-	Merge        []string  // patterns of marked nodes that may have been merged
+	scene.Patterns
 	MergeBlended bool      // blended surfaces may share a draw
 	Baked        bool      // the hierarchy became one mesh, so nothing is sorted or found by its node's name
 	Materials    Materials // which materials may stand in for each other
@@ -89,12 +86,11 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	rules := marks.Rules{Keep: options.Keep, Only: options.Only, Merge: options.Merge}
 	var err error
-	if c.source, err = newSide(source, "", rules); err != nil {
+	if c.source, err = newSide(source, "", options.Patterns); err != nil {
 		return nil, err
 	}
-	if c.output, err = newSide(output, "output ", rules); err != nil {
+	if c.output, err = newSide(output, "output ", options.Patterns); err != nil {
 		return nil, fmt.Errorf("in the output: %w", err)
 	}
 	c.pairNodes()

@@ -54,15 +54,16 @@ func runBatch(c *cli.Context) error {
 	case r.Output == "" && !r.DryRun:
 		return usageError("batch needs an output: add -o out.glb, or --dry-run to write nothing")
 	}
-	output := cmp.Or(r.Output, string(bundle.GLB))
-	if _, err := bundle.FormOf(output); err != nil {
+	output := cmp.Or(r.Output, ".glb")
+	form, err := bundle.FormOf(output)
+	if err != nil {
 		return exitError{err, exitUsage}
 	}
 	options, err := readOptions(c, filepath.Dir(r.Input))
 	if err != nil {
 		return err
 	}
-	if err := suitFormat(c, &options, pipeline.FormatOf(output, "")); err != nil {
+	if err := checkForm(c, form); err != nil {
 		return err
 	}
 	if c.IsSet("explain") {

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -80,7 +81,7 @@ func candidates(app *cli.App, before []string, typed string) (words []string) {
 
 // valuesOf asks a setting for its fixed values, by offering it none of them.
 func valuesOf(flag string) []string {
-	for setting := range new(pipeline.Options).Settings() {
+	for setting := range settings.Of(new(pipeline.Options)) {
 		if flag != "--"+setting.Name || setting.Value.Kind() != reflect.String {
 			continue
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -94,7 +96,7 @@ func importOptions(c *cli.Context, inputs []string, output string) (options pipe
 	}
 	folder := settingsFolder(inputs[0])
 	for _, input := range inputs[1:] {
-		if other := settingsFolder(input); other != folder && !c.IsSet("config") && pipeline.FindSettings(other) != pipeline.FindSettings(folder) {
+		if other := settingsFolder(input); other != folder && !c.IsSet("config") && settings.Find(other) != settings.Find(folder) {
 			return options, usageError("%s and %s lie under different settings; choose one with --config, or import them apart", inputs[0], input)
 		}
 	}
@@ -104,11 +106,14 @@ func importOptions(c *cli.Context, inputs []string, output string) (options pipe
 	if err := pipeline.CheckOutput(inputs, output, options); err != nil {
 		return options, exitError{err, exitUsage}
 	}
-	if form, _ := bundle.FormOf(output); c.IsSet("group-size") && form != bundle.Unity {
+	form, _ := bundle.FormOf(output) // CheckOutput has reported any error
+	if c.IsSet("group-size") && form != bundle.Unity {
 		return options, usageError("--group-size is for models that share bundles, as with -o parts.unity3d")
 	}
-	err = suitFormat(c, &options, pipeline.FormatOf(output, options.Format))
-	return options, err
+	if form == bundle.Folder {
+		form = cmp.Or(options.Format, form)
+	}
+	return options, checkForm(c, form)
 }
 
 func settingsFolder(input string) string {

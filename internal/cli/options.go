@@ -10,17 +10,19 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/prepare"
 )
 
 // optionFlags returns --config, and a flag for each setting in some sections of [pipeline.Options].
 // A setting's own name stands for it alone.
 func optionFlags(sections ...string) []cli.Flag {
 	flags := []cli.Flag{&cli.StringFlag{
-		Name: "config", TakesFile: true, Usage: "read settings from `FILE` (default: " + pipeline.SettingsName + " beside the input)",
+		Name: "config", TakesFile: true, Usage: "read settings from `FILE` (default: " + settings.Name + " beside the input)",
 	}}
-	for setting := range new(pipeline.Options).Settings() {
+	for setting := range settings.Of(new(pipeline.Options)) {
 		if !slices.Contains(sections, setting.Section) && !slices.Contains(sections, setting.Name) {
 			continue
 		}
@@ -45,14 +47,14 @@ func optionFlags(sections ...string) []cli.Flag {
 func readOptions(c *cli.Context, folder string, own ...string) (options pipeline.Options, err error) {
 	path := c.String("config")
 	if !c.IsSet("config") {
-		path = pipeline.FindSettings(folder)
+		path = settings.Find(folder)
 	}
 	if path != "" {
 		if options, err = pipeline.ReadSettings(path); err != nil {
 			return options, err
 		}
 	}
-	for setting := range options.Settings() {
+	for setting := range settings.Of(&options) {
 		used := slices.ContainsFunc(c.Command.Flags, func(flag cli.Flag) bool { return flag.Names()[0] == setting.Name })
 		if used && !c.IsSet("config") && !c.IsSet(setting.Name) && !slices.Contains(own, setting.Name) {
 			if err := setting.CheckFound(path); err != nil {
@@ -67,7 +69,7 @@ func readOptions(c *cli.Context, folder string, own ...string) (options pipeline
 // applyFlags puts the flags over options.
 func applyFlags(c *cli.Context, options *pipeline.Options, own ...string) error {
 	given := c.LocalFlagNames() // asking for each flag in turn takes a sixth of a tiny model's time
-	for setting := range options.Settings() {
+	for setting := range settings.Of(options) {
 		if !slices.Contains(given, setting.Name) || slices.Contains(own, setting.Name) {
 			continue
 		}
@@ -81,18 +83,14 @@ func applyFlags(c *cli.Context, options *pipeline.Options, own ...string) error 
 	return checkOverridden(given, options)
 }
 
-// suitFormat refuses a flag that has no effect on an output format. The same key
-// of a settings file is dropped, since one file serves several outputs.
-func suitFormat(c *cli.Context, options *pipeline.Options, format pipeline.Format) error {
-	for setting := range options.Settings() {
-		if setting.AppliesTo(format) {
-			continue
-		}
-		if c.IsSet(setting.Name) {
+// checkForm refuses a flag that has no effect on an output form. The same key
+// of a settings file is passed over, since one file serves several outputs.
+func checkForm(c *cli.Context, form bundle.Form) error {
+	for setting := range settings.Of(new(pipeline.Options)) {
+		if !setting.AppliesTo(string(form)) && c.IsSet(setting.Name) {
 			return usageError("--%s has no effect on %s output; it is for %s",
-				setting.Name, format, strings.Join(setting.Forms, ", "))
+				setting.Name, form, strings.Join(setting.Forms, ", "))
 		}
-		setting.Value.SetZero()
 	}
 	return nil
 }
@@ -103,7 +101,7 @@ func checkOverridden(given []string, options *pipeline.Options) error {
 		switch {
 		case (flag == "view-count" || flag == "seed") && options.ViewSource != "":
 			return usageError("--%s is for sampled views, and has no effect with --views", flag)
-		case flag == "tangent-weights" && options.Tangents == prepare.NoTangents:
+		case flag == "tangent-weights" && options.Tangents == meshprep.NoTangents:
 			return usageError("--tangent-weights has no effect with --tangents none")
 		}
 	}
@@ -111,7 +109,7 @@ func checkOverridden(given []string, options *pipeline.Options) error {
 }
 
 // applyFlag adds to a list rather than replacing it: a --keep must not cancel those of the settings.
-func applyFlag(c *cli.Context, setting pipeline.Setting) error {
+func applyFlag(c *cli.Context, setting settings.Setting) error {
 	switch value := setting.Value; value.Kind() {
 	case reflect.Bool:
 		value.SetBool(c.Bool(setting.Name))

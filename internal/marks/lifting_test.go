@@ -31,7 +31,7 @@ func TestPropertyPatternsLiftOnlyWhatTheyMatch(t *testing.T) {
 		onMesh.Meshes[0].Extras = test.extras
 		onPrimitive.Meshes[0].Primitives[0].Extras = test.extras
 		for _, s := range []*scene.Scene{onNode, onMesh, onPrimitive} {
-			level := find(t, s, marks.Rules{Merge: test.merge})
+			level := find(t, s, scene.Patterns{Merge: test.merge})
 			wantReasons(t, test, level, test.want)
 			if test.want == "" && len(level.Messages) > 0 {
 				t.Errorf("%v: %v", test, level.Messages)
@@ -46,7 +46,7 @@ func TestALiftedPropertyLeavesOtherKindsOfMark(t *testing.T) {
 	s.Nodes[0].Name = "Wall-colonly"
 	s.Nodes[1].Extensions = `{"ACME_switch":{"node":2}}`
 	s.Meshes[3].Extras = `{"loot":1}`
-	rules := marks.Rules{Merge: []string{"property:paint"}}
+	rules := scene.Patterns{Merge: []string{"property:paint"}}
 	wantReasons(t, "marks", find(t, s, rules), marks.Convention, marks.Extension, marks.Target, marks.Extras, "")
 
 	s = chain(paint)
@@ -59,7 +59,7 @@ func TestGodotReadsForbiddenCharactersAsUnderscores(t *testing.T) {
 		s := chain("", "", "", "")
 		s.Nodes[0].Name, s.Nodes[1].Name, s.Nodes[2].Name = "Wall"+c+"col", "Wall-col"+c+"1", "Wall"+c+"column"
 		s.Meshes[3].Name = "Cube" + c + "occ"
-		wantReasons(t, c, find(t, s, marks.Rules{}), marks.Convention, marks.Convention, "", marks.Convention)
+		wantReasons(t, c, find(t, s, scene.Patterns{}), marks.Convention, marks.Convention, "", marks.Convention)
 		if !marks.BlendedByName("leaf"+c+"alpha") || !marks.ColoredByName("leaf"+c+"vcol"+c) {
 			t.Errorf("a material's hint is missed after %s", c)
 		}
@@ -67,7 +67,7 @@ func TestGodotReadsForbiddenCharactersAsUnderscores(t *testing.T) {
 }
 
 func TestMarksOfTheWholeFileAreNeverLifted(t *testing.T) {
-	all := marks.Rules{Merge: []string{"*"}}
+	all := scene.Patterns{Merge: []string{"*"}}
 	s := chain("", "")
 	s.SingleRoot = true
 	wantReasons(t, scene.ExtSingleRoot, find(t, s, all), marks.Root, "")
@@ -91,7 +91,7 @@ func TestUnknownExtensionsMarkWhatTheyName(t *testing.T) {
 		onFile, onMaterial := chain("", ""), chain("", "")
 		onFile.Extensions = extensions
 		onMaterial.Materials = []scene.Material{{JSON: scene.JSON("").With("extensions", extensions)}}
-		wantReasons(t, value, find(t, onFile, marks.Rules{}), "", want)
-		wantReasons(t, value+" on a material", find(t, onMaterial, marks.Rules{}), "", want)
+		wantReasons(t, value, find(t, onFile, scene.Patterns{}), "", want)
+		wantReasons(t, value+" on a material", find(t, onMaterial, scene.Patterns{}), "", want)
 	}
 }

@@ -32,7 +32,7 @@ const (
 	Kept      Reason = "kept"
 )
 
-// The marks that [Rules.Merge] lifts.
+// The marks that [scene.Patterns.Merge] lifts.
 const (
 	Extras      Reason = "extras"
 	Extension   Reason = "extension"
@@ -45,13 +45,6 @@ const (
 type Mark struct {
 	Reason Reason
 	Detail string // completes "stays because it is ...": `animated by "DoorOpen"`
-}
-
-// Rules are the user's patterns, in the syntax of [Match].
-type Rules struct {
-	Keep  []string // nodes to mark
-	Only  []string // if any, all that may merge, with their descendants
-	Merge []string // nodes to merge although they are marked, or properties that are no marks
 }
 
 // Level is what [Find] learns about each node of a scene.
@@ -70,7 +63,7 @@ func (l *Level) Selected(node, material int) bool {
 }
 
 // Find returns the marks and instructions of s. It fails on a malformed pattern or instruction.
-func Find(s *scene.Scene, tree scene.Tree, rules Rules) (*Level, error) {
+func Find(s *scene.Scene, tree scene.Tree, rules scene.Patterns) (*Level, error) {
 	level := &Level{Marks: make([]Mark, len(s.Nodes))}
 	if err := level.readInstructions(s, tree); err != nil {
 		return nil, err

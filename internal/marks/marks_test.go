@@ -23,7 +23,7 @@ func chain(extras ...scene.JSON) *scene.Scene {
 	return l.Scene
 }
 
-func find(t *testing.T, s *scene.Scene, rules marks.Rules) *marks.Level {
+func find(t *testing.T, s *scene.Scene, rules scene.Patterns) *marks.Level {
 	t.Helper()
 	level, err := marks.Find(s, s.Tree(), rules)
 	if err != nil {
@@ -55,8 +55,8 @@ func TestNameConventions(t *testing.T) {
 		for _, name := range names {
 			s := chain("")
 			s.Nodes[0].Name = name
-			wantReasons(t, name, find(t, s, marks.Rules{}), want)
-			wantReasons(t, name+" under --merge", find(t, s, marks.Rules{Merge: []string{"*"}}), "")
+			wantReasons(t, name, find(t, s, scene.Patterns{}), want)
+			wantReasons(t, name+" under --merge", find(t, s, scene.Patterns{Merge: []string{"*"}}), "")
 		}
 	}
 }
@@ -65,7 +65,7 @@ func TestNamesThatMarkOtherNodes(t *testing.T) {
 	s := chain("", "", "", "", "")
 	s.Nodes[0].Name, s.Nodes[1].Name, s.Nodes[2].Name = "UCX_Rock_01", "Rock", "Rocket"
 	s.Meshes[3].Name, s.Meshes[4].Name = "Cube-convcol.002", "Cube-rigid"
-	wantReasons(t, "partners and meshes", find(t, s, marks.Rules{}), marks.Convention, marks.Convention, "", marks.Convention, "")
+	wantReasons(t, "partners and meshes", find(t, s, scene.Patterns{}), marks.Convention, marks.Convention, "", marks.Convention, "")
 }
 
 func TestCustomProperties(t *testing.T) {
@@ -82,10 +82,10 @@ func TestCustomProperties(t *testing.T) {
 		`{"scenebatch":{"static":0,"keep":0}}`: marks.Kept, `{"scenebatch.static":1,"loot":"key"}`: marks.Extras,
 		`{"scenebatch.kepe":1}`: marks.Extras, `{"scenebatch":{"kepe":1}}`: marks.Extras, `{"scenebatch":"keep"}`: marks.Extras,
 	} {
-		wantReasons(t, extras, find(t, chain(extras), marks.Rules{}), want)
+		wantReasons(t, extras, find(t, chain(extras), scene.Patterns{}), want)
 		onMesh := chain("")
 		onMesh.Meshes[0].Extras = extras
-		wantReasons(t, extras+" on the mesh", find(t, onMesh, marks.Rules{}), want)
+		wantReasons(t, extras+" on the mesh", find(t, onMesh, scene.Patterns{}), want)
 	}
 }
 
@@ -102,20 +102,20 @@ func TestExtensions(t *testing.T) {
 	} {
 		s := chain("", "")
 		s.Nodes[0].Extensions = extensions
-		wantReasons(t, extensions, find(t, s, marks.Rules{}), want...)
+		wantReasons(t, extensions, find(t, s, scene.Patterns{}), want...)
 	}
 }
 
 func TestInteractivityMarksAllButTheSelected(t *testing.T) {
 	s := chain("", "", `{"scenebatch.static":1}`)
 	s.Extensions = `{"KHR_interactivity":{}}`
-	wantReasons(t, "no rules", find(t, s, marks.Rules{}), marks.Interactive, marks.Interactive, "")
-	wantReasons(t, "--only", find(t, s, marks.Rules{Only: []string{"n1"}}), marks.Interactive, "", "")
+	wantReasons(t, "no rules", find(t, s, scene.Patterns{}), marks.Interactive, marks.Interactive, "")
+	wantReasons(t, "--only", find(t, s, scene.Patterns{Only: []string{"n1"}}), marks.Interactive, "", "")
 }
 
 func TestChildrenInheritInstructions(t *testing.T) {
 	s := chain(`{"scenebatch":{"keep":1,"group":2.0,"zone":"hall","priority":3,"lightmap":{"index":1}}}`, "", `{"scenebatch.keep":0}`, `{"scenebatch.group":""}`)
-	level := find(t, s, marks.Rules{})
+	level := find(t, s, scene.Patterns{})
 	wantReasons(t, "keep", level, marks.Kept, marks.Kept, "", "")
 	if got, want := *level.Instructions[2], (marks.Instructions{Group: "2", Zone: 0, ZoneName: "hall", Priority: 3, LOD: -1}); got != want {
 		t.Errorf("the grandchild has %+v, want %+v", got, want)
@@ -123,7 +123,7 @@ func TestChildrenInheritInstructions(t *testing.T) {
 	if group := level.Instructions[3].Group; group != "" {
 		t.Errorf("the group %q was not left", group)
 	}
-	wantReasons(t, "keep under --merge", find(t, s, marks.Rules{Merge: []string{"*"}}), marks.Kept, marks.Kept, "", "")
+	wantReasons(t, "keep under --merge", find(t, s, scene.Patterns{Merge: []string{"*"}}), marks.Kept, marks.Kept, "", "")
 }
 
 func TestBadInstructions(t *testing.T) {
@@ -133,11 +133,11 @@ func TestBadInstructions(t *testing.T) {
 		`{"scenebatch.lightmap":{"index":0,"scale":[1]}}`: `"scenebatch.lightmap" must look like`,
 	} {
 		s := chain(extras)
-		if _, err := marks.Find(s, s.Tree(), marks.Rules{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := marks.Find(s, s.Tree(), scene.Patterns{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", extras, err, want)
 		}
 	}
-	messages := find(t, chain(`{"scenebatch.kepe":1}`), marks.Rules{}).Messages
+	messages := find(t, chain(`{"scenebatch.kepe":1}`), scene.Patterns{}).Messages
 	if len(messages) != 1 || !strings.Contains(messages[0].Error(), `"scenebatch.kepe" is no instruction`) {
 		t.Errorf("a misspelt instruction gave %v", messages)
 	}
@@ -152,7 +152,7 @@ func FuzzFind(f *testing.F) {
 		}
 		s := chain(scene.JSON(text), "")
 		s.Nodes[1].Name, s.Nodes[1].Extensions = name, scene.JSON(text)
-		level, err := marks.Find(s, s.Tree(), marks.Rules{Keep: []string{name, pattern}})
+		level, err := marks.Find(s, s.Tree(), scene.Patterns{Keep: []string{name, pattern}})
 		if err == nil && level.Marks[1].Reason == "" {
 			t.Errorf("the pattern %q does not keep the node of that name", name)
 		}

@@ -11,49 +11,67 @@ import (
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
-// Reuse gives label the files of a published asset that was made from the same key,
-// if they are still as we wrote them. It takes only those whose names end in ending.
-func (s *Stage) Reuse(label, key, ending string) (Asset, bool) {
+// Derived is the files that were made from a sub-asset at some cost: its mip chains or meshlets.
+type Derived struct {
+	// Key stands for everything that they were made from.
+	Key      string
+	Files    []File
+	Chains   []Chain
+	Meshlets []Meshlets
+	// Remade says that the work was done in this run, even if it gave the same files.
+	Remade bool
+}
+
+// SetDerived notes the files that the stage holds for a sub-asset, until its record is made.
+func (s *Stage) SetDerived(label string, derived Derived) { s.derived.Store(label, derived) }
+
+// Derived returns what [Stage.SetDerived] noted, or nothing.
+func (s *Stage) Derived(label string) Derived {
+	stored, _ := s.derived.Load(label)
+	derived, _ := stored.(Derived)
+	return derived
+}
+
+// Reuse gives label the derived files that were published under the same key, if they are still as we wrote them.
+func (s *Stage) Reuse(label, key string) (Derived, bool) {
 	// One more object in a source changes the labels of all that follow it.
 	old := s.oldAssets[label]
 	if old.Key != key {
 		old = s.oldByKey[key]
 	}
 	if key == "" || old.Key != key {
-		return Asset{}, false
+		return Derived{}, false
 	}
-	old.Files = slices.DeleteFunc(slices.Clone(old.Files), func(file File) bool { return !strings.HasSuffix(file.Name, ending) })
-	asset := old.relabelled(label)
-	for i, file := range old.Files {
-		if !s.carryAs(file, asset.Files[i].Name) {
-			for _, carried := range asset.Files[:i] {
+	derived := Derived{Key: key, Chains: slices.Clone(old.Chains), Meshlets: slices.Clone(old.Meshlets)}
+	var names []*string
+	for i := range derived.Chains {
+		names = append(names, &derived.Chains[i].File)
+	}
+	for i := range derived.Meshlets {
+		names = append(names, &derived.Meshlets[i].File)
+	}
+	for _, name := range names {
+		file := s.oldFiles[*name]
+		*name = label + strings.TrimPrefix(*name, old.Label)
+		if !s.carryAs(file, *name) {
+			for _, carried := range derived.Files {
 				os.Remove(s.Path(carried.Name))
 			}
-			return Asset{}, false
+			return Derived{}, false
 		}
+		derived.Files = append(derived.Files, File{*name, file.Size, file.Hash})
 	}
-	return asset, true
+	return derived, true
 }
 
-// relabelled returns a copy of a under another label, which its files' names follow.
-func (a Asset) relabelled(label string) Asset {
-	rename := func(name *string) { *name = label + strings.TrimPrefix(*name, a.Label) }
-	a.Files, a.Chains, a.Meshlets, a.Attached = slices.Clone(a.Files), slices.Clone(a.Chains), slices.Clone(a.Meshlets), slices.Clone(a.Attached)
-	rename(&a.File)
-	for i := range a.Files {
-		rename(&a.Files[i].Name)
-	}
-	for i := range a.Chains {
-		rename(&a.Chains[i].File)
-	}
-	for i := range a.Meshlets {
-		rename(&a.Meshlets[i].File)
-	}
-	for i := range a.Attached {
-		rename(&a.Attached[i])
-	}
-	a.Label = label
-	return a
+// PublishedFile returns the file that opens the asset published under a key, if it is still as we wrote it.
+func (s *Stage) PublishedFile(key string) ([]byte, bool) {
+	return s.readIntact(s.oldFiles[s.oldByKey[key].File])
+}
+
+func (s *Stage) readIntact(file File) ([]byte, bool) {
+	data, err := s.ReadPublished(file.Name)
+	return data, err == nil && Hash(data) == file.Hash
 }
 
 // carryAs copies a file that changes its name. With a link, an engine might find
@@ -62,11 +80,11 @@ func (s *Stage) carryAs(file File, name string) bool {
 	if name == file.Name {
 		return s.carry(file)
 	}
-	data, err := s.ReadPublished(file.Name)
-	if err != nil || Hash(data) != file.Hash {
+	data, intact := s.readIntact(file)
+	if !intact {
 		return false
 	}
-	_, err = s.Write(name, data)
+	_, err := s.Write(name, data)
 	return err == nil
 }
 

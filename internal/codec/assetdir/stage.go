@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 )
@@ -29,6 +30,7 @@ type Stage struct {
 	oldFiles  map[string]File
 	oldAssets map[string]Asset // by label
 	oldByKey  map[string]Asset
+	derived   sync.Map // of [Derived], by label
 }
 
 // Begin waits until no other stage holds dir, and mends what a killed one left.

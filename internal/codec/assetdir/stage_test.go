@@ -39,7 +39,10 @@ func draft(s *Stage, contents ...string) ([]Asset, error) {
 		label := fmt.Sprint("Image", i)
 		file, writeErr := s.Write(label+".png", []byte(content))
 		err = errors.Join(err, writeErr)
-		assets = append(assets, Asset{Label: label, Type: "image", Name: content, File: file.Name, Files: []File{file}, Key: content})
+		assets = append(assets, Asset{
+			Label: label, Type: "image", Name: content, File: file.Name, Files: []File{file},
+			Key: content, Chains: []Chain{{File: file.Name}},
+		})
 	}
 	return assets, err
 }
@@ -135,7 +138,7 @@ func TestReuseNeedsTheSameKeyAndIntactFiles(t *testing.T) {
 	check(t, err)
 	defer s.Close()
 	for label, key := range map[string]string{"Image0": "a", "Image1": "other", "Image2": "c", "Image3": ""} {
-		if _, got := s.Reuse(label, key, ""); got != (label == "Image0") {
+		if _, got := s.Reuse(label, key); got != (label == "Image0") {
 			t.Errorf("%s reused: %v", label, got)
 		}
 	}

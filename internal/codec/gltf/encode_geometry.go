@@ -46,7 +46,7 @@ func (st *storage) storeAttribute(g *scene.Geometry, semantic string) {
 	switch {
 	case packing.Filter != meshopt.NoFilter:
 		b.fill = func(dst []byte) {
-			g.WithFloats(semantic, func(values []float32) { packing.pack(dst, values, format) })
+			g.WithFloats(semantic, func(values []float32) { pack(dst, packing, values, format) })
 		}
 	case g.Recipe == nil:
 		b = copied(&a.Array, format, stride)
@@ -55,7 +55,7 @@ func (st *storage) storeAttribute(g *scene.Geometry, semantic string) {
 	st.addAccessor(use{a, targetVertices}, format, view, offset).recipe = g.Recipe
 }
 
-func (p Packing) pack(dst []byte, values []float32, format vertexfmt.Format) {
+func pack(dst []byte, p meshopt.Packing, values []float32, format vertexfmt.Format) {
 	switch format.Component {
 	case vertexfmt.Int8:
 		meshopt.PackOctahedral(raw.As[int8](dst), values, int(format.Dimension), p.Precision)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -20,7 +21,7 @@ type encoder struct {
 type store interface {
 	addPrimitive(p *scene.Primitive)
 	add(a *scene.Accessor, target int, bounded bool) int
-	packing(a *scene.Accessor) (Packing, vertexfmt.Format)
+	packing(a *scene.Accessor) (meshopt.Packing, vertexfmt.Format)
 }
 
 func (e *encoder) writeGraph() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -85,7 +86,7 @@ func (l *Library) addPrimitive(p *scene.Primitive) {
 	l.filling.addPrimitive(&rest)
 }
 
-func (l *Library) packing(a *scene.Accessor) (Packing, vertexfmt.Format) {
+func (l *Library) packing(a *scene.Accessor) (meshopt.Packing, vertexfmt.Format) {
 	return l.homes[use{a, targetVertices}].pack.packing(a)
 }
 

@@ -20,8 +20,6 @@ const sharedViewSize = 512 << 10
 type Compression struct {
 	// Spool holds the compressed data, since the JSON states its lengths and comes first.
 	Spool *spool.Spool
-	// Packings gives attributes a filter. All others are compressed without loss.
-	Packings map[*scene.Accessor]Packing
 	// Progress, if set, is told how many bytes of how many have been compressed.
 	Progress func(done, total int64)
 }

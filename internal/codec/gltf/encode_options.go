@@ -16,20 +16,12 @@ type Options struct {
 	Compression *Compression
 }
 
-// Packing is a meshopt filter for a float32 attribute in a stream of its own. It may round the values.
-type Packing struct {
-	Filter meshopt.Filter
-	// Precision is the bits of the octahedral filter, or the power of two whose
-	// multiples the exponential filter keeps.
-	Precision int
-}
-
 // packing returns the filter of a vertex attribute, and the format that loaders will find it in.
-func (o *Options) packing(a *scene.Accessor) (Packing, vertexfmt.Format) {
+func (o *Options) packing(a *scene.Accessor) (meshopt.Packing, vertexfmt.Format) {
 	if o.Compression == nil {
-		return Packing{}, a.Format
+		return meshopt.Packing{}, a.Format
 	}
-	switch packing := o.Compression.Packings[a]; {
+	switch packing := a.Packing; {
 	case packing.Filter != meshopt.Octahedral:
 		return packing, a.Format
 	case packing.Precision > 8:

@@ -27,6 +27,13 @@ const (
 // Filter is the transform that follows decoding, spelled as in glTF.
 type Filter string
 
+// Packing is a filter for a float32 attribute in a stream of its own. It may round the values.
+type Packing struct {
+	Filter Filter
+	// Precision is the bits of the octahedral filter, or the power of two whose multiples the exponential one keeps.
+	Precision int
+}
+
 // The filters. glTF's "NONE" is accepted for NoFilter.
 const (
 	NoFilter    Filter = ""

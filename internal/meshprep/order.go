@@ -1,0 +1,42 @@
+package meshprep
+
+import (
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// orderTriangles orders w.indices for the vertex cache and for compression. Of
+// triangles that overlap in one plane the last is seen, so those that may lie
+// on others come at the end, in the order that they had.
+func (w *Worker) orderTriangles(g *scene.Geometry, options Options) {
+	w.unordered = append(w.unordered[:0], w.indices...)
+	w.orderFreely(g, options)
+	if slices.Equal(w.indices, w.unordered) {
+		return
+	}
+	w.facets.Set(w.unordered, raw.Cast[[3]float32](g.Positions()))
+	stacks := w.facets.Stacks()
+	if stacks == nil {
+		return
+	}
+	w.indices = w.indices[:0]
+	upper := w.unordered[:0]
+	for i, first := range stacks {
+		if corners := w.unordered[3*i:][:3]; int(first) == i {
+			w.indices = append(w.indices, corners...)
+		} else {
+			upper = append(upper, corners...)
+		}
+	}
+	w.orderFreely(g, options)
+	w.indices = append(w.indices, upper...)
+}
+
+func (w *Worker) orderFreely(g *scene.Geometry, options Options) {
+	w.kernels.OrderForCache(w.indices, g.VertexCount())
+	if options.ForCompression {
+		w.sequence(g)
+	}
+}

@@ -1,0 +1,105 @@
+package quantize
+
+import (
+	"context"
+	"math"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/codec/unity"
+	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/verify"
+	"github.com/scenebatch/scenebatch/vertexfmt"
+)
+
+// Pass gives vertices the formats that a user asks for. It also runs for
+// a second stream alone, to report an attribute that no mesh has.
+func Pass(chosen bundle.Vertices, job *pass.Job) pass.Pass {
+	options := Options{
+		Storage: chosen.Storage, Allow: gltf.CheckEncoding,
+		Auto:      chosen.Quantize || chosen.Compress || chosen.Precision > 0,
+		Precision: chosen.Precision, Grid: chosen.Grid,
+		Filters:  chosen.Compress && chosen.Arrangement(vertexfmt.Separate) == vertexfmt.Separate,
+		Patterns: job.Patterns, KeepTransforms: job.Form != bundle.GLB && job.Form != bundle.GLTF, Only: job.Only,
+	}
+	if job.Form == bundle.Unity {
+		options.Allow = unity.CheckEncoding
+	}
+	lossy := options.Auto || options.Grid > 0 || len(chosen.Formats) > 0
+	if !lossy && len(chosen.SecondStream) == 0 {
+		return pass.Pass{}
+	}
+	return pass.Pass{
+		Name: "quantize", Scope: pass.Meshes,
+		Key: pass.KeyOf(struct {
+			Vertices bundle.Vertices
+			Patterns scene.Patterns
+		}{chosen, job.Patterns}),
+		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
+			result, err := Apply(ctx, s, options)
+			if err != nil {
+				return nil, pass.Report{}, err
+			}
+			report := pass.Report{Messages: result.Messages}
+			if lossy {
+				report.Rounding = result.rounding
+			}
+			return result.Scene, report, nil
+		},
+		Allow: func(intended *verify.Options, done pass.Report) (err error) {
+			intended.Tolerance, err = options.tolerance(job, done)
+			return err
+		},
+	}
+}
+
+func (r *Result) rounding() bundle.Rounding {
+	return bundle.Rounding{Precision: r.Precision, WorstError: r.WorstError()}
+}
+
+// tolerance returns the error that o brings. Without a report, a default precision is taken at its coarsest.
+func (o *Options) tolerance(job *pass.Job, done pass.Report) (t verify.Tolerance, err error) {
+	precision := o.Precision
+	if done.Rounding != nil {
+		precision = done.Rounding().Precision
+	}
+	if o.Auto {
+		t = verify.Quantized(precision)
+	}
+	if o.Grid > 0 {
+		t.Position = o.Grid * math.Sqrt(3) / 2 // the grid of a shared mesh turns with it
+	} else if o.Auto && precision == 0 {
+		t.Position, err = coarsestDefault(job.Source)
+	}
+	for _, choice := range o.Storage.Formats {
+		step := stepOf(choice.Encoding)
+		switch vertexfmt.Family(choice.Semantic()) {
+		case vertexfmt.Position:
+			t.Coordinate = max(t.Coordinate, step/2)
+		case vertexfmt.Normal, vertexfmt.Tangent:
+			t.Direction = max(t.Direction, step)
+		case "TEXCOORD":
+			if job.Form == bundle.Unity && choice.Encoding == vertexfmt.AsFloat16 {
+				step *= 3 // v is rounded again as 1 - v, which may be twice as large
+			}
+			t.TexCoord = max(t.TexCoord, step/2)
+		case "COLOR":
+			t.Color = max(t.Color, step/2)
+		case "WEIGHTS":
+			t.Weight = max(t.Weight, 2*step) // one of four takes up the errors of all
+		default:
+			t.Custom = max(t.Custom, step)
+		}
+	}
+	return t, err
+}
+
+// stepOf returns the distance between an encoding's numbers, next to 1.
+func stepOf(encoding vertexfmt.Encoding) float64 {
+	return map[vertexfmt.Encoding]float64{
+		vertexfmt.AsFloat16: 0x1p-10,
+		vertexfmt.AsSnorm16: 1.0 / math.MaxInt16, vertexfmt.AsUnorm16: 1.0 / math.MaxUint16,
+		vertexfmt.AsSnorm8: 1.0 / math.MaxInt8, vertexfmt.AsUnorm8: 1.0 / math.MaxUint8,
+	}[encoding]
+}

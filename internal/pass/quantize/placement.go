@@ -1,0 +1,117 @@
+package quantize
+
+import (
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/scaling"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// placement sums up how the nodes of a scene use one mesh.
+type placement struct {
+	scaling.Bound
+	bounds aabb.Box // in its own space
+	users  int
+	offset mgl64.Vec3 // of its origin in the parent's space, if its only node just translates it
+	marked bool       // a game may rely on a node's transform
+	rigid  bool       // something else of a node would follow a change in its transform
+	exact  bool       // it deforms, or where it is drawn is not known
+
+	onParentGrid bool          // its only node just translates it
+	worlds       []*mgl64.Mat4 // where a scene draws it at rest
+}
+
+// place finds the placement of each mesh, and surveys the sizes of things.
+func (p *planner) place() ([]placement, *survey, error) {
+	s, tree := p.source, p.source.Tree()
+	level, err := marks.Find(s, tree, p.Patterns)
+	if err != nil {
+		return nil, nil, err
+	}
+	placements, worlds, sizes := p.measureMeshes(scaling.OfMeshes(s, tree)), s.Worlds(tree), survey{bounds: aabb.Empty()}
+	inScene := inScenes(s, tree) // the game places the other nodes
+	for i := range s.Nodes {
+		node := &s.Nodes[i]
+		if node.Mesh == scene.None {
+			continue
+		}
+		at, primitives := &placements[node.Mesh], s.Meshes[node.Mesh].Primitives
+		at.add(node)
+		// A batch is ours, whatever its name or extensions look like.
+		if len(primitives) == 0 || len(primitives[0].Ranges) == 0 {
+			unselected := func(p scene.Primitive) bool { return !level.Selected(i, p.Material) }
+			at.marked = at.marked || !inScene[i] || level.Marks[i].Reason != "" || slices.ContainsFunc(primitives, unselected)
+			at.exact = at.exact || level.Marks[i].Reason == marks.LOD
+		}
+		draw := func(world *mgl64.Mat4) {
+			sizes.add(&s.Meshes[node.Mesh], at, world)
+			if inScene[i] && node.Skin == scene.None {
+				at.worlds = append(at.worlds, world)
+			}
+		}
+		if len(node.Instances) == 0 {
+			draw(&worlds[i])
+		}
+		for _, instance := range node.InstanceMatrices() {
+			draw(new(worlds[i].Mul4(instance)))
+		}
+	}
+	for m := range placements {
+		if at := &placements[m]; at.users == 0 {
+			at.marked = true
+			sizes.add(&s.Meshes[m], at, new(mgl64.Ident4()))
+		}
+	}
+	return placements, &sizes, nil
+}
+
+func inScenes(s *scene.Scene, tree scene.Tree) []bool {
+	in := slices.Repeat([]bool{len(s.Roots) == 0}, len(s.Nodes))
+	for _, root := range s.Roots {
+		for _, i := range root.Nodes {
+			in[i] = true
+		}
+	}
+	for _, i := range tree.Order {
+		if parent := tree.Parents[i]; parent != scene.None {
+			in[i] = in[parent]
+		}
+	}
+	return in
+}
+
+// measureMeshes returns placements that know nothing yet of the nodes but their scale.
+func (p *planner) measureMeshes(scalings []scaling.Bound) []placement {
+	// The thickness of a volume is in the mesh's space, so a node's scale changes the look.
+	thick := make([]bool, len(p.source.Materials))
+	for i, material := range p.source.Materials {
+		thick[i] = material.Extensions().Get("KHR_materials_volume").Exists()
+	}
+	placements, bounds := make([]placement, len(p.source.Meshes)), p.source.Bounds()
+	for m, mesh := range p.source.Meshes {
+		at := &placements[m]
+		at.Bound, at.bounds = scalings[m], aabb.Empty()
+		for _, primitive := range mesh.Primitives {
+			at.bounds.Add(new(bounds[primitive.Geometry]))
+			at.exact = at.exact || len(primitive.Targets) > 0
+			at.rigid = at.rigid || slices.ContainsFunc(primitive.Materials(), func(i int) bool { return i != scene.None && thick[i] })
+		}
+	}
+	return placements
+}
+
+func (at *placement) add(node *scene.Node) {
+	local := node.Mat4()
+	at.offset = mgl64.Vec3{}
+	at.onParentGrid = at.users == 0 && local.Mat3() == mgl64.Ident3()
+	if at.onParentGrid {
+		at.offset = local.Col(3).Vec3()
+	}
+	at.users++
+	at.exact = at.exact || node.Skin != scene.None
+	at.rigid = at.rigid || len(node.Children) > 0 || node.Camera != scene.None || node.Extensions.Get(scene.ExtLights).Exists()
+}

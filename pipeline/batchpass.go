@@ -1,0 +1,120 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/prepare"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/stats"
+	"github.com/scenebatch/scenebatch/verify"
+)
+
+// batchPass merges the static objects of a level into the batches that make its frames cheapest.
+func (c *config) batchPass() pass.Pass {
+	if c.job.Task != pass.Batch {
+		return pass.Pass{}
+	}
+	return pass.Pass{
+		Name: "batch", Scope: pass.Scenes, Key: c.batchKey, Run: c.batch,
+		ReadsTexels: c.SizeLimit != Size{}, // the bytes of images count toward it
+		Allow:       c.allowMerging(false),
+	}
+}
+
+func (c *config) batch(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
+	options := c.Batching
+	views, err := c.planningViews()
+	if err != nil {
+		return nil, pass.Report{}, err
+	}
+	options.Views, options.Limit = views, c.sizeLimit(ctx)
+	s, report, err := c.merge(ctx, s, options)
+	if err != nil {
+		return nil, report, err
+	}
+	warnings, err := c.checkSize(report.Plan.Size)
+	report.Messages = append(report.Messages, warnings...)
+	return s, report, err
+}
+
+// planningViews returns nil, which leaves sampling to the planner, unless the user gave views or a lens.
+func (c *config) planningViews() ([]stats.View, error) {
+	place := c.viewSet
+	switch {
+	case c.ViewSource != "" || len(c.Options.Views) > 0:
+	case c.FOV != 0 || c.Aspect != 0 || c.Far != 0:
+		options := c.measuring()
+		options.Seed, options.ViewCount = ^c.Seed, 0 // the samples by which results are reported would flatter them
+		place = func() (*stats.Gauge, error) { return stats.NewGauge(c.job.Source, options) }
+	default:
+		return nil, nil
+	}
+	set, err := place()
+	if err != nil {
+		return nil, err
+	}
+	return set.Views(), nil
+}
+
+// batchKey holds the content of a views file in place of its path, which differs with the working directory.
+func (c *config) batchKey() ([]byte, error) {
+	viewing := c.Viewing
+	if path := viewing.ViewsFile(); path != "" {
+		content, _ := os.ReadFile(path) // batching reports a file that is missing
+		viewing.ViewSource = string(content)
+	}
+	return json.Marshal(struct {
+		Batching  Batching
+		Viewing   stats.Viewing
+		Views     []stats.View
+		Target    Target
+		SizeLimit Size
+		Vertices  bundle.Vertices // which decide what fits within the limit
+	}{c.Batching, viewing, c.Options.Views, c.Target, c.SizeLimit, c.Vertices})
+}
+
+// bakePass turns the static hierarchy of a model into one mesh.
+func (c *config) bakePass() pass.Pass {
+	if c.job.Task != pass.Import || !c.Baking.appliesTo(&c.job) {
+		return pass.Pass{}
+	}
+	options := Batching{
+		Patterns: c.Patterns, KeepNodes: c.KeepNodes, MergeBlended: c.MergeBlended, MergeMaterials: c.MergeMaterials,
+		IndexBits: c.IndexBits, Culling: c.Culling, Bake: true,
+	}
+	return pass.Pass{
+		Name: "bake", Scope: pass.Scenes, Key: pass.KeyOf(options), Allow: c.allowMerging(true),
+		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
+			return c.merge(ctx, s, options)
+		},
+	}
+}
+
+func (c *config) merge(ctx context.Context, s *scene.Scene, options Batching) (*scene.Scene, pass.Report, error) {
+	options.Pack = c.job.Form == bundle.Unity
+	options.Prepare = prepare.Options(c.Meshes, &c.job)
+	for root := range s.Roots {
+		if !c.job.Selects(root) {
+			options.SpareRoots = append(options.SpareRoots, root)
+		}
+	}
+	s, plan, err := batching.Run(ctx, s, options)
+	if err != nil {
+		return nil, pass.Report{}, err
+	}
+	return s, pass.Report{Messages: plan.Messages, Plan: plan}, nil
+}
+
+func (c *config) allowMerging(baked bool) func(*verify.Options, pass.Report) error {
+	return func(intended *verify.Options, _ pass.Report) error {
+		intended.MergeBlended = c.MergeBlended
+		intended.Materials = verify.Materials(c.MergeMaterials)
+		intended.Baked = baked
+		return nil
+	}
+}

@@ -1,0 +1,59 @@
+package pipeline
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/stats"
+)
+
+// config is [Options] as they hold for one job: with the defaults of the target and of the
+// output form filled in, and without what does not apply. Nothing changes it after resolve.
+type config struct {
+	Options
+	job pass.Job
+	// softLimit says that the size limit is the target's: a wish rather than a demand.
+	softLimit bool
+	// viewSet returns the views by which results are reported. They are placed when first needed.
+	viewSet func() (*stats.Gauge, error)
+}
+
+// resolve completes a job that states its task, source and output.
+func (o Options) resolve(job pass.Job) *config {
+	if job.Task != pass.Batch { // one settings file serves both models and levels
+		o.Culling, o.Map, o.HTML, o.Viewing = "", "", "", stats.Viewing{}
+	}
+	if job.Task == pass.Import {
+		o.Target = ""
+	}
+	if job.Form == bundle.Unity {
+		o.Culling = cmp.Or(o.Culling, batching.CullRange)
+		o.Compress = false
+	}
+	c := &config{Options: o.withTargetDefaults(), job: job, softLimit: o.Target != "" && o.SizeLimit == Size{}}
+	c.job.Engine = pass.Engine{Name: string(o.Target), CoreOnly: o.Target.preset().coreOnly}
+	c.job.Patterns = o.Patterns
+	c.job.Compressed = job.Compressed || o.Compress
+	c.job.Untouched = o.staysInUnity(job.Task, job.Form) && job.FromUnity() && o.Tangents == ""
+	c.viewSet = sync.OnceValues(func() (*stats.Gauge, error) { return stats.NewGauge(job.Source, c.measuring()) })
+	return c
+}
+
+// Passes returns the passes as they are for a job. It is for package process, which chooses among them by its rules.
+func (o Options) Passes(job pass.Job) pass.List { return o.resolve(job).passes() }
+
+// staysInUnity reports whether a model that is made of Unity's objects would reach the output as those objects.
+func (o *Options) staysInUnity(task pass.Task, form bundle.Form) bool {
+	return task == pass.Import && form == bundle.Unity && o.Baking != BakeAlways
+}
+
+func (o *Options) measuring() stats.Options {
+	return stats.Options{Viewing: o.Viewing, Views: o.Views, Culling: o.Culling, DrawCost: o.DrawCost}
+}
+
+func (o *Options) writing() bundle.Options {
+	return bundle.Options{Storage: o.Storage, Compress: o.Compress, UnityOptions: o.UnityOptions, Progress: o.Progress}
+}

@@ -1,0 +1,105 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/meshlet"
+	"github.com/scenebatch/scenebatch/internal/modeltree"
+	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/dequantize"
+	"github.com/scenebatch/scenebatch/internal/pass/meshlets"
+	"github.com/scenebatch/scenebatch/internal/pass/prepare"
+	"github.com/scenebatch/scenebatch/internal/pass/prune"
+	"github.com/scenebatch/scenebatch/internal/pass/quantize"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
+	"github.com/scenebatch/scenebatch/stats"
+)
+
+// passes is the one list of passes, in their order. Each decides by its options and the job whether it has work.
+func (c *config) passes() pass.List {
+	return pass.List{
+		dequantize.Pass(&c.job),
+		prepare.Pass(c.Meshes, &c.job),
+		c.batchPass(),
+		c.bakePass(),
+		prune.Pass(&c.job),
+		textures.Pass(c.Images, &c.job),
+		quantize.Pass(c.Vertices, &c.job),
+		meshlets.Pass(c.Meshlets, &c.job),
+	}
+}
+
+// Options is everything that a user can set. The zero value is the default.
+//
+// Each field with a toml tag, here or in an embedded struct, is both a key of scenebatch.toml and a flag of that
+// name. Set an embedded one directly, as in options.Compress = true.
+type Options struct {
+	Reading        `section:"Input"`
+	prepare.Meshes `section:"Meshes"`
+	Batching
+	Importing           `section:"Models"`
+	bundle.Vertices     `section:"Vertices"`
+	bundle.UnityOptions `section:"Output"`
+	textures.Images     `section:"Output"`
+	stats.Viewing       `section:"Views"`
+	Budgeting           `section:"Budget"`
+
+	Target    Target `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
+	SizeLimit Size   `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
+	Map       string `toml:"map" path:"written" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
+	HTML      string `toml:"html" path:"written" section:"Reports" help:"write a page with plans, heat maps and tables to 'FILE'"`
+	Depfile   string `toml:"depfile" path:"written" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
+	Verify    bool   `toml:"verify" section:"Output" help:"read the output back and compare it with the source, before it replaces anything"`
+
+	// Meshlets, if set, gives each mesh of an asset folder meshlets.
+	Meshlets *meshlet.Limits `toml:"-"`
+	// Views, if any, are what players see, whatever Viewing says.
+	Views []stats.View `toml:"-"`
+	// Explain, if set, is the pattern for which [Batch] says why objects stayed apart.
+	Explain *string `toml:"-"`
+	// DryRun does everything but write.
+	DryRun bool `toml:"-"`
+	// Inputs are further files that count as read: no output replaces them, and a depfile lists them.
+	Inputs []string `toml:"-"`
+	// Progress, if set, is told how much of how much a slow step has done.
+	Progress func(done, total int64) `toml:"-"`
+}
+
+// The names under which [Options] can embed two structs that are both called Options.
+type (
+	Reading  = importer.Options
+	Batching = batching.Options
+)
+
+// Validate reports options that are out of range or contradict each other.
+func (o *Options) Validate() error {
+	err := errors.Join(
+		o.Meshes.Validate(), o.Batching.Validate(), o.Importing.validate(), o.Vertices.Validate(),
+		o.Images.Validate(), o.Viewing.Validate(), o.Budgeting.validate(), o.checkCompanions(),
+		enum.Check("target", o.Target),
+	)
+	if err != nil {
+		return err
+	}
+	return o.Target.check(o)
+}
+
+// checkCompanions keeps `stats --html a.glb b.glb`, where the page's name was forgotten, from replacing a.glb.
+func (o *Options) checkCompanions() error {
+	for _, companion := range [][2]string{{"html", o.HTML}, {"map", o.Map}, {"depfile", o.Depfile}} {
+		flag, path := companion[0], companion[1]
+		ending := strings.ToLower(filepath.Ext(path))
+		if slices.Contains(modeltree.Endings, ending) || ending == "."+string(bundle.Unity) {
+			return fmt.Errorf("--%s takes the name of a file to write, and %s is that of a model", flag, path)
+		}
+	}
+	return nil
+}
