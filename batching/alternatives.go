@@ -37,7 +37,7 @@ func (b *batcher) lonersOf(c *class) (loners []batch) {
 	model := b.model(c)
 	for _, o := range c.objects {
 		if o.Reason != "" {
-			cost := model.Cost(&cluster.Group{Item: o.item(), Chance: model.Chance(o.box)})
+			cost := model.Cost(&cluster.Group{Item: o.item(), VisibleProbability: model.VisibleProbability(o.box)})
 			loners = append(loners, batch{pieces: []piece{o.whole()}, box: o.box, cost: cost})
 		}
 	}

@@ -74,7 +74,7 @@ type batcher struct {
 	worlds     []mgl64.Mat4
 	places     []place
 	objects    []object // as in plan.Objects
-	survey     *frame.Survey
+	extent     *frame.Extent
 	frusta     *frame.Frusta
 	volumes    *volumes
 	classes    []*class

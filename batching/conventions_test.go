@@ -56,7 +56,7 @@ func TestNoBatchIsNamedByAConvention(t *testing.T) {
 
 func TestNoMaterialIsFoldedUnderAnUnknownExtension(t *testing.T) {
 	l := sample.NewLevel()
-	l.Pinned = &scene.Pinned{Extensions: []string{"ACME_shaders"}}
+	l.Frozen = &scene.Frozen{Extensions: []string{"ACME_shaders"}}
 	row(l, scene.None, "Left", l.AddMaterial("Skin", 1, 1, 1, 1))
 	row(l, scene.None, "Right", l.AddMaterial("Skin.001", 1, 1, 1, 1))
 	for _, rule := range []batching.MaterialMerge{batching.MergeCopies, batching.MergeEqual, batching.MergeColors} {

@@ -18,7 +18,7 @@ import (
 
 // cut divides each class into batches.
 func (b *batcher) cut(ctx context.Context) error {
-	rates := sync.OnceValue(func() mgl64.Vec3 { return b.frusta.PartingRates(b.survey) })
+	rates := sync.OnceValue(func() mgl64.Vec3 { return b.frusta.PartingRates(b.extent) })
 	return b.eachClass(ctx, func(cutter *cutter, c *class) {
 		model := b.model(c)
 		cutter.overlays.start(b.source.Material(c.Material))
@@ -50,10 +50,10 @@ func (b *batcher) eachClass(ctx context.Context, work func(*cutter, *class)) err
 // model returns what a batch of c costs, and how large it may be.
 func (b *batcher) model(c *class) cluster.Model {
 	shape := b.Culling.Shape()
-	model := cluster.Model{DrawCost: b.Cost(), MaxVertices: b.vertexLimit(c.Large), Chance: func(box aabb.Box) float64 {
+	model := cluster.Model{DrawCost: b.Cost(), MaxVertices: b.vertexLimit(c.Large), VisibleProbability: func(box aabb.Box) float64 {
 		bounds := frame.BoundsOf(&box, c.toWorld)
 		// No sample proves that something is never seen.
-		return b.frusta.Chance(&bounds, shape) + 1.0/1024
+		return b.frusta.VisibleProbability(&bounds, shape) + 1.0/1024
 	}}
 	if b.Bake {
 		model.DrawCost = 1e15
@@ -75,7 +75,7 @@ func (o *object) item() cluster.Item {
 // volume or the level. The objects in each keep the source's order, which decides
 // between surfaces in one plane. Ranges have an order of their own.
 func (b *batcher) arrange(c *class) {
-	curve := hilbert.Through(b.survey.Bounds)
+	curve := hilbert.Through(b.extent.Bounds)
 	if c.Volume != scene.None {
 		curve = hilbert.Through(b.volumes.list[c.Volume].bounds)
 	}

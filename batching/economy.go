@@ -88,7 +88,7 @@ func (b *batcher) appendOffers(offers []offer, c *class, family []*object, share
 		model := b.model(c)
 		chance, step := 0.0, (len(rest)+samples-1)/samples
 		for run := range slices.Chunk(rest, step) {
-			chance += model.Chance(run[0].box) * float64(len(run))
+			chance += model.VisibleProbability(run[0].box) * float64(len(run))
 		}
 		add(offer{objects: rest}, chance*(model.DrawCost+rest[0].item().Triangles), bytesPerNode*len(rest))
 	}
@@ -142,5 +142,5 @@ func (b *batcher) affordable(o *offer, bytes int64) ([]*object, int) {
 	if o.draw != nil || count < 2 {
 		return o.objects, 0
 	}
-	return alongCurve(hilbert.Through(b.survey.Bounds), o.objects, func(o **object) mgl64.Vec3 { return (*o).world.Centre() }), count
+	return alongCurve(hilbert.Through(b.extent.Bounds), o.objects, func(o **object) mgl64.Vec3 { return (*o).world.Centre() }), count
 }

@@ -30,10 +30,10 @@ func (b *batcher) filter() (err error) {
 		return err
 	}
 	b.plan.Messages = b.level.Messages
-	if pinned := b.source.Pinned; pinned != nil {
+	if frozen := b.source.Frozen; frozen != nil {
 		b.plan.Messages = append(b.plan.Messages, diag.Message{
 			ID: "unknown-extensions",
-			Text: "the extensions " + strings.Join(pinned.Extensions, ", ") + " may refer to anything by number, " +
+			Text: "the extensions " + strings.Join(frozen.Extensions, ", ") + " may refer to anything by number, " +
 				"so nothing is renumbered, each material stays itself, and merged nodes stay as empties",
 			Remedy: "the nodes that they plainly name stay whole; name any others with --keep",
 		})
@@ -52,13 +52,13 @@ func (b *batcher) filter() (err error) {
 			o.leave(b.reasonToStay(o))
 		}
 	})
-	b.survey = frame.NewSurvey(len(b.objects), func(i int) *aabb.Box { return &b.objects[i].world })
+	b.extent = frame.NewExtent(len(b.objects), func(i int) *aabb.Box { return &b.objects[i].world })
 	views := b.Views
 	if len(views) == 0 {
 		// Not the views by which results are reported: those would flatter them.
-		views = b.survey.Views(frame.Sampling{Seed: 0x706c616e})
+		views = b.extent.Views(frame.Sampling{Seed: 0x706c616e})
 	}
-	b.frusta = frame.NewFrusta(views, b.survey.Span())
+	b.frusta = frame.NewFrusta(views, b.extent.Span())
 	return nil
 }
 

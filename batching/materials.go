@@ -49,7 +49,7 @@ type materials struct {
 func identifyMaterials(s *scene.Scene, rule MaterialMerge) *materials {
 	ms := &materials{list: make([]material, len(s.Materials)), rule: cmp.Or(rule, MergeCopies)}
 	hasher := canonical.NewMaterials(s)
-	byNumber := s.Pinned != nil || s.Extensions.Get("KHR_interactivity").Exists()
+	byNumber := s.Frozen != nil || s.Extensions.Get("KHR_interactivity").Exists()
 	parallel.Ranges(len(s.Materials), 64, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			ms.list[i] = describeMaterial(s.Materials[i])

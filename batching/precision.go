@@ -46,7 +46,7 @@ func (b *batcher) choosePrecision() {
 }
 
 func medianSize(objects []*object) float64 {
-	return frame.NewSurvey(len(objects), func(i int) *aabb.Box { return &objects[i].box }).ObjectSize
+	return frame.NewExtent(len(objects), func(i int) *aabb.Box { return &objects[i].box }).ObjectSize
 }
 
 func (b *batcher) precisionFor(objects []*object, typical float64) *precision {

@@ -71,7 +71,7 @@ func withShortIndices(p scene.Primitive) scene.Primitive {
 // prune drops the nodes that merging emptied, and whatever only they used.
 // What was unused all along stays, since something outside the file may want it.
 func (a *assembler) prune() *scene.Scene {
-	if a.source.Pinned != nil {
+	if a.source.Frozen != nil {
 		return a.out
 	}
 	alive := slices.Repeat([]bool{true}, len(a.out.Nodes))
@@ -98,7 +98,7 @@ func (a *assembler) prune() *scene.Scene {
 
 // survivors reports for each node of the source whether it stays, once the merged primitives are gone.
 func (a *assembler) survivors() []bool {
-	if a.KeepNodes || a.source.Pinned != nil {
+	if a.KeepNodes || a.source.Frozen != nil {
 		return slices.Repeat([]bool{true}, len(a.source.Nodes))
 	}
 	alive := make([]bool, len(a.source.Nodes))

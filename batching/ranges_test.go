@@ -66,9 +66,9 @@ func TestRangesNeedFewerDrawsThanACurveInAnyUnitAndAttitude(t *testing.T) {
 				rows[i].Parts = append(rows[i].Parts, draws[object].Part)
 			}
 		}
-		survey := frame.SurveyDraws(draws)
-		frusta := frame.NewFrusta(survey.Views(frame.Sampling{Seed: 7}), survey.Span())
-		curve := alongCurve(hilbert.Through(survey.Bounds), draws, func(d *frame.Draw) mgl64.Vec3 { return d.Box.Centre() })
+		extent := frame.ExtentOf(draws)
+		frusta := frame.NewFrusta(extent.Views(frame.Sampling{Seed: 7}), extent.Span())
+		curve := alongCurve(hilbert.Through(extent.Bounds), draws, func(d *frame.Draw) mgl64.Vec3 { return d.Box.Centre() })
 		for _, draw := range curve {
 			along.Parts = append(along.Parts, draw.Part)
 		}

@@ -63,7 +63,7 @@ func (b *batcher) shardWidth(c *class, model *cluster.Model) float64 {
 	if b.Culling == CullRange || b.keepsOrder(c) || !model.WorthSplitting(all.Triangles) {
 		return math.Inf(1)
 	}
-	span := b.survey.Span()
+	span := b.extent.Span()
 	if c.toWorld != nil {
 		span /= math.Cbrt(math.Abs(c.toWorld.Mat3().Det()))
 	}

@@ -73,7 +73,7 @@ func (b *batcher) findVolumes() *volumes {
 			nodes, zones, centres = append(nodes, node), append(zones, zone), append(centres, zone.centre)
 		}
 	}
-	for _, i := range hilbert.Through(b.survey.Bounds).Order(centres) {
+	for _, i := range hilbert.Through(b.extent.Bounds).Order(centres) {
 		vs.byZone[nodes[i]], vs.list = len(vs.list), append(vs.list, zones[i])
 	}
 	vs.index()

@@ -27,7 +27,7 @@ func validated(ctx context.Context, s *scene.Scene) (*scene.Scene, []diag.Messag
 	if err := s.Validate(ctx); err != nil {
 		return nil, nil, err
 	}
-	if s.Pinned != nil {
+	if s.Frozen != nil {
 		return s, messages, nil // the blanks keep the numbers
 	}
 	s.Reach(kept)

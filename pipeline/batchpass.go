@@ -50,7 +50,7 @@ func (c *config) planningViews() ([]stats.View, error) {
 	case c.FOV != 0 || c.Aspect != 0 || c.Far != 0:
 		options := c.measuring()
 		options.Seed, options.ViewCount = ^c.Seed, 0 // the samples by which results are reported would flatter them
-		place = func() (*stats.Gauge, error) { return stats.NewGauge(c.job.Source, options) }
+		place = func() (*stats.ViewSet, error) { return stats.NewViewSet(c.job.Source, options) }
 	default:
 		return nil, nil
 	}

@@ -18,7 +18,7 @@ type config struct {
 	// softLimit says that the size limit is the target's: a wish rather than a demand.
 	softLimit bool
 	// viewSet returns the views by which results are reported. They are placed when first needed.
-	viewSet func() (*stats.Gauge, error)
+	viewSet func() (*stats.ViewSet, error)
 }
 
 // resolve completes a job that states its task, source and output.
@@ -38,7 +38,7 @@ func (o Options) resolve(job pass.Job) *config {
 	c.job.Patterns = o.Patterns
 	c.job.Compressed = job.Compressed || o.Compress
 	c.job.Untouched = o.staysInUnity(job.Task, job.Form) && job.FromUnity() && o.Tangents == ""
-	c.viewSet = sync.OnceValues(func() (*stats.Gauge, error) { return stats.NewGauge(job.Source, c.measuring()) })
+	c.viewSet = sync.OnceValues(func() (*stats.ViewSet, error) { return stats.NewViewSet(job.Source, c.measuring()) })
 	return c
 }
 

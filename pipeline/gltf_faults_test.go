@@ -136,7 +136,7 @@ func TestOtherFilesNeverReachTheOutput(t *testing.T) {
 		t.Fatal(err)
 	}
 	const (
-		pinned  = `"extensionsUsed":["ACME_x"],"extensions":{"ACME_x":{"bufferView":1,"uri":"../notes.txt"}},`
+		frozen  = `"extensionsUsed":["ACME_x"],"extensions":{"ACME_x":{"bufferView":1,"uri":"../notes.txt"}},`
 		plain   = `"materials":[{}]`
 		inView  = texturedByOne + `"images":[{"bufferView":1,"mimeType":"image/png"}]`
 		unused  = `,{"bufferView":1,"componentType":5121,"count":26,"type":"SCALAR"}`
@@ -148,13 +148,13 @@ func TestOtherFilesNeverReachTheOutput(t *testing.T) {
 	for name, c := range map[string]struct{ start, accessors, members, warnings string }{
 		"a signature before text":  {"BM", "", texturedByOne + `"images":[{"uri":"../notes.txt"}]`, "not-an-image"},
 		"an image's view":          {"", "", inView, "foreign-data"},
-		"an image's pinned view":   {"", "", pinned + inView, "foreign-data foreign-data"},
-		"what follows a PNG":       {greyPNG(t, 1), "", pinned + inView, ""},
+		"an image's frozen view":   {"", "", frozen + inView, "foreign-data foreign-data"},
+		"what follows a PNG":       {greyPNG(t, 1), "", frozen + inView, ""},
 		"what follows a JPEG":      {photo.String(), "", inView, ""},
-		"an extension's view":      {"", "", pinned + plain, "foreign-data"},
-		"an unused accessor":       {"", unused, pinned + plain, "foreign-data"},
-		"an unused sparse one":     {"", sparse, pinned + plain, "foreign-data"},
-		"the rest of a used view":  {"\x00\x00\x00\x00", oneKey, pinned + plain + animate, ""},
+		"an extension's view":      {"", "", frozen + plain, "foreign-data"},
+		"an unused accessor":       {"", unused, frozen + plain, "foreign-data"},
+		"an unused sparse one":     {"", sparse, frozen + plain, "foreign-data"},
+		"the rest of a used view":  {"\x00\x00\x00\x00", oneKey, frozen + plain + animate, ""},
 		"the profile of IES light": {"", "", `"extensions":{"EXT_lights_ies":{"lights":[{"bufferView":1}]}},` + plain, "foreign-data"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -197,7 +197,7 @@ func TestBuffersBelowTheModelStayWhole(t *testing.T) {
 		"download/model.gltf": triangleWith(`,{"uri":"data/own.bin","byteLength":13}`, `,{"buffer":1,"byteLength":13}`, "",
 			`"materials":[{}],"extensions":{"ACME_x":{"bufferView":1}}`),
 	})
-	if got := batchToGLB(t, input, pipeline.Options{}).Pinned.Views[1].Data; string(got) != privateText {
+	if got := batchToGLB(t, input, pipeline.Options{}).Frozen.Views[1].Data; string(got) != privateText {
 		t.Errorf("the view holds %q", got)
 	}
 }
@@ -212,7 +212,7 @@ func TestGeometryOutsideTheModelsFolderIsRead(t *testing.T) {
 		"accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"}]}`,
 	})
 	view := make([]float32, 12)
-	_, err := binary.Decode(batchToGLB(t, input, pipeline.Options{}).Pinned.Views[0].Data, binary.LittleEndian, view)
+	_, err := binary.Decode(batchToGLB(t, input, pipeline.Options{}).Frozen.Views[0].Data, binary.LittleEndian, view)
 	if got := fmt.Sprint(view); err != nil || got != "[0 0 0 0 3 0 0 0 0 5 0 0]" {
 		t.Errorf("the view holds %s (%v)", got, err)
 	}
@@ -299,8 +299,8 @@ func TestHarmlessExtensionsAreRelinked(t *testing.T) {
 		t.Fatal(err)
 	}
 	out := batchToGLB(t, output, pipeline.Options{})
-	if out.Pinned != nil || len(out.Textures) != 2 || len(out.Images) != 4 {
-		t.Fatalf("pinned by %v, with %d textures and %d images", out.Pinned, len(out.Textures), len(out.Images))
+	if out.Frozen != nil || len(out.Textures) != 2 || len(out.Images) != 4 {
+		t.Fatalf("frozen by %v, with %d textures and %d images", out.Frozen, len(out.Textures), len(out.Images))
 	}
 	texture := func(path string) scene.JSON {
 		return out.Textures[out.Materials[0].Get("extensions."+path+".index").Int()]

@@ -173,11 +173,11 @@ func TestUnknownExtensions(t *testing.T) {
 	p.wantCounts(7, 16)
 	p.wantWarning("unknown-extensions")
 	p.wantNodeAt("gate", 2, 0, 0)
-	wantEqual(t, "the extensions", strings.Join(p.Pinned.Extensions, " "), "ACME_collider ACME_detail ACME_level ACME_outline ACME_switch ACME_tag")
+	wantEqual(t, "the extensions", strings.Join(p.Frozen.Extensions, " "), "ACME_collider ACME_detail ACME_level ACME_outline ACME_switch ACME_tag")
 	wantEqual(t, "the switch's target", int(p.Nodes[p.node("lever")].Extensions.Get("ACME_switch.target").Int()), p.node("gate"))
 	wantEqual(t, "the collider", p.Meshes[p.Nodes[p.node("rock")].Extensions.Get("ACME_collider.mesh").Int()].Name, "hull")
 	outlined, source := p.panel(8)[0].primitive, p.result.Source.Scene
-	outline := p.Pinned.Accessors[outlined.Extensions.Get("ACME_outline.indices").Int()]
+	outline := p.Frozen.Accessors[outlined.Extensions.Get("ACME_outline.indices").Int()]
 	wantEqual(t, "the outline", fmt.Sprint(outline.AppendIndices(nil)), "[0 1 1 2 2 3 3 0]")
 	wantEqual(t, "its vertices", fmt.Sprint(outlined.Positions()), fmt.Sprint(source.Meshes[3].Primitives[0].Positions()))
 	wantEqual(t, "the detail image", string(p.image(p.material(10), "extensions.ACME_detail.texture")), string(source.Images[0].Data))

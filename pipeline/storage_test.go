@@ -58,7 +58,7 @@ func TestEditedMeshopt(t *testing.T) {
 	}
 
 	khr, err := load(bytes.ReplaceAll(file, []byte("EXT_meshopt"), []byte("KHR_meshopt")))
-	if err != nil || khr.Scene.Compression != "KHR_meshopt_compression" || khr.Scene.Pinned != nil {
+	if err != nil || khr.Scene.Compression != "KHR_meshopt_compression" || khr.Scene.Frozen != nil {
 		t.Errorf("under the Khronos name: %+v, %v", khr, err)
 	}
 

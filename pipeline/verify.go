@@ -86,9 +86,9 @@ func (r *run) verifyAgainst(ctx context.Context, output *scene.Scene, bundled bo
 func asInBundle(s *scene.Scene) *scene.Scene {
 	s = s.Clone()
 	s.SingleRoot = false // which speaks only to loaders of glTF
-	s.Animations = slices.DeleteFunc(s.Animations, func(a scene.Animation) bool { return a.IsStandIn() })
+	s.Animations = slices.DeleteFunc(s.Animations, func(a scene.Animation) bool { return a.IsProxy() })
 	for i := range s.Nodes {
-		if node := &s.Nodes[i]; node.IsStandIn() {
+		if node := &s.Nodes[i]; node.IsProxy() {
 			node.Camera, node.Extensions = scene.None, ""
 		}
 	}

@@ -89,7 +89,7 @@ func (s *Scene) follow(pending []Object, mark func(Object) (isNew bool)) {
 // Compact returns a scene of the selected objects, in their order, with every
 // reference renumbered. Dropped nodes leave the lists that held them; all else
 // that a selected object refers to must be selected, as [Scene.Reach] ensures.
-// The indices that a pinned scene may hide are not renumbered.
+// The indices that a frozen scene may hide are not renumbered.
 func (s *Scene) Compact(selection Selection) *Scene {
 	var origins Origins
 	var numbers [kinds][]int

@@ -35,8 +35,8 @@ type Scene struct {
 	Required []string
 	// SingleRoot stands for GODOT_single_root, which has no JSON of its own: Godot builds node 0 and no other root.
 	SingleRoot bool
-	// Pinned is set where JSON that we do not understand may hold indices. Nothing is renumbered then.
-	Pinned *Pinned
+	// Frozen is set where JSON that we do not understand may hold indices. Nothing is renumbered then.
+	Frozen *Frozen
 	// Compression names the extension that the source's geometry was decoded from, if any.
 	Compression string
 	// Declared is set in a scene that is as it was read from a glTF file.
@@ -81,12 +81,12 @@ type Skin struct {
 	Properties
 }
 
-// Pinned holds the source's buffer views and accessors in their order, for the
+// Frozen holds the source's buffer views and accessors in their order, for the
 // sake of extensions that may refer to them by index.
-type Pinned struct {
+type Frozen struct {
 	Extensions []string // the ones that we do not understand
 	Views      []View
-	Accessors  []PinnedAccessor
+	Accessors  []FrozenAccessor
 }
 
 // View is a glTF buffer view.
@@ -97,8 +97,8 @@ type View struct {
 	Properties
 }
 
-// PinnedAccessor says where among the pinned views an accessor's data lies.
-type PinnedAccessor struct {
+// FrozenAccessor says where among the frozen views an accessor's data lies.
+type FrozenAccessor struct {
 	*Accessor
 	View, Offset int // View is None for data that had to be decoded
 }

@@ -29,8 +29,8 @@ func (link linker) unity(extras *JSON) {
 	edit.store(extras)
 }
 
-// IsStandIn reports whether a node or an animation exists only so that glTF can
+// IsProxy reports whether a node or an animation exists only so that glTF can
 // show a component that some node has in its extras.unity.
-func (p *Properties) IsStandIn() bool {
+func (p *Properties) IsProxy() bool {
 	return strings.Contains(string(p.Extras), "standIn") && p.Extras.Get("unity.standIn").Bool()
 }

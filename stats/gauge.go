@@ -11,9 +11,9 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Gauge is a set of views in one scene, by which that and others are measured.
+// ViewSet is a set of views in one scene, by which that and others are measured.
 // It is safe for concurrent use.
-type Gauge struct {
+type ViewSet struct {
 	culling  batching.Culling
 	drawCost float64
 	views    []View
@@ -21,21 +21,21 @@ type Gauge struct {
 
 	first      *scene.Scene
 	firstDraws []frame.Draw
-	survey     *frame.Survey
+	extent     *frame.Extent
 	needed     func() []frame.Load // what each view would draw if each of first's objects were culled by its box
 }
 
-// NewGauge places views in a valid scene.
-func NewGauge(first *scene.Scene, options Options) (g *Gauge, err error) {
+// NewViewSet places views in a valid scene.
+func NewViewSet(first *scene.Scene, options Options) (g *ViewSet, err error) {
 	counting := batching.Options{Culling: options.Culling, DrawCost: options.DrawCost}
 	if err := errors.Join(options.Validate(), counting.Validate()); err != nil {
 		return nil, err
 	}
-	g = &Gauge{culling: cmp.Or(options.Culling, batching.CullBox), drawCost: counting.Cost(), views: options.Views}
+	g = &ViewSet{culling: cmp.Or(options.Culling, batching.CullBox), drawCost: counting.Cost(), views: options.Views}
 	g.firstDraws = g.drawsOf(first)
-	g.first, g.survey = first, frame.SurveyDraws(g.firstDraws)
+	g.first, g.extent = first, frame.ExtentOf(g.firstDraws)
 	if len(g.views) == 0 {
-		if g.views, err = options.place(first, g.survey); err != nil {
+		if g.views, err = options.place(first, g.extent); err != nil {
 			return nil, err
 		}
 	}
@@ -44,15 +44,15 @@ func NewGauge(first *scene.Scene, options Options) (g *Gauge, err error) {
 			return nil, fmt.Errorf("%s: %s: %w", cmp.Or(options.ViewSource, "views"), DescribeView(g.views, i), err)
 		}
 	}
-	g.frusta = frame.NewFrusta(g.views, g.survey.Span())
+	g.frusta = frame.NewFrusta(g.views, g.extent.Span())
 	g.needed = sync.OnceValue(func() []frame.Load { return g.frusta.Measure(frame.Objects(g.firstDraws), frame.Box) })
 	return g, nil
 }
 
 // Views returns the views, which must not be changed.
-func (g *Gauge) Views() []View { return g.views }
+func (g *ViewSet) Views() []View { return g.views }
 
-func (g *Gauge) drawsOf(s *scene.Scene) []frame.Draw {
+func (g *ViewSet) drawsOf(s *scene.Scene) []frame.Draw {
 	switch {
 	case s == g.first:
 		return g.firstDraws
@@ -70,8 +70,8 @@ type Mean struct {
 	FrameCost        float64 `json:"frameCost"`
 }
 
-// Mean gives the same means as [Gauge.Compare], in a fraction of the time.
-func (g *Gauge) Mean(s *scene.Scene) Mean {
+// Mean gives the same means as [ViewSet.Compare], in a fraction of the time.
+func (g *ViewSet) Mean(s *scene.Scene) Mean {
 	draws := g.drawsOf(s)
 	mean := Mean{Draws: len(draws)}
 	mean.DrawsPerView, mean.TrianglesPerView = g.frusta.Mean(draws, g.culling.Shape())
@@ -79,4 +79,4 @@ func (g *Gauge) Mean(s *scene.Scene) Mean {
 	return mean
 }
 
-func (g *Gauge) cost(draws, triangles float64) float64 { return g.drawCost*draws + triangles }
+func (g *ViewSet) cost(draws, triangles float64) float64 { return g.drawCost*draws + triangles }

@@ -24,7 +24,7 @@ var pageFiles embed.FS
 // The plan, which may be nil, is one for the first file: it says what is left
 // alone and why, and names the objects in the batches of a file that followed it.
 func (r *Report) HTML(ctx context.Context, plan *batching.Plan) ([]byte, error) {
-	sheet := newSheet(frame.Objects(r.gauge.firstDraws), r.gauge.survey.Up())
+	sheet := newSheet(frame.Objects(r.gauge.firstDraws), r.gauge.extent.Up())
 	// The figures come first, and then the picture of each file.
 	blocks := make([]string, 1+len(r.Files))
 	if err := parallel.For(ctx, len(blocks), func(i int) error {

@@ -40,7 +40,7 @@ type Report struct {
 	Files    []Column         `json:"files"`
 	Views    []View           `json:"views"`
 
-	gauge *Gauge
+	gauge *ViewSet
 }
 
 // Column is the figures of one file.
@@ -92,7 +92,7 @@ func Compare(ctx context.Context, files []File, options Options) (*Report, error
 	if len(files) == 0 {
 		return nil, errors.New("there is no file to measure")
 	}
-	gauge, err := NewGauge(files[0].Scene, options)
+	gauge, err := NewViewSet(files[0].Scene, options)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func Compare(ctx context.Context, files []File, options Options) (*Report, error
 }
 
 // Compare measures files over g's views.
-func (g *Gauge) Compare(ctx context.Context, files []File) (*Report, error) {
+func (g *ViewSet) Compare(ctx context.Context, files []File) (*Report, error) {
 	r := &Report{Culling: g.culling, DrawCost: g.drawCost, Files: make([]Column, len(files)), Views: g.views, gauge: g}
 	if err := parallel.For(ctx, len(files), func(i int) (err error) {
 		r.Files[i], err = g.column(ctx, files[i])
@@ -119,7 +119,7 @@ func (g *Gauge) Compare(ctx context.Context, files []File) (*Report, error) {
 	return r, nil
 }
 
-func (g *Gauge) column(ctx context.Context, file File) (c Column, err error) {
+func (g *ViewSet) column(ctx context.Context, file File) (c Column, err error) {
 	c = Column{Name: file.Name, Bytes: file.Bytes, scene: file.Scene, draws: g.drawsOf(file.Scene), Frames: make([]Frame, len(g.views))}
 	c.Draws = len(c.draws)
 	for i := range c.draws {
@@ -144,7 +144,7 @@ func (g *Gauge) column(ctx context.Context, file File) (c Column, err error) {
 		ShaderSwitches:   spreadOf(views, func(view int) int { return shaders[view] }),
 		FrameCost:        spreadOf(views, func(view int) float64 { return c.Frames[view].Cost }),
 	}
-	c.PerView.FrameCost.Mean = g.cost(c.PerView.Draws.Mean, c.PerView.Triangles.Mean) // rounded as in [Gauge.Mean]
+	c.PerView.FrameCost.Mean = g.cost(c.PerView.Draws.Mean, c.PerView.Triangles.Mean) // rounded as in [ViewSet.Mean]
 	c.Storage, err = measureStorage(ctx, c.scene, c.draws)
 	return c, err
 }

@@ -141,7 +141,7 @@ func TestMeansAgreeOnAnyNumberOfCPUs(t *testing.T) {
 	for _, culling := range []batching.Culling{batching.CullBox, batching.CullSphere, batching.CullRange} {
 		merged, _ := batched(t, village, batching.Options{Culling: culling})
 		runtime.GOMAXPROCS(1)
-		gauge, err := stats.NewGauge(village, stats.Options{Culling: culling})
+		gauge, err := stats.NewViewSet(village, stats.Options{Culling: culling})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -57,10 +57,10 @@ func (v *Viewing) ViewsFile() string {
 	return v.ViewSource
 }
 
-func (v *Viewing) place(s *scene.Scene, survey *frame.Survey) (views []View, err error) {
+func (v *Viewing) place(s *scene.Scene, extent *frame.Extent) (views []View, err error) {
 	switch {
 	case v.ViewSource == "":
-		views = survey.Views(frame.Sampling{Count: v.ViewCount, Seed: uint64(v.Seed), Far: v.Far})
+		views = extent.Views(frame.Sampling{Count: v.ViewCount, Seed: uint64(v.Seed), Far: v.Far})
 	case v.ViewsFile() == "":
 		if views = camerasOf(s); len(views) == 0 {
 			return nil, errors.New("--views cameras: the level's default scene has no camera; export its cameras, or list views in a file")
@@ -70,7 +70,7 @@ func (v *Viewing) place(s *scene.Scene, survey *frame.Survey) (views []View, err
 		if err != nil {
 			return nil, fmt.Errorf("--views: %w", err)
 		}
-		if views, err = parseViews(text, survey.Up()); err != nil {
+		if views, err = parseViews(text, extent.Up()); err != nil {
 			return nil, fmt.Errorf("%s: %w", v.ViewSource, err)
 		}
 	}

@@ -27,8 +27,8 @@ func (c *comparison) compareFiles() {
 		}
 	}
 	c.compareSingleRoot()
-	if source.Pinned != nil && len(source.Pinned.Extensions) > 0 {
-		c.compareNumbering(source.Pinned.Extensions[0])
+	if source.Frozen != nil && len(source.Frozen.Extensions) > 0 {
+		c.compareNumbering(source.Frozen.Extensions[0])
 	}
 }
 
@@ -56,9 +56,9 @@ func (c *comparison) compareNumbering(extension string) {
 			}
 		}
 	}
-	source, output := c.source.Pinned, c.output.Pinned
+	source, output := c.source.Frozen, c.output.Frozen
 	if output == nil {
-		output = new(scene.Pinned)
+		output = new(scene.Frozen)
 	}
 	for i, accessor := range source.Accessors {
 		if i >= len(output.Accessors) || !sameValues(accessor.Accessor, output.Accessors[i].Accessor, 0) {

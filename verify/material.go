@@ -114,7 +114,7 @@ func (c *comparison) ownMaterialFacts(v *side, index int) facts {
 	if marks.ColoredByName(source.Name()) {
 		f["Godot hint vcol"] = "in the name"
 	}
-	if index != scene.None && c.source.Pinned != nil && c.output.Pinned != nil {
+	if index != scene.None && c.source.Frozen != nil && c.output.Frozen != nil {
 		f["number"] = strconv.Itoa(index) // by which an unknown extension may tell it from its equals
 	}
 	if source.AlphaMode() != gltf.AlphaMask {

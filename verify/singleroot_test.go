@@ -53,7 +53,7 @@ func TestEqualMaterialsThatEnginesTellApart(t *testing.T) {
 	source, output := godotExport("Skin", "Skin"), godotExport("Skin", "Skin")
 	output.Meshes[0].Primitives[0].Material = 1
 	wantFinding(t, source, output, "")
-	source.Pinned = &scene.Pinned{Extensions: []string{"ACME_shaders"}}
-	output.Pinned = source.Pinned
+	source.Frozen = &scene.Frozen{Extensions: []string{"ACME_shaders"}}
+	output.Frozen = source.Frozen
 	wantFinding(t, source, output, "number was 0 and is 1")
 }

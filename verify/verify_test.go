@@ -271,7 +271,7 @@ func TestChangedNodes(t *testing.T) {
 		{name: "unknown extension", output: func(s *scene.Scene) { s.Nodes[chest].Extensions = `{"ACME_lock":{}}` }, want: theChest + "extensions"},
 		{name: "order under an extension", output: indexed(chest, triangles, 0, 2, 3, 0, 1, 2), want: theChest + "indices"},
 		{
-			name: "renumbered under an extension", before: func(s *scene.Scene) { s.Pinned = &scene.Pinned{Extensions: []string{"ACME_lock"}} },
+			name: "renumbered under an extension", before: func(s *scene.Scene) { s.Frozen = &scene.Frozen{Extensions: []string{"ACME_lock"}} },
 			output: func(s *scene.Scene) { s.Nodes[wall], s.Nodes[gem] = s.Nodes[gem], s.Nodes[wall] }, want: "node 0: index",
 		},
 		{name: "morph weight", output: func(s *scene.Scene) { s.Nodes[flag].Weights = nil }, want: `node 8 "flag": mesh: weights.0 was 0.25`},

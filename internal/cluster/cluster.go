@@ -32,21 +32,21 @@ func nothing() Item { return Item{Box: aabb.Empty()} }
 // Model says what a group costs and how large it may be. An item that is too
 // large by itself becomes a group of its own.
 type Model struct {
-	DrawCost    float64                    // in triangles
-	Chance      func(box aabb.Box) float64 // of being in view
-	MaxVertices int
-	Fits        func(box aabb.Box) bool // nil for no limit
+	DrawCost           float64                    // in triangles
+	VisibleProbability func(box aabb.Box) float64 // of being in view
+	MaxVertices        int
+	Fits               func(box aabb.Box) bool // nil for no limit
 }
 
 // Group is items that are drawn together.
 type Group struct {
-	Item    // their sum
-	Members []int32
-	Chance  float64
+	Item               // their sum
+	Members            []int32
+	VisibleProbability float64
 }
 
 // Cost returns what g adds to the mean frame.
-func (m *Model) Cost(g *Group) float64 { return g.Chance * (m.DrawCost + g.Triangles) }
+func (m *Model) Cost(g *Group) float64 { return g.VisibleProbability * (m.DrawCost + g.Triangles) }
 
 // WorthSplitting reports whether so many triangles could repay a second draw.
 // Fewer are divided only where a limit demands it, however far apart they lie.
@@ -95,8 +95,8 @@ func divide(items []Item, model Model) (*planner, []Group) {
 			return p, []Group{all}
 		}
 		// Only the number of draws matters now, and compactness breaks ties.
-		p.Chance = func(box aabb.Box) float64 { return 1 + model.Chance(box)/1024 }
-		all.Chance = p.Chance(all.Box)
+		p.VisibleProbability = func(box aabb.Box) float64 { return 1 + model.VisibleProbability(box)/1024 }
+		all.VisibleProbability = p.VisibleProbability(all.Box)
 	}
 	groups, _ := p.descend(nil, all)
 	return p, groups
@@ -113,7 +113,7 @@ func (p *planner) sum(members []int32) Item {
 func (p *planner) group(members []int32) Group {
 	g := Group{Item: p.sum(members), Members: members}
 	if len(members) > 0 {
-		g.Chance = p.Chance(g.Box)
+		g.VisibleProbability = p.VisibleProbability(g.Box)
 	}
 	return g
 }

@@ -14,7 +14,7 @@ import (
 
 // world is 100 units wide: a point is seen in a tenth of the views, and all of it in every one.
 func world() Model {
-	return Model{DrawCost: 2000, MaxVertices: math.MaxInt, Chance: func(box aabb.Box) float64 { return min(0.1+girth(&box)/220, 1) }}
+	return Model{DrawCost: 2000, MaxVertices: math.MaxInt, VisibleProbability: func(box aabb.Box) float64 { return min(0.1+girth(&box)/220, 1) }}
 }
 
 func cube(x, z, side, triangles float64) Item {

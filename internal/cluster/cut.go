@@ -138,8 +138,8 @@ func (p *planner) sweep(best *cut, g *Group, s scale) {
 	found.cost = 0
 	for k := range found.sides {
 		side := &found.sides[k]
-		side.Chance = p.Chance(side.Box)
-		found.cost += p.estimate(&side.Item, side.Chance)
+		side.VisibleProbability = p.VisibleProbability(side.Box)
+		found.cost += p.estimate(&side.Item, side.VisibleProbability)
 	}
 	if found.cost < best.cost {
 		*best = found
@@ -151,10 +151,10 @@ type line struct{ girth, chance, slope float64 }
 
 // between returns the line for boxes that hold inner and lie within outer's.
 func (p *planner) between(inner *aabb.Box, outer *Group) line {
-	l := line{girth: girth(inner), chance: outer.Chance}
+	l := line{girth: girth(inner), chance: outer.VisibleProbability}
 	if run := girth(&outer.Box) - l.girth; run > 0 {
-		l.chance = p.Chance(*inner)
-		l.slope = (outer.Chance - l.chance) / run
+		l.chance = p.VisibleProbability(*inner)
+		l.slope = (outer.VisibleProbability - l.chance) / run
 	}
 	return l
 }

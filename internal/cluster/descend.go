@@ -10,7 +10,7 @@ func (p *planner) descend(groups []Group, g Group) ([]Group, float64) {
 		return append(groups, g), whole
 	}
 	best := p.bestCut(&g)
-	if allowed && best.cost > whole+lookAhead*p.DrawCost*g.Chance {
+	if allowed && best.cost > whole+lookAhead*p.DrawCost*g.VisibleProbability {
 		return append(groups, g), whole
 	}
 	start := len(groups)

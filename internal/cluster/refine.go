@@ -103,7 +103,7 @@ func (r *refiner) recut(a, b int) {
 	r.pool = append(append(r.pool[:0], first.Members...), second.Members...)
 	joined := Group{Item: first.Item, Members: r.pool}
 	joined.Add(&second.Item)
-	joined.Chance = r.Chance(joined.Box)
+	joined.VisibleProbability = r.VisibleProbability(joined.Box)
 	switch best := r.bestCut(&joined); {
 	case r.Allows(&joined.Item) && gains(min(before, best.cost), r.Cost(&joined)):
 		joined.Members = slices.Clone(r.pool)

@@ -9,7 +9,7 @@ import (
 func (r *refiner) annex(a, b int) {
 	taker, giver := &r.groups[a], &r.groups[b]
 	for _, margin := range []float64{0, 0.15} {
-		if r.empty(a) || !taker.Box.Intersects(&giver.Box) || margin > 0 && taker.Chance >= giver.Chance {
+		if r.empty(a) || !taker.Box.Intersects(&giver.Box) || margin > 0 && taker.VisibleProbability >= giver.VisibleProbability {
 			return
 		}
 		reach := margin * girth(&taker.Box)
@@ -58,7 +58,7 @@ func (r *refiner) shed(a int, takers []int, leaves func(*Item) bool) {
 	}
 	before, after := r.Cost(giver), 0.0
 	if len(rest.Members) > 0 {
-		rest.Chance = r.chanceAfter(giver, &rest)
+		rest.VisibleProbability = r.chanceAfter(giver, &rest)
 		after = r.Cost(&rest)
 	}
 	for k, b := range takers {
@@ -70,7 +70,7 @@ func (r *refiner) shed(a int, takers []int, leaves func(*Item) bool) {
 			return
 		}
 		after -= r.Cost(&grown[k])
-		grown[k].Chance = r.chanceAfter(&r.groups[b], &grown[k])
+		grown[k].VisibleProbability = r.chanceAfter(&r.groups[b], &grown[k])
 		after += r.Cost(&grown[k])
 	}
 	if !gains(before, after) {
@@ -88,9 +88,9 @@ func (r *refiner) shed(a int, takers []int, leaves func(*Item) bool) {
 
 func (r *refiner) chanceAfter(before, after *Group) float64 {
 	if after.Box == before.Box {
-		return before.Chance
+		return before.VisibleProbability
 	}
-	return r.Chance(after.Box)
+	return r.VisibleProbability(after.Box)
 }
 
 // cheapest guesses that about half of a group's chance is owed to its girth.
@@ -99,7 +99,7 @@ func (r *refiner) cheapest(groups []Group, item *Item) int {
 	for k := range groups {
 		g := &groups[k]
 		swell := growth(&g.Box, &item.Box) / (girth(&g.Box) + girth(&item.Box))
-		if price := g.Chance * (item.Triangles + swell/2*(r.DrawCost+g.Triangles)); price < least && g.Vertices <= r.MaxVertices-item.Vertices {
+		if price := g.VisibleProbability * (item.Triangles + swell/2*(r.DrawCost+g.Triangles)); price < least && g.Vertices <= r.MaxVertices-item.Vertices {
 			best, least = k, price
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // mesh, a material or a clip takes along.
 func withoutExtensions(s *scene.Scene, names []string) *scene.Scene {
 	s = s.Clone()
-	s.Pinned = nil
+	s.Frozen = nil
 	strip := func(p *scene.Properties) { p.Extensions = stripExtensions(p.Extensions, names, true) }
 	strip(&s.Properties)
 	for i := range s.Nodes {

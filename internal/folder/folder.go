@@ -57,11 +57,11 @@ func Write(ctx context.Context, stage *assetdir.Stage, s *scene.Scene, options O
 		}
 	}
 	records, written := w.account(w.entries)
-	if s.Pinned != nil {
+	if s.Frozen != nil {
 		written.Messages = []diag.Message{{
 			ID: "extension-left-out",
 			Text: fmt.Sprintf("the files of single meshes, materials and animations leave out %s, "+
-				"whose references are unknown", strings.Join(s.Pinned.Extensions, ", ")),
+				"whose references are unknown", strings.Join(s.Frozen.Extensions, ", ")),
 			Remedy: "load " + assetdir.RootName + " or a scene's file where that matters",
 		}}
 	}

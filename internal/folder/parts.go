@@ -78,8 +78,8 @@ type cutter struct {
 
 func newCutter(s *scene.Scene) *cutter {
 	c := &cutter{whole: s, plain: s}
-	if s.Pinned != nil {
-		c.plain = withoutExtensions(s, s.Pinned.Extensions)
+	if s.Frozen != nil {
+		c.plain = withoutExtensions(s, s.Frozen.Extensions)
 	}
 	if len(s.Animations) > 0 {
 		c.rig = newRig(c.plain)
@@ -144,7 +144,7 @@ func (c *cutter) cut(o scene.Object) part {
 // root comes with the channels that animate it.
 func (c *cutter) root(o scene.Object) part {
 	s := *c.whole
-	if s.Default = o.Index; s.Pinned != nil {
+	if s.Default = o.Index; s.Frozen != nil {
 		return entire(&s)
 	}
 	reached := s.Reachable(o)

@@ -130,8 +130,8 @@ func Objects(draws []Draw) []Draw {
 	return objects
 }
 
-// SurveyDraws surveys the level that draws make up.
-func SurveyDraws(draws []Draw) *Survey {
+// ExtentOf surveys the level that draws make up.
+func ExtentOf(draws []Draw) *Extent {
 	objects := Objects(draws)
-	return NewSurvey(len(objects), func(i int) *aabb.Box { return &objects[i].Box })
+	return NewExtent(len(objects), func(i int) *aabb.Box { return &objects[i].Box })
 }

@@ -64,15 +64,15 @@ func (f *Frusta) Visible(mask []byte, bounds *Bounds, shape Shape) {
 	cull(mask[:len(f.packs)], f.packs, &v)
 }
 
-// Chance estimates the share of all views like these that would draw something
+// VisibleProbability estimates the share of all views like these that would draw something
 // with these bounds. A view that barely sees or misses it counts in part, which
 // keeps a planner from fitting its boxes to the accidents of the sample.
-func (f *Frusta) Chance(bounds *Bounds, shape Shape) float64 {
+func (f *Frusta) VisibleProbability(bounds *Bounds, shape Shape) float64 {
 	v := f.volume(bounds, shape)
 	return float64(cull(nil, f.packs, &v)) / float64(f.count)
 }
 
-// edge is the width, as a share of the level, across which [Frusta.Chance] fades a view out.
+// edge is the width, as a share of the level, across which [Frusta.VisibleProbability] fades a view out.
 const edge = 0.05
 
 func (f *Frusta) volume(bounds *Bounds, shape Shape) volume {

@@ -51,21 +51,21 @@ func scatter(up int, unit float64) []aabb.Box {
 	return boxes
 }
 
-func frustaIn(boxes []aabb.Box, sampling Sampling) (*Survey, *Frusta) {
-	survey := NewSurvey(len(boxes), func(i int) *aabb.Box { return &boxes[i] })
-	return survey, NewFrusta(survey.Views(sampling), survey.Span())
+func frustaIn(boxes []aabb.Box, sampling Sampling) (*Extent, *Frusta) {
+	extent := NewExtent(len(boxes), func(i int) *aabb.Box { return &boxes[i] })
+	return extent, NewFrusta(extent.Views(sampling), extent.Span())
 }
 
 func TestViewsAssumeNoUnitAndNoUpAxis(t *testing.T) {
 	for up, unit := range []float64{1e-3, 1, 1e4} {
 		boxes := scatter(up, unit)
-		survey, frusta := frustaIn(boxes, Sampling{Count: 2048})
+		extent, frusta := frustaIn(boxes, Sampling{Count: 2048})
 		mean := 0.0
 		for i := range boxes {
-			mean += frusta.Chance(new(BoundsOf(&boxes[i], nil)), Box) / float64(len(boxes))
+			mean += frusta.VisibleProbability(new(BoundsOf(&boxes[i], nil)), Box) / float64(len(boxes))
 		}
-		if survey.Up() != up || math.Abs(mean-0.19) > 0.01 {
-			t.Errorf("up %d, unit %v: took %d for up, and sees %.3f of the level, want 0.19", up, unit, survey.Up(), mean)
+		if extent.Up() != up || math.Abs(mean-0.19) > 0.01 {
+			t.Errorf("up %d, unit %v: took %d for up, and sees %.3f of the level, want 0.19", up, unit, extent.Up(), mean)
 		}
 	}
 }

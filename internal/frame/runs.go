@@ -11,7 +11,7 @@ import (
 // PartingRates returns for each axis how fast a step along it takes an object
 // of a level into or out of views. Where views are level, a step upwards does
 // so least. The rates times the level's span are between 0 and 1.
-func (f *Frusta) PartingRates(level *Survey) (rates mgl64.Vec3) {
+func (f *Frusta) PartingRates(level *Extent) (rates mgl64.Vec3) {
 	const enough, steps = 256, 64
 	here, there := make([]byte, f.MaskSize()), make([]byte, f.MaskSize())
 	half := mgl64.Vec3{1, 1, 1}.Mul(level.ObjectSize / 4)

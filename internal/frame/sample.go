@@ -22,9 +22,9 @@ type Sampling struct {
 	Far   float64 // 0 mixes long and short sight lines
 }
 
-// Survey is the lie of a level, as far as its objects' boxes tell.
+// Extent is the lie of a level, as far as its objects' boxes tell.
 // Nothing in it depends on the unit of length or on which axis is up.
-type Survey struct {
+type Extent struct {
 	Bounds     aabb.Box   // of the objects' centres
 	ObjectSize float64    // the median diagonal
 	Upness     mgl64.Vec3 // for each axis, the odds that it is the vertical
@@ -32,10 +32,10 @@ type Survey struct {
 	places []mgl64.Vec3
 }
 
-// NewSurvey looks at the boxes of n objects. In a large level it needs only some of them.
-func NewSurvey(n int, box func(i int) *aabb.Box) *Survey {
+// NewExtent looks at the boxes of n objects. In a large level it needs only some of them.
+func NewExtent(n int, box func(i int) *aabb.Box) *Extent {
 	const enough = 4096
-	s := &Survey{Bounds: aabb.Empty()}
+	s := &Extent{Bounds: aabb.Empty()}
 	var sizes []float64
 	random := rand.New(rand.NewPCG(0, 0))
 	for i := range n {
@@ -77,17 +77,17 @@ func upness(places []mgl64.Vec3, objectSize float64) mgl64.Vec3 {
 }
 
 // Up returns the axis that is most likely the vertical; between equals, glTF's Y.
-func (s *Survey) Up() int {
+func (s *Extent) Up() int {
 	return slices.MaxFunc([]int{1, 2, 0}, func(a, b int) int { return cmp.Compare(s.Upness[a], s.Upness[b]) })
 }
 
 // Span returns how far apart objects lie, or how large they are if that is more. It is never 0.
-func (s *Survey) Span() float64 { return cmp.Or(max(s.Bounds.Diagonal(), s.ObjectSize), 1) }
+func (s *Extent) Span() float64 { return cmp.Or(max(s.Bounds.Diagonal(), s.ObjectSize), 1) }
 
 // Views returns what players might see: they stand where the objects are, and
 // look any way, roughly level. Half see across the whole level, and half only
 // part of the way, as fog, walls and far planes have it.
-func (s *Survey) Views(sampling Sampling) []View {
+func (s *Extent) Views(sampling Sampling) []View {
 	const maxPitch = 20 * math.Pi / 180
 	random := rand.New(rand.NewPCG(sampling.Seed, 1))
 	// Steps by irrational numbers cover every combination more evenly than chance would.

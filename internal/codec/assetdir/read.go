@@ -30,7 +30,7 @@ func Read(ctx context.Context, dir string, read func(Folder) error) error {
 			return err
 		}
 		// While this is open, no later folder can take on its identity.
-		pinned, err := os.Open(dir)
+		opened, err := os.Open(dir)
 		if errors.Is(err, os.ErrNotExist) && (waited || !missing) {
 			missing = true // We may have looked between the two renames of a swap.
 			continue
@@ -38,13 +38,13 @@ func Read(ctx context.Context, dir string, read func(Folder) error) error {
 		if err != nil {
 			return err
 		}
-		before, err := pinned.Stat()
+		before, err := opened.Stat()
 		if err != nil {
-			return errors.Join(err, pinned.Close())
+			return errors.Join(err, opened.Close())
 		}
 		err = read(Folder{dir})
 		unchanged := isAt(before, dir)
-		pinned.Close()
+		opened.Close()
 		if unchanged {
 			return err
 		}

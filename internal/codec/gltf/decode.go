@@ -168,7 +168,7 @@ func (d *decoder) checkExtensions() error {
 	return nil
 }
 
-// readExtensions records what the file requires, and pins the scene if it uses
+// readExtensions records what the file requires, and freezes the indices of the scene if it uses
 // an extension that may hide indices.
 func (d *decoder) readExtensions(s *scene.Scene) {
 	s.SingleRoot = slices.Contains(slices.Concat(d.ExtensionsUsed, d.ExtensionsRequired), scene.ExtSingleRoot)
@@ -183,22 +183,22 @@ func (d *decoder) readExtensions(s *scene.Scene) {
 		return
 	}
 	slices.Sort(unknown)
-	s.Pinned = &scene.Pinned{Extensions: slices.Compact(unknown)}
-	d.pin(s.Pinned)
+	s.Frozen = &scene.Frozen{Extensions: slices.Compact(unknown)}
+	d.freeze(s.Frozen)
 	d.reportMaskedViews()
 }
 
-// pin lists every view and accessor. Empty ones, which glTF forbids, keep their numbers as a few zeros.
-func (d *decoder) pin(pinned *scene.Pinned) {
+// freeze lists every view and accessor. Empty ones, which glTF forbids, keep their numbers as a few zeros.
+func (d *decoder) freeze(frozen *scene.Frozen) {
 	for i, view := range d.BufferViews {
 		kept := scene.View{Name: view.Name, Data: d.views[i], Stride: view.ByteStride.int(), Target: max(view.Target.int(), targetNone), Properties: view.scene()}
 		if len(kept.Data) == 0 {
 			kept.Data, kept.Stride = make([]byte, 4), 0
 		}
-		pinned.Views = append(pinned.Views, kept)
+		frozen.Views = append(frozen.Views, kept)
 	}
 	for i, a := range d.Accessors {
-		kept := scene.PinnedAccessor{Accessor: d.accessors[i], View: a.BufferView.optional(), Offset: a.ByteOffset.int()}
+		kept := scene.FrozenAccessor{Accessor: d.accessors[i], View: a.BufferView.optional(), Offset: a.ByteOffset.int()}
 		if kept.Count == 0 {
 			kept.Accessor = new(*kept.Accessor)
 			kept.Array = vertexfmt.NewArray(kept.Format, 1)
@@ -206,6 +206,6 @@ func (d *decoder) pin(pinned *scene.Pinned) {
 		if a.Sparse != nil || d.accessors[i].Count == 0 || d.rewritten[kept.Accessor] {
 			kept.View = scene.None
 		}
-		pinned.Accessors = append(pinned.Accessors, kept)
+		frozen.Accessors = append(frozen.Accessors, kept)
 	}
 }

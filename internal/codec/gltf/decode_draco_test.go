@@ -66,8 +66,8 @@ func TestDracoPrimitivesBecomePlain(t *testing.T) {
 		if got, want := fmt.Sprint(p.AppendList(nil), p.Positions()), "[0 1 2 1 1 3] [0 0 0 300 0 0 0 -300 0 300 -300 -1]"; got != want {
 			t.Errorf("%s: indices and positions are %s, want %s", name, got, want)
 		}
-		if p.Extensions != "" || len(s.Required) > 0 || s.Pinned != nil || s.Compression != extDraco {
-			t.Errorf("%s: extensions %q, required %q, pinned %v, compression %q", name, p.Extensions, s.Required, s.Pinned, s.Compression)
+		if p.Extensions != "" || len(s.Required) > 0 || s.Frozen != nil || s.Compression != extDraco {
+			t.Errorf("%s: extensions %q, required %q, frozen %v, compression %q", name, p.Extensions, s.Required, s.Frozen, s.Compression)
 		}
 	}
 }

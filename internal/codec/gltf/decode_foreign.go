@@ -19,7 +19,7 @@ func (d *decoder) isForeign(view int) bool {
 
 // maskForeignViews leaves in each foreign view only what meshes, instances, skins, animations and
 // images read, and zeros elsewhere. A model can declare any file to be its buffer, and both
-// pinned views and the gaps between elements would carry that file into the output.
+// frozen views and the gaps between elements would carry that file into the output.
 func (d *decoder) maskForeignViews(s *scene.Scene) error {
 	if len(d.foreignBuffers) == 0 {
 		return nil
@@ -95,7 +95,7 @@ func usedAccessors(s *scene.Scene) map[*scene.Accessor]bool {
 	return used
 }
 
-// reportMaskedViews names the views of a pinned scene that only an unknown extension could have read.
+// reportMaskedViews names the views of a frozen scene that only an unknown extension could have read.
 func (d *decoder) reportMaskedViews() {
 	for i, view := range d.views {
 		if d.isForeign(i) && !d.knownViews[i] && len(view) > 0 {

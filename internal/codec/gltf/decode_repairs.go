@@ -167,14 +167,14 @@ func (d *decoder) dropEmptyChannels(a *scene.Animation, index int) {
 	d.warn(diag.Message{ID: "no-keys", Object: scene.Describe(scene.KindAnimation, index, a.Name), Text: "its channels without keys are left out"})
 }
 
-// dropEmptyAnimations removes what glTF forbids. Where numbers are pinned, such
+// dropEmptyAnimations removes what glTF forbids. Where numbers are frozen, such
 // an animation gets a channel without a node instead, which loaders ignore.
 func (d *decoder) dropEmptyAnimations(s *scene.Scene) {
 	empty := func(a scene.Animation) bool { return len(a.Channels) == 0 }
 	for i := range s.Animations {
 		switch a := &s.Animations[i]; {
 		case !empty(*a):
-		case s.Pinned != nil:
+		case s.Frozen != nil:
 			a.Channels = []scene.Channel{{Node: scene.None, Path: "translation"}}
 			a.Samplers = []scene.AnimationSampler{{Input: scene.FloatAccessor([]float32{0}, 1), Output: scene.FloatAccessor([]float32{0, 0, 0}, 3)}}
 		default:

@@ -31,7 +31,7 @@ type File struct {
 
 // Arrange lays out s. Equal scenes give equal bytes.
 func Arrange(ctx context.Context, s *scene.Scene, form Form, options Options) (*File, error) {
-	f := &File{scene: s, storage: newStorage(form, s.Pinned, options)}
+	f := &File{scene: s, storage: newStorage(form, s.Frozen, options)}
 	e := encoder{Scene: s, text: &f.json, storage: f.storage}
 	e.bytes = append(e.bytes, '{')
 	e.writeObjects()
@@ -79,8 +79,8 @@ func asset(source scene.JSON) scene.JSON {
 
 func (e *encoder) writeExtensionLists() {
 	used, required := e.ExtensionsUsed(), slices.Clone(e.Required)
-	if e.Pinned != nil {
-		used = append(used, e.Pinned.Extensions...)
+	if e.Frozen != nil {
+		used = append(used, e.Frozen.Extensions...)
 	}
 	if e.instanced {
 		used = append(used, scene.ExtInstancing)
@@ -132,9 +132,9 @@ func (f *File) GLBWriter() (size int64, write func(context.Context, io.Writer) e
 		binarySize = f.buffers[0].size
 	}
 	json := f.JSON(nil, nil)
-	if f.pinned != nil { // the binary chunk is to be aligned too
+	if f.frozen != nil { // the binary chunk is to be aligned too
 		const headers = 20 // of the file and of the JSON chunk
-		for int64(headers+len(json))%pinnedAlignment != 0 {
+		for int64(headers+len(json))%frozenAlignment != 0 {
 			json = append(json, ' ')
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // A Library stores the data of a scene once, in a [Pack] for each mesh and
 // animation, so that any number of documents can link to it.
 type Library struct {
-	// Shared holds the data of nodes and skins, and all that is pinned.
+	// Shared holds the data of nodes and skins, and all that is frozen.
 	Shared             *Pack
 	Meshes, Animations []*Pack
 
@@ -40,7 +40,7 @@ func NewLibrary(ctx context.Context, s *scene.Scene, meshes []Options, others Op
 	l := &Library{homes: map[use]home{}}
 	var packs []*Pack
 	fill := func(owner *scene.Scene, options Options) *Pack {
-		l.filling = &Pack{storage: newStorage(SideFiles, owner.Pinned, options)}
+		l.filling = &Pack{storage: newStorage(SideFiles, owner.Frozen, options)}
 		for use, number := range l.filling.numbers {
 			l.homes[use] = home{l.filling, number}
 		}
@@ -48,7 +48,7 @@ func NewLibrary(ctx context.Context, s *scene.Scene, meshes []Options, others Op
 		packs = append(packs, l.filling)
 		return l.filling
 	}
-	l.Shared = fill(&scene.Scene{Nodes: s.Nodes, Skins: s.Skins, Pinned: s.Pinned}, others)
+	l.Shared = fill(&scene.Scene{Nodes: s.Nodes, Skins: s.Skins, Frozen: s.Frozen}, others)
 	for i := range s.Meshes {
 		l.Meshes = append(l.Meshes, fill(&scene.Scene{Meshes: s.Meshes[i : i+1]}, meshes[i]))
 	}
@@ -95,11 +95,11 @@ func (l *Library) packing(a *scene.Accessor) (meshopt.Packing, vertexfmt.Format)
 func (l *Library) Document(part *scene.Scene, imageURIs []string) ([]byte, error) {
 	t := text{bytes: []byte{'{'}}
 	links := &links{Library: l}
-	if part.Pinned != nil {
-		for i := range part.Pinned.Accessors {
+	if part.Frozen != nil {
+		for i := range part.Frozen.Accessors {
 			links.accessors.number(home{l.Shared, i})
 		}
-		for i := range part.Pinned.Views {
+		for i := range part.Frozen.Views {
 			links.views.number(home{l.Shared, i})
 		}
 	}

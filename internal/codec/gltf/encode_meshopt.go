@@ -46,11 +46,11 @@ type compression struct {
 	length int
 }
 
-// pinnedContents guesses from the accessors what each pinned view holds.
-func pinnedContents(pinned *scene.Pinned) []content {
-	contents := make([]content, len(pinned.Views))
-	for _, a := range pinned.Accessors {
-		if a.View != scene.None && a.Stride > 0 && len(pinned.Views[a.View].Data)%a.Stride == 0 {
+// frozenContents guesses from the accessors what each frozen view holds.
+func frozenContents(frozen *scene.Frozen) []content {
+	contents := make([]content, len(frozen.Views))
+	for _, a := range frozen.Accessors {
+		if a.View != scene.None && a.Stride > 0 && len(frozen.Views[a.View].Data)%a.Stride == 0 {
 			contents[a.View] = content{stride: a.Stride, mode: lossless(a.Stride)}
 		}
 	}
@@ -68,8 +68,8 @@ func (st *storage) compress(ctx context.Context) error {
 		if view := &st.views[i]; view.compression != nil {
 			view.compression.Count = view.length / view.compression.Stride
 			view.offset, st.fallbackSize = st.fallbackSize, st.fallbackSize+int64(align4(view.length))
-			if st.pinned != nil {
-				st.fallbackSize = alignPinned(st.fallbackSize)
+			if st.frozen != nil {
+				st.fallbackSize = alignFrozen(st.fallbackSize)
 			}
 			views = append(views, view)
 			total += int64(view.length)

@@ -28,7 +28,7 @@ type storage struct {
 	accessors []storedAccessor
 	numbers   map[use]int
 	images    map[xxh3.Uint128]int
-	pinned    *scene.Pinned
+	frozen    *scene.Frozen
 	err       error
 
 	open         map[content]int // the compressed views that have room for more
@@ -68,22 +68,22 @@ type storedAccessor struct {
 	min, max     []float64
 }
 
-func newStorage(form Form, pinned *scene.Pinned, options Options) *storage {
+func newStorage(form Form, frozen *scene.Frozen, options Options) *storage {
 	st := &storage{
-		Options: options, maxBuffer: math.MaxInt64, pinned: pinned,
+		Options: options, maxBuffer: math.MaxInt64, frozen: frozen,
 		numbers: map[use]int{}, images: map[xxh3.Uint128]int{}, open: map[content]int{},
 	}
 	if form == SideFiles {
 		st.maxBuffer = MaxSideBuffer
 	}
-	if pinned == nil {
+	if frozen == nil {
 		return st
 	}
-	for i, c := range pinnedContents(pinned) {
-		st.addView(pinned.Views[i], c, block{size: len(pinned.Views[i].Data), data: pinned.Views[i].Data})
+	for i, c := range frozenContents(frozen) {
+		st.addView(frozen.Views[i], c, block{size: len(frozen.Views[i].Data), data: frozen.Views[i].Data})
 		st.alignEnd()
 	}
-	for i, a := range pinned.Accessors {
+	for i, a := range frozen.Accessors {
 		if a.View == scene.None {
 			st.store(a.Accessor, targetNone)
 			clear(st.open) // its role is unknown, so it shares no view
@@ -95,19 +95,19 @@ func newStorage(form Form, pinned *scene.Pinned, options Options) *storage {
 	return st
 }
 
-// pinnedAlignment is where pinned views and their buffers start and end. An extension may keep
+// frozenAlignment is where frozen views and their buffers start and end. An extension may keep
 // 64-bit numbers in a view, as EXT_structural_metadata does, and loaders read those in place.
-const pinnedAlignment = 8
+const frozenAlignment = 8
 
-func alignPinned(size int64) int64 { return (size + pinnedAlignment - 1) &^ (pinnedAlignment - 1) }
+func alignFrozen(size int64) int64 { return (size + frozenAlignment - 1) &^ (frozenAlignment - 1) }
 
-// alignEnd pads the last buffer, if the scene is pinned.
+// alignEnd pads the last buffer, if the scene is frozen.
 func (st *storage) alignEnd() {
-	if st.pinned == nil || len(st.buffers) == 0 {
+	if st.frozen == nil || len(st.buffers) == 0 {
 		return
 	}
 	last := st.buffers[len(st.buffers)-1]
-	if padding := int(alignPinned(last.size) - last.size); padding > 0 {
+	if padding := int(alignFrozen(last.size) - last.size); padding > 0 {
 		last.add(block{size: padding, data: make([]byte, padding)})
 	}
 }
@@ -185,8 +185,8 @@ func (st *storage) storeSparse(a use) bool {
 
 // addImage returns the view that holds data. Equal images share one.
 func (st *storage) addImage(data []byte) int {
-	if len(st.images) == 0 && st.pinned != nil {
-		for i, view := range st.pinned.Views {
+	if len(st.images) == 0 && st.frozen != nil {
+		for i, view := range st.frozen.Views {
 			if view.Stride == 0 && view.Target == targetNone && scene.ImageType(view.Data) != "" {
 				st.images[xxh3.Hash128(view.Data)] = i
 			}

@@ -239,7 +239,7 @@ func TestUnknownExtensionsKeepEveryNumber(t *testing.T) {
 	r := roundTrip(t, document(`"extensionsUsed":["ACME_nav"],"extensions":{"ACME_nav":{"bufferView":2,"accessor":2}},
 		"accessors":[`+cornersAccessor+`,{"bufferView":1,"componentType":5126,"count":0,"type":"SCALAR"},{"bufferView":2,"byteOffset":2,"componentType":5123,"count":1,"type":"SCALAR"}]`,
 		corners, []byte{}, []uint16{41, 42}))
-	want(t, "the view", r.Pinned.Views[2].Data, "[41 0 42 0]")
-	want(t, "the accessor", r.Pinned.Accessors[2].Floats(), "[42]")
+	want(t, "the view", r.Frozen.Views[2].Data, "[41 0 42 0]")
+	want(t, "the accessor", r.Frozen.Accessors[2].Floats(), "[42]")
 	r.holds("[accessors.#.count,bufferViews.1.byteLength]", "[[3,1,1],4]")
 }

@@ -38,7 +38,7 @@ var transformTracks = [...]track{
 func (c *compiler) addClips() {
 	step, taken := animationStep{component: component{Type: typeAnimation, Object: scene.None, FromGLTF: true}}, names{}
 	for i, animation := range c.Animations {
-		if animation.IsStandIn() {
+		if animation.IsProxy() {
 			continue
 		}
 		clip := clip{Name: taken.unique(cmp.Or(animation.Name, fmt.Sprint("clip", i))), Curves: []curve{}}

@@ -16,7 +16,7 @@ import (
 
 func (c *compiler) addComponents(index int) error {
 	node, o := &c.Nodes[index], &c.objects[index]
-	if node.IsStandIn() {
+	if node.IsProxy() {
 		return nil
 	}
 	if err := c.addRenderer(index); err != nil {

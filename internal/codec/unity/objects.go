@@ -103,7 +103,7 @@ func (c *compiler) markPath(marks []bool, node int) {
 func (c *compiler) nameObjects(order []int) {
 	animated := make([]bool, len(c.Nodes))
 	for _, animation := range c.Animations {
-		if !animation.IsStandIn() {
+		if !animation.IsProxy() {
 			for _, channel := range animation.Channels {
 				c.markPath(animated, channel.Node)
 			}

@@ -25,7 +25,7 @@ func Pass(job *pass.Job) pass.Pass {
 }
 
 func withoutUnused(s *scene.Scene) *scene.Scene {
-	if s.Pinned != nil {
+	if s.Frozen != nil {
 		return s // nothing may be renumbered, but writers store equal images once
 	}
 	if len(s.Images) > 1 {

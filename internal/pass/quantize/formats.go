@@ -152,7 +152,7 @@ func (n *needs) fits(format vertexfmt.Format) bool {
 
 // automatic reports whether we may pick a format for an attribute.
 func (p *planner) automatic(a attribute) bool {
-	return p.Auto && a.Format.Component == vertexfmt.Float32 && !p.pinned[a.Accessor]
+	return p.Auto && a.Format.Component == vertexfmt.Float32 && !p.frozen[a.Accessor]
 }
 
 func (p *planner) choose(a attribute, on grid) target {

@@ -46,7 +46,7 @@ func (p *planner) chooseGrids(placements []placement) []grid {
 	for m, at := range placements {
 		untouchable := func(primitive scene.Primitive) bool {
 			a := primitive.Attributes.Get(vertexfmt.Position)
-			return a == nil || p.pinned[a] || p.Grid == 0 && !a.Format.Component.IsFloat()
+			return a == nil || p.frozen[a] || p.Grid == 0 && !a.Format.Component.IsFloat()
 		}
 		// Rounding a marked mesh gains nothing unless a filter follows, or it would part from its neighbours.
 		gains := !at.marked || p.Filters || p.joinsNeighbours(&at)

@@ -63,7 +63,7 @@ type planner struct {
 	Options
 	*Result
 	source *scene.Scene
-	pinned map[*scene.Accessor]bool
+	frozen map[*scene.Accessor]bool
 	needs  map[attribute]*needs
 	// Equal targets for one accessor give one conversion, so what was shared stays shared.
 	planned map[goal]*conversion
@@ -80,10 +80,10 @@ type goal struct {
 // Apply returns s with its attributes converted. It fails where a chosen format would clamp a value.
 func Apply(ctx context.Context, s *scene.Scene, options Options) (*Result, error) {
 	p := planner{
-		Options: options, source: s, pinned: map[*scene.Accessor]bool{}, planned: map[goal]*conversion{},
+		Options: options, source: s, frozen: map[*scene.Accessor]bool{}, planned: map[goal]*conversion{},
 		Result: &Result{Scene: s.Clone()},
 	}
-	p.notePinned()
+	p.noteFrozen()
 	placements, sizes, err := p.place()
 	if err != nil {
 		return nil, err
@@ -118,19 +118,19 @@ func Apply(ctx context.Context, s *scene.Scene, options Options) (*Result, error
 
 func (p *planner) selected(mesh int) bool { return p.Only == nil || p.Only(mesh) }
 
-// notePinned finds the accessors that are written as they are in any case,
+// noteFrozen finds the accessors that are written as they are in any case,
 // where a smaller copy would only add to the file.
-func (p *planner) notePinned() {
-	if p.source.Pinned == nil || !p.Auto {
+func (p *planner) noteFrozen() {
+	if p.source.Frozen == nil || !p.Auto {
 		return
 	}
-	for _, a := range p.source.Pinned.Accessors {
-		p.pinned[a.Accessor] = true
+	for _, a := range p.source.Frozen.Accessors {
+		p.frozen[a.Accessor] = true
 	}
-	if slices.ContainsFunc(p.source.Geometries(), func(g *scene.Geometry) bool { return p.pinned[g.Attributes.Get(vertexfmt.Position)] }) {
+	if slices.ContainsFunc(p.source.Geometries(), func(g *scene.Geometry) bool { return p.frozen[g.Attributes.Get(vertexfmt.Position)] }) {
 		p.Messages = append(p.Messages, diag.Message{
 			ID:   "quantize-pinned",
-			Text: fmt.Sprintf("the source's own meshes are not quantized, since the extensions %q may refer to their data", p.source.Pinned.Extensions),
+			Text: fmt.Sprintf("the source's own meshes are not quantized, since the extensions %q may refer to their data", p.source.Frozen.Extensions),
 		})
 	}
 }
