@@ -10,7 +10,7 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )

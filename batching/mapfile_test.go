@@ -6,7 +6,7 @@ import (
 	"log"
 
 	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/scene"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
-	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )

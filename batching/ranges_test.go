@@ -11,8 +11,8 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/hilbert"
 	"github.com/scenebatch/scenebatch/internal/cluster"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/frame"
-	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/scene"
 )
 

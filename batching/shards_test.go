@@ -3,7 +3,7 @@ package batching
 import (
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/scene"
 )
 

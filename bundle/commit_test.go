@@ -21,7 +21,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/scene"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/importer"
-	"github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
+	"github.com/scenebatch/scenebatch/internal/dev/mutest"
 )
 
 func TestMuFindsTexturesInAnyLetterCaseAndFormat(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"

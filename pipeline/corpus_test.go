@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 

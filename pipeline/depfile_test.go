@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/mutest"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 

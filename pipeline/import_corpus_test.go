@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/pipeline"
 )

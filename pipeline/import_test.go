@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
+	"github.com/scenebatch/scenebatch/internal/dev/mutest"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )

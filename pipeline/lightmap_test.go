@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )

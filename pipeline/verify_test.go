@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/verify"
 )

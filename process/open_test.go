@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/raw"
-	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/process"
 	"github.com/scenebatch/scenebatch/scene"
 )

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/process"
 	"github.com/scenebatch/scenebatch/scene"
 )

@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/internal/browsertest"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 )

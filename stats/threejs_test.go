@@ -11,9 +11,9 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/browsertest"
-	"github.com/scenebatch/scenebatch/internal/corpus"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"

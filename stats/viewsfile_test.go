@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 )
 
 const gate = `{"name": "Tür", "position": [1, 2, 3], "target": [1, 2, 0], "fov": 90}`

@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/testmesh"
+	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/tangents"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/internal/raw"
-	"github.com/scenebatch/scenebatch/internal/testmesh"
 	"github.com/scenebatch/scenebatch/tangents"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/testmesh"
+	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/tangents"
 )
 

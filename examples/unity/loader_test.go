@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	mu "github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
+	mu "github.com/scenebatch/scenebatch/internal/dev/mutest"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 

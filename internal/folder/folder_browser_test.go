@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/browsertest"
+	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
+	. "github.com/scenebatch/scenebatch/internal/dev/mutest"
 	"github.com/scenebatch/scenebatch/scene"
 )
 

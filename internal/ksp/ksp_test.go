@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
+	. "github.com/scenebatch/scenebatch/internal/dev/mutest"
 	"github.com/scenebatch/scenebatch/internal/ksp"
 	"github.com/scenebatch/scenebatch/scene"
 )

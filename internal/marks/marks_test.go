@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/marks"
-	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/scene"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/marks"
-	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/scene"
 )
 

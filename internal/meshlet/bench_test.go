@@ -3,8 +3,8 @@ package meshlet_test
 import (
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/internal/meshlet"
-	"github.com/scenebatch/scenebatch/internal/testmesh"
 )
 
 func benchmark(b *testing.B, meshes ...testmesh.Mesh) {

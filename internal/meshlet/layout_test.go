@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/internal/meshlet"
 	"github.com/scenebatch/scenebatch/internal/raw"
-	"github.com/scenebatch/scenebatch/internal/testmesh"
 )
 
 // triangle returns the stored words for one triangle of a mesh with four vertices.

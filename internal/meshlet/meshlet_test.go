@@ -13,9 +13,9 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/internal/meshlet"
 	"github.com/scenebatch/scenebatch/internal/raw"
-	"github.com/scenebatch/scenebatch/internal/testmesh"
 )
 
 func build(tb testing.TB, m testmesh.Mesh, limits meshlet.Limits) *meshlet.Set {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
-	"github.com/scenebatch/scenebatch/internal/sample"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )

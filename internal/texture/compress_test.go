@@ -8,7 +8,7 @@ import (
 
 	"github.com/woozymasta/bcn"
 
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 )
 
 func roundTrip(tb testing.TB, m Image, usage Usage) Image {

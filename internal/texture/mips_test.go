@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 )
 
 type rgba = [4]byte

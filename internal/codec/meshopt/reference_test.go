@@ -12,7 +12,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 

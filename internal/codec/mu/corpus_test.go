@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 )
 
 // census is an entry of expected.json: what an independent reader sees.

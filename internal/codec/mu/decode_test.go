@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
-	. "github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
+	. "github.com/scenebatch/scenebatch/internal/dev/mutest"
 )
 
 func decode(t *testing.T, data []byte) *mu.Model {

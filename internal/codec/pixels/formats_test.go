@@ -8,8 +8,8 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/codec/dds"
 	"github.com/scenebatch/scenebatch/internal/codec/mbm"
-	"github.com/scenebatch/scenebatch/internal/codec/mu/mutest"
 	"github.com/scenebatch/scenebatch/internal/codec/tga"
+	"github.com/scenebatch/scenebatch/internal/dev/mutest"
 )
 
 var decoders = map[string]func([]byte) (*image.NRGBA, error){"dds": dds.Decode, "mbm": mbm.Decode, "tga": tga.Decode}

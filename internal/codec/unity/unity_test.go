@@ -16,7 +16,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"

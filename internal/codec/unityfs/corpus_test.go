@@ -15,7 +15,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs/typetree"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )

@@ -2,9 +2,9 @@
 // the tables of docs/performance.md. Run it from the repository's folder, on a
 // quiet machine that has Debian's gltfpack, Node and ../shared:
 //
-//	go run ./internal/benchmark               every table
-//	go run ./internal/benchmark -only city    the rows that match
-//	go run ./internal/benchmark -write        and put the tables into the page
+//	go run ./internal/dev/benchmark               every table
+//	go run ./internal/dev/benchmark -only city    the rows that match
+//	go run ./internal/dev/benchmark -write        and put the tables into the page
 package main
 
 import (

@@ -1,7 +1,7 @@
 // Command release builds the archives of a release, and their checksums, into dist/.
 // Run it from the repository's folder. One commit gives the same bytes every time.
 //
-//	go run ./internal/release [SYSTEM/PROCESSOR...]
+//	go run ./internal/dev/release [SYSTEM/PROCESSOR...]
 package main
 
 import (

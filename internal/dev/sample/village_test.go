@@ -6,13 +6,13 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
-	"github.com/scenebatch/scenebatch/internal/sample"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 )
 
 var update = flag.Bool("update", false, "write testdata/village.glb again")
 
 func TestVillageFileIsCurrent(t *testing.T) {
-	const path = "../../testdata/village.glb"
+	const path = "../../../testdata/village.glb"
 	village := sample.Village(10)
 	if *update {
 		if err := bundle.Write(t.Context(), village, path, bundle.Options{}); err != nil {

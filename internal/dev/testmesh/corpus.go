@@ -6,7 +6,7 @@ import (
 	"github.com/qmuntal/gltf"
 	"github.com/qmuntal/gltf/modeler"
 
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/browsertest"
-	"github.com/scenebatch/scenebatch/internal/corpus"
+	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 )
 
 func TestViewerDrawsCompressedFiles(t *testing.T) {

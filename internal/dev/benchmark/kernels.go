@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/internal/raw"
-	"github.com/scenebatch/scenebatch/internal/testmesh"
 )
 
 // kernels runs the Go benchmarks of what no command shows by itself.
@@ -89,6 +89,6 @@ func (b *bench) peerMeshlets() (float64, string) {
 	check(os.WriteFile(b.output("indices"), raw.Bytes(torus.Indices), 0o666))
 	var peer struct{ Milliseconds, Meshlets, Radius float64 }
 	packages := filepath.Join(must(os.UserCacheDir()), "scenebatch-tools", "node_modules")
-	check(json.Unmarshal(run("node", "internal/benchmark/meshlets.mjs", packages, b.output("positions"), b.output("indices")), &peer))
+	check(json.Unmarshal(run("node", "internal/dev/benchmark/meshlets.mjs", packages, b.output("positions"), b.output("indices")), &peer))
 	return peer.Milliseconds, fmt.Sprintf("the peer's %.0f meshlets, %.5f radius", peer.Meshlets, peer.Radius)
 }
