@@ -157,7 +157,7 @@ func TestLimitCopiesLightMeshesFirst(t *testing.T) {
 		return bundle.Measure(t.Context(), s, "out.glb", bundle.Options{})
 	}
 	for bytes, want := range map[int64]string{1000: "over, 0 boxes, 0 balls", 200_000: "within, 100 boxes, 10 balls", 1e7: "within, 100 boxes, 100 balls"} {
-		_, plan := verified(t, l.Scene, batching.Options{Limit: &batching.Limit{Bytes: bytes, Measure: measure}})
+		_, plan := verified(t, l.Scene, batching.Options{Limit: &batching.Limit{Bytes: bytes, Estimate: measure}})
 		var copied [2]int
 		for i, o := range plan.Objects {
 			if o.Reason == "" {

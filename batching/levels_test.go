@@ -112,7 +112,7 @@ func TestInstancingIsRequiredAndOnlyForTriangles(t *testing.T) {
 		l, g := sample.NewLevel(), sample.Ball(1, 4)
 		g.Mode = mode
 		field(l, l.AddMesh(g, l.AddMaterial("stone", 1, 1, 1, 1)), 4)
-		limit := &batching.Limit{Bytes: 1, Measure: func(*scene.Scene) (int64, error) { return 2, nil }}
+		limit := &batching.Limit{Bytes: 1, Estimate: func(*scene.Scene) (int64, error) { return 2, nil }}
 		out, plan := verified(t, l.Scene, batching.Options{Instancing: true, Limit: limit, DrawCost: new(1e5)})
 		if got := fmt.Sprint(out.Required, len(plan.Batches)); got != want {
 			t.Errorf("%v: got %s, want %s", mode, got, want)

@@ -14,8 +14,8 @@ import (
 // result is the smallest there is, and [Plan.Size] shows that it is over.
 type Limit struct {
 	Bytes int64
-	// Measure returns the size that a result would have. It is called a few times.
-	Measure func(*scene.Scene) (int64, error)
+	// Estimate returns about the size that a result would have. It is called a few times.
+	Estimate func(*scene.Scene) (int64, error)
 	// MayInstance turns instancing on if copies alone would pass the limit.
 	MayInstance bool
 }
@@ -27,7 +27,7 @@ type attempt struct {
 	spent int64
 }
 
-// fit searches for the budget that fills the limit, by secants: only the writer
+// fit searches for the budget that fills the limit, by secants: only the estimate
 // knows what a byte of copies comes to in the file.
 func (b *batcher) fit(ctx context.Context) (*scene.Scene, *Plan, error) {
 	const maxTries, closeEnough = 6, 0.97
@@ -82,7 +82,7 @@ func (b *batcher) try(ctx context.Context, m *market, budget int64) (a *attempt,
 	}
 	a = &attempt{spent: b.spend(m, price, budget), plan: b.plan}
 	if a.scene, err = b.finish(ctx); err == nil {
-		a.plan.Size, err = b.Limit.Measure(a.scene)
+		a.plan.Size, err = b.Limit.Estimate(a.scene)
 	}
 	return a, err
 }

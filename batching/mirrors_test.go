@@ -18,7 +18,7 @@ import (
 // neverCopy instances all that can be.
 var neverCopy = batching.Options{
 	Instancing: true, DrawCost: new(1e5),
-	Limit: &batching.Limit{Bytes: 1, Measure: func(*scene.Scene) (int64, error) { return 2, nil }},
+	Limit: &batching.Limit{Bytes: 1, Estimate: func(*scene.Scene) (int64, error) { return 2, nil }},
 }
 
 func loadFault(t *testing.T, name string) *scene.Scene {

@@ -12,7 +12,7 @@ type Plan struct {
 	Batches  []Batch  // in the order of the output
 	Messages []diag.Message
 
-	// Size is what [Limit.Measure] gave for the result, or 0 without a limit.
+	// Size is the [Limit.Estimate] of the result, or 0 without a limit.
 	Size int64
 	// Cost is the planner's estimate of what the objects that it cut add to the mean frame,
 	// and Alternatives holds that under each looser [MaterialMerge] that would join any draws.

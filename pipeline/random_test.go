@@ -35,7 +35,7 @@ func (d dice) options() (o pipeline.Options) {
 	o.Tangents, o.TangentWeights = pick(d, "", "", meshprep.AllTangents, meshprep.NoTangents), pick(d, "", meshprep.ByArea)
 	o.Baking, o.Textures, o.Verify = pick(d, "", pipeline.BakeAlways, pipeline.BakeNever), textures.Copy, true
 	if d.oneIn(5) {
-		o.Limit = &batching.Limit{Bytes: d.Int64N(20_000), Measure: func(s *scene.Scene) (size int64, _ error) {
+		o.Limit = &batching.Limit{Bytes: d.Int64N(20_000), Estimate: func(s *scene.Scene) (size int64, _ error) {
 			for _, g := range s.Geometries() {
 				if g.Recipe != nil {
 					size += int64(g.Size())

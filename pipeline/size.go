@@ -71,7 +71,7 @@ func (c *config) sizeLimit(ctx context.Context) *batching.Limit {
 		}
 		return bundle.Measure(ctx, s, c.job.Output, c.writing())
 	}
-	return &batching.Limit{Bytes: bytes, MayInstance: c.softLimit && c.Target.preset().instancing, Measure: measure}
+	return &batching.Limit{Bytes: bytes, MayInstance: c.softLimit && c.Target.preset().instancing, Estimate: measure}
 }
 
 // checkSize fails for a size over the user's limit, and warns of one over the target's.
