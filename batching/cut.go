@@ -49,11 +49,10 @@ func (b *batcher) eachClass(ctx context.Context, work func(*cutter, *class)) err
 
 // model returns what a batch of c costs, and how large it may be.
 func (b *batcher) model(c *class) cluster.Model {
-	shape := b.Culling.Shape()
 	model := cluster.Model{DrawCost: b.Cost(), MaxVertices: b.vertexLimit(c.Large), VisibleProbability: func(box aabb.Box) float64 {
 		bounds := frame.BoundsOf(&box, c.toWorld)
 		// No sample proves that something is never seen.
-		return b.frusta.VisibleProbability(&bounds, shape) + 1.0/1024
+		return b.frusta.VisibleProbability(&bounds, b.Culling) + 1.0/1024
 	}}
 	if b.Bake {
 		model.DrawCost = 1e15

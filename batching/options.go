@@ -64,27 +64,14 @@ func (m *MaterialMerge) UnmarshalText(text []byte) error {
 }
 
 // Culling says how the engine decides what to draw. The empty value is CullBox.
-type Culling string
+type Culling = frame.Culling
 
 // The ways of culling.
 const (
-	CullBox    Culling = "box"
-	CullSphere Culling = "sphere"
-	CullRange  Culling = "range" // each object, with visible neighbours drawn in one call
+	CullBox    = frame.CullBox
+	CullSphere = frame.CullSphere
+	CullRange  = frame.CullRange // each object, with visible neighbours drawn in one call
 )
-
-// UnmarshalText reads a flag or a setting.
-func (c *Culling) UnmarshalText(text []byte) error {
-	return enum.Set(c, text, CullBox, CullSphere, CullRange)
-}
-
-// Shape returns the volume that is tested against a view.
-func (c Culling) Shape() frame.Shape {
-	if c == CullSphere {
-		return frame.Sphere
-	}
-	return frame.Box
-}
 
 // Cost returns the cost of a draw in force.
 func (o *Options) Cost() float64 {

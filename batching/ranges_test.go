@@ -72,8 +72,8 @@ func TestRangesNeedFewerDrawsThanACurveInAnyUnitAndAttitude(t *testing.T) {
 		for _, draw := range curve {
 			along.Parts = append(along.Parts, draw.Part)
 		}
-		ours, triangles := frusta.Mean(rows, frame.Box)
-		theirs, wantTriangles := frusta.Mean([]frame.Draw{along}, frame.Box)
+		ours, triangles := frusta.Mean(rows, frame.CullBox)
+		theirs, wantTriangles := frusta.Mean([]frame.Draw{along}, frame.CullBox)
 		if theirs < 1.3*ours || triangles != wantTriangles {
 			t.Errorf("%s: %v draws of %v triangles, against %v of %v along a curve", name, ours, triangles, theirs, wantTriangles)
 		}

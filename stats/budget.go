@@ -91,7 +91,7 @@ func (l Limit) of(draws, triangles int) int {
 }
 
 func (r *Report) blame(c *Column, view int, limit Limit) (materials, objects []Culprit) {
-	shares := r.gauge.frusta.Shares(c.draws, r.Culling.Shape(), view)
+	shares := r.gauge.frusta.Shares(c.draws, r.Culling, view)
 	costliest := func(nameOf func(*frame.Draw) string) (culprits []Culprit) {
 		for _, group := range groupBy(c.draws, nameOf) {
 			var sum frame.Load

@@ -45,7 +45,7 @@ func NewViewSet(first *scene.Scene, options Options) (g *ViewSet, err error) {
 		}
 	}
 	g.frusta = frame.NewFrusta(g.views, g.extent.Span())
-	g.needed = sync.OnceValue(func() []frame.Load { return g.frusta.Measure(frame.Objects(g.firstDraws), frame.Box) })
+	g.needed = sync.OnceValue(func() []frame.Load { return g.frusta.Measure(frame.Objects(g.firstDraws), frame.CullBox) })
 	return g, nil
 }
 
@@ -74,7 +74,7 @@ type Mean struct {
 func (g *ViewSet) Mean(s *scene.Scene) Mean {
 	draws := g.drawsOf(s)
 	mean := Mean{Draws: len(draws)}
-	mean.DrawsPerView, mean.TrianglesPerView = g.frusta.Mean(draws, g.culling.Shape())
+	mean.DrawsPerView, mean.TrianglesPerView = g.frusta.Mean(draws, g.culling)
 	mean.FrameCost = g.cost(mean.DrawsPerView, mean.TrianglesPerView)
 	return mean
 }

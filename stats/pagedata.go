@@ -122,7 +122,7 @@ func (r *Report) pageFile(c *Column, sheet *sheet, source *sourceDraws) pageFile
 		file.Materials[i] = cmp.Or(material.Name(), scene.Describe(scene.KindMaterial, i, ""))
 	}
 	views := float64(len(r.Views))
-	for i, share := range r.gauge.frusta.Shares(c.draws, r.Culling.Shape(), frame.AllViews) {
+	for i, share := range r.gauge.frusta.Shares(c.draws, r.Culling, frame.AllViews) {
 		d := &c.draws[i]
 		node, p := &c.scene.Nodes[d.Node], d.Of(c.scene)
 		draw := pageDraw{

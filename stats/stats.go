@@ -130,7 +130,7 @@ func (g *ViewSet) column(ctx context.Context, file File) (c Column, err error) {
 		}
 		c.Triangles += d.Triangles
 	}
-	shape, views := g.culling.Shape(), len(g.views)
+	shape, views := g.culling, len(g.views)
 	for view, load := range g.frusta.Measure(c.draws, shape) {
 		c.Frames[view] = Frame{load.Draws, load.Triangles, load.Cost(g.drawCost)}
 	}

@@ -59,26 +59,26 @@ func (f *Frusta) Len() int { return f.count }
 func (f *Frusta) MaskSize() int { return len(f.packs) }
 
 // Visible sets bit i%8 of mask[i/8] if view i would draw something with these bounds.
-func (f *Frusta) Visible(mask []byte, bounds *Bounds, shape Shape) {
-	v := f.volume(bounds, shape)
+func (f *Frusta) Visible(mask []byte, bounds *Bounds, culling Culling) {
+	v := f.volume(bounds, culling)
 	cull(mask[:len(f.packs)], f.packs, &v)
 }
 
 // VisibleProbability estimates the share of all views like these that would draw something
 // with these bounds. A view that barely sees or misses it counts in part, which
 // keeps a planner from fitting its boxes to the accidents of the sample.
-func (f *Frusta) VisibleProbability(bounds *Bounds, shape Shape) float64 {
-	v := f.volume(bounds, shape)
+func (f *Frusta) VisibleProbability(bounds *Bounds, culling Culling) float64 {
+	v := f.volume(bounds, culling)
 	return float64(cull(nil, f.packs, &v)) / float64(f.count)
 }
 
 // edge is the width, as a share of the level, across which [Frusta.VisibleProbability] fades a view out.
 const edge = 0.05
 
-func (f *Frusta) volume(bounds *Bounds, shape Shape) volume {
+func (f *Frusta) volume(bounds *Bounds, culling Culling) volume {
 	v := volume{sharpness: 1 / edge}
 	centre, size := bounds.Box.Centre(), bounds.Box.Size()
-	if shape == Sphere {
+	if culling == CullSphere {
 		size, v.radius = mgl64.Vec3{}, float32(bounds.Radius*f.scale)
 	}
 	for axis := range 3 {

@@ -31,10 +31,10 @@ func TestVisible(t *testing.T) {
 		{mgl64.Vec3{0, 0, -102}, mgl64.Vec3{50, 1, 1}, 0, 1},
 	} {
 		bounds := BoundsOf(new(boxAround(eye.Add(test.centre), test.half)), nil)
-		for shape, want := range map[Shape]byte{Box: test.box, Sphere: test.sphere} {
+		for culling, want := range map[Culling]byte{CullBox: test.box, CullSphere: test.sphere} {
 			mask := make([]byte, frusta.MaskSize())
-			if frusta.Visible(mask, &bounds, shape); mask[0] != want {
-				t.Errorf("%v ± %v by %s: mask %b, want %b", test.centre, test.half, shape, mask[0], want)
+			if frusta.Visible(mask, &bounds, culling); mask[0] != want {
+				t.Errorf("%v ± %v by %s: mask %b, want %b", test.centre, test.half, culling, mask[0], want)
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func TestViewsAssumeNoUnitAndNoUpAxis(t *testing.T) {
 		extent, frusta := frustaIn(boxes, Sampling{Count: 2048})
 		mean := 0.0
 		for i := range boxes {
-			mean += frusta.VisibleProbability(new(BoundsOf(&boxes[i], nil)), Box) / float64(len(boxes))
+			mean += frusta.VisibleProbability(new(BoundsOf(&boxes[i], nil)), CullBox) / float64(len(boxes))
 		}
 		if extent.Up() != up || math.Abs(mean-0.19) > 0.01 {
 			t.Errorf("up %d, unit %v: took %d for up, and sees %.3f of the level, want 0.19", up, unit, extent.Up(), mean)
@@ -75,7 +75,7 @@ func TestKernelAgreesWithItsPortableTwin(t *testing.T) {
 	_, frusta := frustaIn(boxes, Sampling{Count: 61})
 	fast, slow := make([]byte, frusta.MaskSize()), make([]byte, frusta.MaskSize())
 	for i := range boxes {
-		v := frusta.volume(new(BoundsOf(&boxes[i], nil)), []Shape{Box, Sphere}[i%2])
+		v := frusta.volume(new(BoundsOf(&boxes[i], nil)), []Culling{CullBox, CullSphere}[i%2])
 		got, want := cull(fast, frusta.packs, &v), cullPortable(slow, frusta.packs, &v)
 		if !bytes.Equal(fast, slow) || math.Abs(float64(got-want)) > 1e-3 || cull(nil, frusta.packs, &v) != got {
 			t.Fatalf("box %d: %v views %08b, want %v views %08b", i, got, fast, want, slow)

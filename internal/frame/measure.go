@@ -20,10 +20,10 @@ func (l *Load) Add(other Load, times int) {
 }
 
 // Measure returns the load of each view.
-func (f *Frusta) Measure(draws []Draw, shape Shape) []Load {
+func (f *Frusta) Measure(draws []Draw, culling Culling) []Load {
 	loads := make([]Load, f.count)
 	var mu sync.Mutex
-	f.inChunks(draws, shape, func(c *culler, lo, hi int) {
+	f.inChunks(draws, culling, func(c *culler, lo, hi int) {
 		part := make([]Load, f.count)
 		for i := lo; i < hi; i++ {
 			c.charge(&draws[i], func(views []byte, load Load) {
@@ -43,9 +43,9 @@ func (f *Frusta) Measure(draws []Draw, shape Shape) []Load {
 const AllViews = -1
 
 // Shares returns what each draw adds to the load of one view, or of [AllViews].
-func (f *Frusta) Shares(draws []Draw, shape Shape, view int) []Load {
+func (f *Frusta) Shares(draws []Draw, culling Culling, view int) []Load {
 	shares := make([]Load, len(draws))
-	f.inChunks(draws, shape, func(c *culler, lo, hi int) {
+	f.inChunks(draws, culling, func(c *culler, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			c.charge(&draws[i], func(views []byte, load Load) {
 				if view != AllViews {
@@ -65,17 +65,17 @@ func (f *Frusta) Shares(draws []Draw, shape Shape, view int) []Load {
 
 // Mean returns the draws and triangles of the average view. It equals the mean
 // of [Frusta.Measure] and takes a fraction of the time.
-func (f *Frusta) Mean(draws []Draw, shape Shape) (meanDraws, meanTriangles float64) {
+func (f *Frusta) Mean(draws []Draw, culling Culling) (meanDraws, meanTriangles float64) {
 	var total Load
-	for _, share := range f.Shares(draws, shape, AllViews) {
+	for _, share := range f.Shares(draws, culling, AllViews) {
 		total.Add(share, 1)
 	}
 	return float64(total.Draws) / float64(f.count), float64(total.Triangles) / float64(f.count)
 }
 
 // Distinct returns for each view how many groups it draws anything of. A group lists indices into draws.
-func (f *Frusta) Distinct(draws []Draw, shape Shape, groups [][]int) []int {
-	counts, c, seen := make([]int, f.count), f.newCuller(shape, nil), make([]byte, f.MaskSize())
+func (f *Frusta) Distinct(draws []Draw, culling Culling, groups [][]int) []int {
+	counts, c, seen := make([]int, f.count), f.newCuller(culling, nil), make([]byte, f.MaskSize())
 	for _, group := range groups {
 		clear(seen)
 		for _, i := range group {
@@ -89,21 +89,21 @@ func (f *Frusta) Distinct(draws []Draw, shape Shape, groups [][]int) []int {
 // culler is one goroutine's means to cull. Its masks hold a bit for each view.
 type culler struct {
 	*Frusta
-	shape           Shape
+	culling           Culling
 	backdrops       []byte // the views that draw opaque things twice, or nil
 	visible, before []byte
 }
 
-func (f *Frusta) newCuller(shape Shape, backdrops []byte) *culler {
-	return &culler{f, shape, backdrops, make([]byte, f.MaskSize()), make([]byte, f.MaskSize())}
+func (f *Frusta) newCuller(culling Culling, backdrops []byte) *culler {
+	return &culler{f, culling, backdrops, make([]byte, f.MaskSize()), make([]byte, f.MaskSize())}
 }
 
 // inChunks divides draws among goroutines.
-func (f *Frusta) inChunks(draws []Draw, shape Shape, work func(c *culler, lo, hi int)) {
+func (f *Frusta) inChunks(draws []Draw, culling Culling, work func(c *culler, lo, hi int)) {
 	const chunks, least = 16, 16
 	var backdrops []byte
-	c := f.newCuller(shape, nil)
-	for i := 0; i < len(draws) && shape == Sphere; i++ {
+	c := f.newCuller(culling, nil)
+	for i := 0; i < len(draws) && culling == CullSphere; i++ {
 		if draws[i].surface.transmissive {
 			if backdrops == nil {
 				backdrops = make([]byte, f.MaskSize())
@@ -111,7 +111,7 @@ func (f *Frusta) inChunks(draws []Draw, shape Shape, work func(c *culler, lo, hi
 			c.charge(&draws[i], func(views []byte, _ Load) { addViews(backdrops, views) })
 		}
 	}
-	parallel.Ranges(len(draws), max(len(draws)/chunks, least), func(lo, hi int) { work(f.newCuller(shape, backdrops), lo, hi) })
+	parallel.Ranges(len(draws), max(len(draws)/chunks, least), func(lo, hi int) { work(f.newCuller(culling, backdrops), lo, hi) })
 }
 
 // charge calls pay for each load that d puts on some views. It is the one place that knows how engines count.
@@ -121,12 +121,12 @@ func (c *culler) charge(d *Draw, pay func(views []byte, load Load)) {
 		return
 	}
 	bounds, passes := &d.Bounds, 1
-	if c.shape == Sphere {
+	if c.culling == CullSphere {
 		if passes += int(d.surface.extraPasses); d.sphere != nil {
 			bounds = d.sphere
 		}
 	}
-	c.Visible(c.visible, bounds, c.shape)
+	c.Visible(c.visible, bounds, c.culling)
 	pay(c.visible, Load{passes, passes * d.Triangles})
 	if c.backdrops != nil && d.surface.opaque {
 		for k := range c.visible {
@@ -140,7 +140,7 @@ func (c *culler) charge(d *Draw, pay func(views []byte, load Load)) {
 func (c *culler) chargeRanges(ranges []Part, pay func(views []byte, load Load)) {
 	clear(c.before)
 	for i := range ranges {
-		c.Visible(c.visible, &ranges[i].Bounds, c.shape)
+		c.Visible(c.visible, &ranges[i].Bounds, c.culling)
 		pay(c.visible, Load{Triangles: ranges[i].Triangles})
 		for k, views := range c.visible {
 			c.before[k] = views &^ c.before[k]

@@ -18,11 +18,11 @@ func (f *Frusta) PartingRates(level *Extent) (rates mgl64.Vec3) {
 	rates = mgl64.Vec3{1, 1, 1} // no sample proves that an axis never matters
 	for i := 0; i < len(level.places); i += len(level.places)/enough + 1 {
 		box := aabb.Box{Min: level.places[i].Sub(half), Max: level.places[i].Add(half)}
-		f.Visible(here, &Bounds{Box: box}, Box)
+		f.Visible(here, &Bounds{Box: box}, CullBox)
 		for axis := range rates {
 			var step mgl64.Vec3
 			step[axis] = level.Span() / steps
-			f.Visible(there, &Bounds{Box: aabb.Box{Min: box.Min.Add(step), Max: box.Max.Add(step)}}, Box)
+			f.Visible(there, &Bounds{Box: aabb.Box{Min: box.Min.Add(step), Max: box.Max.Add(step)}}, CullBox)
 			for k := range here {
 				rates[axis] += float64(bits.OnesCount8(here[k] ^ there[k]))
 			}
@@ -36,7 +36,7 @@ func (f *Frusta) SeenWithPrevious(row []Bounds) []int {
 	counts := make([]int, len(row))
 	mask, previous := make([]byte, f.MaskSize()), make([]byte, f.MaskSize())
 	for i := range row {
-		f.Visible(mask, &row[i], Box)
+		f.Visible(mask, &row[i], CullBox)
 		for k := range mask {
 			counts[i] += bits.OnesCount8(mask[k] & previous[k])
 		}

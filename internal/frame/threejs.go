@@ -8,7 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Culling by [Sphere] stands for three.js, whose counts follow from this file.
+// Culling by [CullSphere] stands for three.js, whose counts follow from this file.
 
 // surface is how often three.js draws a material.
 type surface struct {

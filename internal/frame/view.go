@@ -63,14 +63,17 @@ func (v *View) planes() [6]plane {
 	}
 }
 
-// Shape is the volume by which an engine culls a draw. The empty Shape is Box.
-type Shape string
+// Culling says how an engine decides what to draw. The empty value is CullBox.
+type Culling string
 
-// The culling shapes.
+// The ways of culling.
 const (
-	Box    Shape = "box"
-	Sphere Shape = "sphere" // around the box, as in three.js
+	CullBox    Culling = "box"
+	CullSphere Culling = "sphere" // around the box, as in three.js
+	CullRange  Culling = "range"  // each object by its box, with visible neighbours drawn in one call
 )
 
 // UnmarshalText reads a flag or a setting.
-func (s *Shape) UnmarshalText(text []byte) error { return enum.Set(s, text, Box, Sphere) }
+func (c *Culling) UnmarshalText(text []byte) error {
+	return enum.Set(c, text, CullBox, CullSphere, CullRange)
+}
