@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/aabb"
-	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/settings"
@@ -29,13 +29,13 @@ func readSettings(t *testing.T, text string) (pipeline.Options, error) {
 }
 
 // batchVillage batches by some settings, with --verify and --map.
-func batchVillage(t *testing.T, settings string) (*picture, *batching.Map) {
+func batchVillage(t *testing.T, settings string) (*picture, *batchmap.Map) {
 	t.Helper()
 	options, err := readSettings(t, "verify = true\nmap = 'map.json'\n"+settings)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, m := batchFile(t, villagePath, "out.glb", options), new(batching.Map)
+	p, m := batchFile(t, villagePath, "out.glb", options), new(batchmap.Map)
 	text, err := os.ReadFile(options.Map)
 	if err == nil {
 		err = json.Unmarshal(text, m)
@@ -93,7 +93,7 @@ func TestMapFindsEveryObjectUnderEveryOption(t *testing.T) {
 }
 
 // checkRanges compares a batch's ranges with the file, and returns their boxes.
-func (p *picture) checkRanges(batch *batching.MapBatch, numbered bool) (boxes []aabb.Box) {
+func (p *picture) checkRanges(batch *batchmap.Batch, numbered bool) (boxes []aabb.Box) {
 	primitive := p.Meshes[batch.Mesh].Primitives[batch.Primitive]
 	indices, positions, end := primitive.AppendList(nil), primitive.Positions(), 0
 	var ids []float32

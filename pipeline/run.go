@@ -2,13 +2,13 @@ package pipeline
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/listing"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/scene"
@@ -147,9 +147,9 @@ func (r *run) addMap(context.Context) error {
 	if r.Map == "" {
 		return nil
 	}
-	text, err := json.Marshal(r.report.Plan.Map(r.scene))
+	text, err := batchmap.Encode(r.report.Plan.Map(r.scene))
 	if err != nil {
 		return err
 	}
-	return r.output.Add(r.Map, append(text, '\n'))
+	return r.output.Add(r.Map, text)
 }

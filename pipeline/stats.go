@@ -10,6 +10,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
@@ -127,7 +128,7 @@ func applyMap(ctx context.Context, path string, files []stats.File) error {
 	if err != nil {
 		return errors.Unwrap(err) // the caller names the path
 	}
-	m, err := stats.ParseMap(text)
+	m, err := batchmap.Decode(text)
 	if err != nil {
 		return err
 	}

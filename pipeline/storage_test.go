@@ -13,9 +13,9 @@ import (
 	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -105,7 +105,7 @@ func TestMapOfQuantizedOutputIsInTheNodesSpace(t *testing.T) {
 	options := storing(bundle.Vertices{Compress: true})
 	options.Map = filepath.Join(t.TempDir(), "map.json")
 	p := batchFile(t, village, "out.glb", options)
-	var m batching.Map
+	var m batchmap.Map
 	if text, _ := os.ReadFile(options.Map); json.Unmarshal(text, &m) != nil || len(m.Batches) == 0 {
 		t.Fatalf("no batches in the map %q", text)
 	}

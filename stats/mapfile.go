@@ -2,41 +2,17 @@ package stats
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/goccy/go-json"
-
-	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// ParseMap reads what `batch --map` wrote.
-func ParseMap(text []byte) (*batching.Map, error) {
-	var file struct {
-		Version   float64 // JSON has one kind of number, so 1.0 is 1
-		Batches   []batching.MapBatch
-		Instanced []batching.MapInstances
-	}
-	const notAMap = "this is not a map that `batch --map` wrote"
-	err := json.Unmarshal(withoutBOM(text), &file)
-	switch {
-	case file.Version > batching.MapVersion:
-		return nil, fmt.Errorf("this map is version %v, and this scenebatch reads up to %d; update it",
-			file.Version, batching.MapVersion)
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", notAMap, err)
-	case file.Version < 1 || file.Batches == nil:
-		return nil, errors.New(notAMap)
-	}
-	return &batching.Map{Version: int(file.Version), Batches: file.Batches, Instanced: file.Instanced}, nil
-}
-
 // WithMap returns s with the objects of its batches known again, as they were
 // before it was written. It fails if m is not the map of s.
-func WithMap(ctx context.Context, s *scene.Scene, m *batching.Map) (*scene.Scene, error) {
+func WithMap(ctx context.Context, s *scene.Scene, m *batchmap.Map) (*scene.Scene, error) {
 	s = s.Clone()
 	primitives := make([]*scene.Primitive, len(m.Batches))
 	for i, batch := range m.Batches {

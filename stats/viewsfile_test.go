@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 )
 
@@ -57,16 +58,6 @@ func TestBadViewsSayWhy(t *testing.T) {
 	}
 }
 
-func TestAMapsVersionIsAnyNumber(t *testing.T) {
-	m, err := ParseMap([]byte(`{"version": 1.0, "batches": [{"mesh": 3}], "instanced": [{"node": 4}]}`))
-	if err != nil || m.Version != 1 || m.Batches[0].Mesh != 3 || m.Instanced[0].Node != 4 {
-		t.Errorf("got %+v, %v", m, err)
-	}
-	if _, err := ParseMap([]byte(`{"version": 2.0}`)); err == nil || !strings.Contains(err.Error(), "version 2,") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func FuzzViews(f *testing.F) {
 	f.Add([]byte("[" + gate + "]"))
 	f.Add([]byte(`{"views": [{"position": [0, 9, 0], "forward": [0, -1, 0], "up": [1, 0, 0], "height": 4, "aspect": 1, "near": 1, "far": 9}]}`))
@@ -87,7 +78,7 @@ func FuzzMap(f *testing.F) {
 	f.Add([]byte(`{"version": 1, "batches": [{"mesh": 1, "name": "", "ranges": [{"node": 3, "first": 0, "count": 6}, {"first": 6, "count": 30}]}]}`))
 	village := sample.Village(3)
 	f.Fuzz(func(t *testing.T, text []byte) {
-		m, err := ParseMap(text)
+		m, err := batchmap.Decode(text)
 		if err != nil {
 			return
 		}
