@@ -5,7 +5,6 @@ import (
 
 	"github.com/goccy/go-json"
 	"github.com/qmuntal/gltf"
-	"github.com/tidwall/gjson"
 )
 
 // Material is a glTF material as it was written. Its methods read what
@@ -55,45 +54,6 @@ func (m Material) BaseColor() [4]float64 {
 		}
 	}
 	return color
-}
-
-// Slot is a material's use of a texture.
-type Slot struct {
-	Path     string // within the material, such as "pbrMetallicRoughness.baseColorTexture"
-	Texture  int
-	TexCoord int // the UV set, after any override by KHR_texture_transform
-}
-
-// Slots returns every use of a texture, those of extensions included. glTF has
-// no marker for one, so this goes by convention: an object with an index, under
-// a key that speaks of a texture or a lightmap.
-func (m Material) Slots() []Slot {
-	if !strings.Contains(string(m.JSON), `"index"`) {
-		return nil
-	}
-	return appendSlots(nil, m.JSON, "")
-}
-
-func appendSlots(slots []Slot, object JSON, path string) []Slot {
-	for key, value := range object.Members() {
-		if !value.IsObject() || key == "extras" {
-			continue
-		}
-		lower, index := strings.ToLower(key), value.Get("index")
-		if index.Type != gjson.Number || !strings.Contains(lower, "texture") && !strings.Contains(lower, "lightmap") {
-			slots = appendSlots(slots, JSON(value.Raw), path+gjson.Escape(key)+".")
-			continue
-		}
-		slot := Slot{Path: path + gjson.Escape(key), Texture: int(index.Int()), TexCoord: int(value.Get("texCoord").Int())}
-		if set := value.Get("extensions.KHR_texture_transform.texCoord"); set.Exists() {
-			slot.TexCoord = int(set.Int())
-		}
-		if key == "MOZ_lightmap" {
-			slot.TexCoord = 1 // whatever the JSON says
-		}
-		slots = append(slots, slot)
-	}
-	return slots
 }
 
 // TangentSet returns the UV set that the material's tangents follow, and
