@@ -42,7 +42,7 @@ func verified(t *testing.T, s *scene.Scene, options batching.Options) (*scene.Sc
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := verify.Scenes(t.Context(), s, out, verify.Options{Materials: verify.Materials(options.MergeMaterials), Patterns: scene.Patterns{Keep: options.Keep}})
+	report, err := verify.Scenes(t.Context(), s, out, verify.Options{Materials: string(options.MergeMaterials), Patterns: scene.Patterns{Keep: options.Keep}})
 	if err != nil || !report.Same() {
 		t.Fatalf("%v\n%v", err, report)
 	}

@@ -26,8 +26,8 @@ import (
 
 // Options says how files are read. The zero value is the default.
 type Options struct {
-	Root     string   `toml:"root" path:"read" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
-	Encoding Encoding `toml:"encoding" help:"read OBJ and MTL files in the code page 'NAME', such as windows-1252, gbk or shift_jis (default: UTF-8)"`
+	Root     string       `toml:"root" path:"read" help:"read side files only from within 'FOLDER' (default: the enclosing repository, else the parent of the model's folder)"`
+	Encoding obj.Encoding `toml:"encoding" help:"read OBJ and MTL files in the code page 'NAME', such as windows-1252, gbk or shift_jis (default: UTF-8)"`
 }
 
 // Loader is [Options] with what a program that builds assets may add to them.

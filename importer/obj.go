@@ -24,7 +24,7 @@ import (
 type objImport struct {
 	scene    *scene.Scene
 	files    *sideFiles
-	encoding Encoding
+	encoding obj.Encoding
 	messages []diag.Message
 	err      error // the first side file that was refused or could not be read
 
@@ -39,7 +39,7 @@ type objImport struct {
 }
 
 func (o Loader) decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
-	text, err := o.Encoding.toUTF8(data)
+	text, err := o.Encoding.ToUTF8(data)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,7 +49,7 @@ func (o Loader) decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*
 // streamOBJ gives each object a node, and each of its groups a child of that.
 // The file is Unicode, and its material libraries are in libraryEncoding.
 func streamOBJ(
-	ctx context.Context, file *io.SectionReader, files *sideFiles, libraryEncoding Encoding,
+	ctx context.Context, file *io.SectionReader, files *sideFiles, libraryEncoding obj.Encoding,
 ) (*scene.Scene, []diag.Message, error) {
 	model, err := obj.Decode(ctx, file)
 	if err != nil {

@@ -5,12 +5,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/scenebatch/scenebatch/internal/codec/obj"
 )
 
 func TestOBJIsReadInTheCodePageThatIsNamed(t *testing.T) {
 	large := objCorners + strings.Repeat("# as long as a file that is read in pieces\n", 1<<17)
 	for _, c := range []struct {
-		encoding     Encoding
+		encoding     obj.Encoding
 		start, saved string
 		want         string
 	}{

@@ -66,7 +66,7 @@ func (o *objImport) readLibrary(name string) error {
 	if err != nil {
 		return err
 	}
-	text, err := o.encoding.toUTF8(data)
+	text, err := o.encoding.ToUTF8(data)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
-// MaxFileSize is the largest file that is read. Input is held in memory whole.
-const MaxFileSize int64 = 8 << 30
+// maxFileSize is the largest file that is read. Input is held in memory whole.
+const maxFileSize int64 = 8 << 30
 
 // readFile reads on all cores, since most of the time goes into faulting in fresh pages.
 func readFile(path string) ([]byte, error) {
@@ -24,8 +24,8 @@ func readFile(path string) ([]byte, error) {
 		return nil, errors.New("this is a folder, and a file is needed")
 	case !info.Mode().IsRegular():
 		return nil, errors.New("this is not a regular file")
-	case info.Size() > MaxFileSize:
-		return nil, fmt.Errorf("the file is larger than the limit of %d GiB", MaxFileSize>>30)
+	case info.Size() > maxFileSize:
+		return nil, fmt.Errorf("the file is larger than the limit of %d GiB", maxFileSize>>30)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -55,7 +55,7 @@ func (o Loader) openLargeOBJ(path string) (*os.File, int64) {
 		return nil, 0
 	}
 	info, err := os.Stat(path)
-	if err != nil || o.Observe != nil || !info.Mode().IsRegular() || info.Size() < large || info.Size() > MaxFileSize {
+	if err != nil || o.Observe != nil || !info.Mode().IsRegular() || info.Size() < large || info.Size() > maxFileSize {
 		return nil, 0
 	}
 	file, err := os.Open(path)

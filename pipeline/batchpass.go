@@ -113,7 +113,7 @@ func (c *config) merge(ctx context.Context, s *scene.Scene, options Batching) (*
 func (c *config) allowMerging(baked bool) func(*verify.Options, pass.Report) error {
 	return func(intended *verify.Options, _ pass.Report) error {
 		intended.MergeBlended = c.MergeBlended
-		intended.Materials = verify.Materials(c.MergeMaterials)
+		intended.Materials = string(c.MergeMaterials)
 		intended.Baked = baked
 		return nil
 	}

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -76,12 +75,11 @@ const (
 	spareTries = 1 << 20
 )
 
-// ErrCrowded is wrapped by the error for elements that would take quadratic time to pair.
-var ErrCrowded = errors.New("too many of its elements lie within the tolerance of each other to be paired; use a finer precision")
-
+// interruption gives up on elements that would take quadratic time to pair.
 func (m *matcher) interruption(ctx context.Context, at *entry) error {
 	if m.tries < 0 {
-		return fmt.Errorf("%v cannot be verified: %w", at.object, ErrCrowded)
+		return fmt.Errorf("%v cannot be verified: too many of its elements lie within the tolerance "+
+			"of each other to be paired; use a finer precision", at.object)
 	}
 	return ctx.Err()
 }

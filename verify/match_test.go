@@ -1,9 +1,9 @@
 package verify_test
 
 import (
-	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/qmuntal/gltf"
@@ -63,7 +63,7 @@ func TestUVsTellApartWhatTheToleranceDoesNot(t *testing.T) {
 		put(geometry(s, 0), "TEXCOORD_0", 2, raw.Cast[float32](slices.Clone(uvs))...)
 		return s
 	}
-	source, options := mapped(), verify.Options{Tolerance: verify.Quantized(1)}
+	source, options := mapped(), verify.Options{Tolerance: quantizedTo(1)}
 	slices.Reverse(uvs)
 	if report := compare(t, source, mapped(), options); !report.Same() {
 		t.Errorf("got\n%v", report)
@@ -84,8 +84,9 @@ func TestHopelessPairingIsGivenUp(t *testing.T) {
 		put(geometry(s, 0), "_ID", 1, ids...)
 		return s
 	}
-	if _, err := verify.Scenes(t.Context(), numbered(0), numbered(1e6), verify.Options{}); !errors.Is(err, verify.ErrCrowded) {
-		t.Errorf("got %v, want ErrCrowded", err)
+	_, err := verify.Scenes(t.Context(), numbered(0), numbered(1e6), verify.Options{})
+	if err == nil || !strings.Contains(err.Error(), "too many of its elements lie within the tolerance") {
+		t.Errorf("got %v, want a refusal", err)
 	}
 }
 
@@ -105,5 +106,12 @@ func TestLongListsAreCutShort(t *testing.T) {
 	}
 	if report := compare(t, source, scene.New(), verify.Options{}); len(report.Differences) != 20 || !report.Truncated {
 		t.Errorf("got %d differences, truncated: %v", len(report.Differences), report.Truncated)
+	}
+}
+
+// quantizedTo returns the tolerance for positions of some precision, 8-bit directions and colours, and 12-bit UVs.
+func quantizedTo(precision float64) verify.Tolerance {
+	return verify.Tolerance{
+		Position: precision, Direction: 0.03, TexCoord: 0x1p-12, Color: 1.0 / 255, Weight: 2.0 / 255,
 	}
 }

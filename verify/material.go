@@ -54,7 +54,7 @@ func (c *comparison) material(v *side, index int) *material {
 		m.tangentSet = vertexfmt.TexCoord(set)
 	}
 	if v.driven[index] == "" { // a channel would overwrite one half of what was moved
-		if c.Materials == Colors && !source.Get("extensions.KHR_materials_pbrSpecularGlossiness").Exists() {
+		if c.Materials == mergeColors && !source.Get("extensions.KHR_materials_pbrSpecularGlossiness").Exists() {
 			m.tint = source.BaseColor()
 			m.facts.drop(scene.BaseColorPath)
 		}
@@ -100,10 +100,10 @@ func (c *comparison) ownMaterialFacts(v *side, index int) facts {
 	f := factsOf(source.JSON)
 	delete(f, "name")
 	switch {
-	case c.Materials == Equal || c.Materials == Colors:
+	case c.ignoresMaterialNames():
 	case index == scene.None:
 		f["name"] = "(no material)"
-	case c.Materials == Named:
+	case c.Materials == mergeNone:
 		f["name"] = strconv.Quote(source.Name())
 	default:
 		f["name"] = strconv.Quote(marks.Stem(source.Name()))
@@ -189,7 +189,7 @@ func (c *comparison) variantFacts(v *side, p *scene.Primitive) facts {
 			}
 		}
 	}
-	if m := c.material(v, p.Material); len(f) > 0 && c.Materials == Colors {
+	if m := c.material(v, p.Material); len(f) > 0 && c.Materials == mergeColors {
 		f["base colour"] = fmt.Sprintf("%.6g", m.tint) // in the vertices it would tint every variant
 	}
 	return f

@@ -75,7 +75,7 @@ func (p *plan) obstruct(attribute, format string, args ...any) {
 // checkDraws covers what a material takes from the node that draws it.
 func (p *plan) checkDraws() {
 	source, output := p.source, p.output
-	if source.bare && !p.Baked && p.Materials != Equal && p.Materials != Colors {
+	if source.bare && !p.Baked && !p.ignoresMaterialNames() {
 		stem, name := marks.Stem(source.side.Nodes[source.node].Name), output.side.Nodes[output.node].Name
 		if !strings.HasPrefix(name, stem) && output.label != stem && marks.NameConvention(stem) == "" { // no batch may follow a convention
 			p.obstruct("material", "has none, so a game may pick one by the name %q, but is now drawn by %q", stem, name)

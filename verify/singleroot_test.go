@@ -22,7 +22,7 @@ func godotExport(materials ...string) *scene.Scene {
 
 func wantFinding(t *testing.T, source, output *scene.Scene, want string) {
 	t.Helper()
-	report, err := verify.Scenes(t.Context(), source, output, verify.Options{Materials: verify.Equal})
+	report, err := verify.Scenes(t.Context(), source, output, verify.Options{Materials: "equal"})
 	if err != nil || report.Same() != (want == "") || !strings.Contains(report.String(), want) {
 		t.Errorf("got %v, %v; want %q", report, err, want)
 	}

@@ -23,12 +23,6 @@ type Tolerance struct {
 	Custom     float64 // of attributes whose names start with an underscore
 }
 
-// Quantized returns the tolerance for positions of some precision, directions,
-// colours and weights of 8 bits, and UVs of 12.
-func Quantized(precision float64) Tolerance {
-	return Tolerance{Position: precision, Direction: 0.03, TexCoord: 0x1p-12, Color: 1.0 / 255, Weight: 2.0 / 255}
-}
-
 func (t Tolerance) check() error {
 	for _, value := range []float64{t.Position, t.Direction, t.Coordinate, t.TexCoord, t.Color, t.Weight, t.Custom} {
 		if !(value >= 0 && value <= math.MaxFloat64) {

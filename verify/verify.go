@@ -20,23 +20,24 @@ import (
 // Options names the changes that are intended. The zero value allows none.
 type Options struct {
 	scene.Patterns
-	MergeBlended bool      // blended surfaces may share a draw
-	Baked        bool      // the hierarchy became one mesh, so nothing is sorted or found by its node's name
-	Materials    Materials // which materials may stand in for each other
-	NewTangents  bool      // the source's tangents may have been replaced
+	MergeBlended bool // blended surfaces may share a draw
+	Baked        bool // the hierarchy became one mesh, so nothing is sorted or found by its node's name
+	NewTangents  bool // the source's tangents may have been replaced
 	Tolerance    Tolerance
+
+	// Materials says which materials count as the same, as --merge-materials does:
+	//   - "none": equal content and name
+	//   - "copies" or "": equal content, and names equal but for a suffix such as ".001"
+	//   - "equal": equal content
+	//   - "colors": the same, and the base colour may have moved into COLOR_0
+	Materials string
 }
 
-// Materials says which materials count as the same.
-type Materials string
+const mergeNone, mergeCopies, mergeEqual, mergeColors = "none", "copies", "equal", "colors"
 
-// The rules for materials, from strict to loose. "" means Copies.
-const (
-	Named  Materials = "none"   // equal content and name
-	Copies Materials = "copies" // equal content, and names equal but for a suffix such as ".001"
-	Equal  Materials = "equal"  // equal content
-	Colors Materials = "colors" // the same, and the base colour may have moved into COLOR_0
-)
+func (o *Options) ignoresMaterialNames() bool {
+	return o.Materials == mergeEqual || o.Materials == mergeColors
+}
 
 // Difference is one way in which the output is not the source.
 type Difference struct {
@@ -112,7 +113,7 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 
 func (o *Options) check() error {
 	switch o.Materials {
-	case "", Named, Copies, Equal, Colors:
+	case "", mergeNone, mergeCopies, mergeEqual, mergeColors:
 		return o.Tolerance.check()
 	}
 	return fmt.Errorf("materials merge by none, copies, equal or colors, not by %q", o.Materials)

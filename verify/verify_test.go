@@ -328,14 +328,14 @@ func TestIntendedChangesMustBeNamed(t *testing.T) {
 			primitive(s, node).Material, primitive(s, node).Extensions = brick, ""
 		}
 	}
-	quantized := verify.Options{Tolerance: verify.Quantized(0.01)}
+	quantized := verify.Options{Tolerance: quantizedTo(0.01)}
 	for _, c := range []change{
 		{name: "tangents", output: repeat(wall, "TANGENT", 0, 1, 0, 1), options: verify.Options{NewTangents: true}},
 		{name: "blended", output: mergePanes, options: verify.Options{MergeBlended: true}},
 		{name: "baked", output: both(mergePanes, func(s *scene.Scene) { s.Nodes[road].Name = "model" }), options: verify.Options{Baked: true}},
 		{name: "marked", output: func(s *scene.Scene) { s.Nodes[chest].Extras = "" }, options: verify.Options{Patterns: scene.Patterns{Merge: []string{"chest"}}}},
-		{name: "names", output: setMaterial("name", `"stone"`), options: verify.Options{Materials: verify.Equal}},
-		{name: "colours", output: moveColor, options: verify.Options{Materials: verify.Colors}},
+		{name: "names", output: setMaterial("name", `"stone"`), options: verify.Options{Materials: "equal"}},
+		{name: "colours", output: moveColor, options: verify.Options{Materials: "colors"}},
 		{name: "precision", output: both(moved(wall, 0.009), repeat(wall, "NORMAL", 0, 0.01, 1)), options: quantized},
 		{name: "rescaled UVs", before: allBrick, output: rescaleUVs, options: quantized},
 	} {
@@ -345,8 +345,8 @@ func TestIntendedChangesMustBeNamed(t *testing.T) {
 	}
 	for _, c := range []change{
 		{name: "kept", output: func(s *scene.Scene) { s.Nodes[wall].Name = "batch" }, options: verify.Options{Patterns: scene.Patterns{Keep: []string{"wa*"}}}, want: `node 0 "wall": node`},
-		{name: "exact names", output: setMaterial("name", `"brick.001"`), options: verify.Options{Materials: verify.Named}, want: `node 2 "lift": material`},
-		{name: "colour dropped", output: both(moveColor, without(wall, "COLOR_0")), options: verify.Options{Materials: verify.Colors}, want: `node 0 "wall": COLOR_0`},
+		{name: "exact names", output: setMaterial("name", `"brick.001"`), options: verify.Options{Materials: "none"}, want: `node 2 "lift": material`},
+		{name: "colour dropped", output: both(moveColor, without(wall, "COLOR_0")), options: verify.Options{Materials: "colors"}, want: `node 0 "wall": COLOR_0`},
 		{name: "past the precision", output: moved(wall, 0.011), options: quantized, want: `node 0 "wall"`},
 	} {
 		t.Run(c.name, c.run)
@@ -354,7 +354,7 @@ func TestIntendedChangesMustBeNamed(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	for _, options := range []verify.Options{{Materials: "some"}, {Patterns: scene.Patterns{Keep: []string{"["}}}, {Tolerance: verify.Quantized(math.NaN())}} {
+	for _, options := range []verify.Options{{Materials: "some"}, {Patterns: scene.Patterns{Keep: []string{"["}}}, {Tolerance: quantizedTo(math.NaN())}} {
 		if _, err := verify.Scenes(t.Context(), level(), level(), options); err == nil {
 			t.Errorf("%+v gave no error", options)
 		}

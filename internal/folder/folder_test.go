@@ -197,7 +197,7 @@ func TestAFolderIsTheSameBytesAnywhereAndWhenReadAgain(t *testing.T) {
 	options := pipeline.Options{Images: bc, Vertices: bundle.Vertices{Compress: true}}
 	first, second := t.TempDir(), filepath.Join(t.TempDir(), "deep", "er")
 	writeFolder(t, tree(), first, options)
-	wantSameScene(t, tree(), loadScene(t, first), verify.Quantized(0.001))
+	wantSameScene(t, tree(), loadScene(t, first), quantizedTo(0.001))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
 	writeFolder(t, sample.Village(2), second, pipeline.Options{})
 	writeFolder(t, tree(), second, options)
@@ -222,7 +222,7 @@ func TestOnlyTheMeshesThatAskAreCompressed(t *testing.T) {
 			t.Errorf("%s is compressed: %v", label, got)
 		}
 	}
-	wantSameScene(t, tree(), loadScene(t, dir), verify.Quantized(0.001))
+	wantSameScene(t, tree(), loadScene(t, dir), quantizedTo(0.001))
 }
 
 func TestImagesThatCannotBeFiltered(t *testing.T) {
@@ -292,5 +292,12 @@ func TestAnImageInAFormatOfItsOwnIsNotCalledAPNG(t *testing.T) {
 	writeFolder(t, s, dir, pipeline.Options{})
 	if text, _ := os.ReadFile(filepath.Join(dir, "Material0.gltf")); !bytes.Contains(text, []byte(`"images":[{"uri":"Image0.bin","mimeType":"image/x-mine"}]`)) {
 		t.Errorf("got %s", text)
+	}
+}
+
+// quantizedTo returns the tolerance for positions of some precision, 8-bit directions and colours, and 12-bit UVs.
+func quantizedTo(precision float64) verify.Tolerance {
+	return verify.Tolerance{
+		Position: precision, Direction: 0.03, TexCoord: 0x1p-12, Color: 1.0 / 255, Weight: 2.0 / 255,
 	}
 }

@@ -65,7 +65,10 @@ func (o *Options) tolerance(job *pass.Job, done pass.Report) (t verify.Tolerance
 		precision = done.Rounding().Precision
 	}
 	if o.Auto {
-		t = verify.Quantized(precision)
+		// Directions, colours and weights get 8 bits, and UVs 12.
+		t = verify.Tolerance{
+			Position: precision, Direction: 0.03, TexCoord: 0x1p-12, Color: 1.0 / 255, Weight: 2.0 / 255,
+		}
 	}
 	if o.Grid > 0 {
 		t.Position = o.Grid * math.Sqrt(3) / 2 // the grid of a shared mesh turns with it

@@ -1,4 +1,4 @@
-package importer
+package obj
 
 import (
 	"fmt"
@@ -31,9 +31,9 @@ func (e Encoding) lookUp() (encoding.Encoding, error) {
 	return page, nil
 }
 
-// toUTF8 converts a whole file, since in some code pages a character can end in
+// ToUTF8 converts a whole file, since in some code pages a character can end in
 // the byte of a backslash. A byte order mark overrules e.
-func (e Encoding) toUTF8(file []byte) ([]byte, error) {
+func (e Encoding) ToUTF8(file []byte) ([]byte, error) {
 	if e == "" {
 		return file, nil
 	}
