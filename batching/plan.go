@@ -34,7 +34,7 @@ type Object struct {
 }
 
 // Reason is why an object was left alone.
-type Reason string
+type Reason = string
 
 // The marks on a node; see docs/settings.md.
 const (

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"sync"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -30,7 +30,7 @@ func (o Options) resolve(job pass.Job) *config {
 		o.Target = ""
 	}
 	if job.Form == bundle.Unity {
-		o.Culling = cmp.Or(o.Culling, batching.CullRange)
+		o.Culling = cmp.Or(o.Culling, frame.CullRange)
 		o.Compress = false
 	}
 	c := &config{Options: o.withTargetDefaults(), job: job, softLimit: o.Target != "" && o.SizeLimit == Size{}}

@@ -14,6 +14,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/settings"
@@ -80,8 +81,8 @@ func wholeWay(t *testing.T, data []byte, choices uint32) {
 	var o pipeline.Options
 	o.Root = folder
 	o.DrawCost = choose(c, nil, new(0.0), new(1e9))
-	o.MergeMaterials = choose(c, "", batching.MergeColors)
-	o.Culling = choose(c, "", batching.CullSphere, batching.CullRange)
+	o.MergeMaterials = choose[batching.MaterialMerge](c, "", "colors")
+	o.Culling = choose(c, "", frame.CullSphere, frame.CullRange)
 	o.Tangents = choose(c, "", meshprep.AllTangents)
 	o.Merge = choose(c, nil, []string{"*"})
 	o.MaxVertices, o.MaxExtent = choose(c, 0, 0, 3), choose(c, 0, 0, 0.5)

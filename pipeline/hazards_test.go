@@ -11,7 +11,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -392,7 +391,7 @@ func TestMaterialIdentity(t *testing.T) {
 	wantEqual(t, "the wrap", p.Samplers[p.Textures[p.material(6).Get(slot+".index").Int()].Get("sampler").Int()].Get("wrapS").Int(), 33071)
 	wantEqual(t, "no material", p.panel(10)[0].primitive.Material, scene.None)
 	wantEqual(t, "its batch", p.Nodes[p.panel(8)[0].node].Name, "untextured_batch_0")
-	batchHazard(t, "material-identity.gltf", func(o *pipeline.Options) { o.MergeMaterials = batching.MergeNone }).wantCounts(5, 12)
+	batchHazard(t, "material-identity.gltf", func(o *pipeline.Options) { o.MergeMaterials = "none" }).wantCounts(5, 12)
 }
 
 func TestURIEscapes(t *testing.T) {

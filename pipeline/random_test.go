@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -12,11 +13,11 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
@@ -24,8 +25,8 @@ var seeds = flag.Uint64("seeds", 200, "how many random levels to batch")
 
 func (d dice) options() (o pipeline.Options) {
 	o.DrawCost = pick(d, nil, nil, nil, new(0.0), new(20.0), new(1e9))
-	o.MergeMaterials = pick(d, "", batching.MergeNone, batching.MergeEqual, batching.MergeColors)
-	o.Culling = pick(d, "", "", batching.CullSphere, batching.CullRange)
+	o.MergeMaterials = pick[batching.MaterialMerge](d, "", "none", "equal", "colors")
+	o.Culling = pick(d, "", "", frame.CullSphere, frame.CullRange)
 	o.IndexBits, o.MaxVertices, o.MaxExtent = pick(d, 0, 0, 16, 32), pick(d, 0, 0, 0, 10, 100), pick(d, 0.0, 0, 0, 4, 30)
 	o.KeepNodes, o.MergeBlended, o.Instancing, o.IDs = d.oneIn(5), d.oneIn(4), d.oneIn(3), d.oneIn(4)
 	o.Keep = pick(d, nil, nil, nil, nil, nil, []string{"Rock"}, []string{"material:red", "Wall/**"})
@@ -35,14 +36,7 @@ func (d dice) options() (o pipeline.Options) {
 	o.Tangents, o.TangentWeights = pick(d, "", "", meshprep.AllTangents, meshprep.NoTangents), pick(d, "", meshprep.ByArea)
 	o.Baking, o.Textures, o.Verify = pick(d, "", pipeline.BakeAlways, pipeline.BakeNever), textures.Copy, true
 	if d.oneIn(5) {
-		o.Limit = &batching.Limit{Bytes: d.Int64N(20_000), Estimate: func(s *scene.Scene) (size int64, _ error) {
-			for _, g := range s.Geometries() {
-				if g.Recipe != nil {
-					size += int64(g.Size())
-				}
-			}
-			return size, nil
-		}}
+		o.SizeLimit.Bytes = 1 // too little, so the test sets it from the smallest size
 	}
 	switch d.IntN(10) {
 	case 0:
@@ -91,6 +85,10 @@ func TestRandomLevelsStayTheSame(t *testing.T) {
 				return
 			}
 			result, err := pipeline.Batch(t.Context(), source, output, options)
+			if over, ok := errors.AsType[*pipeline.SizeError](err); ok && over.Limit == 1 {
+				options.SizeLimit.Bytes = over.Smallest + 100 + d.Int64N(20_000)
+				result, err = pipeline.Batch(t.Context(), source, output, options)
+			}
 			if err != nil {
 				t.Fatalf("with%s: %v", describeOptions(options), err)
 			}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
@@ -54,7 +55,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 			continue
 		}
 		want := pipeline.Options{Map: filepath.Join(filepath.Dir(got.Inputs[0]), "out", "level map.json"), Batching: batching.Options{
-			Patterns: scene.Patterns{Keep: []string{"Door*", "Café"}}, Culling: batching.CullRange, DrawCost: new(500.0),
+			Patterns: scene.Patterns{Keep: []string{"Door*", "Café"}}, Culling: frame.CullRange, DrawCost: new(500.0),
 			Volumes: []batching.Volume{{Name: "hall", Min: []float64{0, 0, 0}, Max: []float64{8, 3.5, 6}}},
 		}}
 		if want.Inputs = got.Inputs; !reflect.DeepEqual(got, want) {

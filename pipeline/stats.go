@@ -7,10 +7,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
@@ -106,8 +106,8 @@ func (c *Comparison) holdTo(b Budgeting) {
 func (c *Comparison) measuring(options Options, files []stats.File) stats.Options {
 	switch ranged := slices.ContainsFunc(files, hasRanges); {
 	case ranged && options.Culling == "":
-		options.Culling = batching.CullRange
-	case !ranged && options.Culling == batching.CullRange && len(files) > 1:
+		options.Culling = frame.CullRange
+	case !ranged && options.Culling == frame.CullRange && len(files) > 1:
 		c.Messages = append(c.Messages, diag.Message{
 			ID: "map-missing", Text: "no file says which objects its batches hold, so each is culled whole", Remedy: "pass what `batch --map` wrote to --map",
 		})

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -16,7 +16,7 @@ func TestTheSummaryEqualsStatsOfTheWrittenFile(t *testing.T) {
 		"plain.glb":     {},
 		"web.glb":       {Target: pipeline.Web, Batching: pipeline.Batching{Instancing: true}},
 		"fog.glb":       {Viewing: stats.Viewing{Far: 20, Seed: 3}},
-		"ranges.glb":    {Map: filepath.Join(dir, "map.json"), Batching: pipeline.Batching{Culling: batching.CullRange}},
+		"ranges.glb":    {Map: filepath.Join(dir, "map.json"), Batching: pipeline.Batching{Culling: frame.CullRange}},
 		"level.unity3d": {},
 	} {
 		result, err := pipeline.Batch(t.Context(), source, filepath.Join(dir, output), options)

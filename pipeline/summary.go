@@ -31,7 +31,7 @@ type Totals struct {
 
 // Leftover is the objects that were left alone for one reason.
 type Leftover struct {
-	Reason  batching.Reason   `json:"reason"`
+	Reason  string            `json:"reason"`
 	Count   int               `json:"count"`
 	Objects []batching.Object `json:"objects"`
 }
@@ -62,7 +62,7 @@ func (r *run) summarize(before, after stats.Mean) Summary {
 func (r *run) hints(s *Summary) []string {
 	const worthSaying = 0.1
 	hints, said := []string{}, 0.0
-	for _, rule := range []batching.MaterialMerge{batching.MergeCopies, batching.MergeEqual, batching.MergeColors} {
+	for _, rule := range []batching.MaterialMerge{"copies", "equal", "colors"} {
 		cost, found := r.report.Plan.Alternatives[rule]
 		if saving := (r.report.Plan.Cost - cost) / max(s.After.FrameCost, r.report.Plan.Cost); found && saving >= said+worthSaying {
 			hints, said = append(hints, fmt.Sprintf("--merge-materials %s would save about %.0f%% more of the frame cost", rule, min(100*saving, 99))), saving

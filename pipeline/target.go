@@ -7,6 +7,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/frame"
 )
 
 // Target is a platform or an engine. It fills in the options that were not set.
@@ -42,7 +43,7 @@ func (t Target) preset() preset {
 	const small = 16e6 // no level below this is worth constraining
 	switch t {
 	case Web:
-		return preset{drawCost: 3000, sizeLimit: Size{small, 4}, culling: batching.CullSphere, instancing: true}
+		return preset{drawCost: 3000, sizeLimit: Size{small, 4}, culling: frame.CullSphere, instancing: true}
 	case Mobile:
 		return preset{drawCost: 700, sizeLimit: Size{small, 4}}
 	case VR:

@@ -11,9 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -62,7 +62,7 @@ func TestEachBatchedObjectGetsASubMeshOfACombinedMesh(t *testing.T) {
 	}
 
 	var options pipeline.Options
-	options.Culling, options.Verify = batching.CullBox, true
+	options.Culling, options.Verify = frame.CullBox, true
 	p = batchFile(t, "../testdata/village.glb", "village.unity3d", options)
 	wantEqual(t, "renderers under box culling", len(staticRenderers(t, p)), p.result.Summary.Batches)
 }

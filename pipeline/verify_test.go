@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/verify"
@@ -15,7 +14,7 @@ import (
 func wantVerified(t *testing.T, inputs []string) {
 	plain := pipeline.Options{Verify: true}
 	lossy := plain
-	lossy.Compress, lossy.Instancing, lossy.IDs, lossy.MergeBlended, lossy.MergeMaterials = true, true, true, true, batching.MergeColors
+	lossy.Compress, lossy.Instancing, lossy.IDs, lossy.MergeBlended, lossy.MergeMaterials = true, true, true, true, "colors"
 	for _, input := range inputs {
 		t.Run(filepath.Base(input), func(t *testing.T) {
 			t.Parallel()

@@ -31,7 +31,7 @@ func NewViewSet(first *scene.Scene, options Options) (g *ViewSet, err error) {
 	if err := errors.Join(options.Validate(), counting.Validate()); err != nil {
 		return nil, err
 	}
-	g = &ViewSet{culling: cmp.Or(options.Culling, batching.CullBox), drawCost: counting.Cost(), views: options.Views}
+	g = &ViewSet{culling: cmp.Or(options.Culling, frame.CullBox), drawCost: counting.Cost(), views: options.Views}
 	g.firstDraws = g.drawsOf(first)
 	g.first, g.extent = first, frame.ExtentOf(g.firstDraws)
 	if len(g.views) == 0 {
@@ -56,7 +56,7 @@ func (g *ViewSet) drawsOf(s *scene.Scene) []frame.Draw {
 	switch {
 	case s == g.first:
 		return g.firstDraws
-	case g.culling == batching.CullRange:
+	case g.culling == frame.CullRange:
 		return frame.RangedDraws(s)
 	}
 	return frame.Draws(s)

@@ -59,8 +59,8 @@ type pageObject struct {
 
 type pageLeftover struct {
 	pageObject
-	Reason batching.Reason `json:"reason"`
-	Detail string          `json:"detail"`
+	Reason string `json:"reason"`
+	Detail string `json:"detail"`
 }
 
 // sourceDraws finds objects among the draws of the first file.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -87,7 +88,7 @@ func TestThe95thPercentileLeavesOutOneViewInTwenty(t *testing.T) {
 }
 
 func TestVisibleNeighboursShareADraw(t *testing.T) {
-	merged, plan := batched(t, street(), batching.Options{Culling: batching.CullRange})
+	merged, plan := batched(t, street(), batching.Options{Culling: frame.CullRange})
 	m := plan.Map(merged)
 	bare := merged.Clone()
 	for i := range bare.Meshes {
@@ -98,7 +99,7 @@ func TestVisibleNeighboursShareADraw(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := compare(t, stats.Options{Views: streetViews, Culling: batching.CullRange, DrawCost: new(0.0)}, street(), merged, mapped, bare)
+	r := compare(t, stats.Options{Views: streetViews, Culling: frame.CullRange, DrawCost: new(0.0)}, street(), merged, mapped, bare)
 	expect(t, "by range", r.Files[1].Frames, []stats.Frame{{1, 12, 12}, {2, 36, 36}, {2, 60, 60}, {0, 0, 0}})
 	expect(t, "by map", r.Files[2].Frames, r.Files[1].Frames)
 	expect(t, "without the map", r.Files[3].Frames[0], stats.Frame{1, 48, 48})
@@ -113,12 +114,12 @@ func TestVisibleNeighboursShareADraw(t *testing.T) {
 }
 
 func TestAGapInARunCostsADraw(t *testing.T) {
-	merged, _ := batched(t, street(), batching.Options{Culling: batching.CullRange})
+	merged, _ := batched(t, street(), batching.Options{Culling: frame.CullRange})
 	walls := merged.Meshes[0].Primitives[0].RangeBounds()
 	// A thin view along the line from the batch's first wall to its last sees neither of the others.
 	first, last := walls[0].Centre(), walls[3].Centre()
 	view := stats.View{Position: first, Forward: last.Sub(first), Up: mgl64.Vec3{0, 1, 0}, Height: 1, Aspect: 1, Far: last.Sub(first).Len()}
-	r := compare(t, stats.Options{Views: []stats.View{view}, Culling: batching.CullRange, DrawCost: new(0.0)}, merged)
+	r := compare(t, stats.Options{Views: []stats.View{view}, Culling: frame.CullRange, DrawCost: new(0.0)}, merged)
 	expect(t, "frame", r.Files[0].Frames[0], stats.Frame{2, 24, 24})
 }
 
@@ -138,7 +139,7 @@ func TestOverrunsNameTheWorstViewAndItsCulprits(t *testing.T) {
 func TestMeansAgreeOnAnyNumberOfCPUs(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	village := sample.Village(8)
-	for _, culling := range []batching.Culling{batching.CullBox, batching.CullSphere, batching.CullRange} {
+	for _, culling := range []batching.Culling{frame.CullBox, frame.CullSphere, frame.CullRange} {
 		merged, _ := batched(t, village, batching.Options{Culling: culling})
 		runtime.GOMAXPROCS(1)
 		gauge, err := stats.NewViewSet(village, stats.Options{Culling: culling})

@@ -9,11 +9,11 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
@@ -94,7 +94,7 @@ func TestThreeJSCountsAndDrawsTheSame(t *testing.T) {
 }
 
 func sphereCulling() (options pipeline.Options) {
-	options.Culling, options.ViewCount = batching.CullSphere, 64
+	options.Culling, options.ViewCount = frame.CullSphere, 64
 	return options
 }
 

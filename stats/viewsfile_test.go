@@ -8,9 +8,9 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/frame"
 )
 
 const gate = `{"name": "Tür", "position": [1, 2, 3], "target": [1, 2, 0], "fov": 90}`
@@ -83,7 +83,7 @@ func FuzzMap(f *testing.F) {
 			return
 		}
 		if mapped, err := WithMap(t.Context(), village, m); err == nil {
-			if _, err := Compare(t.Context(), []File{{Scene: mapped}}, Options{Culling: batching.CullRange, Viewing: Viewing{ViewCount: 4}}); err != nil {
+			if _, err := Compare(t.Context(), []File{{Scene: mapped}}, Options{Culling: frame.CullRange, Viewing: Viewing{ViewCount: 4}}); err != nil {
 				t.Fatal(err)
 			}
 		}

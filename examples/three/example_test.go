@@ -9,7 +9,6 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
-	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
@@ -59,7 +58,7 @@ func TestExampleCullsAndPicks(t *testing.T) {
 		{"instances", func(o *pipeline.Options) { o.Instancing = true }, "2 draws, 372 triangles"},
 	} {
 		options := pipeline.Options{Map: filepath.Join(dir, test.name+".json")}
-		options.Culling = batching.CullRange
+		options.Culling = "range"
 		test.edit(&options)
 		if _, err := pipeline.Batch(t.Context(), filepath.Join(dir, "source.glb"), filepath.Join(dir, test.name+".glb"), options); err != nil {
 			t.Fatal(err)
