@@ -1,7 +1,6 @@
 package pipeline_test
 
 import (
-	"image"
 	"math"
 	"os"
 	"path/filepath"
@@ -9,10 +8,8 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func write(t *testing.T, input, output string, options pipeline.Options) *pipeline.Result {
@@ -64,29 +61,5 @@ func TestCompressedLevels(t *testing.T) {
 	ratio := math.Exp(logRatios / 8)
 	if t.Logf("geometric mean: %.3f of gltfpack's size", ratio); ratio > 1 {
 		t.Error("larger than gltfpack's")
-	}
-}
-
-func TestThreeShowsEveryWayOfStoringAlike(t *testing.T) {
-	dir := t.TempDir()
-	viewer, input := browsertest.NewViewer(t, dir), corpus.Path(t, "corpus/levels/race-track.glb")
-	write(t, input, filepath.Join(dir, "plain.glb"), pipeline.Options{})
-	viewer.Load("plain.glb")
-	view := viewer.Overview()
-	want, wantLoad := viewer.Render(view), viewer.Count(view)[0]
-	if shown := browsertest.Difference(want, image.Black, 8); shown < 0.02 {
-		t.Fatalf("only %.1f%% of the picture shows the level", 100*shown)
-	}
-	for name, vertices := range map[string]bundle.Vertices{
-		"compressed.glb":  {Compress: true},
-		"interleaved.glb": {Compress: true, Storage: vertexfmt.Storage{Streams: vertexfmt.Interleaved}},
-		"two.gltf":        {Quantize: true, Storage: vertexfmt.Storage{Streams: vertexfmt.TwoStreams}},
-	} {
-		write(t, input, filepath.Join(dir, name), storing(vertices))
-		viewer.Load(name)
-		wantEqual(t, "the triangles of "+name, viewer.Count(view)[0].Triangles, wantLoad.Triangles)
-		if differing := browsertest.Difference(viewer.Render(view), want, 16); differing > 0.002 {
-			t.Errorf("%s differs in %.2f%% of the pixels", name, 100*differing)
-		}
 	}
 }

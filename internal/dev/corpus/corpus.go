@@ -14,11 +14,12 @@ func Root(tb testing.TB) string {
 	tb.Helper()
 	dir, err := os.Getwd()
 	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		// A go.mod would not tell, as the browser tests have their own.
+		if _, err := os.Stat(filepath.Join(dir, ".ci")); err == nil {
 			return dir
 		}
 	}
-	tb.Fatalf("no go.mod above the working directory (%v)", err)
+	tb.Fatalf("no repository above the working directory (%v)", err)
 	return ""
 }
 

@@ -1,4 +1,4 @@
-package three_test
+package browser_test
 
 import (
 	"fmt"
@@ -9,15 +9,15 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
-	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
+	"github.com/scenebatch/scenebatch/internal/dev/browser"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// site returns a folder with the example and source.glb: a row of crates at x = 0, 4, 8, …, with a chest among them.
+// site returns a folder with examples/three and source.glb: a row of crates
+// at x = 0, 4, 8, …, with a chest among them.
 func site(t *testing.T) string {
 	dir, l := t.TempDir(), sample.NewLevel()
 	crate := l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("wood", 0.5, 0.3, 0.1, 1))
@@ -25,28 +25,18 @@ func site(t *testing.T) string {
 		l.Place(scene.None, fmt.Sprintf("<b>Crate.%03d", i*7%30), crate, float64(i*7%30*4), 0, 0)
 	}
 	l.Nodes[l.Place(scene.None, "Chest.001", crate, 42, 0, 0)].Extras = `{"loot":"key"}`
-	three := corpus.NodePackage(t, "three")
-	for _, err := range []error{
-		bundle.Write(t.Context(), l.Scene, filepath.Join(dir, "source.glb"), bundle.Options{}),
-		os.Mkdir(filepath.Join(dir, "node_modules"), 0o755),
-		os.Symlink(three, filepath.Join(dir, "node_modules", "three")),
-	} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
+	store(t, l.Scene, filepath.Join(dir, "source.glb"), pipeline.Options{})
+	orFail(t, os.Mkdir(filepath.Join(dir, "node_modules"), 0o755))
+	orFail(t, os.Symlink(corpus.NodePackage(t, "three"), filepath.Join(dir, "node_modules", "three")))
 	for _, name := range []string{"index.html", "main.js", "level.js"} {
-		path, _ := filepath.Abs(name)
-		if err := os.Symlink(path, filepath.Join(dir, name)); err != nil {
-			t.Fatal(err)
-		}
+		orFail(t, os.Symlink(filepath.Join(corpus.Root(t), "examples", "three", name), filepath.Join(dir, name)))
 	}
 	return dir
 }
 
 func TestExampleCullsAndPicks(t *testing.T) {
 	dir := site(t)
-	var page *browsertest.Page
+	var page *browser.Page
 	for _, test := range []struct {
 		name string
 		edit func(*pipeline.Options)
@@ -60,12 +50,10 @@ func TestExampleCullsAndPicks(t *testing.T) {
 		options := pipeline.Options{Map: filepath.Join(dir, test.name+".json")}
 		options.Culling = "range"
 		test.edit(&options)
-		if _, err := pipeline.Batch(t.Context(), filepath.Join(dir, "source.glb"), filepath.Join(dir, test.name+".glb"), options); err != nil {
-			t.Fatal(err)
-		}
+		batch(t, filepath.Join(dir, "source.glb"), filepath.Join(dir, test.name+".glb"), options)
 		query := fmt.Sprintf("?level=%[1]s.glb&map=%[1]s.json", test.name)
 		if page == nil {
-			page = browsertest.Open(t, dir, query)
+			page = browser.Open(t, dir, query)
 		} else {
 			var origin string
 			page.Call(&origin, "() => location.origin")
@@ -80,9 +68,8 @@ func TestExampleCullsAndPicks(t *testing.T) {
 		wantLabel := func(id, want string) {
 			t.Helper()
 			var got string
-			if page.Call(&got, "(id) => document.getElementById(id).textContent", id); got != want {
-				t.Errorf("%s: the %s is %q, want %q", test.name, id, got, want)
-			}
+			page.Call(&got, "(id) => document.getElementById(id).textContent", id)
+			expect(t, test.name+": the "+id, got, want)
 		}
 		wantLabel("load", test.load)
 		var numbered bool
@@ -94,8 +81,9 @@ func TestExampleCullsAndPicks(t *testing.T) {
 			t.Errorf("%s: ids name the ranges: %v", test.name, numbered)
 		}
 		const pixelsPerUnit = 130 // 6 units from the camera
-		for x, want := range map[float64]string{-4: "<b>Crate.009", -2: "", 0: "<b>Crate.010", 2: "Chest.001", 4: "<b>Crate.011"} {
-			page.Do(chromedp.MouseEvent(input.MouseMoved, browsertest.Width/2+x*pixelsPerUnit, browsertest.Height/2))
+		names := map[float64]string{-4: "<b>Crate.009", -2: "", 0: "<b>Crate.010", 2: "Chest.001", 4: "<b>Crate.011"}
+		for x, want := range names {
+			page.Do(chromedp.MouseEvent(input.MouseMoved, browser.Width/2+x*pixelsPerUnit, browser.Height/2))
 			wantLabel("name", want)
 		}
 	}

@@ -1,7 +1,10 @@
-// Package browsertest runs pages in headless Chromium with software WebGL, so
-// that tests can ask three.js what it makes of a file. Like every test of
+// Package browser runs pages in headless Chromium with software WebGL, so
+// that tests can ask an engine what it makes of a file. Like every test of
 // another program, these run only where SCENEBATCH_FULL_TESTS is set.
-package browsertest
+//
+// It is a module of its own, which keeps chromedp out of the product's
+// requirements, so every test that needs a browser lives here.
+package browser
 
 import (
 	"context"
@@ -60,16 +63,18 @@ func Open(tb testing.TB, dir, path string) *Page {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
+	three := http.Dir(corpus.NodePackage(tb, "three"))
 	files := http.NewServeMux()
 	files.Handle("/", http.FileServer(http.Dir(dir)))
 	files.Handle("/page/", http.FileServerFS(ownPages))
-	files.Handle("/three/", http.StripPrefix("/three/", http.FileServer(http.Dir(corpus.NodePackage(tb, "three")))))
+	files.Handle("/three/", http.StripPrefix("/three/", http.FileServer(three)))
 	server := httptest.NewServer(files)
 	tb.Cleanup(server.Close)
 
 	ctx, expire := context.WithTimeout(context.Background(), patience)
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
-	ctx, _ = chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {})) // it complains of events newer than itself
+	silent := chromedp.WithErrorf(func(string, ...any) {}) // it complains of events newer than itself
+	ctx, _ = chromedp.NewContext(ctx, silent)
 	p := &Page{tb: tb, ctx: ctx}
 	tb.Cleanup(func() {
 		_ = chromedp.Cancel(ctx) // lets the browser's children exit; stop kills it if that fails

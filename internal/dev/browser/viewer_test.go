@@ -1,20 +1,20 @@
-package browsertest_test
+package browser_test
 
 import (
 	"image"
 	"path/filepath"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/dev/browsertest"
+	"github.com/scenebatch/scenebatch/internal/dev/browser"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 )
 
 func TestViewerDrawsCompressedFiles(t *testing.T) {
-	viewer := browsertest.NewViewer(t, filepath.Join(corpus.Root(t), "testdata", "hazards"))
+	viewer := browser.NewViewer(t, filepath.Join(corpus.Root(t), "testdata", "hazards"))
 	for _, name := range []string{"draco.glb", "meshopt.glb"} {
 		viewer.Load(name)
 		view := viewer.Overview()
-		if shown := browsertest.Difference(viewer.Render(view), image.Black, 8); shown < 0.005 {
+		if shown := browser.Difference(viewer.Render(view), image.Black, 8); shown < 0.005 {
 			t.Errorf("%s covers %.4f of the picture", name, shown)
 		}
 		away := view

@@ -1,0 +1,84 @@
+package browser_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/scenebatch/scenebatch/internal/dev/browser"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+const markup = `</script><img src=x onerror="throw 1"><!-- data -->`
+
+// courtyard writes a floor, a table of two halves in its middle and a pane of glass, and batches them.
+func courtyard(t *testing.T) (dir string, files []string) {
+	t.Helper()
+	l := sample.NewLevel()
+	l.Place(scene.None, "Floor", l.AddMesh(sample.Ground(20, 4), l.AddMaterial("stone", 1, 1, 1, 1)), 0, 0, 0)
+	half := l.AddMesh(sample.Box(4, 1, 4), l.AddMaterial("wood", 1, 1, 1, 1))
+	l.Place(scene.None, markup, half, 9, 0, 10)
+	l.Place(scene.None, "Table", half, 13, 0, 10)
+	l.Place(scene.None, markup, l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial(markup, 1, 1, 1, 0.5)), 2, 0, 2)
+
+	dir = t.TempDir()
+	files = []string{filepath.Join(dir, "<b>a.glb"), filepath.Join(dir, "b.glb")}
+	store(t, l.Scene, files[0], pipeline.Options{})
+	options := pipeline.Options{HTML: filepath.Join(dir, "batch.html"), Map: filepath.Join(dir, "map.json")}
+	options.DrawCost = new(1e9)
+	batch(t, files[0], files[1], options)
+	return dir, files
+}
+
+type reportPage struct{ *browser.Page }
+
+func openReport(t *testing.T, dir, name string) reportPage {
+	t.Helper()
+	return reportPage{browser.Open(t, dir, name)}
+}
+
+func (p reportPage) click(selector string) { p.Do(chromedp.Click(selector, chromedp.ByQuery)) }
+
+func (p reportPage) texts(selector string) (found []string) {
+	p.Call(&found, "(selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent)", selector)
+	return found
+}
+
+func TestThePageOfBatch(t *testing.T) {
+	dir, _ := courtyard(t)
+	page := openReport(t, dir, "batch.html")
+	var drawn bool
+	page.Call(&drawn, `() => [...document.querySelectorAll("canvas")]
+		.every((c) => c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(Boolean))`)
+	expect(t, "drawn once loaded", drawn, true)
+	page.Do(chromedp.EmulateViewport(browser.Width, 2000))
+	click, texts := page.click, page.texts
+	expect(t, "title", texts("h1"), []string{"<b>a.glb → b.glb"})
+	expect(t, "left alone", texts("#left-alone li .name:first-child"), []string{markup})
+	expect(t, "draws", texts(".triptych [id^=count]"), []string{"4 draws", "3 draws"})
+
+	for _, plan := range []string{"#plan-before", "#plan-after"} {
+		click("#batches tbody tr:first-child")
+		expect(t, "costliest batch", texts("#details h2"), []string{"batch_stone_0"})
+		click(plan) // in its middle
+		expect(t, "batch under "+plan, texts("#details h2"), []string{"batch_wood_0"})
+		expect(t, "its objects", slices.Sorted(slices.Values(texts("#details li .name"))), []string{markup, "Table"})
+	}
+	click("#batches th:nth-child(4)")
+	expect(t, "by triangles", texts("#batches td:nth-child(4)"), []string{"32", "24", "12"})
+	click("#batches th:nth-child(4)")
+	expect(t, "the other way", texts("#batches td:nth-child(2)"), []string{markup, "wood", "stone"})
+	page.Do(chromedp.SendKeys("#search", "tAB", chromedp.ByQuery))
+	expect(t, "found by an object", texts("#batches td:first-child"), []string{"batch_wood_0"})
+
+	expect(t, "elements made of names", texts("img, h1 b"), []string{})
+	fetched := slices.DeleteFunc(page.Requests(), func(url string) bool { return strings.HasPrefix(url, "data:") })
+	if len(fetched) != 1 {
+		t.Errorf("the page fetched %q", fetched)
+	}
+}
