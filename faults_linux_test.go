@@ -18,6 +18,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -199,10 +200,10 @@ func TestCtrlCEndsAWaitForAnotherRun(t *testing.T) {
 	forEachForm(t, func(s *site) {
 		s.writeLevel(4)
 		path := s.dir + "/" + s.args[len(s.args)-1]
-		other, err := bundle.Begin(s.t.Context(), path, nil)
+		other, err := writer.Begin(s.t.Context(), path, nil)
 		s.must(err)
 		defer other.Discard()
-		s.must(other.Write(s.t.Context(), sampleLevel(1), bundle.Options{}))
+		s.must(other.Write(s.t.Context(), sampleLevel(1), writer.Options{}))
 		s.previous = s.outputs()
 
 		beside, _ := filepath.Glob(s.dir + "/out/.*.lock") // the patterns are sound

@@ -7,15 +7,8 @@ package bundle
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"strings"
 
-	"github.com/scenebatch/scenebatch/internal/codec/gltf"
-	"github.com/scenebatch/scenebatch/internal/enum"
-	"github.com/scenebatch/scenebatch/internal/spool"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -31,40 +24,29 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
+// UnityOptions applies to the form [Unity]. Its Platform is "windows" (the default), "windows32", "macos", "linux",
+// "android", "ios" or "webgl", and its LZ4 compresses the bundle.
+type UnityOptions = writer.UnityOptions
+
 // Form is a kind of output.
-type Form string
+type Form = writer.Form
 
 // The output forms.
 const (
-	GLB    Form = "glb"
-	GLTF   Form = "gltf"
-	Unity  Form = "unity3d" // an asset bundle of meshes, with its steps in a .json beside it
-	Folder Form = "folder"  // an asset folder, with a file for each sub-asset
+	GLB    = writer.GLB
+	GLTF   = writer.GLTF
+	Unity  = writer.Unity  // an asset bundle of meshes, with its steps in a .json beside it
+	Folder = writer.Folder // an asset folder, with a file for each sub-asset
 )
-
-// UnmarshalText reads a flag or a setting.
-func (f *Form) UnmarshalText(text []byte) error { return enum.Set(f, text, Folder, GLB, GLTF, Unity) }
-
-// FormOf returns the form that an output path asks for by its ending.
-func FormOf(path string) (Form, error) {
-	if path != "" && os.IsPathSeparator(path[len(path)-1]) {
-		return Folder, nil
-	}
-	switch form := Form(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))); form {
-	case GLB, GLTF, Unity:
-		return form, nil
-	}
-	return "", fmt.Errorf("the output %q must end in .glb, .gltf or .unity3d, or in / for an asset folder", path)
-}
 
 // Write writes s to path in the form that the path's ending names.
 func Write(ctx context.Context, s *scene.Scene, path string, options Options) error {
-	output, err := Begin(ctx, path, nil)
+	output, err := writer.Begin(ctx, path, nil)
 	if err != nil {
 		return err
 	}
 	defer output.Discard()
-	if err := output.Write(ctx, s, options); err != nil {
+	if err := output.Write(ctx, s, writer.Options(options)); err != nil {
 		return err
 	}
 	return output.Commit()
@@ -73,55 +55,5 @@ func Write(ctx context.Context, s *scene.Scene, path string, options Options) er
 // Measure returns the size that [Write] would give, without writing anything. Of an
 // asset folder it counts the root scene and the files that this refers to.
 func Measure(ctx context.Context, s *scene.Scene, path string, options Options) (int64, error) {
-	form, err := FormOf(path)
-	if err != nil {
-		return 0, err
-	}
-	options.Progress = nil
-	if form == Unity {
-		return measureUnity(ctx, s, path, options)
-	}
-	layout := options.layout(path)
-	defer layout.close()
-	if form == GLB {
-		return measureGLB(ctx, s, layout)
-	}
-	return measureGLTF(ctx, s, path, layout)
-}
-
-// layout is how one glTF file is written. Call close when that is done.
-type layout struct {
-	gltf.Options
-	progress func(done, total int64)
-}
-
-func (o *Options) layout(path string) layout {
-	if !o.Compress {
-		return layout{gltf.Options{Storage: o.Storage}, o.Progress}
-	}
-	// Compressing is nearly all of the work, so it takes over the progress reports.
-	compression := &gltf.Compression{Spool: &spool.Spool{Near: filepath.Dir(path)}, Progress: o.Progress}
-	return layout{Options: gltf.Options{Storage: o.Storage, Compression: compression}}
-}
-
-func (l layout) close() {
-	if l.Compression != nil {
-		l.Compression.Spool.Close()
-	}
-}
-
-// meter reports the bytes that pass through it.
-type meter struct {
-	io.Writer
-	done, total int64
-	progress    func(done, total int64)
-}
-
-func (m *meter) Write(data []byte) (int, error) {
-	n, err := m.Writer.Write(data)
-	m.done += int64(n)
-	if m.progress != nil {
-		m.progress(m.done, m.total)
-	}
-	return n, err
+	return writer.Measure(ctx, s, path, writer.Options(options))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/prepare"
+	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 	"github.com/scenebatch/scenebatch/verify"
@@ -21,7 +22,7 @@ func (c *config) batchPass() pass.Pass {
 	}
 	return pass.Pass{
 		Name: "batch", Scope: pass.Scenes, Key: c.batchKey, Run: c.batch,
-		ReadsTexels: c.SizeLimit != Size{}, // the bytes of images count toward it
+		ReadsTexels: c.SizeLimit != sizing.Size{}, // the bytes of images count toward it
 		Allow:       c.allowMerging(false),
 	}
 }
@@ -73,14 +74,14 @@ func (c *config) batchKey() ([]byte, error) {
 		Viewing   stats.Viewing
 		Views     []stats.View
 		Target    Target
-		SizeLimit Size
+		SizeLimit sizing.Size
 		Vertices  bundle.Vertices // which decide what fits within the limit
 	}{c.Batching, viewing, c.Options.Views, c.Target, c.SizeLimit, c.Vertices})
 }
 
 // bakePass turns the static hierarchy of a model into one mesh.
 func (c *config) bakePass() pass.Pass {
-	if c.job.Task != pass.Import || !c.Baking.appliesTo(&c.job) {
+	if c.job.Task != pass.Import || !c.Baking.AppliesTo(&c.job) {
 		return pass.Pass{}
 	}
 	options := Batching{

@@ -7,6 +7,8 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/sizing"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/stats"
 )
 
@@ -33,7 +35,7 @@ func (o Options) resolve(job pass.Job) *config {
 		o.Culling = cmp.Or(o.Culling, frame.CullRange)
 		o.Compress = false
 	}
-	c := &config{Options: o.withTargetDefaults(), job: job, softLimit: o.Target != "" && o.SizeLimit == Size{}}
+	c := &config{Options: o.withTargetDefaults(), job: job, softLimit: o.Target != "" && o.SizeLimit == sizing.Size{}}
 	c.job.Engine = pass.Engine{Name: string(o.Target), CoreOnly: o.Target.preset().coreOnly}
 	c.job.Patterns = o.Patterns
 	c.job.Compressed = job.Compressed || o.Compress
@@ -54,6 +56,6 @@ func (o *Options) measuring() stats.Options {
 	return stats.Options{Viewing: o.Viewing, Views: o.Views, Culling: o.Culling, DrawCost: o.DrawCost}
 }
 
-func (o *Options) writing() bundle.Options {
-	return bundle.Options{Storage: o.Storage, Compress: o.Compress, UnityOptions: o.UnityOptions, Progress: o.Progress}
+func (o *Options) writing() writer.Options {
+	return writer.Options{Storage: o.Storage, Compress: o.Compress, UnityOptions: o.UnityOptions, Progress: o.Progress}
 }

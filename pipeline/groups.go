@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/writer"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // grouper fills bundles with models in their order.
 type grouper struct {
 	*multiImport
-	series   *bundle.Output
+	series   *writer.Output
 	size     int
 	compiled []*unity.Model // for each source, until it is written
 	waiting  []int          // the sources that are compiled and not written
@@ -38,7 +38,7 @@ func (r *multiImport) intoBundles(ctx context.Context) error {
 	for _, s := range r.sources {
 		inputs = append(inputs, s.Path)
 	}
-	series, err := bundle.Begin(ctx, r.output, inputs)
+	series, err := writer.Begin(ctx, r.output, inputs)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (g *grouper) writeAll(ctx context.Context) error {
 }
 
 func (g *grouper) write(ctx context.Context, members []int, last bool) error {
-	group := bundle.Group{Last: last}
+	group := writer.Group{Last: last}
 	for _, i := range members {
 		group.Models = append(group.Models, g.compiled[i])
 		g.compiled[i] = nil
@@ -144,7 +144,7 @@ func (g *grouper) write(ctx context.Context, members []int, last bool) error {
 	if last {
 		group.Failed, failures = g.failures()
 	}
-	output, err := g.series.WriteGroup(ctx, group, bundle.Options{Storage: g.Storage, UnityOptions: g.UnityOptions})
+	output, err := g.series.WriteGroup(ctx, group, writer.Options{Storage: g.Storage, UnityOptions: g.UnityOptions})
 	if err != nil {
 		return errors.Join(append(failures, err)...)
 	}

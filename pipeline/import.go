@@ -4,51 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/pass"
-	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/internal/pass/bake"
 )
 
-// Importing is the options that only [Import] and [ImportAll] have.
-type Importing struct {
-	Baking    Bake        `toml:"bake" help:"'WHEN' to bake a model into one mesh: auto (unless it has a skin or an animation), always or never (default: auto)"`
-	Format    bundle.Form `toml:"format" help:"the 'FORM' of each model in an output folder: folder, glb, gltf or unity3d (default: folder)"`
-	GroupSize *int        `toml:"group-size" help:"at most 'N' models in each .unity3d bundle (default: 512)"`
-}
+// The values of [Options.Baking] besides the default, which bakes a model unless it has a skin or an animation.
+// What batching would leave alone stays under each of them.
+const (
+	BakeAlways = bake.Always
+	BakeNever  = bake.Never
+)
 
-func (o *Importing) validate() error {
+func (o *Options) checkImporting() error {
 	if o.GroupSize != nil && *o.GroupSize < 1 {
 		return fmt.Errorf("--group-size must be at least 1, not %d", *o.GroupSize)
 	}
 	return errors.Join(enum.Check("bake", o.Baking), enum.Check("format", o.Format))
-}
-
-// Bake says when a model's hierarchy is baked into one mesh. The empty value is BakeAuto.
-type Bake string
-
-// The times to bake. What batching would leave alone stays under each of them.
-const (
-	BakeAuto   Bake = "auto"
-	BakeAlways Bake = "always"
-	BakeNever  Bake = "never"
-)
-
-// UnmarshalText reads a flag or a setting.
-func (b *Bake) UnmarshalText(text []byte) error {
-	return enum.Set(b, text, BakeAuto, BakeAlways, BakeNever)
-}
-
-func (b Bake) appliesTo(job *pass.Job) bool {
-	if b == BakeAlways || b == BakeNever {
-		return b == BakeAlways
-	}
-	skinned := slices.ContainsFunc(job.Source.Nodes, func(node scene.Node) bool { return node.Skin != scene.None })
-	return !skinned && len(job.Source.Animations) == 0 && !job.FromUnity()
 }
 
 // Imported is what became of one model.

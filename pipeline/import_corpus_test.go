@@ -29,7 +29,7 @@ func importOrFail(t *testing.T, output string, options pipeline.Options, input s
 func TestCorpusModelsImportTheSameByTheIndependentCheck(t *testing.T) {
 	corpus.Program(t, "node")
 	folder, out := corpus.Path(t, "corpus/models"), t.TempDir()+"/"
-	files := importOrFail(t, out+"files/", pipeline.Options{Importing: pipeline.Importing{Format: bundle.GLB}}, folder)
+	files := importOrFail(t, out+"files/", pipeline.Options{Format: bundle.GLB}, folder)
 	folders := importOrFail(t, out+"folders/", pipeline.Options{Images: textures.Images{Textures: "copy"}}, folder)
 	for _, model := range slices.Concat(files, folders) {
 		if filepath.Ext(model.Input) == ".obj" {
@@ -64,7 +64,7 @@ func TestKSPCorpusBecomesValidGLTF(t *testing.T) {
 		t.Fatal(err)
 	}
 	var outputs []string
-	for _, model := range importOrFail(t, t.TempDir()+"/", pipeline.Options{Importing: pipeline.Importing{Format: bundle.GLB}}, folder) {
+	for _, model := range importOrFail(t, t.TempDir()+"/", pipeline.Options{Format: bundle.GLB}, folder) {
 		name, _ := filepath.Rel(folder, model.Input)
 		if want := expected[filepath.ToSlash(name)]; want.Error == "" {
 			wantEqual(t, "triangles of "+name, model.Triangles, want.Triangles+want.ColliderTriangles)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/dev/mutest"
+	"github.com/scenebatch/scenebatch/internal/pass/bake"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -79,9 +80,9 @@ func TestEveryHazardImportsTheSame(t *testing.T) {
 	inputs, _ := filepath.Glob("../testdata/hazards/*.gl*")
 	wantEqual(t, "found some", len(inputs) > 20, true)
 	for _, input := range inputs {
-		for _, bake := range []pipeline.Bake{pipeline.BakeAuto, pipeline.BakeAlways, pipeline.BakeNever} {
-			t.Run(filepath.Base(input)+"/"+string(bake), func(t *testing.T) {
-				importVerified(t, input, pipeline.Options{Importing: pipeline.Importing{Baking: bake}})
+		for _, when := range []bake.When{bake.Auto, pipeline.BakeAlways, pipeline.BakeNever} {
+			t.Run(filepath.Base(input)+"/"+string(when), func(t *testing.T) {
+				importVerified(t, input, pipeline.Options{Baking: when})
 			})
 		}
 	}
@@ -90,7 +91,7 @@ func TestEveryHazardImportsTheSame(t *testing.T) {
 func TestWhatIsBaked(t *testing.T) {
 	for _, c := range []struct {
 		hazard string
-		bake   pipeline.Bake
+		bake   bake.When
 		want   bool
 	}{
 		{"mirror-scale", "", true},
@@ -99,7 +100,7 @@ func TestWhatIsBaked(t *testing.T) {
 		{"animated-parent", pipeline.BakeAlways, true},
 		{"skin-and-joint-prop", "", false},
 	} {
-		model, _ := importVerified(t, "../testdata/hazards/"+c.hazard+".gltf", pipeline.Options{Importing: pipeline.Importing{Baking: c.bake}})
+		model, _ := importVerified(t, "../testdata/hazards/"+c.hazard+".gltf", pipeline.Options{Baking: c.bake})
 		wantEqual(t, fmt.Sprint(c.hazard, " ", c.bake), model.Baked, c.want)
 	}
 	_, p := importVerified(t, "../testdata/hazards/mirror-scale.gltf", pipeline.Options{})
@@ -133,7 +134,7 @@ func TestKSPModelKeepsItsObjects(t *testing.T) {
 	p.wantNodeAt("hand", -1, 2, 3)
 
 	// Baking the hull renumbers its collider's mesh.
-	options := pipeline.Options{Importing: pipeline.Importing{Baking: pipeline.BakeAlways}, Batching: pipeline.Batching{Patterns: scene.Patterns{Merge: []string{"hull"}}}}
+	options := pipeline.Options{Baking: pipeline.BakeAlways, Batching: pipeline.Batching{Patterns: scene.Patterns{Merge: []string{"hull"}}}}
 	_, p = importVerified(t, input, options)
 	collider := p.Nodes[p.node("hull")].Extras.Get("unity.components.0.mesh").Int()
 	wantEqual(t, "the collider's mesh", fmt.Sprint(collider, p.Meshes[collider].Name), "0hull_collider")
@@ -178,7 +179,7 @@ func TestModFolderInNumberedBundles(t *testing.T) {
 	second := writeTree(t, map[string][]byte{"Mod/a.mu": part, "Mod/f.obj": []byte(triangleOBJ), "Mod/g.mu": part})
 	out := t.TempDir()
 	run := func(groupSize int) *pipeline.Imports {
-		return importAll(t, filepath.Join(out, "p.unity3d"), pipeline.Options{Importing: pipeline.Importing{GroupSize: &groupSize}}, first, second)
+		return importAll(t, filepath.Join(out, "p.unity3d"), pipeline.Options{GroupSize: &groupSize}, first, second)
 	}
 	result := run(2)
 	wantEqual(t, "outcomes", outcomes(result),
@@ -224,9 +225,9 @@ func TestSameBytesFromAnyFolderOnAnyCores(t *testing.T) {
 	for i, cores := range []int{1, 5} {
 		runtime.GOMAXPROCS(cores)
 		in, out := writeTree(t, files), t.TempDir()
-		importAll(t, filepath.Join(out, "p.unity3d"), pipeline.Options{Importing: pipeline.Importing{GroupSize: new(4)}}, in)
+		importAll(t, filepath.Join(out, "p.unity3d"), pipeline.Options{GroupSize: new(4)}, in)
 		for _, format := range []bundle.Form{bundle.Folder, bundle.GLB, bundle.GLTF, bundle.Unity} {
-			result := importAll(t, out+"/", pipeline.Options{Importing: pipeline.Importing{Format: format}}, in)
+			result := importAll(t, out+"/", pipeline.Options{Format: format}, in)
 			wantEqual(t, "some failed", strings.Contains(outcomes(result), "failed"), false)
 		}
 		trees[i] = readTree(t, out)

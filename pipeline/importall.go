@@ -1,8 +1,8 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,20 +15,16 @@ import (
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/writer"
 )
 
 // placeOf returns where a model goes within an output folder. An asset folder
 // keeps the model's ending, so that house.glb and house/door.glb do not nest.
-func (o *Importing) placeOf(folder, name string) string {
+func (o *Options) placeOf(folder, name string) string {
 	if o.Format == "" || o.Format == bundle.Folder {
 		return filepath.Join(folder, filepath.FromSlash(name)) + string(filepath.Separator)
 	}
 	return filepath.Join(folder, filepath.FromSlash(withoutEnding(name))+"."+string(o.Format))
-}
-
-func hasForm(output string, form bundle.Form) bool {
-	actual, _ := bundle.FormOf(output) // CheckOutput reports the error
-	return actual == form
 }
 
 // Imports is what [ImportAll] did.
@@ -39,15 +35,16 @@ type Imports struct {
 	Bytes   int64    `json:"bytes"` // of all outputs
 }
 
-// CheckOutput reports an output that cannot hold what inputs name, or not with these options.
-func CheckOutput(inputs []string, output string, options Options) error {
-	switch form, err := bundle.FormOf(output); {
-	case err != nil || form == bundle.Folder || isOneModel(inputs):
-		return err
+// checkOutput reports an output that cannot hold several models, or not with these options.
+func (o *Options) checkOutput(form bundle.Form, output string) error {
+	switch {
+	case form == bundle.Folder:
 	case form != bundle.Unity:
-		return fmt.Errorf("%s can hold only one model; for a file each, use -o FOLDER/ --format %s", output, form)
-	case options.Verify || options.DryRun:
-		return errors.New("models that share bundles can be neither verified nor tried in a dry run; use -o FOLDER/ --format unity3d")
+		return writer.FormError(output + " can hold only one model; for a file each, use -o FOLDER/ --format " +
+			string(form))
+	case o.Verify || o.DryRun:
+		return writer.FormError("models that share bundles can be neither verified nor tried in a dry run; " +
+			"use -o FOLDER/ --format unity3d")
 	}
 	return nil
 }
@@ -70,21 +67,28 @@ func ImportAll(ctx context.Context, inputs []string, output string, options Opti
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	if err := CheckOutput(inputs, output, options); err != nil {
+	form, err := writer.FormOf(output)
+	if err != nil {
+		return nil, err
+	}
+	if isOneModel(inputs) {
+		if form == bundle.Folder && cmp.Or(options.Format, form) != form {
+			output = options.placeOf(output, filepath.Base(absolute(inputs[0])))
+		}
+		return importOne(ctx, inputs[0], output, options)
+	}
+	if err := options.checkOutput(form, output); err != nil {
 		return nil, err
 	}
 	sources, err := findSources(ctx, inputs, output)
 	if err != nil {
 		return nil, err
 	}
-	if isOneModel(inputs) {
-		return importOne(ctx, sources[0], output, options)
-	}
 	r := &multiImport{Options: options, sources: sources, output: output}
 	r.Models = make([]Imported, len(sources))
 	r.advance = parallel.Progress(int64(len(sources)), options.Progress)
 	r.skipRepeats()
-	if hasForm(output, bundle.Unity) {
+	if form == bundle.Unity {
 		err = r.intoBundles(ctx)
 	} else {
 		err = r.intoFolder(ctx)
@@ -95,13 +99,10 @@ func ImportAll(ctx context.Context, inputs []string, output string, options Opti
 	return &r.Imports, nil
 }
 
-func importOne(ctx context.Context, s source, output string, options Options) (*Imports, error) {
-	if hasForm(output, bundle.Folder) && options.Format != "" && options.Format != bundle.Folder {
-		output = options.placeOf(output, s.Name)
-	}
-	model, err := Import(ctx, s.Path, output, options)
+func importOne(ctx context.Context, input, output string, options Options) (*Imports, error) {
+	model, err := Import(ctx, input, output, options)
 	if err != nil {
-		return &Imports{Models: []Imported{{Input: s.Path, Err: err}}}, ctx.Err()
+		return &Imports{Models: []Imported{{Input: input, Err: err}}}, ctx.Err()
 	}
 	return &Imports{Models: []Imported{*model}, Bytes: model.size}, nil
 }
@@ -160,7 +161,8 @@ func (r *multiImport) each(ctx context.Context, lo, hi int, work func(i int) (*I
 		*result = Imported{Input: s.Path, Skipped: s.Skipped, Err: s.Err}
 		if s.Skipped == "" && s.Err == nil {
 			model, err := parallel.CatchIn(s.Path, func() (*Imported, error) { return work(lo + k) })
-			if result.Err = err; err == nil {
+			result.Err = err
+			if err == nil {
 				*result = *model
 			}
 		}
@@ -175,7 +177,8 @@ func (r *multiImport) intoFolder(ctx context.Context) error {
 	err := r.each(ctx, 0, len(r.sources), func(i int) (*Imported, error) {
 		input, output := r.sources[i].Path, r.placeOf(r.output, r.sources[i].Name)
 		if isSource(output) {
-			return nil, fmt.Errorf("%s: its output %s is among the inputs, which are never overwritten; choose another folder", input, output)
+			return nil, fmt.Errorf("%s: its output %s is among the inputs, which are never overwritten; "+
+				"choose another folder", input, output)
 		}
 		q := r.request(input, output)
 		source, err := q.load(ctx)
@@ -213,7 +216,8 @@ func (r *multiImport) sourceTest() func(output string) bool {
 	}
 	return func(output string) bool {
 		info, err := os.Stat(output)
-		return err == nil && slices.ContainsFunc(bySize[info.Size()], func(source os.FileInfo) bool { return os.SameFile(source, info) })
+		same := func(source os.FileInfo) bool { return os.SameFile(source, info) }
+		return err == nil && slices.ContainsFunc(bySize[info.Size()], same)
 	}
 }
 

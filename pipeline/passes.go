@@ -14,12 +14,14 @@ import (
 	"github.com/scenebatch/scenebatch/internal/meshlet"
 	"github.com/scenebatch/scenebatch/internal/modeltree"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/bake"
 	"github.com/scenebatch/scenebatch/internal/pass/dequantize"
 	"github.com/scenebatch/scenebatch/internal/pass/meshlets"
 	"github.com/scenebatch/scenebatch/internal/pass/prepare"
 	"github.com/scenebatch/scenebatch/internal/pass/prune"
 	"github.com/scenebatch/scenebatch/internal/pass/quantize"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
+	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/stats"
 )
 
@@ -40,24 +42,34 @@ func (c *config) passes() pass.List {
 // Options is everything that a user can set. The zero value is the default.
 //
 // Each field with a toml tag, here or in an embedded struct, is both a key of scenebatch.toml and a flag of that
-// name. Set an embedded one directly, as in options.Compress = true.
+// name. Set an embedded one directly, as in options.Compress = true. A size has the fields Bytes and Factor, a
+// multiple of the input's size: options.SizeLimit.Factor = 2.
 type Options struct {
 	Reading        `section:"Input"`
 	prepare.Meshes `section:"Meshes"`
 	Batching
-	Importing           `section:"Models"`
+
+	// These three are for [Import] and [ImportAll].
+	Baking    bake.When   `toml:"bake" section:"Models" help:"'WHEN' to bake a model into one mesh: auto (unless it has a skin or an animation), always or never (default: auto)"`
+	Format    bundle.Form `toml:"format" section:"Models" help:"the 'FORM' of each model in an output folder: folder, glb, gltf or unity3d (default: folder)"`
+	GroupSize *int        `toml:"group-size" section:"Models" help:"at most 'N' models in each .unity3d bundle (default: 512)"`
+
 	bundle.Vertices     `section:"Vertices"`
 	bundle.UnityOptions `section:"Output"`
 	textures.Images     `section:"Output"`
 	stats.Viewing       `section:"Views"`
-	Budgeting           `section:"Budget"`
 
-	Target    Target `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
-	SizeLimit Size   `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
-	Map       string `toml:"map" path:"written" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
-	HTML      string `toml:"html" path:"written" section:"Reports" help:"write a page with plans, heat maps and tables to 'FILE'"`
-	Depfile   string `toml:"depfile" path:"written" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
-	Verify    bool   `toml:"verify" section:"Output" help:"read the output back and compare it with the source, before it replaces anything"`
+	// These three are what [Stats] holds files to.
+	MaxDraws     *int        `toml:"max-draws" section:"Budget" help:"fail if any view needs more than 'N' draws"`
+	MaxTriangles *int        `toml:"max-triangles" section:"Budget" help:"fail if any view draws more than 'N' triangles"`
+	MaxSize      sizing.Size `toml:"max-size" section:"Budget" help:"fail if a file is larger than 'SIZE', such as 50MB or 3x the first file"`
+
+	Target    Target      `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
+	SizeLimit sizing.Size `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
+	Map       string      `toml:"map" path:"written" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
+	HTML      string      `toml:"html" path:"written" section:"Reports" help:"write a page with plans, heat maps and tables to 'FILE'"`
+	Depfile   string      `toml:"depfile" path:"written" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
+	Verify    bool        `toml:"verify" section:"Output" help:"read the output back and compare it with the source, before it replaces anything"`
 
 	// Meshlets, if set, gives each mesh of an asset folder meshlets.
 	Meshlets *meshlet.Limits `toml:"-"`
@@ -82,8 +94,8 @@ type (
 // Validate reports options that are out of range or contradict each other.
 func (o *Options) Validate() error {
 	err := errors.Join(
-		o.Meshes.Validate(), o.Batching.Validate(), o.Importing.validate(), o.Vertices.Validate(),
-		o.Images.Validate(), o.Viewing.Validate(), o.Budgeting.validate(), o.checkCompanions(),
+		o.Meshes.Validate(), o.Batching.Validate(), o.checkImporting(), o.Vertices.Validate(),
+		o.Images.Validate(), o.Viewing.Validate(), o.checkBudget(), o.checkCompanions(),
 		enum.Check("target", o.Target),
 	)
 	if err != nil {

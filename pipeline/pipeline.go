@@ -7,11 +7,11 @@ import (
 	"context"
 
 	"github.com/scenebatch/scenebatch/batching"
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 	"github.com/scenebatch/scenebatch/verify"
@@ -87,7 +87,7 @@ func Write(ctx context.Context, s *scene.Scene, output string, options Options) 
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	if _, err := bundle.FormOf(output); err != nil {
+	if _, err := writer.FormOf(output); err != nil {
 		return nil, err
 	}
 	q := request{Options: options, task: pass.Store, input: output, output: output}

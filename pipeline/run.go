@@ -11,6 +11,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/listing"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
 )
@@ -20,7 +21,7 @@ type run struct {
 	*config
 	input  string
 	source *importer.Result
-	output *bundle.Output // nil where nothing is written
+	output *writer.Output // nil where nothing is written
 
 	scene    *scene.Scene
 	report   pass.Report
@@ -38,7 +39,7 @@ type request struct {
 
 // load reads the input.
 func (q *request) load(ctx context.Context) (*importer.Result, error) {
-	form, err := bundle.FormOf(q.output)
+	form, err := writer.FormOf(q.output)
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +52,16 @@ func (q *request) begin(ctx context.Context, source *importer.Result) (*run, err
 	if q.DryRun {
 		return q.newRun(source, nil), nil
 	}
-	output, err := bundle.Begin(ctx, q.output, q.filesRead(source))
+	output, err := writer.Begin(ctx, q.output, q.filesRead(source))
 	if err != nil {
 		return nil, err
 	}
 	return q.newRun(source, output), nil
 }
 
-func (q *request) newRun(source *importer.Result, output *bundle.Output) *run {
+func (q *request) newRun(source *importer.Result, output *writer.Output) *run {
 	job := pass.Job{Task: q.task, Source: source.Scene, SourceSize: source.Size, Output: q.output, Progress: q.Progress}
-	job.Form, _ = bundle.FormOf(q.output) // load has checked it
+	job.Form, _ = writer.FormOf(q.output) // load has checked it
 	if output != nil {
 		job.Folder = output.Folder
 	}
@@ -128,7 +129,7 @@ func (r *run) measure(ctx context.Context) (err error) {
 			ID: "dry-run", Text: "a dry run writes no report", Remedy: "run without --dry-run to get " + r.HTML,
 		})
 	}
-	r.size, err = bundle.Measure(ctx, r.scene, r.job.Output, r.writing())
+	r.size, err = writer.Measure(ctx, r.scene, r.job.Output, r.writing())
 	if err != nil || !r.Verify {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -14,37 +13,9 @@ import (
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/quantize"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 )
-
-// Size is a number of bytes or a multiple of the input's size; with both, the
-// larger. The zero Size is none.
-type Size struct {
-	Bytes  int64
-	Factor float64
-}
-
-// UnmarshalText reads "50MB", "1.5 GiB", "3x" or "none".
-func (s *Size) UnmarshalText(text []byte) error {
-	spelled := strings.ToLower(strings.TrimSpace(string(text)))
-	if spelled == "none" {
-		*s = Size{Bytes: math.MaxInt64}
-		return nil
-	}
-	if number, relative := strings.CutSuffix(strings.ReplaceAll(spelled, "×", "x"), "x"); relative {
-		if factor, err := strconv.ParseFloat(strings.TrimSpace(number), 64); err == nil && factor > 0 && factor < 1e6 {
-			*s = Size{Factor: factor}
-			return nil
-		}
-	} else if bytes, err := humanize.ParseBytes(spelled); err == nil && bytes > 0 && bytes < math.MaxInt64 && !strings.Contains(spelled, ",") {
-		*s = Size{Bytes: int64(bytes)} // a comma might be a decimal one, so it is refused
-		return nil
-	}
-	return fmt.Errorf("%q is not a size such as 50MB, 1.5GiB or 3x", text)
-}
-
-// of returns the bytes that s means for an input of some size.
-func (s Size) of(input int64) int64 { return max(s.Bytes, int64(s.Factor*float64(input))) }
 
 // SizeError says that no batching meets the size limit.
 type SizeError struct {
@@ -60,7 +31,7 @@ func (e *SizeError) Error() string {
 
 // sizeLimit returns nil if there is none.
 func (c *config) sizeLimit(ctx context.Context) *batching.Limit {
-	bytes := c.SizeLimit.of(c.job.SourceSize)
+	bytes := c.SizeLimit.Of(c.job.SourceSize)
 	if bytes == 0 || bytes == math.MaxInt64 {
 		return nil
 	}
@@ -69,14 +40,14 @@ func (c *config) sizeLimit(ctx context.Context) *batching.Limit {
 		if err != nil {
 			return 0, err
 		}
-		return bundle.Measure(ctx, s, c.job.Output, c.writing())
+		return writer.Measure(ctx, s, c.job.Output, c.writing())
 	}
 	return &batching.Limit{Bytes: bytes, MayInstance: c.softLimit && c.Target.preset().instancing, Estimate: measure}
 }
 
 // checkSize fails for a size over the user's limit, and warns of one over the target's.
 func (c *config) checkSize(size int64) ([]diag.Message, error) {
-	limit := c.SizeLimit.of(c.job.SourceSize)
+	limit := c.SizeLimit.Of(c.job.SourceSize)
 	if limit == 0 || size <= limit {
 		return nil, nil
 	}

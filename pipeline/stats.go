@@ -12,31 +12,25 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 )
 
-// Budgeting is what [Stats] holds files to.
-type Budgeting struct {
-	MaxDraws     *int `toml:"max-draws" help:"fail if any view needs more than 'N' draws"`
-	MaxTriangles *int `toml:"max-triangles" help:"fail if any view draws more than 'N' triangles"`
-	MaxSize      Size `toml:"max-size" help:"fail if a file is larger than 'SIZE', such as 50MB or 3x the first file"`
-}
-
-func (b *Budgeting) validate() error {
+func (o *Options) checkBudget() error {
 	switch {
-	case b.MaxDraws != nil && *b.MaxDraws < 0:
-		return fmt.Errorf("--max-draws must be 0 or more, not %d", *b.MaxDraws)
-	case b.MaxTriangles != nil && *b.MaxTriangles < 0:
-		return fmt.Errorf("--max-triangles must be 0 or more, not %d", *b.MaxTriangles)
+	case o.MaxDraws != nil && *o.MaxDraws < 0:
+		return fmt.Errorf("--max-draws must be 0 or more, not %d", *o.MaxDraws)
+	case o.MaxTriangles != nil && *o.MaxTriangles < 0:
+		return fmt.Errorf("--max-triangles must be 0 or more, not %d", *o.MaxTriangles)
 	}
 	return nil
 }
 
-func (b *Budgeting) budget(firstSize int64) stats.Budget {
-	budget := stats.Budget{Draws: b.MaxDraws, Triangles: b.MaxTriangles}
-	if b.MaxSize != (Size{}) {
-		budget.Bytes = new(b.MaxSize.of(firstSize))
+func (o *Options) budget(firstSize int64) stats.Budget {
+	budget := stats.Budget{Draws: o.MaxDraws, Triangles: o.MaxTriangles}
+	if o.MaxSize != (sizing.Size{}) {
+		budget.Bytes = new(o.MaxSize.Of(firstSize))
 	}
 	return budget
 }
@@ -78,7 +72,7 @@ func Stats(ctx context.Context, paths, maps []string, options Options) (*Compari
 	if c.Report, err = stats.Compare(ctx, files, c.measuring(options, files)); err != nil {
 		return nil, err
 	}
-	c.holdTo(options.Budgeting)
+	c.holdTo(options)
 	if options.HTML != "" {
 		err = writeHTML(ctx, c.Report, sources, maps, options)
 	}
@@ -86,15 +80,15 @@ func Stats(ctx context.Context, paths, maps []string, options Options) (*Compari
 }
 
 // holdTo checks the only file, or all but the first.
-func (c *Comparison) holdTo(b Budgeting) {
-	if len(c.Files) == 1 && b.MaxSize.Factor > 0 {
-		b.MaxSize = Size{}
+func (c *Comparison) holdTo(o Options) {
+	if len(c.Files) == 1 && o.MaxSize.Factor > 0 {
+		o.MaxSize = sizing.Size{}
 		c.Messages = append(c.Messages, diag.Message{
 			ID: "baseline-missing", Text: "the size was not checked, as max-size is a multiple of the first file and there is no second",
 			Remedy: "name the source before the output",
 		})
 	}
-	budget := b.budget(c.Files[0].Bytes)
+	budget := o.budget(c.Files[0].Bytes)
 	if budget == (stats.Budget{}) {
 		return
 	}

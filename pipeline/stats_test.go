@@ -31,12 +31,14 @@ func TestTheSummaryEqualsStatsOfTheWrittenFile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, summed := range []pipeline.Totals{result.Summary.Before, result.Summary.After} {
+		summed := result.Summary.Before
+		for i := range 2 {
 			c := &comparison.Files[i]
 			measured := stats.Mean{Draws: c.Draws, DrawsPerView: c.PerView.Draws.Mean, TrianglesPerView: c.PerView.Triangles.Mean, FrameCost: c.PerView.FrameCost.Mean}
 			if summed.Mean != measured || summed.Bytes != c.Bytes {
 				t.Errorf("%s, file %d: the summary has %+v, and stats %+v and %d bytes", output, i, summed, measured, c.Bytes)
 			}
+			summed = result.Summary.After
 		}
 	}
 }

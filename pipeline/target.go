@@ -8,6 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/sizing"
 )
 
 // Target is a platform or an engine. It fills in the options that were not set.
@@ -31,7 +32,7 @@ func (t *Target) UnmarshalText(text []byte) error {
 
 type preset struct {
 	drawCost   float64
-	sizeLimit  Size
+	sizeLimit  sizing.Size
 	culling    batching.Culling
 	instancing bool // used where the size limit demands it
 	coreOnly   bool // the engine loads no instancing, quantization or compression
@@ -43,13 +44,13 @@ func (t Target) preset() preset {
 	const small = 16e6 // no level below this is worth constraining
 	switch t {
 	case Web:
-		return preset{drawCost: 3000, sizeLimit: Size{small, 4}, culling: frame.CullSphere, instancing: true}
+		return preset{drawCost: 3000, sizeLimit: sizing.Size{Bytes: small, Factor: 4}, culling: frame.CullSphere, instancing: true}
 	case Mobile:
-		return preset{drawCost: 700, sizeLimit: Size{small, 4}}
+		return preset{drawCost: 700, sizeLimit: sizing.Size{Bytes: small, Factor: 4}}
 	case VR:
-		return preset{drawCost: 3500, sizeLimit: Size{4 * small, 8}}
+		return preset{drawCost: 3500, sizeLimit: sizing.Size{Bytes: 4 * small, Factor: 8}}
 	case Godot, Bevy:
-		return preset{drawCost: 1000, sizeLimit: Size{4 * small, 8}, coreOnly: true}
+		return preset{drawCost: 1000, sizeLimit: sizing.Size{Bytes: 4 * small, Factor: 8}, coreOnly: true}
 	}
 	return preset{drawCost: 2000}
 }

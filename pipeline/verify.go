@@ -10,6 +10,7 @@ import (
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
 )
@@ -27,10 +28,10 @@ func Verify(ctx context.Context, source, output string, options Options) (*verif
 		return nil, nil, err
 	}
 	job := pass.Job{Task: pass.Batch, Source: files[0].Scene, Form: bundle.GLB}
-	if options.Baking != "" && options.Baking.appliesTo(&job) {
+	if options.Baking != "" && options.Baking.AppliesTo(&job) {
 		job.Task = pass.Import
 	}
-	if hasForm(output, bundle.Unity) {
+	if form, _ := writer.FormOf(output); form == bundle.Unity { // other tools' files may have any ending
 		job.Form = bundle.Unity
 	}
 	report, err := options.resolve(job).compare(ctx, files[1].Scene, job.Form == bundle.Unity, pass.Report{})

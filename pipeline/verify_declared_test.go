@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -58,7 +59,7 @@ func firstDifference(t *testing.T, source, output string, options pipeline.Optio
 
 func TestVerifyChecksWhatTheOutputDeclares(t *testing.T) {
 	var plain, instanced pipeline.Options
-	instanced.Instancing, instanced.DrawCost, instanced.SizeLimit = true, new(1e9), pipeline.Size{Factor: 2}
+	instanced.Instancing, instanced.DrawCost, instanced.SizeLimit = true, new(1e9), sizing.Size{Factor: 2}
 	quantized, compressed := storing(bundle.Vertices{Quantize: true}), storing(bundle.Vertices{Compress: true})
 	for _, c := range []struct {
 		name, source string

@@ -10,6 +10,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/verify"
 )
@@ -55,7 +56,7 @@ func runBatch(c *cli.Context) error {
 		return usageError("batch needs an output: add -o out.glb, or --dry-run to write nothing")
 	}
 	output := cmp.Or(r.Output, ".glb")
-	form, err := bundle.FormOf(output)
+	form, err := writer.FormOf(output)
 	if err != nil {
 		return exitError{err, exitUsage}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/settings"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/pipeline"
 )
 
@@ -60,7 +61,7 @@ func runImport(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if form, _ := bundle.FormOf(output); form == bundle.Unity {
+	if form, _ := writer.FormOf(output); form == bundle.Unity {
 		// Two groups of models are in memory, and their vertices cost the collector nothing to pass over.
 		debug.SetGCPercent(40)
 	}
@@ -68,7 +69,9 @@ func runImport(c *cli.Context) error {
 	options.Progress, finish = progress(c, "importing")
 	result, err := pipeline.ImportAll(c.Context, inputs, output, options)
 	finish()
-	if err != nil {
+	if errors.As(err, new(writer.FormError)) {
+		return exitError{err, exitUsage}
+	} else if err != nil {
 		return err
 	}
 	r := importReport{Output: output, Bytes: result.Bytes, Bundles: result.Bundles}
@@ -103,10 +106,10 @@ func importOptions(c *cli.Context, inputs []string, output string) (options pipe
 	if options, err = readOptions(c, folder); err != nil {
 		return options, err
 	}
-	if err := pipeline.CheckOutput(inputs, output, options); err != nil {
+	form, err := writer.FormOf(output)
+	if err != nil {
 		return options, exitError{err, exitUsage}
 	}
-	form, _ := bundle.FormOf(output) // CheckOutput has reported any error
 	if c.IsSet("group-size") && form != bundle.Unity {
 		return options, usageError("--group-size is for models that share bundles, as with -o parts.unity3d")
 	}

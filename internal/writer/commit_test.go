@@ -1,4 +1,4 @@
-package bundle_test
+package writer_test
 
 import (
 	"bytes"
@@ -18,10 +18,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -42,10 +42,10 @@ func versionOfLevel(version int) *scene.Scene {
 }
 
 // stageVersion stages an output in dir with two companions. A series has 3, 2 or 1 bundles.
-func stageVersion(ctx context.Context, dir, name string, version int) (*bundle.Output, error) {
+func stageVersion(ctx context.Context, dir, name string, version int) (*writer.Output, error) {
 	path, level, text := dir+"/"+name, versionOfLevel(version), fmt.Append(nil, version)
 	mapPath, depfile := dir+"/map.json", dir+"/deps/level.d"
-	output, err := bundle.Begin(ctx, path, nil)
+	output, err := writer.Begin(ctx, path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -53,10 +53,10 @@ func stageVersion(ctx context.Context, dir, name string, version int) (*bundle.O
 		var model *unity.Model
 		model, _, err = unity.Compile(level, "box", "box.glb", new(vertexfmt.Storage))
 		for left := 3 - version%3; left > 0 && err == nil; left-- {
-			_, err = output.WriteGroup(ctx, bundle.Group{Models: []*unity.Model{model}, Last: left == 1}, bundle.Options{})
+			_, err = output.WriteGroup(ctx, writer.Group{Models: []*unity.Model{model}, Last: left == 1}, writer.Options{})
 		}
 	} else {
-		err = output.Write(ctx, level, bundle.Options{})
+		err = output.Write(ctx, level, writer.Options{})
 	}
 	if err != nil {
 		output.Discard()

@@ -1,4 +1,4 @@
-package bundle
+package writer
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Output is [Write] in steps, for a caller that checks what was written, or adds to it, before it replaces anything.
+// Output is the files of one output, while they are staged.
 type Output struct {
 	Staged      string // where the importer can read it until Commit
 	StagedSteps string // likewise, the steps of a Unity bundle

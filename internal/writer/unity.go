@@ -1,4 +1,4 @@
-package bundle
+package writer
 
 import (
 	"context"
@@ -27,7 +27,9 @@ type Platform string
 
 var (
 	platforms   = [...]Platform{"windows", "windows32", "macos", "linux", "android", "ios", "webgl"}
-	platformIDs = [...]unityfs.Platform{unityfs.Windows, unityfs.Windows32, unityfs.MacOS, unityfs.Linux, unityfs.Android, unityfs.IOS, unityfs.WebGL}
+	platformIDs = [...]unityfs.Platform{
+		unityfs.Windows, unityfs.Windows32, unityfs.MacOS, unityfs.Linux, unityfs.Android, unityfs.IOS, unityfs.WebGL,
+	}
 )
 
 // UnmarshalText reads a flag or a setting.
