@@ -17,13 +17,13 @@ import (
 func (c *comparison) compareAnimations() {
 	source, output := c.source.Animations, c.output.Animations
 	if len(source) != len(output) {
-		c.differ("the file", "animations", "had %d and has %d", len(source), len(output))
+		c.differ(wholeFile, "animations", "had %d and has %d", len(source), len(output))
 		return
 	}
 	for i := range source {
 		a, b := &source[i], &output[i]
 		clip := scene.Describe(scene.KindAnimation, i, a.Name)
-		c.expect(clip, "animation", namedFacts(a.Name, &a.Properties), namedFacts(b.Name, &b.Properties))
+		c.expect(clip, "animation", namedFields(a.Name, &a.Properties), namedFields(b.Name, &b.Properties))
 		before, after := c.source.tracks(a), c.output.tracks(b)
 		for _, target := range slices.Sorted(maps.Keys(before)) {
 			if was, is := before[target], after[target]; is == nil {
@@ -46,7 +46,7 @@ func (c *comparison) compareAnimations() {
 // duration is when a clip ends or starts again. Keyframes that change no value still set it.
 func duration(clip *scene.Animation) (seconds float64) {
 	for _, channel := range clip.Channels {
-		if times := newColumn(clip.Samplers[channel.Sampler].Input); times.Count > 0 {
+		if times := newReader(clip.Samplers[channel.Sampler].Input); times.Count > 0 {
 			seconds = max(seconds, times.at(uint32(times.Count-1), 0))
 		}
 	}
@@ -60,24 +60,26 @@ type track struct {
 	times, values []float32
 }
 
-// tracks returns a clip's channels under keys that both sides share.
-func (v *side) tracks(clip *scene.Animation) map[string]*track {
+// tracks returns a clip's channels under keys that are the same in source and output.
+func (v *sceneInfo) tracks(clip *scene.Animation) map[string]*track {
 	tracks := map[string]*track{}
 	for _, channel := range clip.Channels {
 		kind, index, property, ok := channel.Drives()
-		t := &track{object: v.prefix + scene.Describe(kind, index, ""), property: property, AnimationSampler: &clip.Samplers[channel.Sampler]}
+		sampler := &clip.Samplers[channel.Sampler]
+		t := &track{object: v.prefix + scene.Describe(kind, index, ""), property: property, AnimationSampler: sampler}
 		target := kind.String()
 		switch {
 		case !ok:
-			t.object, t.property = v.prefix+"the file", channel.Target.Extensions.Get("KHR_animation_pointer.pointer").Str
+			t.object = v.prefix + wholeFile
+			t.property = channel.Target.Extensions.Get("KHR_animation_pointer.pointer").Str
 		case kind == scene.KindNode && v.id(index) == scene.None:
 			continue // it is reported as a node
 		case kind == scene.KindNode:
 			t.object, target = v.describe(index), fmt.Sprint(v.id(index))
 		case kind == scene.KindMaterial:
-			target += v.driven[index]
+			target += v.animated[index]
 		case kind == scene.KindCamera:
-			target += v.cameraFacts(index).String()
+			target += v.cameraFields(index).String()
 		case kind == scene.KindMesh:
 			target += v.Meshes[index].Name
 		}
@@ -93,13 +95,15 @@ func (v *side) tracks(clip *scene.Animation) map[string]*track {
 // change samples both tracks at the keyframes of each, and between them, where
 // the kind of interpolation shows. It describes the first difference.
 func (t *track) change(output *track) string {
-	if t.Interpolation == output.Interpolation && sameValues(t.Input, output.Input, 0) && sameValues(t.Output, output.Output, 0) {
+	if t.Interpolation == output.Interpolation && sameValues(t.Input, output.Input, 0) &&
+		sameValues(t.Output, output.Output, 0) {
 		return ""
 	}
 	if t.Input.Count == 0 || output.Input.Count == 0 {
 		return fmt.Sprintf("it had %d keyframes and has %d", t.Input.Count, output.Input.Count)
 	}
-	t.times, t.values, output.times, output.values = t.Input.Floats(), t.Output.Floats(), output.Input.Floats(), output.Output.Floats()
+	t.times, t.values = t.Input.Floats(), t.Output.Floats()
+	output.times, output.values = output.Input.Floats(), output.Output.Floats()
 	times := slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.times, output.times))))
 	for k, from := range times {
 		to := times[min(k+1, len(times)-1)]
@@ -119,7 +123,9 @@ func (t *track) isRotation(value []float64) bool {
 
 func (t *track) sameValue(source, output []float64) bool {
 	equal := func(sign float64) bool {
-		return slices.EqualFunc(source, output, func(a, b float64) bool { return math.Abs(a-sign*b) <= matrixRounding*max(1, math.Abs(a)) })
+		return slices.EqualFunc(source, output, func(a, b float64) bool {
+			return math.Abs(a-sign*b) <= matrixRounding*max(1, math.Abs(a))
+		})
 	}
 	return equal(1) || t.isRotation(source) && equal(-1)
 }

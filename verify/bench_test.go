@@ -17,12 +17,15 @@ func terrain(shuffled bool) *scene.Scene {
 	var triangles [][3]uint32
 	for i := range uint32((side + 1) * (side + 1)) {
 		row := uint32(side + 1)
-		if positions = append(positions, float32(i%row), 0, float32(i/row)); i%row < row-1 && i/row < row-1 {
+		positions = append(positions, float32(i%row), 0, float32(i/row))
+		if i%row < row-1 && i/row < row-1 {
 			triangles = append(triangles, [3]uint32{i, i + row, i + 1}, [3]uint32{i + 1, i + row, i + row + 1})
 		}
 	}
 	if shuffled {
-		rand.New(rand.NewPCG(1, 0)).Shuffle(len(triangles), func(i, k int) { triangles[i], triangles[k] = triangles[k], triangles[i] })
+		rand.New(rand.NewPCG(1, 0)).Shuffle(len(triangles), func(i, k int) {
+			triangles[i], triangles[k] = triangles[k], triangles[i]
+		})
 	}
 	g := &scene.Geometry{Indices: scene.IndexAccessor(raw.Cast[uint32](triangles), len(positions)/3)}
 	put(g, "POSITION", 3, positions...)
@@ -39,8 +42,12 @@ func markedChain(length int) *scene.Scene {
 		if i+1 < length {
 			node.Children = []int{i + 1}
 		}
-		s.Nodes, s.Meshes = append(s.Nodes, node), append(s.Meshes, scene.Mesh{Primitives: []scene.Primitive{{Geometry: g, Material: i}}})
-		s.Materials = append(s.Materials, scene.Material{JSON: scene.JSON(fmt.Sprintf(`{"name":"m%d","pbrMetallicRoughness":{"metallicFactor":0}}`, i))})
+		s.Nodes, s.Meshes = append(s.Nodes, node), append(s.Meshes, scene.Mesh{
+			Primitives: []scene.Primitive{{Geometry: g, Material: i}},
+		})
+		s.Materials = append(s.Materials, scene.Material{
+			JSON: scene.JSON(fmt.Sprintf(`{"name":"m%d","pbrMetallicRoughness":{"metallicFactor":0}}`, i)),
+		})
 	}
 	return s
 }
@@ -54,7 +61,8 @@ func BenchmarkScenes(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			source, output := build()
 			for b.Loop() {
-				if report, err := verify.Scenes(b.Context(), source, output, verify.Options{}); err != nil || !report.Same() {
+				report, err := verify.Scenes(b.Context(), source, output, verify.Options{})
+				if err != nil || !report.Same() {
 					b.Fatal(report, err)
 				}
 			}

@@ -9,7 +9,8 @@ func (c *comparison) compareBlended() {
 			continue
 		}
 		if was, is := visibleDraws(g[0]), visibleDraws(g[1]); is < was {
-			c.differ(g[0][0].String(), "blending", "it and its like were %d draws and are %d, which can no longer be sorted by depth", was, is)
+			c.differ(g[0][0].String(), "blending",
+				"it and the surfaces like it were %d draws and are %d, which can no longer be sorted by depth", was, is)
 		}
 	}
 }
@@ -18,7 +19,7 @@ func visibleDraws(objects []*object) int {
 	draws := map[*draw]bool{}
 	for _, o := range objects {
 		for i := 0; i < o.elements && !draws[o.draw]; i++ {
-			if !o.invisible(i) {
+			if !o.degenerate(i) {
 				draws[o.draw] = true
 			}
 		}
@@ -26,8 +27,8 @@ func visibleDraws(objects []*object) int {
 	return len(draws)
 }
 
-// compareCounts closes the gap that tiles leave: two elements on either side
-// of a border may both have found the same partner, one in each tile.
+// compareCounts catches what matching by tiles misses: two elements on either
+// side of a border may both have found the same partner, one in each tile.
 func (c *comparison) compareCounts() {
 	for _, g := range c.groups {
 		if slices.ContainsFunc(slices.Concat(g[0], g[1]), func(o *object) bool { return o.unmatched != nil }) {
@@ -40,17 +41,18 @@ func (c *comparison) compareCounts() {
 			}
 		}
 		for which, objects := range g {
-			if surplus := totals[which] - totals[1-which]; surplus > 0 && surplus > invisibleElements(objects) {
-				c.differ(objects[0].String(), objects[0].noun()+"s", "it and its like had %d and have %d", totals[0], totals[1])
+			if surplus := totals[which] - totals[1-which]; surplus > 0 && surplus > countDegenerate(objects) {
+				c.differ(objects[0].String(), objects[0].noun()+"s", "it and the objects like it had %d and have %d",
+					totals[0], totals[1])
 			}
 		}
 	}
 }
 
-func invisibleElements(objects []*object) (count int) {
+func countDegenerate(objects []*object) (count int) {
 	for _, o := range objects {
 		for i := range o.elements {
-			if o.invisible(i) {
+			if o.degenerate(i) {
 				count++
 			}
 		}

@@ -31,14 +31,14 @@ func (c *comparison) compareExtensionLists() {
 	}
 	for _, o := range c.output.omissions(required) {
 		if !slices.Contains(inherited, o) {
-			c.differ("the file", o.list, "lacks %q, so an engine may misread the output", o.extension)
+			c.differ(wholeFile, o.list, "lacks %q, so an engine may misread the output", o.extension)
 		}
 	}
 }
 
-// omissions lists the extensions that v holds and fails to declare. Those that
-// are given must be required, as must those without which its data makes no sense.
-func (v *side) omissions(required []string) (found []omission) {
+// omissions lists the extensions that v holds and fails to declare. extensionsRequired
+// must hold those in required, and those without which the data cannot be read.
+func (v *sceneInfo) omissions(required []string) (found []omission) {
 	if v.Declared == nil {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (v *side) omissions(required []string) (found []omission) {
 	return found
 }
 
-func (v *side) instances() (count int) {
+func (v *sceneInfo) instances() (count int) {
 	for i := range v.Nodes {
 		if instances := v.Nodes[i].Instances; len(instances) > 0 {
 			count += instances[0].Count
@@ -111,7 +111,7 @@ func (c *comparison) compareBounds() {
 
 // boundsFaults reports each geometry whose positions, or those of a morph
 // target, reach further beyond their declared bounds than a tolerance in scene units.
-func (v *side) boundsFaults(tolerance float64, report func(o *object, attribute string, fault boundsFault)) {
+func (v *sceneInfo) boundsFaults(tolerance float64, report func(o *object, attribute string, fault boundsFault)) {
 	if v.Declared == nil {
 		return
 	}
@@ -128,10 +128,10 @@ func (v *side) boundsFaults(tolerance float64, report func(o *object, attribute 
 		check := func(attribute string, a *scene.Accessor, actual aabb.Box) {
 			declared := declaredBox(declarations[a], a.Format)
 			slack := matrixRounding * farthest(&actual) // some exporters write six digits
-			if stretch := o.transform.stretch() * o.frameScale(); stretch > 0 {
-				slack += tolerance / stretch
+			if maxScale := o.transform.maxScale() * o.frameScale(); maxScale > 0 {
+				slack += tolerance / maxScale
 			}
-			if !new(grown(declared, slack)).Contains(&actual) {
+			if !new(padded(declared, slack)).Contains(&actual) {
 				report(o, attribute, boundsFault{declared, actual})
 			}
 		}

@@ -11,20 +11,21 @@ import (
 )
 
 // explainUnmatched says what became of the first unmatched element of each
-// object, by looking for an unmatched one in its place on the other side.
+// object, by looking for an unmatched one in its place in the other scene.
 func (c *comparison) explainUnmatched() {
 	var failed [2][]*object
-	for which, v := range c.sides() {
-		for _, own := range []bool{true, false} { // marked nodes first, or a fault in all the others would crowd them out
+	for which, v := range c.both() {
+		// Marked nodes come first, so that a fault in all the others cannot push them off the list.
+		for _, own := range []bool{true, false} {
 			for _, o := range v.objects {
 				if o.unmatched != nil && o.class.own == own {
 					failed[which] = append(failed[which], o)
 				}
 			}
 		}
-		c.report.Truncated = c.report.Truncated || len(failed[which]) > listed
+		c.report.Truncated = c.report.Truncated || len(failed[which]) > maxListed
 	}
-	for _, o := range failed[0][:min(len(failed[0]), listed)] {
+	for _, o := range failed[0][:min(len(failed[0]), maxListed)] {
 		i := slices.Index(o.unmatched, true)
 		attribute, text := o.noun()+"s", "is missing, or has moved"
 		if other, k := c.counterpart(o, i, failed[1]); other != nil {
@@ -32,7 +33,7 @@ func (c *comparison) explainUnmatched() {
 		}
 		c.differ(o.String(), attribute, "%s: %s", o.locate(i), text)
 	}
-	for _, o := range failed[1][:min(len(failed[1]), listed)] {
+	for _, o := range failed[1][:min(len(failed[1]), maxListed)] {
 		i := slices.Index(o.unmatched, true)
 		if other, _ := c.counterpart(o, i, failed[0]); other == nil {
 			c.differ(o.String(), o.noun()+"s", "%s: is not in the source, or not as often", o.locate(i))
@@ -66,7 +67,7 @@ func (o *object) locate(i int) string {
 
 // counterpart returns the unmatched element among others that shares most
 // corners with element i of o, if any shares all but one. Its class and
-// then its facing break ties, as between the two sides of a sheet.
+// then its facing break ties, as between the front and the back of a wall.
 func (c *comparison) counterpart(o *object, i int, others []*object) (best *object, index int) {
 	var e, candidate element
 	e.load(o.inWorld(), i)
@@ -75,18 +76,19 @@ func (c *comparison) counterpart(o *object, i int, others []*object) (best *obje
 	for _, p := range e.at {
 		box.AddPoint(mgl64.Vec3{p.x, p.y, p.z})
 	}
-	box = grown(box, tolerance)
+	box = padded(box, tolerance)
 	const perCorner, forClass, forFacing = 4, 2, 1
 	most := perCorner*max(o.corners-1, 1) - 1
 	for _, other := range others {
 		world := other.inWorld()
 		for run := range other.runs {
-			if bounds := other.runs[run].Transformed(&world.matrix); other.corners != o.corners || !bounds.Intersects(&box) {
+			bounds := other.runs[run].Transformed(&world.matrix)
+			if other.corners != o.corners || !bounds.Intersects(&box) {
 				continue
 			}
 			for k, to := other.run(run); k < to; k++ {
 				candidate.load(world, k)
-				score := perCorner * (o.corners - len(e.strays(&candidate, tolerance)))
+				score := perCorner * (o.corners - len(e.unsharedCorners(&candidate, tolerance)))
 				if other.class == o.class {
 					score += forClass
 				}
@@ -102,8 +104,8 @@ func (c *comparison) counterpart(o *object, i int, others []*object) (best *obje
 	return best, index
 }
 
-// strays returns the corners of e that are none of other's.
-func (e *element) strays(other *element, tolerance float64) []vec {
+// unsharedCorners returns the corners of e that other does not have.
+func (e *element) unsharedCorners(other *element, tolerance float64) []vec {
 	return slices.DeleteFunc(slices.Clone(e.at[:e.corners]), func(p vec) bool {
 		return slices.ContainsFunc(other.at[:], func(q vec) bool { return p.near(q, tolerance) })
 	})
@@ -114,24 +116,27 @@ func (c *comparison) explain(source *object, i int, output *object, k int) (attr
 	if source.class != output.class {
 		return c.explainClass(source.draw, output.draw)
 	}
-	j := judge{Options: &c.Options}
-	j.source.load(source, i)
-	j.output.load(output, k)
-	j.plan.update(j.Options, source, output)
+	cr := comparer{Options: &c.Options}
+	cr.source.load(source, i)
+	cr.output.load(output, k)
+	cr.plan.update(cr.Options, source, output)
 	keeping, reversing := orders(source.corners)
-	if n := slices.IndexFunc(keeping, j.coincide); n >= 0 {
-		if obstacle := j.plan.obstacle; obstacle.Attribute != "" {
-			return obstacle.Attribute, obstacle.Text
+	if n := slices.IndexFunc(keeping, cr.coincide); n >= 0 {
+		if conflict := cr.plan.conflict; conflict.Attribute != "" {
+			return conflict.Attribute, conflict.Text
 		}
-		if m := j.failure(keeping[n]); m != nil {
-			return m.name, fmt.Sprintf("vertex %d should have %.6g, but has %.6g in %v", j.source.vertex[m.corner], m.was, m.is, output)
+		if m := cr.failure(keeping[n]); m != nil {
+			return m.name, fmt.Sprintf("vertex %d should have %.6g, but has %.6g in %v",
+				cr.source.vertex[m.corner], m.was, m.is, output)
 		}
 	}
-	if slices.ContainsFunc(reversing, j.coincide) {
+	if slices.ContainsFunc(reversing, cr.coincide) {
 		return "winding", fmt.Sprintf("faces the other way in %v", output)
 	}
-	if was, is := j.source.strays(&j.output, source.tolerance), j.output.strays(&j.source, source.tolerance); len(was) > 0 && len(is) > 0 {
-		return vertexfmt.Position, fmt.Sprintf("a corner has moved by %.3g in %v", was[0].sub(is[0]).length()*source.frameScale(), output)
+	if was, is := cr.source.unsharedCorners(&cr.output, source.tolerance), cr.output.unsharedCorners(&cr.source,
+		source.tolerance); len(was) > 0 && len(is) > 0 {
+		return vertexfmt.Position, fmt.Sprintf("a corner has moved by %.3g in %v",
+			was[0].sub(is[0]).length()*source.frameScale(), output)
 	}
 	return vertexfmt.Position, fmt.Sprintf("a corner has moved in %v", output)
 }
@@ -141,17 +146,18 @@ func (c *comparison) explainClass(source, output *draw) (attribute, text string)
 	case a.scenes != b.scenes:
 		return "scenes", sceneChange(a.scenes, b.scenes)
 	case a.own && (!b.own || a.frame != b.frame):
-		return "mesh", fmt.Sprintf("is drawn by %s, although its node is %s", c.output.describe(output.node), c.source.purpose(source.node))
+		return "mesh", fmt.Sprintf("is drawn by %s, although its node is %s",
+			c.output.describe(output.node), c.source.whyKept(source.node))
 	case b.own && !a.own:
 		return "mesh", fmt.Sprintf("has joined %s, which is marked", c.output.describe(output.node))
 	case a.frame != b.frame:
 		return "parent", c.frameChange(source.frame, output.frame)
 	case a.material != b.material:
-		return "material", source.material.facts.change(output.material.facts)
+		return "material", source.material.fields.change(output.material.fields)
 	case a.variants != b.variants:
 		return "variants", source.variants.change(output.variants)
 	case a.lightmap != b.lightmap:
-		return "lightmap", c.source.lightmapFacts(source.lightmap).change(c.output.lightmapFacts(output.lightmap))
+		return "lightmap", c.source.lightmapFields(source.lightmap).change(c.output.lightmapFields(output.lightmap))
 	}
 	return "primitive", source.properties.change(output.properties)
 }

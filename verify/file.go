@@ -9,21 +9,25 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
+// wholeFile is the object of a difference that belongs to no part of the file.
+const wholeFile = "the file"
+
 // compareFiles checks what belongs to no node.
 func (c *comparison) compareFiles() {
-	const file = "the file"
 	source, output := c.source, c.output
-	c.expect(file, "asset", assetFacts(source.Asset), assetFacts(output.Asset))
-	c.expect(file, "extensions", propertyFacts(&source.Properties, scene.ExtLights), propertyFacts(&output.Properties, scene.ExtLights))
+	c.expect(wholeFile, "asset", assetFields(source.Asset), assetFields(output.Asset))
+	was, is := propertyFields(&source.Properties, scene.ExtLights), propertyFields(&output.Properties, scene.ExtLights)
+	c.expect(wholeFile, "extensions", was, is)
 	switch {
 	case max(len(source.Roots), 1) != max(len(output.Roots), 1):
-		c.differ(file, "scenes", "had %d and has %d", len(source.Roots), len(output.Roots))
+		c.differ(wholeFile, "scenes", "had %d and has %d", len(source.Roots), len(output.Roots))
 	case max(source.Default, 0) != max(output.Default, 0):
-		c.differ(file, "scenes", "the default was %d and is %d", max(source.Default, 0), max(output.Default, 0))
+		c.differ(wholeFile, "scenes", "the default was %d and is %d", max(source.Default, 0), max(output.Default, 0))
 	default:
 		for i := range min(len(source.Roots), len(output.Roots)) {
 			a, b := &source.Roots[i], &output.Roots[i]
-			c.expect(scene.Describe(scene.KindRoot, i, a.Name), "scene", namedFacts(a.Name, &a.Properties), namedFacts(b.Name, &b.Properties))
+			c.expect(scene.Describe(scene.KindRoot, i, a.Name), "scene", namedFields(a.Name, &a.Properties),
+				namedFields(b.Name, &b.Properties))
 		}
 	}
 	c.compareSingleRoot()
@@ -32,12 +36,12 @@ func (c *comparison) compareFiles() {
 	}
 }
 
-func assetFacts(asset scene.JSON) facts {
-	return factsOf(asset.Without("generator").Without("version").Without("minVersion"))
+func assetFields(asset scene.JSON) fields {
+	return flatten(asset.Without("generator").Without("version").Without("minVersion"))
 }
 
-func namedFacts(name string, p *scene.Properties) facts {
-	f := propertyFacts(p)
+func namedFields(name string, p *scene.Properties) fields {
+	f := propertyFields(p)
 	f["name"] = strconv.Quote(name)
 	return f
 }
@@ -48,7 +52,9 @@ func (c *comparison) compareNumbering(extension string) {
 	renumbered := func(object string) {
 		c.differ(object, "index", "is no longer at its index, by which %q may refer to it", extension)
 	}
-	for _, kind := range []scene.Kind{scene.KindNode, scene.KindMesh, scene.KindMaterial, scene.KindTexture, scene.KindImage, scene.KindCamera} {
+	for _, kind := range []scene.Kind{
+		scene.KindNode, scene.KindMesh, scene.KindMaterial, scene.KindTexture, scene.KindImage, scene.KindCamera,
+	} {
 		for i := range c.source.Len(kind) {
 			if i >= c.output.Len(kind) || !maps.Equal(c.identify(c.source, kind, i), c.identify(c.output, kind, i)) {
 				renumbered(scene.Describe(kind, i, ""))
@@ -75,18 +81,18 @@ func (c *comparison) compareNumbering(extension string) {
 }
 
 // identify returns enough of an object to tell it from the others of its kind.
-func (c *comparison) identify(v *side, kind scene.Kind, i int) facts {
+func (c *comparison) identify(v *sceneInfo, kind scene.Kind, i int) fields {
 	switch kind {
 	case scene.KindNode:
-		return facts{"name": v.Nodes[i].Name, "parent": strconv.Itoa(v.tree.Parents[i])}
+		return fields{"name": v.Nodes[i].Name, "parent": strconv.Itoa(v.tree.Parents[i])}
 	case scene.KindMesh:
-		return facts{"name": v.Meshes[i].Name}
+		return fields{"name": v.Meshes[i].Name}
 	case scene.KindMaterial:
-		return c.materialFacts(v, i)
+		return c.materialFields(v, i)
 	case scene.KindTexture:
-		return v.textureFacts(i)
+		return v.textureFields(i)
 	case scene.KindImage:
-		return facts{"data": v.imageIdentity(i)}
+		return fields{"data": v.imageIdentity(i)}
 	}
-	return v.cameraFacts(i)
+	return v.cameraFields(i)
 }

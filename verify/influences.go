@@ -6,14 +6,14 @@ import "strings"
 // wants them sorted by weight. What counts is the weight that each joint gets.
 func (p *plan) checkInfluences(c *check) {
 	_, set, _ := strings.Cut(c.name, "_")
-	source := influences{p.source.column("JOINTS_" + set), p.source.column("WEIGHTS_" + set)}
-	output := influences{p.output.column("JOINTS_" + set), p.output.column("WEIGHTS_" + set)}
+	source := influences{p.source.reader("JOINTS_" + set), p.source.reader("WEIGHTS_" + set)}
+	output := influences{p.output.reader("JOINTS_" + set), p.output.reader("WEIGHTS_" + set)}
 	if source.joints == nil || source.weights == nil || output.joints == nil || output.weights == nil {
 		return
 	}
 	tolerance := p.Tolerance.ofFamily("WEIGHTS")
-	c.agrees = func(j *judge, c *check, a, b uint32) bool {
-		if j.sameNumbers(c, a, b) {
+	c.agrees = func(cr *comparer, c *check, a, b uint32) bool {
+		if cr.sameNumbers(c, a, b) {
 			return true
 		}
 		for slot := range 4 {
@@ -27,7 +27,7 @@ func (p *plan) checkInfluences(c *check) {
 	}
 }
 
-type influences struct{ joints, weights *column }
+type influences struct{ joints, weights *reader }
 
 func (in influences) weightOf(vertex uint32, joint float64) (weight float64) {
 	for slot := range 4 {

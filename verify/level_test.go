@@ -71,12 +71,16 @@ func index(s *scene.Scene, node int, indices ...uint32) {
 func level() *scene.Scene {
 	s := scene.New()
 	s.Asset = `{"version":"2.0","copyright":"Us"}`
-	s.Extensions = `{"KHR_lights_punctual":{"lights":[{"type":"point"}]},"KHR_materials_variants":{"variants":[{"name":"old"}]}}`
+	s.Extensions = `{"KHR_lights_punctual":{"lights":[{"type":"point"}]},` +
+		`"KHR_materials_variants":{"variants":[{"name":"old"}]}}`
 	s.Images = []scene.Image{{Data: []byte("bumps")}, {Data: []byte("light")}}
 	s.Textures = []scene.JSON{`{"source":0}`, `{"source":1}`}
 	s.Cameras = []scene.JSON{`{"type":"perspective","perspective":{"yfov":1,"znear":0.1}}`}
 	s.Materials = []scene.Material{
-		brick:   {JSON: `{"name":"brick","normalTexture":{"index":0},"pbrMetallicRoughness":{"baseColorFactor":[0.5,0.25,1,1]}}`},
+		brick: {
+			JSON: `{"name":"brick","normalTexture":{"index":0},` +
+				`"pbrMetallicRoughness":{"baseColorFactor":[0.5,0.25,1,1]}}`,
+		},
 		glass:   {JSON: `{"name":"glass","alphaMode":"BLEND"}`},
 		moss:    {JSON: `{"name":"moss"}`},
 		crystal: {JSON: `{"name":"crystal","extensions":{"KHR_materials_volume":{"thicknessFactor":1}}}`},
@@ -101,17 +105,27 @@ func level() *scene.Scene {
 	s.Nodes[lift].Children = []int{rail}
 	s.Animations = []scene.Animation{{
 		Name: "rise", Channels: []scene.Channel{{Node: lift, Path: "translation"}},
-		Samplers: []scene.AnimationSampler{{Input: scene.FloatAccessor([]float32{0, 2}, 1), Output: scene.FloatAccessor([]float32{0, 0, 0, 0, 4, 0}, 3)}},
+		Samplers: []scene.AnimationSampler{
+			{
+				Input:  scene.FloatAccessor([]float32{0, 2}, 1),
+				Output: scene.FloatAccessor([]float32{0, 0, 0, 0, 4, 0}, 3),
+			},
+		},
 	}}
-	s.Nodes[chest].Extras, s.Meshes[chest].Extras, primitive(s, chest).Extras = `{"id":9007199254740993,"gold":2}`, `{"weight":3}`, `{"sound":"wood"}`
+	s.Nodes[chest].Extras, s.Meshes[chest].Extras, primitive(s, chest).Extras = `{"id":9007199254740993,"gold":2}`,
+		`{"weight":3}`, `{"sound":"wood"}`
 	s.Nodes[chest].Extensions, primitive(s, chest).Extensions = `{"ACME_lock":{"scale":1}}`, `{"ACME_outline":{}}`
 	primitive(s, paneA).Material, primitive(s, paneB).Material = glass, glass
 	primitive(s, road).Material, primitive(s, gem).Material = scene.None, crystal
-	geometry(s, flag).Targets = []scene.Attributes{{{Semantic: "POSITION", Accessor: scene.FloatAccessor([]float32{11: 1}, 3)}}}
+	geometry(s, flag).Targets = []scene.Attributes{
+		{{Semantic: "POSITION", Accessor: scene.FloatAccessor([]float32{11: 1}, 3)}},
+	}
 	s.Nodes[flag].Weights = []float64{0.25}
 	primitive(s, banner).Extensions = `{"KHR_materials_variants":{"mappings":[{"material":2,"variants":[0]}]}}`
 	s.Nodes[tree].Extensions = `{"MSFT_lod":{"ids":[11]}}`
-	s.Nodes[fence].Instances = scene.Attributes{{Semantic: "TRANSLATION", Accessor: scene.FloatAccessor([]float32{0, 0, 0, 0, 0, 5}, 3)}}
+	s.Nodes[fence].Instances = scene.Attributes{
+		{Semantic: "TRANSLATION", Accessor: scene.FloatAccessor([]float32{0, 0, 0, 0, 0, 5}, 3)},
+	}
 	s.Nodes[secret].Extensions = `{"KHR_node_visibility":{"visible":false}}`
 	s.Nodes[cloth].Skin, s.Skins = 0, []scene.Skin{{Joints: []int{bone}, Skeleton: scene.None}}
 	put(geometry(s, cloth), "JOINTS_0", 4, make([]float32, 16)...)
@@ -133,7 +147,9 @@ func bakeMirrored(s *scene.Scene) {
 
 func mergePanes(s *scene.Scene) {
 	s.Nodes[paneB].Mesh = scene.None
-	s.Nodes[paneA].Instances = scene.Attributes{{Semantic: "TRANSLATION", Accessor: scene.FloatAccessor([]float32{0, 0, 0, 2, 0, 0}, 3)}}
+	s.Nodes[paneA].Instances = scene.Attributes{
+		{Semantic: "TRANSLATION", Accessor: scene.FloatAccessor([]float32{0, 0, 0, 2, 0, 0}, 3)},
+	}
 }
 
 func bakeLightmap(s *scene.Scene) {

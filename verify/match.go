@@ -12,7 +12,7 @@ type entry struct {
 	key     vec // what it is looked up by: its centre, or its UVs
 	object  *object
 	index   uint32
-	partner int32 // among the other side's entries, or none
+	partner int32 // among the other scene's entries, or none
 }
 
 func (e *entry) centre() vec { return e.object.centre(int(e.index)) }
@@ -24,16 +24,16 @@ func (e *entry) centre() vec { return e.object.centre(int(e.index)) }
 // leaves one out, an augmenting path (Berge, 1957) corrects the earlier choices.
 type matcher struct {
 	*tile
-	judge     judge
+	comparer  comparer
 	entries   [2][]entry
 	unmatched []entry
 	grids     []grid
 	tries     int     // that are left for this tile
 	uvRadius  float64 // or 0 if the keys are centres
 
-	cameBy  []int32 // the entry from which a search reached each of the other side's, or none
-	queue   []int32
-	reached []step
+	predecessor []int32 // the entry from which a search reached each of the other scene's, or none
+	queue       []int32
+	reached     []step
 }
 
 // step is an entry that a search has reached and taken out of its bucket, and the link that led to it.
@@ -43,23 +43,25 @@ type step struct {
 }
 
 func (m *matcher) match(ctx context.Context, t *tile) error {
-	m.tile, m.unmatched = t, m.unmatched[:0]
+	m.tile = t
+	m.unmatched = m.unmatched[:0]
 	m.gather()
 	m.chooseKeys()
 	m.tries = spareTries + triesEach*len(m.entries[0])
 	for i := range m.entries[0] {
-		if m.takeFirstFit(int32(i)); i%256 == 0 {
-			if err := m.interruption(ctx, &m.entries[0][i]); err != nil {
+		m.takeFirstFit(int32(i))
+		if i%256 == 0 {
+			if err := m.checkProgress(ctx, &m.entries[0][i]); err != nil {
 				return err
 			}
 		}
 	}
 	m.grids = m.grids[:0] // they have lost the entries that were taken
 	for which, entries := range m.entries {
-		m.cameBy = blank(m.cameBy, len(m.entries[1-which]))
+		m.predecessor = fillNone(m.predecessor, len(m.entries[1-which]))
 		for i := range entries {
 			if e := &entries[i]; e.partner == none && m.needsPartner(e) && !m.augment(which, int32(i)) {
-				if err := m.interruption(ctx, e); err != nil {
+				if err := m.checkProgress(ctx, e); err != nil {
 					return err
 				}
 				m.unmatched = append(m.unmatched, *e)
@@ -75,8 +77,8 @@ const (
 	spareTries = 1 << 20
 )
 
-// interruption gives up on elements that would take quadratic time to pair.
-func (m *matcher) interruption(ctx context.Context, at *entry) error {
+// checkProgress gives up on elements that would take quadratic time to pair.
+func (m *matcher) checkProgress(ctx context.Context, at *entry) error {
 	if m.tries < 0 {
 		return fmt.Errorf("%v cannot be verified: too many of its elements lie within the tolerance "+
 			"of each other to be paired; use a finer precision", at.object)
@@ -85,7 +87,7 @@ func (m *matcher) interruption(ctx context.Context, at *entry) error {
 }
 
 func (m *matcher) gather() {
-	seen := grown(m.box, m.margin)
+	seen := padded(m.box, m.margin)
 	m.entries = [2][]entry{m.entries[0][:0], m.entries[1][:0]}
 	for _, p := range m.pieces {
 		entries := m.entries[p.which]
@@ -99,10 +101,10 @@ func (m *matcher) gather() {
 }
 
 func (m *matcher) needsPartner(e *entry) bool {
-	return holds(&m.box, e.centre()) && !e.object.invisible(int(e.index))
+	return holds(&m.box, e.centre()) && !e.object.degenerate(int(e.index))
 }
 
-// grid returns a grid of one side's entries that suits searches within radius.
+// grid returns a grid of one scene's entries that suits searches within radius.
 func (m *matcher) grid(which int, radius float64) *grid {
 	density := densityFor(radius)
 	for i := range m.grids {
@@ -139,35 +141,39 @@ func (m *matcher) takeFirstFit(i int32) {
 }
 
 func (m *matcher) fits(source, output *entry) bool {
-	if m.tries--; !source.key.near(output.key, m.radius(0, source)) {
+	m.tries--
+	if !source.key.near(output.key, m.radius(0, source)) {
 		return false
 	}
-	m.judge.source.load(source.object, int(source.index))
-	m.judge.output.load(output.object, int(output.index))
-	return m.judge.same()
+	m.comparer.source.load(source.object, int(source.index))
+	m.comparer.output.load(output.object, int(output.index))
+	return m.comparer.same()
 }
 
-// augment finds a partner for entry start of one side, by moving others on to
-// partners that fit them too. Only an entry that needs none may lose its own.
-// What a failed search has reached leads nowhere, and stays out of later ones.
+// augment finds a partner for entry start of one scene, by moving others on to
+// partners that fit them too. Only an entry that needs no partner may lose one.
+// The entries that a failed search reached cannot help later ones, which skip them.
 func (m *matcher) augment(which int, start int32) bool {
 	ours, theirs := m.entries[which], m.entries[1-which]
-	m.queue, m.reached = append(m.queue[:0], start), m.reached[:0]
+	m.queue = append(m.queue[:0], start)
+	m.reached = m.reached[:0]
 	for head := 0; head < len(m.queue) && m.tries >= 0; head++ {
 		for k := range m.reach(which, m.queue[head]) {
-			if rival := theirs[k].partner; rival != none {
-				if m.needsPartner(&ours[rival]) {
-					m.queue = append(m.queue, rival)
+			if holder := theirs[k].partner; holder != none {
+				if m.needsPartner(&ours[holder]) {
+					m.queue = append(m.queue, holder)
 					continue
 				}
-				ours[rival].partner = none
+				ours[holder].partner = none
 			}
 			for k != none {
-				i := m.cameBy[k]
-				theirs[k].partner, ours[i].partner, k = i, k, ours[i].partner
+				i := m.predecessor[k]
+				theirs[k].partner = i
+				ours[i].partner, k = k, ours[i].partner
 			}
 			for _, step := range slices.Backward(m.reached) {
-				*step.link, m.cameBy[step.entry] = step.entry, none
+				*step.link = step.entry
+				m.predecessor[step.entry] = none
 			}
 			return true
 		}
@@ -175,7 +181,7 @@ func (m *matcher) augment(which int, start int32) bool {
 	return false
 }
 
-// reach yields the entries of the other side that fit entry i and have not been reached yet.
+// reach yields the entries of the other scene that fit entry i and have not been reached yet.
 func (m *matcher) reach(which int, i int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		e := &m.entries[which][i]
@@ -184,11 +190,14 @@ func (m *matcher) reach(which int, i int32) iter.Seq[int32] {
 		for link := range g.around(e.key, radius) {
 			for *link != none {
 				k := *link
-				if pair := [2]*entry{e, &m.entries[1-which][k]}; m.cameBy[k] != none || !m.fits(pair[which], pair[1-which]) {
+				pair := [2]*entry{e, &m.entries[1-which][k]}
+				if m.predecessor[k] != none || !m.fits(pair[which], pair[1-which]) {
 					link = &g.next[k]
 					continue
 				}
-				*link, m.cameBy[k], m.reached = g.next[k], i, append(m.reached, step{k, link})
+				*link = g.next[k]
+				m.predecessor[k] = i
+				m.reached = append(m.reached, step{k, link})
 				if !yield(k) {
 					return
 				}

@@ -93,7 +93,12 @@ func TestHopelessPairingIsGivenUp(t *testing.T) {
 func TestPileOfEqualElementsIsCounted(t *testing.T) {
 	pile := make([][3]float32, 200_000)
 	report := compare(t, cloud(pile), cloud(pile[3:]), verify.Options{})
-	want := []verify.Difference{{Object: `node 0 "cloud"`, Attribute: "points", Text: "point 199997 at (0, 0, 0), like 2 more: is missing, or has moved"}}
+	want := []verify.Difference{
+		{
+			Object: `node 0 "cloud"`, Attribute: "points",
+			Text: "point 199997 at (0, 0, 0), like 2 more: is missing, or has moved",
+		},
+	}
 	if !slices.Equal(report.Differences, want) {
 		t.Errorf("got %q, want %q", report.Differences, want)
 	}
@@ -102,7 +107,8 @@ func TestPileOfEqualElementsIsCounted(t *testing.T) {
 func TestLongListsAreCutShort(t *testing.T) {
 	source := scene.New()
 	for i := range 100 {
-		source.Nodes, source.Roots[0].Nodes = append(source.Nodes, scene.NewNode("spawn")), append(source.Roots[0].Nodes, i)
+		source.Nodes, source.Roots[0].Nodes = append(source.Nodes, scene.NewNode("spawn")),
+			append(source.Roots[0].Nodes, i)
 	}
 	if report := compare(t, source, scene.New(), verify.Options{}); len(report.Differences) != 20 || !report.Truncated {
 		t.Errorf("got %d differences, truncated: %v", len(report.Differences), report.Truncated)

@@ -20,17 +20,17 @@ import (
 
 const extTransform = "KHR_texture_transform"
 
-// material is what a material means, apart from how it is written and numbered.
+// material is a material's content, whatever its index and the spelling of its JSON.
 type material struct {
-	facts    facts
-	identity unique.Handle[string] // of the facts
-	// What the options let move into the vertices is not among the facts.
+	fields   fields
+	identity unique.Handle[string] // of the fields
+	// What the options let move into the vertices is not among the fields.
 	tint    [4]float64
 	lookups []lookup
 
 	tangentSet string // the UVs that tangents follow, or "" if the material reads none
 	blended    bool
-	thick      bool // its volume grows with its node's scale
+	hasVolume  bool // its volume grows with its node's scale
 }
 
 // lookup is how a texture is addressed: by a UV set and a map of it.
@@ -39,28 +39,29 @@ type lookup struct {
 	uvMap
 }
 
-func (c *comparison) material(v *side, index int) *material {
+func (c *comparison) material(v *sceneInfo, index int) *material {
 	if m := v.materials[index]; m != nil {
 		return m
 	}
 	source := v.Material(index)
 	m := &material{
-		facts: c.materialFacts(v, index), tint: [4]float64{1, 1, 1, 1},
+		fields: c.materialFields(v, index),
+		tint:   [4]float64{1, 1, 1, 1},
 		blended: source.AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(source.Name()) ||
 			source.Get("extensions.KHR_materials_transmission.transmissionFactor").Num > 0,
-		thick: source.Get("extensions.KHR_materials_volume.thicknessFactor").Num > 0,
+		hasVolume: source.Get("extensions.KHR_materials_volume.thicknessFactor").Num > 0,
 	}
 	if set, needed := source.TangentSet(); needed {
 		m.tangentSet = vertexfmt.TexCoord(set)
 	}
-	if v.driven[index] == "" { // a channel would overwrite one half of what was moved
+	if v.animated[index] == "" { // a channel would overwrite one half of what was moved
 		if c.Materials == mergeColors && !source.Get("extensions.KHR_materials_pbrSpecularGlossiness").Exists() {
 			m.tint = source.BaseColor()
-			m.facts.drop(scene.BaseColorPath)
+			m.fields.drop(scene.BaseColorPath)
 		}
 		m.findLookups(source, c.Tolerance.TexCoord > 0)
 	}
-	m.identity = unique.Make(m.facts.String())
+	m.identity = unique.Make(m.fields.String())
 	v.materials[index] = m
 	return m
 }
@@ -70,10 +71,10 @@ func (c *comparison) material(v *side, index int) *material {
 func (m *material) findLookups(source scene.Material, rescalable bool) {
 	byPath := map[string]lookup{}
 	for _, slot := range source.Slots() {
-		l := lookup{vertexfmt.TexCoord(slot.TexCoord), unmoved()}
+		l := lookup{vertexfmt.TexCoord(slot.TexCoord), identityUV()}
 		if transform := slot.Path + ".extensions." + extTransform; rescalable {
 			l.uvMap = textureTransform(source.Get(transform))
-			m.facts.drop(transform)
+			m.fields.drop(transform)
 		}
 		byPath[slot.Path] = l
 	}
@@ -82,22 +83,22 @@ func (m *material) findLookups(source scene.Material, rescalable bool) {
 	}
 }
 
-// materialFacts is a material's content, with its coarser levels of detail.
-func (c *comparison) materialFacts(v *side, index int) facts {
+// materialFields is a material's content, with its coarser levels of detail.
+func (c *comparison) materialFields(v *sceneInfo, index int) fields {
 	const levels = "extensions.MSFT_lod.ids"
-	f := c.ownMaterialFacts(v, index)
+	f := c.ownMaterialFields(v, index)
 	delete(f, levels)
 	for k, level := range v.Material(index).Get(levels).Array() {
-		coarser := c.ownMaterialFacts(v, int(level.Int()))
+		coarser := c.ownMaterialFields(v, int(level.Int()))
 		delete(coarser, levels)
-		f.graft(fmt.Sprint(levels, ".", k), coarser)
+		f.inline(fmt.Sprint(levels, ".", k), coarser)
 	}
 	return f
 }
 
-func (c *comparison) ownMaterialFacts(v *side, index int) facts {
+func (c *comparison) ownMaterialFields(v *sceneInfo, index int) fields {
 	source := v.Material(index)
-	f := factsOf(source.JSON)
+	f := flatten(source.JSON)
 	delete(f, "name")
 	switch {
 	case c.ignoresMaterialNames():
@@ -121,38 +122,38 @@ func (c *comparison) ownMaterialFacts(v *side, index int) facts {
 		delete(f, "alphaCutoff")
 	}
 	for _, slot := range source.Slots() {
-		f.graft(slot.Path+".index", v.textureFacts(slot.Texture))
+		f.inline(slot.Path+".index", v.textureFields(slot.Texture))
 		// A transform's UV set overrides the slot's, so there even 0 is no default.
 		delete(f, slot.Path+".extensions."+extTransform+".texCoord")
 		f[slot.Path+".texCoord"] = strconv.Itoa(slot.TexCoord)
 	}
-	if channels := v.driven[index]; channels != "" {
+	if channels := v.animated[index]; channels != "" {
 		f["animation"] = channels
 	}
 	return f
 }
 
-// drivenMaterials names the channels that animate each material, which set it apart from its equals.
-func drivenMaterials(s *scene.Scene) map[int]string {
-	driven := map[int]string{}
+// animatedMaterials names the channels that animate each material, which set it apart from its equals.
+func animatedMaterials(s *scene.Scene) map[int]string {
+	animated := map[int]string{}
 	for clip, animation := range s.Animations {
 		for k, channel := range animation.Channels {
 			if kind, index, _, ok := channel.Drives(); ok && kind == scene.KindMaterial {
-				driven[index] = strings.TrimSpace(fmt.Sprintf("%s %d/%d", driven[index], clip, k))
+				animated[index] = strings.TrimSpace(fmt.Sprintf("%s %d/%d", animated[index], clip, k))
 			}
 		}
 	}
-	return driven
+	return animated
 }
 
-func (v *side) textureFacts(index int) facts {
+func (v *sceneInfo) textureFields(index int) fields {
 	if f, known := v.textures[index]; known || index < 0 || index >= len(v.Textures) {
 		return f
 	}
 	texture := v.Textures[index]
-	f := factsOf(texture.Without("name"))
+	f := flatten(texture.Without("name"))
 	if sampler := texture.Get("sampler"); sampler.Type == gjson.Number {
-		f.graft("sampler", factsOf(v.Samplers[sampler.Int()].Without("name")))
+		f.inline("sampler", flatten(v.Samplers[sampler.Int()].Without("name")))
 	}
 	sources := []string{"source"}
 	for name := range scene.JSON(texture.Get("extensions").Raw).Members() {
@@ -167,7 +168,7 @@ func (v *side) textureFacts(index int) facts {
 	return f
 }
 
-func (v *side) imageIdentity(index int) string {
+func (v *sceneInfo) imageIdentity(index int) string {
 	if v.images[index] == "" {
 		if image := &v.Images[index]; image.Data == nil {
 			v.images[index] = fmt.Sprintf("the unread file %q", path.Base(image.URI))
@@ -178,13 +179,13 @@ func (v *side) imageIdentity(index int) string {
 	return v.images[index]
 }
 
-// variantFacts gives the material that a primitive takes under each variant.
-func (c *comparison) variantFacts(v *side, p *scene.Primitive) facts {
-	f := facts{}
+// variantFields gives the material that a primitive takes under each variant.
+func (c *comparison) variantFields(v *sceneInfo, p *scene.Primitive) fields {
+	f := fields{}
 	for _, mapping := range p.Extensions.Get(scene.ExtVariants + ".mappings").Array() {
 		if index := mapping.Get("material"); index.Type == gjson.Number {
 			for _, variant := range mapping.Get("variants").Array() {
-				f.graft("variant "+variant.String(), c.materialFacts(v, int(index.Int())))
+				f.inline("variant "+variant.String(), c.materialFields(v, int(index.Int())))
 				f["variant "+variant.String()] = "mapped"
 			}
 		}
@@ -195,17 +196,17 @@ func (c *comparison) variantFacts(v *side, p *scene.Primitive) facts {
 	return f
 }
 
-// lightmapFacts identifies an atlas, without a mesh's place in it.
-func (v *side) lightmapFacts(lightmap *marks.Lightmap) facts {
+// lightmapFields identifies an atlas, without a mesh's place in it.
+func (v *sceneInfo) lightmapFields(lightmap *marks.Lightmap) fields {
 	if lightmap == nil {
 		return nil
 	}
-	f := factsOf(lightmap.Rest)
+	f := flatten(lightmap.Rest)
 	f["set"] = strconv.Itoa(lightmap.TexCoord)
 	if lightmap.IsExtension {
 		f.drop("lightMapTexture")
 		f.drop("texCoord")
-		f.graft("index", v.textureFacts(lightmap.Index))
+		f.inline("index", v.textureFields(lightmap.Index))
 	}
 	return f
 }

@@ -3,6 +3,8 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -11,7 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-// compareNodes checks that the nodes that must stay did, and that no others gained a meaning.
+// compareNodes checks that the nodes that must stay did, and that no others gained a role.
 func (c *comparison) compareNodes() {
 	skins := map[[2]int]bool{}
 	names := map[string]bool{}
@@ -25,18 +27,19 @@ func (c *comparison) compareNodes() {
 				skins[pair] = true
 				c.compareSkins(node, pair[0], pair[1])
 			}
-		} else if purpose := c.source.purpose(node); purpose != "" {
-			c.differ(c.source.describe(node), "node", "is lost, although it is %s", purpose)
+		} else if whyKept := c.source.whyKept(node); whyKept != "" {
+			c.differ(c.source.describe(node), "node", "is lost, although it is %s", whyKept)
 		}
 	}
 	for _, node := range c.output.tree.Order {
 		if role := c.gainedRole(node, names); role != "" {
-			c.differ(c.output.describe(node), "node", "is %s, unlike any node of the source that it could stand for", role)
+			c.differ(c.output.describe(node), "node", "is %s, unlike any node of the source that it could stand for",
+				role)
 		}
 	}
 }
 
-// gainedRole says how a node of the output acts on the picture or the game without the source's leave.
+// gainedRole names an effect on the picture or the game that a node of the output has and the source lacks.
 func (c *comparison) gainedRole(i int, sourceNames map[string]bool) string {
 	node, mark := &c.output.Nodes[i], c.output.level.Marks[i]
 	switch {
@@ -48,10 +51,8 @@ func (c *comparison) gainedRole(i int, sourceNames map[string]bool) string {
 		return "hidden by KHR_node_visibility"
 	case c.output.partners[i] != scene.None:
 		return ""
-	case node.Camera != scene.None:
-		return "a camera"
-	case node.Extensions.Get(scene.ExtLights).Exists():
-		return "a light"
+	case attachment(node) != "":
+		return attachment(node)
 	case mark.Reason == marks.Convention && len(c.Merge) > 0 && marks.LODLevel(node.Name) >= 0:
 		return "" // a batch of levels that were merged on request
 	case (mark.Reason == marks.Extras || mark.Reason == marks.Convention) && !sourceNames[node.Name]:
@@ -70,7 +71,8 @@ func (c *comparison) comparePlace(node, partner int) {
 	default:
 		tolerance := c.roundings[source.frames[node]]
 		change := transformChange(source.placed[node], output.placed[partner], tolerance)
-		if reason := source.level.Marks[node].Reason; change == "" && (reason == marks.Animated || reason == marks.Joint) {
+		reason := source.level.Marks[node].Reason
+		if change == "" && (reason == marks.Animated || reason == marks.Joint) {
 			change = c.restChange(node, partner, tolerance)
 		}
 		if change != "" {
@@ -89,7 +91,8 @@ func (c *comparison) restChange(node, partner int, tolerance float64) string {
 	if a.Matrix != nil || b.Matrix != nil {
 		return ""
 	}
-	a.Scale, b.Scale = scene.Identity().Scale, scene.Identity().Scale // which could hide a rotation, or pass for one
+	// A scale could hide a rotation, or look like one.
+	a.Scale, b.Scale = scene.Identity().Scale, scene.Identity().Scale
 	return transformChange(a.Mat4(), b.Mat4(), rounding*a.Translation.Len())
 }
 
@@ -116,42 +119,44 @@ func transformChange(source, output mgl64.Mat4, tolerance float64) string {
 
 func (c *comparison) compareContent(node, partner int) {
 	name, a, b := c.source.describe(node), &c.source.Nodes[node], &c.output.Nodes[partner]
-	c.expect(name, "camera", c.source.cameraFacts(a.Camera), c.output.cameraFacts(b.Camera))
-	c.expect(name, "light", c.source.lightFacts(a), c.output.lightFacts(b))
+	c.expect(name, "camera", c.source.cameraFields(a.Camera), c.output.cameraFields(b.Camera))
+	c.expect(name, "light", c.source.lightFields(a), c.output.lightFields(b))
 	if !c.source.anchors[node] {
 		return
 	}
 	c.expect(name, "extras", c.source.nodeExtras(a), c.output.nodeExtras(b))
-	c.expect(name, "extensions", c.source.extensionFacts(a), c.output.extensionFacts(b))
+	c.expect(name, "extensions", c.source.extensionFields(a), c.output.extensionFields(b))
 	if a.Mesh != scene.None && b.Mesh != scene.None {
-		c.expect(name, "mesh", c.source.meshFacts(a), c.output.meshFacts(b))
+		c.expect(name, "mesh", c.source.meshFields(a), c.output.meshFields(b))
 		c.compareOrder(name, &c.source.Meshes[a.Mesh], &c.output.Meshes[b.Mesh])
 	}
 	for _, attribute := range a.Instances {
 		// The others place the instances, which are compared as they are drawn.
-		if custom := attribute.Semantic; len(custom) > 0 && custom[0] == '_' && !sameValues(attribute.Accessor, b.Instances.Get(custom), 0) {
+		custom := attribute.Semantic
+		if strings.HasPrefix(custom, "_") && !sameValues(attribute.Accessor, b.Instances.Get(custom), 0) {
 			c.differ(name, custom, "the values of its instances have changed")
 		}
 	}
 }
 
-func (v *side) cameraFacts(camera int) facts {
+func (v *sceneInfo) cameraFields(camera int) fields {
 	if camera == scene.None {
 		return nil
 	}
-	return factsOf(v.Cameras[camera])
+	return flatten(v.Cameras[camera])
 }
 
-func (v *side) lightFacts(node *scene.Node) facts {
+func (v *sceneInfo) lightFields(node *scene.Node) fields {
 	index := node.Extensions.Get(scene.ExtLights + ".light")
 	if !index.Exists() {
 		return nil
 	}
-	return factsOf(scene.JSON(v.Extensions.Get(fmt.Sprint(scene.ExtLights, ".lights.", index.Int())).Raw))
+	return flatten(scene.JSON(v.Extensions.Get(fmt.Sprint(scene.ExtLights, ".lights.", index.Int())).Raw))
 }
 
-func (v *side) extensionFacts(node *scene.Node) facts {
-	f := propertyFacts(&scene.Properties{Extensions: node.Extensions, Unknown: node.Unknown}, scene.ExtLights, marks.ExtLightmap)
+func (v *sceneInfo) extensionFields(node *scene.Node) fields {
+	withoutExtras := scene.Properties{Extensions: node.Extensions, Unknown: node.Unknown}
+	f := propertyFields(&withoutExtras, scene.ExtLights, marks.ExtLightmap)
 	var levels []int
 	for _, level := range node.Extensions.Get("MSFT_lod.ids").Array() {
 		levels = append(levels, v.id(int(level.Int())))
@@ -162,11 +167,11 @@ func (v *side) extensionFacts(node *scene.Node) facts {
 	return f
 }
 
-func (v *side) meshFacts(node *scene.Node) facts {
+func (v *sceneInfo) meshFields(node *scene.Node) fields {
 	mesh := &v.Meshes[node.Mesh]
-	f := propertyFacts(&mesh.Properties)
+	f := propertyFields(&mesh.Properties)
 	if mesh.Name != "" {
-		f["name"] = fmt.Sprintf("%q", mesh.Name)
+		f["name"] = strconv.Quote(mesh.Name)
 	}
 	weights := node.Weights
 	if len(weights) == 0 {
@@ -199,13 +204,14 @@ func (c *comparison) compareOrder(name string, source, output *scene.Mesh) {
 }
 
 func (c *comparison) sameOrder(source, output *scene.Geometry) bool {
+	was, is := source.Attributes.Get(vertexfmt.Position), output.Attributes.Get(vertexfmt.Position)
 	return source.Mode == output.Mode && sameValues(source.Indices, output.Indices, 0) &&
-		sameValues(source.Attributes.Get(vertexfmt.Position), output.Attributes.Get(vertexfmt.Position), c.Tolerance.Position)
+		sameValues(was, is, c.Tolerance.Position)
 }
 
 func (c *comparison) compareSkins(node, source, output int) {
 	name := c.source.describe(node)
-	if change := c.source.skinFacts(source).change(c.output.skinFacts(output)); change != "" {
+	if change := c.source.skinFields(source).change(c.output.skinFields(output)); change != "" {
 		c.differ(name, "skin", "%s", change)
 		return
 	}
@@ -222,12 +228,12 @@ func (c *comparison) compareSkins(node, source, output int) {
 	}
 }
 
-func (v *side) skinFacts(index int) facts {
+func (v *sceneInfo) skinFields(index int) fields {
 	if index == scene.None {
 		return nil
 	}
 	skin := &v.Skins[index]
-	f := propertyFacts(&skin.Properties)
+	f := propertyFields(&skin.Properties)
 	f["joints"] = fmt.Sprint("a list of ", len(skin.Joints))
 	for k, joint := range skin.Joints {
 		f[fmt.Sprint("joints.", k)] = fmt.Sprint("node ", v.id(joint))
@@ -237,7 +243,7 @@ func (v *side) skinFacts(index int) facts {
 
 func inverseBind(skin *scene.Skin, joint int) mgl64.Mat4 {
 	m := mgl64.Ident4()
-	if binds := newColumn(skin.InverseBinds); binds != nil {
+	if binds := newReader(skin.InverseBinds); binds != nil {
 		for i := range m {
 			m[i] = binds.at(uint32(joint), i)
 		}

@@ -14,7 +14,7 @@ import (
 
 // draw is one primitive of one node.
 type draw struct {
-	side            *side
+	sceneInfo       *sceneInfo
 	node, primitive int
 	*shape
 	*surface
@@ -26,14 +26,14 @@ type draw struct {
 // surface is a primitive without its geometry.
 type surface struct {
 	material             *material
-	variants, properties facts
+	variants, properties fields
 	variantsID, ownID    unique.Handle[string]
-	bare                 bool   // without a material
-	label                string // the name that stands in for one, where its node has several
+	noMaterial           bool   // without a material
+	label                string // the primitive's name, which a game may pick a material by
 	hasFeatures          bool
 }
 
-// class is all that elements must share exactly to stand in for each other.
+// class is all that two elements must share exactly to be paired.
 type class struct {
 	frame, corners                           int
 	own                                      bool // drawn by the anchor itself
@@ -48,7 +48,7 @@ type object struct {
 	matrix    mgl64.Mat4 // into the frame
 	transform affine     // the same
 	sign      float64    // -1 under a mirror
-	certain   bool       // of that sign
+	signKnown bool       // of that sign
 	tolerance float64    // for a source object's positions, in the frame
 	unmatched []bool     // by element, or nil if all found a partner
 }
@@ -56,10 +56,10 @@ type object struct {
 // group holds the source's and the output's objects of one class.
 type group [2][]*object
 
-// collectObjects lists what both sides draw, and groups it by class.
+// collectObjects lists what both scenes draw, and groups it by class.
 func (c *comparison) collectObjects(ctx context.Context) error {
 	groups := map[class]*group{}
-	for which, v := range c.sides() {
+	for which, v := range c.both() {
 		geometries := v.Geometries()
 		shapes := make(map[*scene.Geometry]*shape, len(geometries))
 		for _, g := range geometries {
@@ -102,42 +102,51 @@ func (c *comparison) collectObjects(ctx context.Context) error {
 	return nil
 }
 
-func (c *comparison) newSurface(v *side, p *scene.Primitive) *surface {
+func (c *comparison) newSurface(v *sceneInfo, p *scene.Primitive) *surface {
 	s := &surface{
-		material: c.material(v, p.Material), bare: p.Material == scene.None, label: p.Extras.Get("name").Str,
+		material:    c.material(v, p.Material),
+		noMaterial:  p.Material == scene.None,
+		label:       p.Extras.Get("name").Str,
 		hasFeatures: p.Extensions.Get(scene.ExtFeatures).Exists(),
-		variants:    c.variantFacts(v, p), properties: propertyFacts(&p.Properties, scene.ExtVariants),
+		variants:    c.variantFields(v, p),
+		properties:  propertyFields(&p.Properties, scene.ExtVariants),
 	}
 	for k, ids := range p.Extensions.Get(scene.ExtFeatures + ".featureIds").Array() {
 		if texture := ids.Get("texture.index"); texture.Exists() {
-			s.properties.graft(fmt.Sprintf("extensions.%s.featureIds.%d.texture.index", scene.ExtFeatures, k), v.textureFacts(int(texture.Int())))
+			path := fmt.Sprintf("extensions.%s.featureIds.%d.texture.index", scene.ExtFeatures, k)
+			s.properties.inline(path, v.textureFields(int(texture.Int())))
 		}
 	}
 	s.variantsID, s.ownID = unique.Make(s.variants.String()), unique.Make(s.properties.String())
 	return s
 }
 
-func (v *side) newDraw(node, primitive int, shape *shape, surface *surface) *draw {
+func (v *sceneInfo) newDraw(node, primitive int, shape *shape, surface *surface) *draw {
 	d := &draw{
-		side: v, node: node, primitive: primitive, shape: shape, surface: surface,
+		sceneInfo: v, node: node, primitive: primitive, shape: shape, surface: surface,
 		lightmap: v.level.Instructions[node].Lightmap, frame: v.frames[node],
-		class: class{corners: shape.corners, scenes: v.scenes[node], material: surface.material.identity, variants: surface.variantsID},
+		class: class{
+			corners: shape.corners, scenes: v.scenes[node], material: surface.material.identity,
+			variants: surface.variantsID,
+		},
 	}
 	if v.anchors[node] {
-		d.frame, d.class.own, d.class.properties = node, true, surface.ownID
+		d.frame = node
+		d.class.own = true
+		d.class.properties = surface.ownID
 	}
 	if d.lightmap != nil {
-		d.class.lightmap = unique.Make(v.lightmapFacts(d.lightmap).String())
+		d.class.lightmap = unique.Make(v.lightmapFields(d.lightmap).String())
 	}
 	d.class.frame = v.id(d.frame)
 	return d
 }
 
 // place adds an object for each time that d is drawn.
-func (v *side) place(d *draw) {
+func (v *sceneInfo) place(d *draw) {
 	add := func(instance int, matrix mgl64.Mat4) {
 		o := &object{draw: d, instance: instance, matrix: matrix, transform: affineOf(&matrix)}
-		o.sign, o.certain = o.transform.handedness()
+		o.sign, o.signKnown = o.transform.handedness()
 		v.objects = append(v.objects, o)
 	}
 	matrix := v.placed[d.node]
@@ -158,12 +167,12 @@ func (d *draw) frameWorld() mgl64.Mat4 {
 	if d.frame == scene.None {
 		return mgl64.Ident4()
 	}
-	return d.side.worlds[d.frame]
+	return d.sceneInfo.worlds[d.frame]
 }
 
 func (o *object) String() string {
-	text := o.side.describe(o.node)
-	if len(o.side.Meshes[o.side.Nodes[o.node].Mesh].Primitives) > 1 {
+	text := o.sceneInfo.describe(o.node)
+	if len(o.sceneInfo.Meshes[o.sceneInfo.Nodes[o.node].Mesh].Primitives) > 1 {
 		text += fmt.Sprint(", primitive ", o.primitive)
 	}
 	if o.instance != scene.None {
@@ -205,13 +214,13 @@ func (o *object) centre(i int) vec {
 // face returns a triangle's normal, twice as long as its area.
 func (e *element) face() vec { return e.at[1].sub(e.at[0]).cross(e.at[2].sub(e.at[0])) }
 
-// invisible reports whether element i is a triangle without area, such as a
-// strip's stitch, which may come and go.
-func (o *object) invisible(i int) bool {
+// degenerate reports whether element i is a triangle without area, such as a
+// strip's degenerate joint, which either scene may leave out.
+func (o *object) degenerate(i int) bool {
 	var e element
 	e.load(o, i)
-	if len(o.Targets) > 0 { // morphing may open it
-		return o.corners == 3 && (e.vertex[0] == e.vertex[1] || e.vertex[1] == e.vertex[2] || e.vertex[2] == e.vertex[0])
+	if v := &e.vertex; len(o.Targets) > 0 { // morphing may give it an area
+		return o.corners == 3 && (v[0] == v[1] || v[1] == v[2] || v[2] == v[0])
 	}
 	return o.corners == 3 && (e.at[1] == e.at[2] || e.face() == vec{})
 }

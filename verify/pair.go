@@ -8,56 +8,59 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// likeness is what a node is recognized by. Names may be empty or repeated.
-type likeness struct {
+// nodeKey is what a node is recognized by. Names may be empty or repeated.
+type nodeKey struct {
 	name, extras, scenes string
 	reason               marks.Reason
 	camera, light        bool
-	lineage              uint64
+	pathHash             uint64
 }
 
-func (v *side) nameOf(node int) (likeness, bool) {
-	return likeness{name: v.Nodes[node].Name}, v.Nodes[node].Name != ""
+type keyFunc func(v *sceneInfo, node int) (key nodeKey, ok bool)
+
+func (v *sceneInfo) nameKey(node int) (nodeKey, bool) {
+	return nodeKey{name: v.Nodes[node].Name}, v.Nodes[node].Name != ""
 }
 
-func (v *side) roleOf(i int) (likeness, bool) {
+func (v *sceneInfo) roleKey(i int) (nodeKey, bool) {
 	node := &v.Nodes[i]
-	return likeness{
+	return nodeKey{
 		name: node.Name, extras: v.nodeExtras(node).String(), scenes: v.scenes[i], reason: v.level.Marks[i].Reason,
 		camera: node.Camera != scene.None, light: node.Extensions.Get(scene.ExtLights).Exists(),
-	}, v.purpose(i) != ""
+	}, v.whyKept(i) != ""
 }
 
-func (v *side) roleAndPlaceOf(node int) (likeness, bool) {
-	l, ok := v.roleOf(node)
-	l.lineage = v.lineages[node]
+func (v *sceneInfo) roleAndPathKey(node int) (nodeKey, bool) {
+	l, ok := v.roleKey(node)
+	l.pathHash = v.pathHashes[node]
 	return l, ok
 }
 
-// pairNodes finds each node that must stay in the output, by ever weaker
-// likenesses. A weak pair is no proof: it only lets us say what has changed.
+// pairNodes finds each node that must stay in the output, by ever looser
+// keys. A loose match is no proof: it only lets us say what has changed.
 func (c *comparison) pairNodes() {
-	wanted := slices.DeleteFunc(slices.Clone(c.source.tree.Order), func(node int) bool { return c.source.purpose(node) == "" })
+	wanted := slices.DeleteFunc(slices.Clone(c.source.tree.Order),
+		func(node int) bool { return c.source.whyKept(node) == "" })
 	c.report.Nodes = len(wanted)
-	for _, recognize := range []func(*side, int) (likeness, bool){(*side).roleAndPlaceOf, (*side).roleOf, (*side).nameOf} {
+	for _, keyOf := range []keyFunc{(*sceneInfo).roleAndPathKey, (*sceneInfo).roleKey, (*sceneInfo).nameKey} {
 		if len(wanted) > 0 {
-			wanted = c.pairBy(recognize, wanted)
+			wanted = c.pairBy(keyOf, wanted)
 		}
 	}
 	c.source.findFrames()
 	c.output.findFrames()
 }
 
-// pairBy pairs nodes with the nearest of their like, and returns those left over.
-func (c *comparison) pairBy(recognize func(*side, int) (likeness, bool), wanted []int) []int {
-	free := map[likeness][]int{}
+// pairBy pairs each node with the nearest one of equal key, and returns those left over.
+func (c *comparison) pairBy(keyOf keyFunc, wanted []int) []int {
+	free := map[nodeKey][]int{}
 	for _, node := range c.output.tree.Order {
-		if l, ok := recognize(c.output, node); ok && c.output.partners[node] == scene.None {
+		if l, ok := keyOf(c.output, node); ok && c.output.partners[node] == scene.None {
 			free[l] = append(free[l], node)
 		}
 	}
 	return slices.DeleteFunc(wanted, func(node int) bool {
-		l, _ := recognize(c.source, node)
+		l, _ := keyOf(c.source, node)
 		candidates := free[l]
 		if len(candidates) == 0 {
 			return false

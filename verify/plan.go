@@ -14,16 +14,16 @@ import (
 type plan struct {
 	*Options
 	source, output    *object
-	normals, tangents [2]linear // take each side's directions into one space
+	normals, tangents [2]linear // take the directions of source and output into one space
 	checks            []check
-	obstacle          Difference // why no element of the one can stand for one of the other, if so
+	conflict          Difference // why none of their elements can be paired, if so
 }
 
 // check compares one attribute at one corner.
 type check struct {
 	name           string
-	agrees         func(j *judge, c *check, source, output uint32) bool
-	source, output *column // either may be nil where agrees allows it
+	agrees         func(cr *comparer, c *check, source, output uint32) bool
+	source, output *reader // either may be nil where agrees allows it
 	tolerance      float64
 	maps           [2]uvMap
 	tints          [2][4]float64
@@ -47,66 +47,73 @@ func (p *plan) build() {
 		}
 	}
 	p.checkDraws()
-	for _, c := range source.columns {
-		if void := c.semantic == vertexfmt.Tangent && p.tangentsAreFree(); output.column(c.name) == nil && !void {
-			p.obstruct(c.name, "is lost")
+	for _, c := range source.readers {
+		ignored := c.semantic == vertexfmt.Tangent && p.ignoresTangents()
+		if output.reader(c.name) == nil && !ignored {
+			p.reject(c.name, "is lost")
 		}
 	}
-	for _, c := range output.columns {
+	for _, c := range output.readers {
 		if c.name != vertexfmt.Color0 {
-			p.checkAttribute(c, source.column(c.name))
+			p.checkAttribute(c, source.reader(c.name))
 		}
 	}
 	colors := check{
-		name: vertexfmt.Color0, agrees: (*judge).sameColor, tolerance: colorRounding + p.Tolerance.Color,
-		source: source.column(vertexfmt.Color0), output: output.column(vertexfmt.Color0), tints: [2][4]float64{source.material.tint, output.material.tint},
+		name: vertexfmt.Color0, agrees: (*comparer).sameColor, tolerance: colorRounding + p.Tolerance.Color,
+		source: source.reader(vertexfmt.Color0), output: output.reader(vertexfmt.Color0),
+		tints: [2][4]float64{source.material.tint, output.material.tint},
 	}
 	if colors.source != nil || colors.output != nil || colors.tints[0] != colors.tints[1] {
 		p.checks = append(p.checks, colors)
 	}
 }
 
-func (p *plan) obstruct(attribute, format string, args ...any) {
-	if p.obstacle.Attribute == "" {
-		p.obstacle = Difference{Attribute: attribute, Text: fmt.Sprintf(format, args...)}
+func (p *plan) reject(attribute, format string, args ...any) {
+	if p.conflict.Attribute == "" {
+		p.conflict = Difference{Attribute: attribute, Text: fmt.Sprintf(format, args...)}
 	}
 }
 
 // checkDraws covers what a material takes from the node that draws it.
 func (p *plan) checkDraws() {
 	source, output := p.source, p.output
-	if source.bare && !p.Baked && !p.ignoresMaterialNames() {
-		stem, name := marks.Stem(source.side.Nodes[source.node].Name), output.side.Nodes[output.node].Name
-		if !strings.HasPrefix(name, stem) && output.label != stem && marks.NameConvention(stem) == "" { // no batch may follow a convention
-			p.obstruct("material", "has none, so a game may pick one by the name %q, but is now drawn by %q", stem, name)
+	if source.noMaterial && !p.Baked && !p.ignoresMaterialNames() {
+		stem, name := marks.Stem(source.sceneInfo.Nodes[source.node].Name), output.sceneInfo.Nodes[output.node].Name
+		// A batch cannot take a name that an engine reads as an instruction.
+		if !strings.HasPrefix(name, stem) && output.label != stem && marks.NameConvention(stem) == "" {
+			p.reject("material", "has none, so a game may pick one by the name %q, but is now drawn by %q", stem, name)
 		}
 	}
-	if source.material.thick {
+	if source.material.hasVolume {
 		if was, is := source.transform.scale(), output.transform.scale(); !was.near(is, 1e-4*was.length()) {
-			p.obstruct("material", "the thickness of its volume was scaled by %v and is by %v", was, is)
+			p.reject("material", "the thickness of its volume was scaled by %v and is by %v", was, is)
 		}
 	}
 }
 
-// tangentsAreFree reports whether the source's tangents are void. glTF ignores them without normals.
-func (p *plan) tangentsAreFree() bool {
-	return p.NewTangents || p.source.column(vertexfmt.Normal) == nil
+// ignoresTangents reports whether the source's tangents may change or go. glTF ignores them without normals.
+func (p *plan) ignoresTangents() bool {
+	return p.NewTangents || p.source.reader(vertexfmt.Normal) == nil
 }
 
 // checkAttribute plans for one of the output's attributes. The source may lack it.
-func (p *plan) checkAttribute(output namedColumn, source *column) {
-	c := check{name: output.name, source: source, output: output.column, tolerance: directionRounding + p.Tolerance.Direction}
+func (p *plan) checkAttribute(output namedReader, source *reader) {
+	c := check{name: output.name, source: source, output: output.reader}
+	c.tolerance = directionRounding + p.Tolerance.Direction
+	keepsTangents := source != nil && !p.NewTangents
 	family, _, _ := strings.Cut(output.semantic, "_")
 	switch isTarget := output.name != output.semantic; {
 	case c.name == vertexfmt.Normal && source != nil:
-		c.agrees = (*judge).sameNormal
+		c.agrees = (*comparer).sameNormal
 	case c.name == vertexfmt.Normal && p.source.corners == 3:
-		c.agrees = (*judge).flatNormal
-	case c.name == vertexfmt.Tangent && source != nil && !p.NewTangents && (!p.tangentsAreFree() || p.output.column(vertexfmt.Normal) == nil):
-		c.agrees = (*judge).sameTangent
+		c.agrees = (*comparer).flatNormal
+	case c.name == vertexfmt.Tangent && keepsTangents &&
+		(!p.ignoresTangents() || p.output.reader(vertexfmt.Normal) == nil):
+		c.agrees = (*comparer).sameTangent
 	case c.name == vertexfmt.Tangent:
-		if c.agrees, c.source = (*judge).newTangent, p.source.column(p.source.material.tangentSet); c.source == nil || p.source.corners < 3 ||
-			source != nil && !p.NewTangents {
+		c.agrees = (*comparer).newTangent
+		c.source = p.source.reader(p.source.material.tangentSet)
+		if c.source == nil || p.source.corners < 3 || keepsTangents {
 			return
 		}
 	case family == "TEXCOORD" && !isTarget && (source != nil || c.name == vertexfmt.TexCoord0):
@@ -114,16 +121,17 @@ func (p *plan) checkAttribute(output namedColumn, source *column) {
 		return
 	case source == nil:
 		if !p.output.hasFeatures || !strings.HasPrefix(c.name, "_FEATURE_ID_") {
-			p.obstruct(c.name, "was added, and has no neutral value")
+			p.reject(c.name, "was added, and has no neutral value")
 		}
 		return
 	case family == "COLOR" && !isTarget:
-		c.agrees, c.tolerance, c.tints = (*judge).sameColor, colorRounding+p.Tolerance.Color, [2][4]float64{{1, 1, 1, 1}, {1, 1, 1, 1}}
+		c.agrees, c.tolerance = (*comparer).sameColor, colorRounding+p.Tolerance.Color
+		c.tints = [2][4]float64{{1, 1, 1, 1}, {1, 1, 1, 1}}
 	case source.Format.Dimension != output.Format.Dimension:
-		p.obstruct(c.name, "was %v and is %v", source.Format, output.Format)
+		p.reject(c.name, "was %v and is %v", source.Format, output.Format)
 		return
 	default:
-		c.agrees, c.tolerance = (*judge).sameNumbers, p.Tolerance.ofFamily(family)
+		c.agrees, c.tolerance = (*comparer).sameNumbers, p.Tolerance.ofFamily(family)
 		if family == "JOINTS" || family == "WEIGHTS" {
 			p.checkInfluences(&c)
 		}
@@ -136,14 +144,15 @@ func (p *plan) checkAttribute(output namedColumn, source *column) {
 func (p *plan) checkUVs(c check) {
 	first := len(p.checks)
 	add := func(source, output uvMap) {
-		if c.maps = [2]uvMap{source, output}; source == output {
-			c.maps = [2]uvMap{unmoved(), unmoved()}
+		c.maps = [2]uvMap{source, output}
+		if source == output {
+			c.maps = [2]uvMap{identityUV(), identityUV()}
 		}
 		if !slices.ContainsFunc(p.checks[first:], func(other check) bool { return other.maps == c.maps }) {
 			p.checks = append(p.checks, c)
 		}
 	}
-	c.agrees, c.tolerance = (*judge).sameUV, rounding+p.Tolerance.TexCoord
+	c.agrees, c.tolerance = (*comparer).sameUV, rounding+p.Tolerance.TexCoord
 	if a, b := p.source.lightmap, p.output.lightmap; a != nil && b != nil && c.name == vertexfmt.TexCoord(a.TexCoord) {
 		add(placement(a), placement(b))
 	}
@@ -153,7 +162,7 @@ func (p *plan) checkUVs(c check) {
 		}
 	}
 	if len(p.checks) == first {
-		add(unmoved(), unmoved())
+		add(identityUV(), identityUV())
 	}
 }
 

@@ -20,8 +20,8 @@ const runLength = 128
 type shape struct {
 	*scene.Geometry
 	elements, corners int
-	positions         *column
-	columns           []namedColumn // the other attributes, and those of morph targets
+	positions         *reader
+	readers           []namedReader // the other attributes, and those of morph targets
 	runs              []aabb.Box
 	bounds            aabb.Box
 
@@ -29,26 +29,29 @@ type shape struct {
 	cornersByPosition map[vec][]corner
 }
 
-type namedColumn struct {
+type namedReader struct {
 	name, semantic string // they differ for a morph target
-	*column
+	*reader
 }
 
 // prepare loads and measures the geometry.
 func (s *shape) prepare() {
 	s.Geometry = s.Load(nil)
-	s.elements, s.corners, s.positions = s.Elements(), s.Corners(), newColumn(s.Attributes.Get(vertexfmt.Position))
+	s.elements, s.corners = s.Elements(), s.Corners()
+	s.positions = newReader(s.Attributes.Get(vertexfmt.Position))
 	for _, a := range s.Attributes {
 		if a.Semantic != vertexfmt.Position {
-			s.columns = append(s.columns, namedColumn{a.Semantic, a.Semantic, newColumn(a.Accessor)})
+			s.readers = append(s.readers, namedReader{a.Semantic, a.Semantic, newReader(a.Accessor)})
 		}
 	}
 	for i, target := range s.Targets {
 		for _, a := range target {
-			s.columns = append(s.columns, namedColumn{fmt.Sprintf("%s of morph target %d", a.Semantic, i), a.Semantic, newColumn(a.Accessor)})
+			name := fmt.Sprintf("%s of morph target %d", a.Semantic, i)
+			s.readers = append(s.readers, namedReader{name, a.Semantic, newReader(a.Accessor)})
 		}
 	}
-	s.runs, s.bounds = make([]aabb.Box, (s.elements+runLength-1)/runLength), aabb.Empty()
+	s.runs = make([]aabb.Box, (s.elements+runLength-1)/runLength)
+	s.bounds = aabb.Empty()
 	for run := range s.runs {
 		s.runs[run] = s.measure(s.run(run))
 		s.bounds.Add(&s.runs[run])
@@ -73,11 +76,11 @@ func (s *shape) measure(from, to int) aabb.Box {
 	return aabb.Box{Min: mgl64.Vec3{low.x, low.y, low.z}, Max: mgl64.Vec3{high.x, high.y, high.z}}
 }
 
-// column returns an attribute, or nil.
-func (s *shape) column(name string) *column {
-	for i := range s.columns {
-		if s.columns[i].name == name {
-			return s.columns[i].column
+// reader returns an attribute, or nil.
+func (s *shape) reader(name string) *reader {
+	for i := range s.readers {
+		if s.readers[i].name == name {
+			return s.readers[i].reader
 		}
 	}
 	return nil

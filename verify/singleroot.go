@@ -10,14 +10,13 @@ import (
 // what lies below it, and nothing else. Node 0 is then marked, so its place and
 // all that follows it are compared like those of any marked node.
 func (c *comparison) compareSingleRoot() {
-	const file = "the file"
 	source, output := c.source, c.output
 	switch {
 	case len(source.Nodes) == 0:
 	case source.SingleRoot && !output.SingleRoot:
-		c.differ(file, "extensionsUsed", "no longer lists %s", scene.ExtSingleRoot)
+		c.differ(wholeFile, "extensionsUsed", "no longer lists %s", scene.ExtSingleRoot)
 	case !source.SingleRoot && output.SingleRoot:
-		c.differ(file, "extensionsUsed", "now lists %s, so Godot builds only node 0", scene.ExtSingleRoot)
+		c.differ(wholeFile, "extensionsUsed", "now lists %s, so Godot builds only node 0", scene.ExtSingleRoot)
 	case !source.SingleRoot:
 	case source.partners[0] != 0:
 		c.differ(source.describe(0), "index", "is no longer node 0, which %s makes the root", scene.ExtSingleRoot)
@@ -29,6 +28,6 @@ func (c *comparison) compareSingleRoot() {
 }
 
 // furtherRoots returns the nodes other than 0 that are shown and have no parent.
-func (v *side) furtherRoots() []int {
+func (v *sceneInfo) furtherRoots() []int {
 	return slices.DeleteFunc(v.Shown(), func(node int) bool { return node == 0 || v.tree.Parents[node] != scene.None })
 }

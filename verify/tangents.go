@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// sliver is the squared sine below which a triangle has no say in a tangent.
+	// sliver is the squared sine below which a triangle is too thin to define a tangent.
 	sliver = 1e-8
 	// opposed is the cosine below which two directions run against each other, whatever rounding has done.
 	opposed = -0.25
@@ -15,24 +15,24 @@ const (
 
 // newTangent checks a generated tangent against the way that the UVs run, as
 // far as every method agrees. The check's source is those UVs.
-func (j *judge) newTangent(c *check, a, b uint32) bool {
-	along, sign := tangentOf(&j.source, c.source)
-	if sign == 0 || !j.source.certain {
+func (cr *comparer) newTangent(c *check, a, b uint32) bool {
+	along, sign := tangentOf(&cr.source, c.source)
+	if sign == 0 || !cr.source.signKnown {
 		return true
 	}
-	tangent, isSign := j.output.transform.apply(c.output.vec(b)), c.output.at(b, 3)*j.output.sign
+	tangent, isSign := cr.output.transform.apply(c.output.vec(b)), c.output.at(b, 3)*cr.output.sign
 	switch {
 	case !agree(sign, isSign, 0.5):
-		return j.disagree(append(unit(tangent), sign), append(unit(tangent), isSign))
-	case opposes(along, tangent) && j.source.allOppose(a, c.source, tangent):
-		return j.disagree(append(unit(along), sign), append(unit(tangent), isSign))
+		return cr.disagree(append(unit(tangent), sign), append(unit(tangent), isSign))
+	case opposes(along, tangent) && cr.source.allOppose(a, c.source, tangent):
+		return cr.disagree(append(unit(along), sign), append(unit(tangent), isSign))
 	}
 	return true
 }
 
 // tangentOf returns the direction in which U grows on a triangle, and a sign
 // that is -1 where its UVs are mirrored. Both are zero for a sliver.
-func tangentOf(e *element, uvs *column) (along vec, sign float64) {
+func tangentOf(e *element, uvs *reader) (along vec, sign float64) {
 	uv := func(corner int) vec { return vec{x: uvs.at(e.vertex[corner], 0), y: uvs.at(e.vertex[corner], 1)} }
 	first := uv(0)
 	s, t := uv(1).sub(first), uv(2).sub(first)
@@ -52,12 +52,12 @@ func opposes(a, b vec) bool {
 }
 
 // allOppose reports whether a tangent runs against every triangle that has the
-// position and the UV of a vertex. Theirs are averaged, so it may run against
-// some. An uneven scale changes angles, and the average may be from before it.
-func (o *object) allOppose(vertex uint32, uvs *column, tangent vec) bool {
+// position and the UV of a vertex. A tangent is an average over those, so it may
+// run against some. It may also have been averaged before a non-uniform scale, which changes angles.
+func (o *object) allOppose(vertex uint32, uvs *reader, tangent vec) bool {
 	cofactors := o.transform.cofactors()
-	stretch, volume := o.transform.stretch(), o.transform.x.dot(cofactors.x)
-	if math.Abs(volume) <= 1e-6*stretch*stretch*stretch {
+	maxScale, volume := o.transform.maxScale(), o.transform.x.dot(cofactors.x)
+	if math.Abs(volume) <= 1e-6*maxScale*maxScale*maxScale {
 		return false // a flattening cannot be undone
 	}
 	unscaled := func(v vec) vec { return vec{cofactors.x.dot(v), cofactors.y.dot(v), cofactors.z.dot(v)} }
@@ -78,7 +78,7 @@ func (o *object) allOppose(vertex uint32, uvs *column, tangent vec) bool {
 // isEdgeOn reports whether a vertex's normal lies nearly in e's plane. Tangents
 // are found in the plane of that normal, where e then has no area to go by.
 func (e *element) isEdgeOn(vertex uint32) bool {
-	normals := e.column(vertexfmt.Normal)
+	normals := e.reader(vertexfmt.Normal)
 	if normals == nil {
 		return false
 	}

@@ -12,16 +12,16 @@ import (
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
-// Tiles are cut down to a size that suits the cache, while that is cheap. Where
-// runs lie all over each other, as in a shuffled mesh, every tile has to read
-// all of them, and tiles are cut only as far as memory demands.
+// Tiles are split until they fit the cache, as long as splitting saves reads. Where
+// the boxes of runs overlap, as in a shuffled mesh, every tile has to read all the
+// runs, so tiles are split only until they fit in memory.
 const (
-	smallTile = 1 << 15 // elements of both sides
+	smallTile = 1 << 15 // elements of both scenes
 	largeTile = 1 << 21
 )
 
-// tile is a part of space within one group. It answers for the elements whose
-// centres it holds, and sees those within a margin too, which may be their partners.
+// tile is a part of space within one group. The elements whose centres it holds
+// must find partners, which may also lie within a margin around it.
 type tile struct {
 	box    aabb.Box // without its upper faces
 	margin float64
@@ -33,14 +33,14 @@ type piece struct {
 	object   *object
 	box      aabb.Box // in the frame, grown by the margin
 	from, to int
-	which    int // side
+	which    int // 0 for the source, 1 for the output
 }
 
-// matchElements gives each element of one side a partner on the other, and notes those that have none.
+// matchElements gives each element of one scene a partner in the other, and notes those that have none.
 func (c *comparison) matchElements(ctx context.Context) error {
 	byGroup := make([][]tile, len(c.groups))
 	if err := parallel.For(ctx, len(c.groups), func(i int) error {
-		byGroup[i] = wholeTile(c.groups[i]).cut(nil, largeTile)
+		byGroup[i] = rootTile(c.groups[i]).cut(nil, largeTile)
 		return nil
 	}); err != nil {
 		return err
@@ -48,7 +48,7 @@ func (c *comparison) matchElements(ctx context.Context) error {
 	tiles := slices.Concat(byGroup...)
 	var notes sync.Mutex
 	return parallel.ForWith(ctx, len(tiles), func(m *matcher, i int) error {
-		m.judge.Options = &c.Options
+		m.comparer.Options = &c.Options
 		if err := m.match(ctx, &tiles[i]); err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func (c *comparison) matchElements(ctx context.Context) error {
 	})
 }
 
-func wholeTile(g *group) tile {
+func rootTile(g *group) tile {
 	inf := math.Inf(1)
 	t := tile{box: aabb.Box{Min: mgl64.Vec3{-inf, -inf, -inf}, Max: mgl64.Vec3{inf, inf, inf}}}
 	for _, o := range g[0] {
@@ -73,7 +73,7 @@ func wholeTile(g *group) tile {
 	for which, objects := range g {
 		for _, o := range objects {
 			for run := range o.runs {
-				p := &piece{object: o, box: grown(o.runs[run].Transformed(&o.matrix), t.margin), which: which}
+				p := &piece{object: o, box: padded(o.runs[run].Transformed(&o.matrix), t.margin), which: which}
 				p.from, p.to = o.run(run)
 				t.pieces = append(t.pieces, p)
 			}
@@ -82,7 +82,7 @@ func wholeTile(g *group) tile {
 	return t
 }
 
-func grown(box aabb.Box, margin float64) aabb.Box {
+func padded(box aabb.Box, margin float64) aabb.Box {
 	by := mgl64.Vec3{margin, margin, margin}
 	return aabb.Box{Min: box.Min.Sub(by), Max: box.Max.Add(by)}
 }
@@ -120,7 +120,8 @@ func (t *tile) halves() (low, high tile) {
 		weight := float64(p.to - p.from)
 		total += weight
 		for axis := range origin {
-			a, b := max(p.box.Min[axis], t.box.Min[axis])-origin[axis], min(p.box.Max[axis], t.box.Max[axis])-origin[axis]
+			a := max(p.box.Min[axis], t.box.Min[axis]) - origin[axis]
+			b := min(p.box.Max[axis], t.box.Max[axis]) - origin[axis]
 			sum[axis] += weight * (a + b) / 2
 			squares[axis] += weight * (a*a + a*b + b*b) / 3
 		}
@@ -148,6 +149,8 @@ func (t *tile) halves() (low, high tile) {
 // holds reports whether a point lies in a box without its upper faces. Every
 // box holds one that is not finite, which would otherwise go unchecked.
 func holds(box *aabb.Box, p vec) bool {
-	return !(p.x < box.Min[0] || p.x >= box.Max[0] || p.y < box.Min[1] || p.y >= box.Max[1] || p.z < box.Min[2] || p.z >= box.Max[2]) ||
-		!(p.dot(p) <= math.MaxFloat64)
+	outside := p.x < box.Min[0] || p.x >= box.Max[0] ||
+		p.y < box.Min[1] || p.y >= box.Max[1] ||
+		p.z < box.Min[2] || p.z >= box.Max[2]
+	return !outside || !(p.dot(p) <= math.MaxFloat64)
 }

@@ -15,7 +15,7 @@ type Tolerance struct {
 	Position  float64 // along each axis, in scene units
 	Direction float64 // of normals and tangents, in radians
 
-	// These are errors of stored numbers. For a number beyond ±1 they are shares of it.
+	// These are errors of stored numbers. For a number beyond ±1 they are relative to it.
 	Coordinate float64 // of positions in their mesh
 	TexCoord   float64
 	Color      float64
@@ -89,7 +89,7 @@ func (c *comparison) setTolerances() {
 		// An object that is large beside the others, such as a sky, is no finer than its own vertices.
 		o.tolerance = rounding * farthest(&o.bounds)
 		if o.transform.linear != identity() {
-			o.tolerance = matrixRounding * farthest(&o.bounds) * o.transform.stretch()
+			o.tolerance = matrixRounding * farthest(&o.bounds) * o.transform.maxScale()
 		}
 		if o.isPlaced() {
 			o.tolerance = max(o.tolerance, c.roundings[o.frame])
@@ -97,12 +97,13 @@ func (c *comparison) setTolerances() {
 		o.tolerance += c.Tolerance.Position / o.frameScale()
 		if share := c.Tolerance.Coordinate; share > 0 {
 			baked, shared := farthest(new(o.bounds.Transformed(&o.matrix))), farthest(&o.bounds)
-			o.tolerance += share * max(1, baked, 2*max(1, shared)*o.transform.stretch()) // a rotation adds the axes' errors up
+			// a rotation adds the axes' errors up
+			o.tolerance += share * max(1, baked, 2*max(1, shared)*o.transform.maxScale())
 		}
 	}
 }
 
-// isPlaced is false for an anchor's own mesh, which no transform comes between.
+// isPlaced is false for an anchor's own mesh, which is compared without any transform.
 func (o *object) isPlaced() bool { return !o.class.own || o.instance != scene.None }
 
 // frameScale returns the scene units in one unit of d's frame.
@@ -110,7 +111,7 @@ func (d *draw) frameScale() float64 {
 	if d.frame == scene.None {
 		return 1
 	}
-	return d.side.scales[d.frame]
+	return d.sceneInfo.scales[d.frame]
 }
 
 // farthest returns the largest size of any coordinate in a box.

@@ -7,12 +7,12 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// nodeExtras returns the facts of a node's extras. Those of a Unity object hold
+// nodeExtras returns the fields of a node's extras. Those of a Unity object hold
 // indices, which may be renumbered: a mesh counts by its number of triangles
 // there, and a material by its name.
-func (v *side) nodeExtras(node *scene.Node) facts {
+func (v *sceneInfo) nodeExtras(node *scene.Node) fields {
 	if !strings.Contains(string(node.Extras), `"unity"`) {
-		return extrasFacts(node.Extras)
+		return extrasFields(node.Extras)
 	}
 	alone := scene.Scene{Default: scene.None, Nodes: []scene.Node{scene.NewNode("")}}
 	alone.Nodes[0].Extras = node.Extras
@@ -25,5 +25,5 @@ func (v *side) nodeExtras(node *scene.Node) facts {
 		}
 		return mark
 	})
-	return extrasFacts(alone.Nodes[0].Extras)
+	return extrasFields(alone.Nodes[0].Extras)
 }

@@ -39,30 +39,31 @@ func (m *linear) axes() [3]vec { return [3]vec{m.x, m.y, m.z} }
 // scale returns the length of each axis.
 func (m *linear) scale() vec { return vec{m.x.length(), m.y.length(), m.z.length()} }
 
-func (m *linear) stretch() float64 { return max(m.x.length(), m.y.length(), m.z.length()) }
+func (m *linear) maxScale() float64 { return max(m.x.length(), m.y.length(), m.z.length()) }
 
 func (m *linear) times(k float64) linear { return linear{m.x.times(k), m.y.times(k), m.z.times(k)} }
 
-// proportional reports whether other is m with an even scale on top.
+// proportional reports whether other is m with a uniform scale on top.
 func (m *linear) proportional(other *linear) bool {
-	scaled := m.times(other.stretch() / m.stretch())
+	scaled := m.times(other.maxScale() / m.maxScale())
 	alike := func(a, b vec) bool { return a.near(b, matrixRounding*a.length()) }
 	return alike(scaled.x, other.x) && alike(scaled.y, other.y) && alike(scaled.z, other.z)
 }
 
-// cofactors takes the normals of surfaces along, even where m has no inverse.
+// cofactors returns the matrix that transforms normals, even where m has no inverse.
 func (m *linear) cofactors() linear { return linear{m.y.cross(m.z), m.z.cross(m.x), m.x.cross(m.y)} }
 
-// handedness returns -1 for a mirror and otherwise 1. For a flattening that is
-// askew, rounding alone decides the determinant's sign, and certain is false.
-func (m *linear) handedness() (sign float64, certain bool) {
+// handedness returns -1 for a mirror and otherwise 1. Where m flattens onto a slanted
+// plane, rounding alone decides the determinant's sign, and certain is false.
+func (m *linear) handedness() (sign float64, signKnown bool) {
 	det := m.x.dot(m.y.cross(m.z))
-	plainlyFlat := slices.Contains([]vec{m.x, m.y, m.z, {m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}}, vec{})
-	certain = plainlyFlat || math.Abs(det) > 1e-12*m.x.length()*m.y.length()*m.z.length()
+	axesAndRows := []vec{m.x, m.y, m.z, {m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}}
+	plainlyFlat := slices.Contains(axesAndRows, vec{})
+	signKnown = plainlyFlat || math.Abs(det) > 1e-12*m.x.length()*m.y.length()*m.z.length()
 	if det < 0 {
-		return -1, certain
+		return -1, signKnown
 	}
-	return 1, certain
+	return 1, signKnown
 }
 
 type affine struct {
@@ -71,18 +72,20 @@ type affine struct {
 }
 
 func affineOf(m *mgl64.Mat4) affine {
-	return affine{linear{vec{m[0], m[1], m[2]}, vec{m[4], m[5], m[6]}, vec{m[8], m[9], m[10]}}, vec{m[12], m[13], m[14]}}
+	return affine{
+		linear{vec{m[0], m[1], m[2]}, vec{m[4], m[5], m[6]}, vec{m[8], m[9], m[10]}}, vec{m[12], m[13], m[14]},
+	}
 }
 
-func stretchOf(m mgl64.Mat4) float64 {
+func maxScaleOf(m mgl64.Mat4) float64 {
 	transform := affineOf(&m)
-	return transform.stretch()
+	return transform.maxScale()
 }
 
 // uvMap takes (u, v) to u × U + v × V + Offset.
 type uvMap struct{ u, v, offset [2]float64 }
 
-func unmoved() uvMap { return uvMap{u: [2]float64{1, 0}, v: [2]float64{0, 1}} }
+func identityUV() uvMap { return uvMap{u: [2]float64{1, 0}, v: [2]float64{0, 1}} }
 
 func (m *uvMap) apply(u, v float64) (float64, float64) {
 	return u*m.u[0] + v*m.v[0] + m.offset[0], u*m.u[1] + v*m.v[1] + m.offset[1]
@@ -95,5 +98,9 @@ func textureTransform(transform gjson.Result) uvMap {
 		su, sv = scale[0].Num, scale[1].Num
 	}
 	sin, cos := math.Sincos(transform.Get("rotation").Num)
-	return uvMap{[2]float64{su * cos, -su * sin}, [2]float64{sv * sin, sv * cos}, [2]float64{transform.Get("offset.0").Num, transform.Get("offset.1").Num}}
+	return uvMap{
+		u:      [2]float64{su * cos, -su * sin},
+		v:      [2]float64{sv * sin, sv * cos},
+		offset: [2]float64{transform.Get("offset.0").Num, transform.Get("offset.1").Num},
+	}
 }

@@ -72,9 +72,9 @@ func (r *Report) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// listed is the most differences that each stage reports. One fault often
+// maxListed is the most differences that each stage reports. One fault often
 // touches every object, and explaining a difference costs a search.
-const listed = 20
+const maxListed = 20
 
 // Scenes compares output with source. Both must pass [scene.Scene.Validate].
 // The result is the same on any number of CPUs. An error means that they could
@@ -88,10 +88,12 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 		return nil, err
 	}
 	var err error
-	if c.source, err = newSide(source, "", options.Patterns); err != nil {
+	c.source, err = newSceneInfo(source, "", options.Patterns)
+	if err != nil {
 		return nil, err
 	}
-	if c.output, err = newSide(output, "output ", options.Patterns); err != nil {
+	c.output, err = newSceneInfo(output, "output ", options.Patterns)
+	if err != nil {
 		return nil, fmt.Errorf("in the output: %w", err)
 	}
 	c.pairNodes()
@@ -105,7 +107,7 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 		c.compareFiles, c.compareNodes, c.compareAnimations, c.compareBlended,
 		c.explainUnmatched, c.compareCounts, c.compareDeclarations,
 	} {
-		c.room = listed
+		c.remaining = maxListed
 		stage()
 	}
 	return &c.report, nil
@@ -122,26 +124,26 @@ func (o *Options) check() error {
 // comparison is the state of one call to [Scenes].
 type comparison struct {
 	Options
-	source, output *side
+	source, output *sceneInfo
 	groups         []*group
 	roundings      map[int]float64 // of positions in each of the source's frames
 	report         Report
-	room           int // for differences in the current stage
+	remaining      int // how many more differences the current stage may list
 }
 
-func (c *comparison) sides() [2]*side { return [2]*side{c.source, c.output} }
+func (c *comparison) both() [2]*sceneInfo { return [2]*sceneInfo{c.source, c.output} }
 
 func (c *comparison) differ(object, attribute, format string, args ...any) {
-	if c.room == 0 {
+	if c.remaining == 0 {
 		c.report.Truncated = true
 		return
 	}
-	c.room--
+	c.remaining--
 	c.report.Differences = append(c.report.Differences, Difference{object, attribute, fmt.Sprintf(format, args...)})
 }
 
-// expect reports a difference unless two sets of facts are equal.
-func (c *comparison) expect(object, attribute string, source, output facts) {
+// expect reports a difference unless two sets of fields are equal.
+func (c *comparison) expect(object, attribute string, source, output fields) {
 	if change := source.change(output); change != "" {
 		c.differ(object, attribute, "%s", change)
 	}

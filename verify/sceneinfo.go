@@ -13,42 +13,44 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// side is the source or the output, with what is known of each of its nodes.
-type side struct {
+// sceneInfo is the source or the output, with what is known of each of its nodes.
+type sceneInfo struct {
 	*scene.Scene
-	prefix   string // of its objects in messages
-	tree     scene.Tree
-	level    *marks.Level
-	worlds   []mgl64.Mat4
-	scales   []float64 // the most that each stretches, where a scale of zero waits to become one
-	lineages []uint64  // a hash of the names and transforms from the top down, which tells even hidden nodes apart
-	scenes   []string  // such as "0, 2", or "" for a node in no scene
+	prefix     string // of its objects in messages
+	tree       scene.Tree
+	level      *marks.Level
+	worlds     []mgl64.Mat4
+	scales     []float64 // the largest scale of each node; a zero scale counts as 1, since a clip may undo it
+	pathHashes []uint64  // a hash of the names and transforms from the top down, which tells even hidden nodes apart
+	scenes     []string  // such as "0, 2", or "" for a node in no scene
 
-	partners []int        // the same node on the other side, or None
-	ids      []int        // the source's index of a paired node, which both sides know it by, or None
+	partners []int        // the same node in the other scene, or None
+	ids      []int        // the source's index of a paired node, which is its id in both scenes, or None
 	anchors  []bool       // paired and marked: what lies below is compared in its space
 	frames   []int        // the nearest anchor above, or None
 	placed   []mgl64.Mat4 // the transform into that anchor's space
 
 	materials map[int]*material
-	textures  map[int]facts
+	textures  map[int]fields
 	images    map[int]string
-	driven    map[int]string // the channels that animate each material
+	animated  map[int]string // the channels that animate each material
 	objects   []*object
 }
 
-func newSide(s *scene.Scene, prefix string, rules scene.Patterns) (*side, error) {
+func newSceneInfo(s *scene.Scene, prefix string, rules scene.Patterns) (*sceneInfo, error) {
 	tree := s.Tree()
 	level, err := marks.Find(s, tree, rules)
 	if err != nil {
 		return nil, err
 	}
 	n := len(s.Nodes)
-	v := &side{
+	v := &sceneInfo{
 		Scene: s, prefix: prefix, tree: tree, level: level,
-		worlds: s.Worlds(tree), scales: make([]float64, n), lineages: make([]uint64, n), scenes: make([]string, n),
-		partners: slices.Repeat([]int{scene.None}, n), ids: slices.Repeat([]int{scene.None}, n), anchors: make([]bool, n),
-		materials: map[int]*material{}, textures: map[int]facts{}, images: map[int]string{}, driven: drivenMaterials(s),
+		worlds: s.Worlds(tree), scales: make([]float64, n), pathHashes: make([]uint64, n), scenes: make([]string, n),
+		partners: slices.Repeat([]int{scene.None}, n), ids: slices.Repeat([]int{scene.None}, n),
+		anchors:   make([]bool, n),
+		materials: map[int]*material{}, textures: map[int]fields{}, images: map[int]string{},
+		animated: animatedMaterials(s),
 	}
 	for i, root := range s.Roots {
 		for _, top := range root.Nodes {
@@ -61,21 +63,22 @@ func newSide(s *scene.Scene, prefix string, rules scene.Patterns) (*side, error)
 	for _, i := range tree.Order {
 		above := 1.0
 		if parent := tree.Parents[i]; parent != scene.None {
-			v.scenes[i], v.lineages[i], above = v.scenes[parent], v.lineages[parent], v.scales[parent]
+			v.scenes[i], v.pathHashes[i], above = v.scenes[parent], v.pathHashes[parent], v.scales[parent]
 		} else if len(s.Roots) == 0 {
 			v.scenes[i] = "0" // a file without scenes shows everything
 		}
 		local := s.Nodes[i].Mat4()
-		v.lineages[i] = xxh3.HashSeed(raw.Bytes(local[:]), xxh3.HashStringSeed(s.Nodes[i].Name, v.lineages[i]))
-		if v.scales[i] = stretchOf(v.worlds[i]); v.scales[i] == 0 {
-			v.scales[i] = above * cmp.Or(stretchOf(local), 1)
+		v.pathHashes[i] = xxh3.HashSeed(raw.Bytes(local[:]), xxh3.HashStringSeed(s.Nodes[i].Name, v.pathHashes[i]))
+		v.scales[i] = maxScaleOf(v.worlds[i])
+		if v.scales[i] == 0 {
+			v.scales[i] = above * cmp.Or(maxScaleOf(local), 1)
 		}
 	}
 	return v, nil
 }
 
 // findFrames places every node within its nearest anchor.
-func (v *side) findFrames() {
+func (v *sceneInfo) findFrames() {
 	v.frames, v.placed = make([]int, len(v.Nodes)), make([]mgl64.Mat4, len(v.Nodes))
 	for _, i := range v.tree.Order {
 		v.frames[i], v.placed[i] = v.tree.Parents[i], v.Nodes[i].Mat4()
@@ -86,14 +89,14 @@ func (v *side) findFrames() {
 }
 
 // above returns the transform from a node's parent into the node's frame.
-func (v *side) above(node int) mgl64.Mat4 {
+func (v *sceneInfo) above(node int) mgl64.Mat4 {
 	if parent := v.tree.Parents[node]; parent != v.frames[node] {
 		return v.placed[parent]
 	}
 	return mgl64.Ident4()
 }
 
-func (v *side) id(node int) int {
+func (v *sceneInfo) id(node int) int {
 	if node < 0 || node >= len(v.ids) {
 		return scene.None
 	}
@@ -101,32 +104,42 @@ func (v *side) id(node int) int {
 }
 
 // marked reports whether a node must keep its own mesh, as one in no scene must too.
-func (v *side) marked(node int) bool { return v.level.Marks[node].Reason != "" || v.scenes[node] == "" }
+func (v *sceneInfo) marked(node int) bool {
+	return v.level.Marks[node].Reason != "" || v.scenes[node] == ""
+}
 
-func (v *side) drawsAnything(node int) bool {
+func (v *sceneInfo) drawsAnything(node int) bool {
 	mesh := v.Nodes[node].Mesh
 	return mesh != scene.None &&
 		slices.ContainsFunc(v.Meshes[mesh].Primitives, func(p scene.Primitive) bool { return p.Elements() > 0 })
 }
 
-// purpose says why a node must stay, or returns "" if it need not.
-func (v *side) purpose(i int) string {
+// whyKept says why a node must stay, or returns "" if it need not.
+func (v *sceneInfo) whyKept(i int) string {
 	switch node := &v.Nodes[i]; {
 	case v.level.Marks[i].Reason != "":
 		return v.level.Marks[i].Detail
 	case v.scenes[i] == "":
 		return "in no scene, and so there for the game to place"
-	case node.Camera != scene.None:
-		return "a camera"
-	case node.Extensions.Get(scene.ExtLights).Exists():
-		return "a light"
+	case attachment(node) != "":
+		return attachment(node)
 	case node.Mesh == scene.None && len(node.Children) == 0:
 		return "an empty marker"
 	}
 	return ""
 }
 
-func (v *side) describe(node int) string {
+func attachment(node *scene.Node) string {
+	switch {
+	case node.Camera != scene.None:
+		return "a camera"
+	case node.Extensions.Get(scene.ExtLights).Exists():
+		return "a light"
+	}
+	return ""
+}
+
+func (v *sceneInfo) describe(node int) string {
 	if node == scene.None {
 		return "the scene itself"
 	}

@@ -12,20 +12,20 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-// column reads an accessor where it lies. A decoded copy of a quantized level
+// reader reads an accessor in place. A decoded copy of a quantized level
 // would take several times the memory of the level.
-type column struct {
+type reader struct {
 	vertexfmt.Array
 	floats []float32 // the data, if it is float32
 	step   int       // the stride within floats
 }
 
-// newColumn returns nil for nil.
-func newColumn(a *scene.Accessor) *column {
+// newReader returns nil for nil.
+func newReader(a *scene.Accessor) *reader {
 	if a == nil {
 		return nil
 	}
-	c := &column{Array: a.Array}
+	c := &reader{Array: a.Array}
 	if a.Format.Component == vertexfmt.Float32 && a.Stride%4 == 0 {
 		c.floats, c.step = raw.As[float32](a.Data), a.Stride/4
 	}
@@ -33,7 +33,7 @@ func newColumn(a *scene.Accessor) *column {
 }
 
 // at returns one component of element i, as a shader sees it.
-func (c *column) at(i uint32, component int) float64 {
+func (c *reader) at(i uint32, component int) float64 {
 	if c.floats != nil {
 		return float64(c.floats[int(i)*c.step+component])
 	}
@@ -41,7 +41,7 @@ func (c *column) at(i uint32, component int) float64 {
 }
 
 // vec returns the first three components of element i.
-func (c *column) vec(i uint32) vec {
+func (c *reader) vec(i uint32) vec {
 	if c.floats != nil {
 		f := c.floats[int(i)*c.step:][:3]
 		return vec{float64(f[0]), float64(f[1]), float64(f[2])}
@@ -49,7 +49,7 @@ func (c *column) vec(i uint32) vec {
 	return vec{c.decode(i, 0), c.decode(i, 1), c.decode(i, 2)}
 }
 
-func (c *column) element(i uint32) []float64 {
+func (c *reader) element(i uint32) []float64 {
 	values := make([]float64, c.Format.Dimension)
 	for k := range values {
 		values[k] = c.at(i, k)
@@ -57,7 +57,7 @@ func (c *column) element(i uint32) []float64 {
 	return values
 }
 
-func (c *column) decode(i uint32, component int) float64 {
+func (c *reader) decode(i uint32, component int) float64 {
 	data := c.Data[int(i)*c.Stride:]
 	var value, unit float32
 	switch le := binary.LittleEndian; c.Format.Component {
@@ -92,7 +92,7 @@ func sameValues(source, output *scene.Accessor, tolerance float64) bool {
 	case source.Format == output.Format && source.Stride == output.Stride && bytes.Equal(source.Data, output.Data):
 		return true
 	}
-	a, b := newColumn(source), newColumn(output)
+	a, b := newReader(source), newReader(output)
 	for i := range uint32(source.Count) {
 		for k := range int(source.Format.Dimension) {
 			if !agree(a.at(i, k), b.at(i, k), tolerance) {
@@ -103,7 +103,7 @@ func sameValues(source, output *scene.Accessor, tolerance float64) bool {
 	return true
 }
 
-// agree lets anything stand for a source value that is not finite, and nothing that is not finite for one that is.
+// agree reports whether output is within tolerance of source. A source that is not finite matches anything.
 func agree(source, output, tolerance float64) bool {
 	return math.Abs(source-output) <= tolerance || !(math.Abs(source) <= math.MaxFloat64)
 }

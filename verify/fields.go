@@ -14,32 +14,32 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// facts is JSON reduced to its meaning: the value at each path, whatever the
+// fields is JSON flattened for comparison: the value at each path, whatever the
 // order of keys and the spelling of numbers, and without glTF's defaults.
-type facts map[string]string
+type fields map[string]string
 
-func factsOf(object scene.JSON) facts {
-	f := facts{}
+func flatten(object scene.JSON) fields {
+	f := fields{}
 	f.add("", gjson.Parse(string(object)), false)
 	return f
 }
 
-// extrasFacts returns nothing for extras that hold only boilerplate and instructions.
-func extrasFacts(extras scene.JSON) facts {
+// extrasFields returns nothing for extras that hold only boilerplate and instructions.
+func extrasFields(extras scene.JSON) fields {
 	if extras == "" {
 		return nil
 	}
-	f := facts{}
+	f := fields{}
 	if _, found := marks.CustomProperty(extras); found || extras.Get("targetNames").Exists() {
 		f.add("extras", gjson.Parse(string(extras)), true)
 	}
 	return f
 }
 
-// propertyFacts leaves out the extensions that are compared elsewhere.
-func propertyFacts(p *scene.Properties, elsewhere ...string) facts {
-	f := factsOf(p.Unknown)
-	maps.Copy(f, extrasFacts(p.Extras))
+// propertyFields leaves out the extensions that are compared elsewhere.
+func propertyFields(p *scene.Properties, elsewhere ...string) fields {
+	f := flatten(p.Unknown)
+	maps.Copy(f, extrasFields(p.Extras))
 	f.add("extensions", gjson.Parse(string(p.Extensions)), false)
 	for _, name := range elsewhere {
 		f.drop("extensions." + name)
@@ -49,7 +49,7 @@ func propertyFacts(p *scene.Properties, elsewhere ...string) facts {
 
 // add records a value. Data of users and of unknown extensions is exact. For the
 // rest, defaults are implied and float32 is precise enough, as it is for engines.
-func (f facts) add(path string, value gjson.Result, exact bool) {
+func (f fields) add(path string, value gjson.Result, exact bool) {
 	if text, ok := literal(value, exact); ok {
 		if text != "" && (exact || !isDefault(path[strings.LastIndexByte(path, '.')+1:], text)) {
 			f[path] = text
@@ -117,8 +117,9 @@ func number(value gjson.Result, exact bool) string {
 // isDefault knows the members of materials, samplers, lights and their Khronos extensions.
 func isDefault(key, text string) bool {
 	switch key {
-	case "texCoord", "rotation", "innerConeAngle", "transmissionFactor", "thicknessFactor", "clearcoatFactor", "clearcoatRoughnessFactor",
-		"sheenRoughnessFactor", "iridescenceFactor", "anisotropyStrength", "anisotropyRotation", "dispersion", "diffuseTransmissionFactor":
+	case "texCoord", "rotation", "innerConeAngle", "transmissionFactor", "thicknessFactor", "clearcoatFactor",
+		"clearcoatRoughnessFactor", "sheenRoughnessFactor", "iridescenceFactor", "anisotropyStrength",
+		"anisotropyRotation", "dispersion", "diffuseTransmissionFactor":
 		return text == "0"
 	case "metallicFactor", "roughnessFactor", "strength", "intensity", "emissiveStrength", "glossinessFactor":
 		return text == "1"
@@ -136,28 +137,29 @@ func isDefault(key, text string) bool {
 		return text == "10497"
 	}
 	switch key + " " + text {
-	case `alphaMode "OPAQUE"`, "alphaCutoff 0.5", "doubleSided false", "offset [0,0]", "ior 1.5", "visible true", "outerConeAngle 0.7853982",
-		"iridescenceIor 1.3", "iridescenceThicknessMinimum 100", "iridescenceThicknessMaximum 400":
+	case `alphaMode "OPAQUE"`, "alphaCutoff 0.5", "doubleSided false", "offset [0,0]", "ior 1.5", "visible true",
+		"outerConeAngle 0.7853982", "iridescenceIor 1.3", "iridescenceThicknessMinimum 100",
+		"iridescenceThicknessMaximum 400":
 		return true
 	}
 	return false
 }
 
 // drop removes a path and all below it.
-func (f facts) drop(path string) {
+func (f fields) drop(path string) {
 	maps.DeleteFunc(f, func(key, _ string) bool { return key == path || strings.HasPrefix(key, path+".") })
 }
 
-// graft replaces the index at path by the facts of what it refers to.
-func (f facts) graft(path string, target facts) {
+// inline replaces the index at path by the fields of what it refers to.
+func (f fields) inline(path string, target fields) {
 	delete(f, path)
 	for key, value := range target {
 		f[path+"."+key] = value
 	}
 }
 
-// String returns text that is equal for equal facts.
-func (f facts) String() string {
+// String returns text that is equal for equal fields.
+func (f fields) String() string {
 	if len(f) == 0 {
 		return ""
 	}
@@ -168,19 +170,19 @@ func (f facts) String() string {
 	return text.String()
 }
 
-// change describes the first fact that is different in output, or returns "".
-func (f facts) change(output facts) string {
+// change describes the first field that is different in output, or returns "".
+func (f fields) change(output fields) string {
 	if maps.Equal(f, output) {
 		return ""
 	}
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(f)), maps.Keys(output))
 	path := slices.Min(slices.DeleteFunc(paths, func(path string) bool { return f[path] == output[path] }))
 	was, is := []rune(cmp.Or(f[path], "unset")), []rune(cmp.Or(output[path], "unset"))
-	parting := 0
-	for parting < min(len(was), len(is)) && was[parting] == is[parting] {
-		parting++
+	common := 0
+	for common < min(len(was), len(is)) && was[common] == is[common] {
+		common++
 	}
-	return fmt.Sprintf("%s was %s and is %s", path, excerpt(was, parting), excerpt(is, parting))
+	return fmt.Sprintf("%s was %s and is %s", path, excerpt(was, common), excerpt(is, common))
 }
 
 // excerpt cuts a long value down to what lies around a place in it.
