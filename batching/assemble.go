@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
@@ -106,7 +107,7 @@ func (a *assembler) add(f *finished) {
 	}
 	if f.instanced {
 		f.primitive = scene.Primitive{Geometry: first.geometry, Material: a.materials.plainFor(first.primitive), Properties: first.primitive.Properties}
-		a.require(scene.ExtInstancing) // a loader that passed over it would draw one instance, in the wrong place
+		a.require(gltfext.Instancing) // a loader that passed over it would draw one instance, in the wrong place
 	} else if f.primitive.Recipe.(*recipe).tints != nil {
 		f.primitive.Material = a.white(c.Material)
 	}

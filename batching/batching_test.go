@@ -11,10 +11,10 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func ExampleRun() {
@@ -193,7 +193,7 @@ func TestMergeMaterials(t *testing.T) {
 			t.Errorf("%s: the alternatives are %v", rule, plan.Alternatives)
 		}
 		if p := out.Meshes[len(out.Meshes)-1].Primitives[0]; rule == batching.MergeColors {
-			colors := slices.Compact(slices.Sorted(slices.Values(p.Load(nil).Attributes.Floats(vertexfmt.Color0))))
+			colors := slices.Compact(slices.Sorted(slices.Values(p.Load(nil).Attributes.Floats(attrib.Color0))))
 			if got := fmt.Sprint(colors, out.Materials[p.Material].BaseColor(), len(out.Materials)); got != "[0 0.2 1] [1 1 1 1] 1" {
 				t.Errorf("the colours, the factor and the materials are %s", got)
 			}

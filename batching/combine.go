@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -19,7 +21,7 @@ func (b *batcher) combine(c *class, batch *batch, origin mgl64.Vec3) scene.Primi
 	r.measure()
 	p := scene.Primitive{Material: b.materials.plainFor(first.primitive), Ranges: make([]scene.Range, len(batch.pieces))}
 	if c.Variants != "" {
-		p.Extensions = p.Extensions.With(scene.ExtVariants, scene.JSON(first.primitive.Extensions.Get(scene.ExtVariants).Raw))
+		p.Extensions = p.Extensions.With(gltfext.Variants, scene.JSON(first.primitive.Extensions.Get(gltfext.Variants).Raw))
 	}
 	var vertices, indices int
 	for i, piece := range batch.pieces {
@@ -34,9 +36,9 @@ func (b *batcher) combine(c *class, batch *batch, origin mgl64.Vec3) scene.Primi
 	if b.IDs && !slices.ContainsFunc(layout, func(a vertexfmt.Attribute) bool { return a.Name == featureIDs }) {
 		// An aligned attribute takes four bytes anyway, and every engine reads floats.
 		r.numbered, layout = true, layout.With(vertexfmt.Attribute{Name: featureIDs, Format: vertexfmt.Float(1)})
-		p.Extensions = p.Extensions.With(scene.ExtFeatures, scene.JSON(fmt.Sprintf(`{"featureIds":[{"featureCount":%d,"attribute":0}]}`, len(batch.pieces))))
+		p.Extensions = p.Extensions.With(gltfext.Features, scene.JSON(fmt.Sprintf(`{"featureIds":[{"featureCount":%d,"attribute":0}]}`, len(batch.pieces))))
 	}
-	indexFormat := scene.IndexFormat(vertices)
+	indexFormat := arrays.IndexFormat(vertices)
 	p.Geometry = &scene.Geometry{
 		Mode: first.geometry.Mode, Recipe: r,
 		Indices: &scene.Accessor{Array: vertexfmt.Array{Format: indexFormat, Count: indices, Stride: indexFormat.Size()}},

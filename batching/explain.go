@@ -8,6 +8,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -116,7 +117,7 @@ func (e explainer) some(matches func(*Object) bool) []string {
 
 func (e explainer) object(i int) string {
 	o := &e.Objects[i]
-	name := scene.Describe(scene.KindNode, o.Node, o.Name)
+	name := refs.Describe(refs.Node, o.Node, o.Name)
 	if len(e.source.Meshes[e.source.Nodes[o.Node].Mesh].Primitives) > 1 {
 		return fmt.Sprintf("%s, primitive %d,", name, o.Primitive)
 	}
@@ -166,11 +167,11 @@ func (e explainer) limit(batches ...Batch) string {
 type aspect struct{ name, value string }
 
 func (e explainer) aspects(c *Class) []aspect {
-	named := func(kind scene.Kind, index int, name func() string) string {
+	named := func(kind refs.Kind, index int, name func() string) string {
 		if index == scene.None {
 			return "none"
 		}
-		return scene.Describe(kind, index, name())
+		return refs.Describe(kind, index, name())
 	}
 	text := func(value string) string {
 		if value == "" {
@@ -183,12 +184,12 @@ func (e explainer) aspects(c *Class) []aspect {
 		volume = fmt.Sprintf("number %d, %q", c.Volume+1, c.VolumeName)
 	}
 	return []aspect{
-		{"marked ancestor", named(scene.KindNode, c.Space, func() string { return e.source.Nodes[c.Space].Name })},
+		{"marked ancestor", named(refs.Node, c.Space, func() string { return e.source.Nodes[c.Space].Name })},
 		{"scenes", text(c.Scenes)},
 		{"volume", volume},
 		{"group", text(c.Group)},
 		{"level of detail", strings.Replace(fmt.Sprint(c.LOD), "-1", "none", 1)},
-		{"material", named(scene.KindMaterial, c.Material, func() string { return e.source.Materials[c.Material].Name() })},
+		{"material", named(refs.Material, c.Material, func() string { return e.source.Materials[c.Material].Name() })},
 		{"material variants", text(c.Variants)},
 		{"name, which stands in for a material", text(c.Stem)},
 		{"lightmap", cmp.Or(c.Lightmap, "none")},

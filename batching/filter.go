@@ -9,8 +9,11 @@ import (
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -68,9 +71,9 @@ func drawnBounds(s *scene.Scene) map[*scene.Geometry]aabb.Box {
 	bounds := s.Bounds()
 	for g := range bounds {
 		if g.Recipe == nil && g.Indices != nil && g.Elements() > 0 && g.VertexCount() > g.Indices.Count {
-			positions, used := g.Attributes.Get(vertexfmt.Position), g.List()
+			positions, used := g.Attributes.Get(attrib.Position), meshdata.List(g)
 			drawn := vertexfmt.NewArray(positions.Format, len(used))
-			vertexfmt.Gather(drawn, positions.Array, used)
+			arrays.Gather(drawn, positions.Array, used)
 			bounds[g] = aabb.Of(drawn.Floats())
 		}
 	}
@@ -155,10 +158,10 @@ func (b *batcher) reasonToStay(o *object) (Reason, string) {
 		return Blended, look.blended + ", and so sorted by depth as an object of its own"
 	case !o.placedInAtlas():
 		return "", ""
-	case o.geometry.Attributes.Get(vertexfmt.TexCoord(o.lightmap.TexCoord)) == nil:
-		return Lightmap, fmt.Sprintf("lightmapped through %s, which its mesh lacks", vertexfmt.TexCoord(o.lightmap.TexCoord))
+	case o.geometry.Attributes.Get(attrib.TexCoord(o.lightmap.TexCoord)) == nil:
+		return Lightmap, fmt.Sprintf("lightmapped through %s, which its mesh lacks", attrib.TexCoord(o.lightmap.TexCoord))
 	case look.reads(o.lightmap.TexCoord):
-		return Lightmap, fmt.Sprintf("lightmapped through %s, which its material reads unplaced", vertexfmt.TexCoord(o.lightmap.TexCoord))
+		return Lightmap, fmt.Sprintf("lightmapped through %s, which its material reads unplaced", attrib.TexCoord(o.lightmap.TexCoord))
 	}
 	return "", ""
 }

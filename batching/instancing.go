@@ -6,10 +6,12 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/cluster"
 	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // instanceable divides placements of one mesh into sets that can be instanced, and the rest.
@@ -27,7 +29,7 @@ func (b *batcher) instanceable(c *class, objects []*object) (sets [][]*object, r
 		return nil, objects
 	}
 	unlit := b.source.Material(c.Material).Extensions().Get("KHR_materials_unlit").Exists() && c.Variants == ""
-	bumpy := slices.ContainsFunc(objects[0].primitive.Materials(), func(material int) bool {
+	bumpy := slices.ContainsFunc(gltfext.Materials(objects[0].primitive), func(material int) bool {
 		_, needed := b.source.Material(material).TangentSet()
 		return needed
 	})
@@ -37,8 +39,8 @@ func (b *batcher) instanceable(c *class, objects []*object) (sets [][]*object, r
 	stretchable := unlit || normalsFollowAxes(objects[0].geometry)
 	var plain, mirrored []*object
 	for _, o := range objects {
-		switch transform, square := scene.Decompose(o.matrix); {
-		case !square || !stretchable && !isEven(transform.Scale) || o.lightmap != nil || o.primitive.FixedOrder():
+		switch transform, square := graph.Decompose(o.matrix); {
+		case !square || !stretchable && !isEven(transform.Scale) || o.lightmap != nil || gltfext.FixedOrder(o.primitive):
 			rest = append(rest, o)
 		case geometry.Mirrors(o.matrix) && bumpy && !hasTangents(o.primitive.Geometry):
 			rest = append(rest, o)
@@ -69,7 +71,7 @@ func isEven(scale mgl64.Vec3) bool {
 // normalsFollowAxes reports whether every normal lies along an axis, as those of a box do.
 func normalsFollowAxes(g *scene.Geometry) bool {
 	const noise = 1e-6
-	normals := g.Attributes.Floats(vertexfmt.Normal)
+	normals := g.Attributes.Floats(attrib.Normal)
 	for n := range slices.Chunk(normals, 3) {
 		x, y, z := math.Abs(float64(n[0])), math.Abs(float64(n[1])), math.Abs(float64(n[2]))
 		if x+y+z > max(x, y, z)+noise {
@@ -104,7 +106,7 @@ func placeInstances(node *scene.Node, pieces []piece) {
 	toNode := mgl64.Scale3D(node.Scale.Elem()).Mul4(mgl64.Translate3D(node.Translation.Mul(-1).Elem()))
 	transforms := make([]scene.Transform, len(pieces))
 	for i, p := range pieces {
-		transforms[i], _ = scene.Decompose(new(toNode.Mul4(*p.matrix))) // instanceable has tried
+		transforms[i], _ = graph.Decompose(new(toNode.Mul4(*p.matrix))) // instanceable has tried
 	}
 	identity := scene.Identity()
 	for semantic, field := range map[string]func(*scene.Transform) []float64{

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // bindingAttributes describes what a neighbour in a batch must have too, since
@@ -19,12 +19,12 @@ func (b *batcher) bindingAttributes(o *object) string {
 	text := []byte(elementsOf(o.geometry))
 	for _, a := range o.geometry.Attributes {
 		switch {
-		case a.Semantic == vertexfmt.Position, a.Semantic == vertexfmt.Color0:
-		case a.Semantic == vertexfmt.Normal && triangles:
-		case a.Semantic == vertexfmt.Tangent && o.geometry.Attributes.Get(vertexfmt.Normal) == nil:
+		case a.Semantic == attrib.Position, a.Semantic == attrib.Color0:
+		case a.Semantic == attrib.Normal && triangles:
+		case a.Semantic == attrib.Tangent && o.geometry.Attributes.Get(attrib.Normal) == nil:
 			text = append(text, ", TANGENT without NORMAL"...) // engines ignore those, and none can be generated
-		case a.Semantic == vertexfmt.Tangent && triangles && b.Prepare.Tangents != meshprep.NoTangents && !look.turned:
-		case a.Semantic == vertexfmt.TexCoord0 && !look.reads(0):
+		case a.Semantic == attrib.Tangent && triangles && b.Prepare.Tangents != meshprep.NoTangents && !look.turned:
+		case a.Semantic == attrib.TexCoord0 && !look.reads(0):
 		case a.Columns > 0:
 			text = fmt.Appendf(text, ", %s of %d columns", a.Semantic, a.Columns)
 		case strings.HasPrefix(a.Semantic, "_"):
@@ -48,7 +48,7 @@ func (b *batcher) bakesTangents(c *class, set int) bool {
 		return false
 	}
 	g := c.objects[0].geometry
-	mapped := g.Corners() == 3 && g.Attributes.Get(vertexfmt.TexCoord(set)) != nil
+	mapped := g.Corners() == 3 && g.Attributes.Get(attrib.TexCoord(set)) != nil
 	return mapped && b.Prepare.GeneratesTangents(b.source.Materials[c.Material])
 }
 
@@ -65,8 +65,8 @@ func (b *batcher) completeLayouts(ctx context.Context) error {
 		}
 		needs := meshprep.Needs{KeepOrder: b.keepsOrder(c), TangentSet: b.materials.at(c.Material).tangentSet}
 		if len(c.objects) > 1 && c.objects[0].geometry.Corners() == 3 {
-			needs.Normals = has(vertexfmt.Normal)
-			needs.Tangents = needs.Normals && has(vertexfmt.Tangent)
+			needs.Normals = has(attrib.Normal)
+			needs.Tangents = needs.Normals && has(attrib.Tangent)
 		}
 		needs.Tangents = needs.Tangents || b.bakesTangents(c, needs.TangentSet)
 		for _, o := range c.objects {

@@ -10,9 +10,9 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // uniform returns g with an attribute that has one value at every vertex.
@@ -24,8 +24,8 @@ func uniform(g *scene.Geometry, semantic string, value ...float32) *scene.Geomet
 func TestTangentsWithoutNormalsSetAMeshApart(t *testing.T) {
 	l := sample.NewLevel()
 	stone := l.AddMaterial("stone", 1, 1, 1, 1)
-	for _, g := range []*scene.Geometry{uniform(sample.Ground(1, 1), vertexfmt.Tangent, 1, 0, 0, 1), sample.Ground(1, 1)} {
-		g.Attributes = g.Attributes.With(vertexfmt.Normal, nil)
+	for _, g := range []*scene.Geometry{uniform(sample.Ground(1, 1), attrib.Tangent, 1, 0, 0, 1), sample.Ground(1, 1)} {
+		g.Attributes = g.Attributes.With(attrib.Normal, nil)
 		field(l, l.AddMesh(g, stone), 2)
 	}
 	if _, plan := verified(t, l.Scene, batching.Options{}); outline(plan) != "[batch_stone_0 4×16 batch_stone_1 4×16]" {
@@ -226,7 +226,7 @@ func TestATurnedNormalMapGainsNoTangentsFromItsNeighbours(t *testing.T) {
 	l := sample.NewLevel()
 	l.Textures = []scene.JSON{`{}`}
 	l.Materials = []scene.Material{{JSON: `{"normalTexture":{"index":0,"extensions":{"KHR_texture_transform":{"rotation":1.57}}}}`}}
-	field(l, l.AddMesh(uniform(sample.Ground(1, 1), vertexfmt.Tangent, 1, 0, 0, 1), 0), 2)
+	field(l, l.AddMesh(uniform(sample.Ground(1, 1), attrib.Tangent, 1, 0, 0, 1), 0), 2)
 	field(l, l.AddMesh(sample.Ground(1, 1), 0), 2)
 	if _, plan := verified(t, l.Scene, batching.Options{}); outline(plan) != "[batch_0 4×16 batch_1 4×16]" {
 		t.Error(outline(plan))

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -57,7 +58,7 @@ func tiles(box *aabb.Box, side float64) float64 {
 // longElements estimates from a sample how many triangles or lines of g are longer than a limit under m.
 func longElements(g *scene.Geometry, m *mgl64.Mat4, limit float64) float64 {
 	const samples = 256
-	list, points, corners := g.List(), raw.Cast[[3]float32](g.Positions()), g.Corners()
+	list, points, corners := meshdata.List(g), raw.Cast[[3]float32](g.Positions()), g.Corners()
 	count, long := min(g.Elements(), samples), 0
 	for i := range count {
 		box := aabb.Empty()

@@ -2,6 +2,7 @@ package batching
 
 import (
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -34,7 +35,7 @@ func (p *Plan) Map(batched *scene.Scene) *batchmap.Map {
 
 func mapRanges(p *scene.Primitive) []batchmap.Range {
 	ranges := make([]batchmap.Range, len(p.Ranges))
-	for i, box := range p.RangeBounds() {
+	for i, box := range meshdata.RangeBounds(p) {
 		r, corners := p.Ranges[i], box.Corners()
 		ranges[i] = batchmap.Range{
 			Source: batchmap.Source{Node: r.Node, Primitive: r.Primitive, Name: r.Name},

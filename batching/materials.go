@@ -10,8 +10,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/internal/canonical"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -59,7 +61,7 @@ func identifyMaterials(s *scene.Scene, rule MaterialMerge) *materials {
 	})
 	for _, animation := range s.Animations {
 		for _, channel := range animation.Channels {
-			if kind, i, property, ok := channel.Drives(); ok && kind == scene.KindMaterial {
+			if kind, i, property, ok := refs.Target(&channel); ok && kind == refs.Material {
 				ms.list[i].animate(property)
 			}
 		}
@@ -206,7 +208,7 @@ func variantsOf(p *scene.Primitive) (variants []variant) {
 	if p.Extensions == "" {
 		return nil
 	}
-	for _, mapping := range p.Extensions.Get(scene.ExtVariants + ".mappings").Array() {
+	for _, mapping := range p.Extensions.Get(gltfext.Variants + ".mappings").Array() {
 		if material := mapping.Get("material"); material.Type == gjson.Number {
 			for _, number := range mapping.Get("variants").Array() {
 				variants = append(variants, variant{int(number.Int()), int(material.Int())})

@@ -3,10 +3,10 @@ package batching
 import (
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // setMirroredTangentsApart minds the batches below a mirrored node, where three.js
@@ -35,7 +35,7 @@ func (b *batcher) setMirroredTangentsApart() {
 	b.classes = slices.DeleteFunc(b.classes, func(c *class) bool { return len(c.objects) == 0 })
 }
 
-func hasTangents(g *scene.Geometry) bool { return g.Attributes.Get(vertexfmt.Tangent) != nil }
+func hasTangents(g *scene.Geometry) bool { return g.Attributes.Get(attrib.Tangent) != nil }
 
 // renumberMirrored gives mirrored pieces vertices in the order in which their
 // reversed triangles use them, which compression counts on.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // neverCopy instances all that can be.
@@ -48,7 +48,7 @@ func tangentsByHand(s *scene.Scene) string {
 		}
 		for _, p := range s.Meshes[s.Nodes[i].Mesh].Primitives {
 			hand := map[bool]string{true: "mirrored", false: "plain"}[world.Det() < 0]
-			pairs = append(pairs, fmt.Sprint(hand, ":", p.Attributes.Get(vertexfmt.Tangent) != nil))
+			pairs = append(pairs, fmt.Sprint(hand, ":", p.Attributes.Get(attrib.Tangent) != nil))
 		}
 	}
 	slices.Sort(pairs)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
@@ -103,12 +104,12 @@ func (o *Options) Validate() error {
 
 // tooLargeForIndices reports whether g must be split for the indices that the user demands.
 func (o *Options) tooLargeForIndices(g *scene.Geometry) bool {
-	return o.IndexBits == 16 && g.VertexCount() > scene.MaxVertices16
+	return o.IndexBits == 16 && g.VertexCount() > arrays.MaxVertices16
 }
 
 // vertexLimit returns the most vertices in a batch of ordinary or of large meshes.
 func (o *Options) vertexLimit(large bool) int {
-	limit := scene.MaxVertices16
+	limit := arrays.MaxVertices16
 	if o.IndexBits == 32 || large {
 		limit = 1 << 24 // bounds the buffer in which a batch is made
 	}

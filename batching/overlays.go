@@ -8,6 +8,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -67,7 +68,7 @@ func pointsOf(g *scene.Geometry) [][3]float32 { return raw.Cast[[3]float32](g.Po
 func (v *overlays) facetsOf(g *scene.Geometry) *geometry.Facets {
 	if v.facets[g] == nil {
 		v.facets[g] = new(geometry.Facets)
-		v.facets[g].Set(g.List(), pointsOf(g))
+		v.facets[g].Set(meshdata.List(g), pointsOf(g))
 	}
 	return v.facets[g]
 }

@@ -10,9 +10,10 @@ import (
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func namesIn(plan *batching.Plan, batch batching.Batch) (names []string) {
@@ -48,7 +49,7 @@ func flatGrid(size float32, side int) *scene.Geometry {
 		}
 	}
 	return &scene.Geometry{
-		Attributes: scene.Attributes{}.With(vertexfmt.Position, scene.FloatAccessor(positions, 3)),
+		Attributes: scene.Attributes{}.With(attrib.Position, scene.FloatAccessor(positions, 3)),
 		Indices:    scene.IndexAccessor(indices, len(positions)/3),
 	}
 }
@@ -113,7 +114,7 @@ func TestWhatLiesOnAFloorIsDrawnAfterIt(t *testing.T) {
 func markSquares(squares map[[2]int]bool, p *scene.Primitive, r scene.Range, toSite mgl64.Mat4) {
 	g := p.Load(nil)
 	positions := g.Positions()
-	for corners := range slices.Chunk(g.List()[r.First:][:r.Count], 3) {
+	for corners := range slices.Chunk(meshdata.List(g)[r.First:][:r.Count], 3) {
 		box := aabb.Empty()
 		for _, v := range corners {
 			world := mgl64.Vec3{float64(positions[3*v]), float64(positions[3*v+1]), float64(positions[3*v+2])}

@@ -1,8 +1,9 @@
 package batching
 
 import (
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // A packer puts consecutive batches into combined meshes, as Unity's static
@@ -25,11 +26,11 @@ type pack struct{ node, vertices int }
 // needs 32-bit indices stays alone.
 func (p packer) nodeFor(f *finished, c *class, fresh int) int {
 	vertices := f.primitive.VertexCount()
-	if vertices > scene.MaxVertices16 {
+	if vertices > arrays.MaxVertices16 {
 		return fresh
 	}
-	key := packKey{bakeKey{c.Space, c.Scenes, c.Lightmap, f.origin}, c.Stem, c.LOD, f.primitive.Attributes.Get(vertexfmt.Normal) != nil}
-	if p[key] == nil || p[key].vertices+vertices > scene.MaxVertices16 {
+	key := packKey{bakeKey{c.Space, c.Scenes, c.Lightmap, f.origin}, c.Stem, c.LOD, f.primitive.Attributes.Get(attrib.Normal) != nil}
+	if p[key] == nil || p[key].vertices+vertices > arrays.MaxVertices16 {
 		p[key] = &pack{node: fresh}
 	}
 	p[key].vertices += vertices

@@ -3,7 +3,9 @@ package batching
 import (
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -61,9 +63,9 @@ func (a *assembler) addRemainder(cutter *cutter, index int, left []byte) int {
 
 // withShortIndices returns p with 16-bit indices, in the same order, if its vertices are few enough.
 func withShortIndices(p scene.Primitive) scene.Primitive {
-	if p.Recipe == nil && p.Indices != nil && p.Indices.Format.Size() == 4 && p.VertexCount() <= scene.MaxVertices16 {
+	if p.Recipe == nil && p.Indices != nil && p.Indices.Format.Size() == 4 && p.VertexCount() <= arrays.MaxVertices16 {
 		p.Geometry = new(*p.Geometry)
-		p.Indices = scene.IndexAccessor(p.Indices.AppendIndices(nil), p.VertexCount())
+		p.Indices = scene.IndexAccessor(arrays.AppendIndices(nil, p.Indices.Array), p.VertexCount())
 	}
 	return p
 }
@@ -76,24 +78,24 @@ func (a *assembler) prune() *scene.Scene {
 	}
 	alive := slices.Repeat([]bool{true}, len(a.out.Nodes))
 	copy(alive, a.stays)
-	a.out.Relink(func(kind scene.Kind, index int) int {
-		if kind == scene.KindNode && !alive[index] {
+	refs.Relink(a.out, func(kind refs.Kind, index int) int {
+		if kind == refs.Node && !alive[index] {
 			return scene.None
 		}
 		return index
 	})
-	kept := a.out.NewSelection()
-	for kind, unused := range a.source.Unreferenced() {
+	kept := refs.NewSelection(a.out)
+	for kind, unused := range refs.Unreferenced(a.source) {
 		copy(kept[kind], unused)
 	}
-	kept[scene.KindNode] = alive
-	a.out.Reach(kept)
-	nodes, meshes := kept.Numbers(scene.KindNode), kept.Numbers(scene.KindMesh)
+	kept[refs.Node] = alive
+	refs.Reach(a.out, kept)
+	nodes, meshes := kept.Numbers(refs.Node), kept.Numbers(refs.Mesh)
 	for i := range a.plan.Batches {
 		batch := &a.plan.Batches[i]
 		batch.Node, batch.Mesh = nodes[batch.Node], meshes[batch.Mesh]
 	}
-	return a.out.Compact(kept)
+	return refs.Compact(a.out, kept)
 }
 
 // survivors reports for each node of the source whether it stays, once the merged primitives are gone.

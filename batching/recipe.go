@@ -7,6 +7,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
@@ -31,19 +33,19 @@ func (r *recipe) layout() vertexfmt.Layout {
 	for i, p := range r.pieces {
 		for _, a := range p.geometry.Attributes {
 			switch a.Semantic {
-			case vertexfmt.Position, vertexfmt.Normal, vertexfmt.Tangent:
+			case attrib.Position, attrib.Normal, attrib.Tangent:
 				widen(a.Semantic, vertexfmt.Float(int(a.Format.Dimension)))
 			default:
 				widen(a.Semantic, a.Format)
 			}
 		}
 		if p.placedInAtlas() {
-			widen(vertexfmt.TexCoord(p.lightmap.TexCoord), vertexfmt.Float(2))
+			widen(attrib.TexCoord(p.lightmap.TexCoord), vertexfmt.Float(2))
 		}
 		if r.tints != nil && (slices.Min(r.tints[i][:]) < 0 || slices.Max(r.tints[i][:]) > 1) {
-			widen(vertexfmt.Color0, vertexfmt.Float(3))
+			widen(attrib.Color0, vertexfmt.Float(3))
 		} else if r.tints != nil {
-			widen(vertexfmt.Color0, vertexfmt.Format{Component: vertexfmt.Uint16, Normalized: true, Dimension: 3})
+			widen(attrib.Color0, vertexfmt.Format{Component: vertexfmt.Uint16, Normalized: true, Dimension: 3})
 		}
 	}
 	return layout
@@ -114,24 +116,24 @@ func (r *recipe) Fill(dst vertexfmt.Array, semantic string) {
 
 func (r *recipe) changes(p *piece, semantic string) bool {
 	switch semantic {
-	case vertexfmt.Position, vertexfmt.Normal, vertexfmt.Tangent:
+	case attrib.Position, attrib.Normal, attrib.Tangent:
 		return true
-	case vertexfmt.Color0:
+	case attrib.Color0:
 		return r.tints != nil
 	}
-	return p.placedInAtlas() && semantic == vertexfmt.TexCoord(p.lightmap.TexCoord)
+	return p.placedInAtlas() && semantic == attrib.TexCoord(p.lightmap.TexCoord)
 }
 
 func (r *recipe) copyAttribute(dst vertexfmt.Array, source *scene.Accessor, semantic string, piece int) {
 	switch {
 	case source != nil:
 		vertexfmt.Convert(dst, source.Array)
-	case semantic == vertexfmt.Color0:
-		vertexfmt.Fill(dst, []float32{1, 1, 1, 1})
+	case semantic == attrib.Color0:
+		arrays.Fill(dst, []float32{1, 1, 1, 1})
 	case semantic == featureIDs && r.numbered:
-		vertexfmt.Fill(dst, []float32{float32(piece)})
+		arrays.Fill(dst, []float32{float32(piece)})
 	default:
-		vertexfmt.Fill(dst, []float32{0, 0, 0, 0})
+		arrays.Fill(dst, []float32{0, 0, 0, 0})
 	}
 }
 
@@ -139,12 +141,12 @@ func (r *recipe) copyAttribute(dst vertexfmt.Array, source *scene.Accessor, sema
 func (r *recipe) bake(dst []float32, source *scene.Accessor, semantic string, i int) {
 	p := &r.pieces[i]
 	switch semantic {
-	case vertexfmt.Position:
+	case attrib.Position:
 		geometry.TransformPoints(raw.Cast[[3]float32](dst), raw.Cast[[3]float32](source.Floats()), p.matrix, &r.lattice)
-	case vertexfmt.Normal:
+	case attrib.Normal:
 		normals := geometry.NormalMap(p.matrix)
 		normals.Transform(dst, source.Floats(), 3)
-	case vertexfmt.Tangent:
+	case attrib.Tangent:
 		tangents, values, mirrored := geometry.TangentMap(p.matrix), source.Floats(), geometry.Mirrors(p.matrix)
 		tangents.Transform(dst, values, 4)
 		for w := 3; w < len(dst); w += 4 {
@@ -152,7 +154,7 @@ func (r *recipe) bake(dst []float32, source *scene.Accessor, semantic string, i 
 				dst[w] = -1
 			}
 		}
-	case vertexfmt.Color0:
+	case attrib.Color0:
 		width := len(dst) / p.geometry.VertexCount()
 		r.copyAttribute(vertexfmt.FloatArray(dst, width), source, semantic, i)
 		for color := range slices.Chunk(dst, width) {

@@ -8,8 +8,11 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/cluster"
 	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
@@ -131,7 +134,7 @@ func (cu *cutter) list(g *scene.Geometry) []uint32 {
 		cu.lists = map[*scene.Geometry][]uint32{}
 	}
 	if cu.lists[g] == nil {
-		cu.lists[g] = g.List()
+		cu.lists[g] = meshdata.List(g)
 	}
 	return cu.lists[g]
 }
@@ -207,10 +210,10 @@ func (cu *cutter) part(g *scene.Geometry, elements []uint32, keepOrder bool) *sc
 
 // narrow returns p as primitives that 16-bit indices can draw, in its own order.
 func (cu *cutter) narrow(p scene.Primitive) []scene.Primitive {
-	if p.VertexCount() <= scene.MaxVertices16 || p.Elements() == 0 || p.Recipe != nil || p.FixedOrder() {
+	if p.VertexCount() <= arrays.MaxVertices16 || p.Elements() == 0 || p.Recipe != nil || gltfext.FixedOrder(&p) {
 		return []scene.Primitive{p}
 	}
-	fits := func(part *geometry.Part) bool { return part.Vertices <= scene.MaxVertices16 }
+	fits := func(part *geometry.Part) bool { return part.Vertices <= arrays.MaxVertices16 }
 	var primitives []scene.Primitive
 	list, stacks := cu.list(p.Geometry), cu.stacksOf(p.Geometry)
 	for _, part := range cu.divider.Divide(list, p.Corners(), pointsOf(p.Geometry), stacks, math.Inf(1), fits) {

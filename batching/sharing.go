@@ -3,6 +3,7 @@ package batching
 import (
 	"fmt"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -40,7 +41,7 @@ func (b *batcher) canShare(o *object) bool {
 	case b.MaxExtent > 0 && o.world.Extent() > b.MaxExtent:
 		return false
 	}
-	return !b.tooLargeForIndices(o.geometry) || !o.primitive.FixedOrder()
+	return !b.tooLargeForIndices(o.geometry) || !gltfext.FixedOrder(o.primitive)
 }
 
 // families groups objects by mesh and material, in order of first appearance.

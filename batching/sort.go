@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/scaling"
 	"github.com/scenebatch/scenebatch/scene"
@@ -140,7 +141,7 @@ func (b *batcher) setLargeApart() {
 	if b.IndexBits != 0 {
 		return
 	}
-	isLarge := func(o *object) bool { return o.geometry.VertexCount() > scene.MaxVertices16 }
+	isLarge := func(o *object) bool { return o.geometry.VertexCount() > arrays.MaxVertices16 }
 	for _, c := range b.classes {
 		if !slices.ContainsFunc(c.objects, isLarge) {
 			continue

@@ -11,6 +11,7 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/hilbert"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -94,7 +95,7 @@ func (b *batcher) zoneVolume(node int) volume {
 	zone := newVolume(cmp.Or(instructions.ZoneName, fmt.Sprint("zone ", node)), instructions.Priority, matrix)
 	if zone.size == 0 {
 		b.plan.Messages = append(b.plan.Messages, diag.Message{
-			ID: "zone-flat", Object: scene.Describe(scene.KindNode, node, b.source.Nodes[node].Name),
+			ID: "zone-flat", Object: refs.Describe(refs.Node, node, b.source.Nodes[node].Name),
 			Text: "this zone is flat, so it holds only its own children", Remedy: "give it a height",
 		})
 	}

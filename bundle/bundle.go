@@ -8,15 +8,15 @@ package bundle
 import (
 	"context"
 
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Options says how a scene is laid out. The zero value gives uncompressed core glTF.
 type Options struct {
 	// Storage chooses the vertex streams. Formats are those of the scene's accessors.
-	Storage vertexfmt.Storage
+	Storage vertexstore.Storage
 	// Compress writes glTF with EXT_meshopt_compression, which by itself loses nothing.
 	Compress bool
 	UnityOptions

@@ -8,13 +8,13 @@ import (
 	"path/filepath"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func ExampleWrite() {
 	corners := scene.FloatAccessor([]float32{0, 0, 0, 1, 0, 0, 0, 1, 0}, 3)
-	triangle := &scene.Geometry{Attributes: scene.Attributes{{Semantic: vertexfmt.Position, Accessor: corners}}}
+	triangle := &scene.Geometry{Attributes: scene.Attributes{{Semantic: attrib.Position, Accessor: corners}}}
 	s, node := scene.New(), scene.NewNode("Sail")
 	s.Meshes = []scene.Mesh{{Primitives: []scene.Primitive{{Geometry: triangle, Material: scene.None}}}}
 	node.Mesh = 0

@@ -7,14 +7,17 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // validated returns s if it is valid, or else without the unused objects that refer to something which is gone.
 // Tools that delete carelessly leave those behind, and engines never look at them.
 func validated(ctx context.Context, s *scene.Scene) (*scene.Scene, []diag.Message, error) {
-	err := s.Validate(ctx)
-	overLimit := func(m scene.Material) bool { return len(m.Slots()) > scene.MaxSlots }
+	err := validate.Scene(ctx, s)
+	overLimit := func(m scene.Material) bool { return len(m.Slots()) > validate.MaxSlots }
 	if err == nil || slices.ContainsFunc(s.Materials, overLimit) {
 		return s, nil, err
 	}
@@ -24,19 +27,19 @@ func validated(ctx context.Context, s *scene.Scene) (*scene.Scene, []diag.Messag
 	if len(messages) == 0 {
 		return nil, nil, err
 	}
-	if err := s.Validate(ctx); err != nil {
+	if err := validate.Scene(ctx, s); err != nil {
 		return nil, nil, err
 	}
 	if s.Frozen != nil {
 		return s, messages, nil // the blanks keep the numbers
 	}
-	s.Reach(kept)
-	return s.Compact(kept), messages, nil
+	refs.Reach(s, kept)
+	return refs.Compact(s, kept), messages, nil
 }
 
 // dropDanglingMappings removes the mappings of KHR_materials_variants whose material is gone.
 func dropDanglingMappings(s *scene.Scene) (messages []diag.Message) {
-	const path = scene.ExtVariants + ".mappings"
+	const path = gltfext.Variants + ".mappings"
 	for m := range s.Meshes {
 		for i := range s.Meshes[m].Primitives {
 			p := &s.Meshes[m].Primitives[i]
@@ -51,12 +54,12 @@ func dropDanglingMappings(s *scene.Scene) (messages []diag.Message) {
 			case len(mappings):
 				continue
 			case 0:
-				p.Extensions = p.Extensions.Without(scene.ExtVariants)
+				p.Extensions = p.Extensions.Without(gltfext.Variants)
 			default:
 				p.Extensions = p.Extensions.With(path, scene.JSON("["+strings.Join(sound, ",")+"]"))
 			}
 			messages = append(messages, diag.Message{
-				ID: "dangling", Object: scene.Describe(scene.KindMesh, m, s.Meshes[m].Name),
+				ID: "dangling", Object: refs.Describe(refs.Mesh, m, s.Meshes[m].Name),
 				Text: fmt.Sprintf("primitive %d keeps its own material under the variants whose material is gone", i),
 			})
 		}
@@ -66,21 +69,21 @@ func dropDanglingMappings(s *scene.Scene) (messages []diag.Message) {
 
 // blankDangling empties the unused objects that refer to a missing one, or to one that it has emptied.
 // It returns all the others.
-func blankDangling(s *scene.Scene) (kept scene.Selection, messages []diag.Message) {
-	used := s.NewSelection()
+func blankDangling(s *scene.Scene) (kept refs.Selection, messages []diag.Message) {
+	used := refs.NewSelection(s)
 	for kind := range kept {
-		kept[kind] = slices.Repeat([]bool{true}, s.Len(scene.Kind(kind)))
+		kept[kind] = slices.Repeat([]bool{true}, refs.Count(s, refs.Kind(kind)))
 	}
-	for _, kind := range []scene.Kind{scene.KindNode, scene.KindAnimation} {
+	for _, kind := range []refs.Kind{refs.Node, refs.Animation} {
 		copy(used[kind], kept[kind])
 	}
-	s.Reach(used)
-	for _, kind := range []scene.Kind{scene.KindTexture, scene.KindMaterial, scene.KindMesh, scene.KindSkin} {
-		for i := range s.Len(kind) {
+	refs.Reach(s, used)
+	for _, kind := range []refs.Kind{refs.Texture, refs.Material, refs.Mesh, refs.Skin} {
+		for i := range refs.Count(s, kind) {
 			gone := ""
-			s.References(kind, i, func(to scene.Kind, index int) {
-				if index < 0 || index >= s.Len(to) || !kept[to][index] {
-					gone = scene.Describe(to, index, "")
+			refs.Visit(s, kind, i, func(to refs.Kind, index int) {
+				if index < 0 || index >= refs.Count(s, to) || !kept[to][index] {
+					gone = refs.Describe(to, index, "")
 				}
 			})
 			if gone == "" || used[kind][i] {
@@ -89,7 +92,7 @@ func blankDangling(s *scene.Scene) (kept scene.Selection, messages []diag.Messag
 			blank(s, kind, i)
 			kept[kind][i] = false
 			messages = append(messages, diag.Message{
-				ID: "dangling", Object: scene.Describe(kind, i, ""),
+				ID: "dangling", Object: refs.Describe(kind, i, ""),
 				Text: fmt.Sprintf("left out: nothing uses it, and the %s that it refers to is gone", gone),
 			})
 		}
@@ -97,15 +100,15 @@ func blankDangling(s *scene.Scene) (kept scene.Selection, messages []diag.Messag
 	return kept, messages
 }
 
-func blank(s *scene.Scene, kind scene.Kind, i int) {
+func blank(s *scene.Scene, kind refs.Kind, i int) {
 	switch kind {
-	case scene.KindTexture:
+	case refs.Texture:
 		s.Textures[i] = "{}"
-	case scene.KindMaterial:
+	case refs.Material:
 		s.Materials[i].JSON = "{}"
-	case scene.KindMesh:
+	case refs.Mesh:
 		s.Meshes[i] = scene.Mesh{}
-	case scene.KindSkin:
+	case refs.Skin:
 		s.Skins[i] = scene.Skin{Joints: []int{0}, Skeleton: scene.None} // glTF wants a joint
 	}
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/obj"
 	"github.com/scenebatch/scenebatch/internal/gamma"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // objImport builds a scene from an OBJ model and its side files.
@@ -153,10 +153,10 @@ func objGeometry(p *obj.Primitive) *scene.Geometry {
 			g.Attributes = g.Attributes.With(semantic, scene.FloatAccessor(values, dimension))
 		}
 	}
-	add(vertexfmt.Position, raw.Cast[float32](p.Positions), 3)
-	add(vertexfmt.Normal, raw.Cast[float32](p.Normals), 3)
-	add(vertexfmt.TexCoord0, raw.Cast[float32](p.UVs), 2)
-	add(vertexfmt.Color0, colors, 3)
+	add(attrib.Position, raw.Cast[float32](p.Positions), 3)
+	add(attrib.Normal, raw.Cast[float32](p.Normals), 3)
+	add(attrib.TexCoord0, raw.Cast[float32](p.UVs), 2)
+	add(attrib.Color0, colors, 3)
 	return g
 }
 

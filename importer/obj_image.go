@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -85,7 +86,7 @@ func (m *objMaterial) makeImage(recipe imageRecipe) (picture scene.Image, alphaM
 			return picture, "", nil
 		}
 	}
-	picture.MimeType = scene.ImageType(picture.Data)
+	picture.MimeType = imagetype.Of(picture.Data)
 	fit := picture.MimeType == "image/png" || picture.MimeType == "image/jpeg"
 	if err != nil || plain && fit {
 		return picture, "", err

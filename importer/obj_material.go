@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/codec/obj"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -24,7 +25,7 @@ func (o *objImport) material(name string) int {
 	index := len(o.scene.Materials)
 	m := objMaterial{
 		objImport: o, mtlDefinition: definition, unused: maps.Clone(definition.Textures),
-		object: scene.Describe(scene.KindMaterial, index, name),
+		object: refs.Describe(refs.Material, index, name),
 	}
 	if !defined {
 		o.warn("material-undefined", m.object, "no material library defines it, so it is plain white", "check the model's mtllib and usemtl lines")

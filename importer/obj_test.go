@@ -14,9 +14,9 @@ import (
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 const (
@@ -104,9 +104,9 @@ func TestOBJObjectsAndGroupsBecomeNodes(t *testing.T) {
 func TestOBJVerticesTakeGLTFConventions(t *testing.T) {
 	s := loadOBJ(t, map[string]string{"model": "v 500000.25 0 0 1 0.5 0\nvt 0.25 0.25\no a\ng b\np 1/1"})
 	attributes := s.Meshes[0].Primitives[0].Attributes
-	printsAs(t, attributes.Floats(vertexfmt.TexCoord0), "[0.25 0.75]")
-	printsAs(t, fmt.Sprintf("%.4f", attributes.Floats(vertexfmt.Color0)), "[1.0000 0.2140 0.0000]")
-	printsAs(t, attributes.Floats(vertexfmt.Position), "[0.25 0 0]")
+	printsAs(t, attributes.Floats(attrib.TexCoord0), "[0.25 0.75]")
+	printsAs(t, fmt.Sprintf("%.4f", attributes.Floats(attrib.Color0)), "[1.0000 0.2140 0.0000]")
+	printsAs(t, attributes.Floats(attrib.Position), "[0.25 0 0]")
 	printsAs(t, []float64{s.Nodes[0].Translation[0], s.Nodes[1].Translation[0]}, "[500000 0]")
 }
 
@@ -150,7 +150,7 @@ norm -bm 0.5 a.png`})
 	if len(s.Images) != 1 || string(s.Images[0].Data) != file {
 		t.Errorf("images: %v", s.Images)
 	}
-	printsAs(t, s.Meshes[0].Primitives[0].Attributes.Get(vertexfmt.TexCoord0).Count, "3")
+	printsAs(t, s.Meshes[0].Primitives[0].Attributes.Get(attrib.TexCoord0).Count, "3")
 }
 
 func TestMTLImagesArePackedAndConverted(t *testing.T) {

@@ -3,7 +3,8 @@ package pipeline_test
 import (
 	"testing"
 
-	"github.com/scenebatch/scenebatch/vertexfmt"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 )
 
 func TestDraco(t *testing.T) {
@@ -13,7 +14,7 @@ func TestDraco(t *testing.T) {
 		p.wantCorner(0.001, x, 0, -3)
 		p.wantCorner(0.001, x, 1, -3)
 	}
-	p.wantValue(p.elements, vertexfmt.Normal, 0, 0, 1)
+	p.wantValue(p.elements, attrib.Normal, 0, 0, 1)
 	wantEqual(t, "the source's compression", p.result.Source.Scene.Compression, "KHR_draco_mesh_compression")
-	wantEqual(t, "the extensions in the output", len(p.ExtensionsUsed())+len(p.Required), 0)
+	wantEqual(t, "the extensions in the output", len(gltfext.Used(p.Scene))+len(p.Required), 0)
 }

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -104,7 +105,7 @@ func leaks(t *testing.T, input string) (forms []string) {
 		options := pipeline.Options{Verify: form != "out.unity3d"} // a bundle cannot keep extensions
 		_, err := pipeline.Batch(t.Context(), input, folder+"/"+form, options)
 		// An asset folder is refused for any image that it lacks.
-		if err != nil && (form != "out/" || !strings.Contains(err.Error(), scene.NotAnImage)) {
+		if err != nil && (form != "out/" || !strings.Contains(err.Error(), imagetype.NotAnImage)) {
 			t.Fatalf("%s: %v", form, err)
 		}
 		err = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
@@ -171,7 +172,7 @@ func TestOtherFilesNeverReachTheOutput(t *testing.T) {
 			if out.warnings != c.warnings {
 				t.Errorf("the warnings are %q, want %q", out.warnings, c.warnings)
 			}
-			if scene.IsImage([]byte(c.start)) && string(out.Images[0].Data) != c.start {
+			if imagetype.IsImage([]byte(c.start)) && string(out.Images[0].Data) != c.start {
 				t.Error("the image is not whole")
 			}
 		})

@@ -11,6 +11,11 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -23,7 +28,7 @@ const half = math.Sqrt2 / 2
 // withNormal returns the triangles whose first corner has a normal.
 func (p *picture) withNormal(normal ...float64) []element {
 	p.t.Helper()
-	found := slices.DeleteFunc(slices.Clone(p.elements), func(e element) bool { return !near(e.value(vertexfmt.Normal, 0), normal, 1e-4) })
+	found := slices.DeleteFunc(slices.Clone(p.elements), func(e element) bool { return !near(e.value(attrib.Normal, 0), normal, 1e-4) })
 	if len(found) == 0 {
 		p.t.Fatalf("no triangle has the normal %v", normal)
 	}
@@ -33,7 +38,7 @@ func (p *picture) withNormal(normal ...float64) []element {
 func (p *picture) wantFacesAlongNormals() {
 	p.t.Helper()
 	for _, e := range p.elements {
-		if face := e.face(); face.Len() > 0 && face.Normalize().Dot(mgl64.Vec3(e.value(vertexfmt.Normal, 0))) < 0.9999 {
+		if face := e.face(); face.Len() > 0 && face.Normalize().Dot(mgl64.Vec3(e.value(attrib.Normal, 0))) < 0.9999 {
 			p.t.Errorf("the triangle %v faces %v, against its normal", e.corners, face)
 		}
 	}
@@ -43,11 +48,11 @@ func TestMirrorScale(t *testing.T) {
 	p := batchHazard(t, "mirror-scale.gltf")
 	p.wantCounts(1, 8)
 	p.wantFacesAlongNormals()
-	p.wantValue(p.withNormal(-half, half, 0), vertexfmt.Tangent, half, half, 0, -1)
+	p.wantValue(p.withNormal(-half, half, 0), attrib.Tangent, half, half, 0, -1)
 	signs := 0.0
 	for _, e := range p.withNormal(-half, -half, 0) {
-		sign := e.value(vertexfmt.Tangent, 0)[3]
-		p.wantValue([]element{e}, vertexfmt.Tangent, half, -half, 0, sign)
+		sign := e.value(attrib.Tangent, 0)[3]
+		p.wantValue([]element{e}, attrib.Tangent, half, -half, 0, sign)
 		signs += sign
 	}
 	wantEqual(t, "the sum of the signs of mirror_xyz and mirror_twice", signs, 0)
@@ -56,8 +61,8 @@ func TestMirrorScale(t *testing.T) {
 func TestStretchAndShear(t *testing.T) {
 	p := batchHazard(t, "stretch-and-shear.gltf")
 	p.wantCounts(1, 6)
-	p.wantValue(p.withNormal(0.2425, 0.9701, 0), vertexfmt.Tangent, -0.9701, 0.2425, 0, 1)
-	p.wantValue(p.withNormal(0.0890, 0.9960, 0), vertexfmt.Tangent, -0.9960, 0.0890, 0, 1)
+	p.wantValue(p.withNormal(0.2425, 0.9701, 0), attrib.Tangent, -0.9701, 0.2425, 0, 1)
+	p.wantValue(p.withNormal(0.0890, 0.9960, 0), attrib.Tangent, -0.9960, 0.0890, 0, 1)
 	for z := range 2 {
 		p.wantCorner(1e-4, 12.5981, 0.5, float64(z))
 		p.wantCorner(1e-4, 8.5, 0.8660, float64(z))
@@ -67,7 +72,7 @@ func TestStretchAndShear(t *testing.T) {
 func TestZeroScale(t *testing.T) {
 	p := batchHazard(t, "zero-scale.gltf")
 	p.wantCounts(2, 8)
-	p.wantValue(p.elements, vertexfmt.Normal, 0, 0, 1)
+	p.wantValue(p.elements, attrib.Normal, 0, 0, 1)
 	wantEqual(t, "the flattened face", p.panel(6)[0].face(), mgl64.Vec3{0, 0, 1})
 	wantEqual(t, "the hidden scale", p.Nodes[p.node("hidden")].Scale, mgl64.Vec3{})
 }
@@ -98,8 +103,8 @@ func TestAnimatedParent(t *testing.T) {
 func TestAnimationPointer(t *testing.T) {
 	p := batchHazard(t, "animation-pointer.gltf")
 	p.wantCounts(4, 14)
-	_, door, _, _ := p.Animations[0].Channels[0].Drives()
-	_, lamp, _, _ := p.Animations[0].Channels[1].Drives()
+	_, door, _, _ := refs.Target(&p.Animations[0].Channels[0])
+	_, lamp, _, _ := refs.Target(&p.Animations[0].Channels[1])
 	wantEqual(t, "the moved node", door, p.node("door"))
 	for x, blinks := range map[float64]bool{6: false, 8: false, 10: true, 12: true} {
 		wantEqual(t, fmt.Sprint("whether the lamp at ", x, " blinks"), p.panel(x)[0].primitive.Material == lamp, blinks)
@@ -130,7 +135,7 @@ func TestMorphTargets(t *testing.T) {
 		mesh := p.Meshes[node.Mesh]
 		wantEqual(t, "the weight", node.Weights[0], weight)
 		wantEqual(t, "the target names", mesh.Extras.Get("targetNames.#").Int(), 1)
-		positions, offsets := mesh.Primitives[0].Positions(), mesh.Primitives[0].Targets[0].Floats(vertexfmt.Position)
+		positions, offsets := mesh.Primitives[0].Positions(), mesh.Primitives[0].Targets[0].Floats(attrib.Position)
 		for v := 0; v < len(positions); v += 3 {
 			wantEqual(t, "how far a vertex moves", offsets[v+2], positions[v+1])
 		}
@@ -147,7 +152,7 @@ func TestLightsAndCameras(t *testing.T) {
 			t.Errorf("%s has its back to %v, want %v", name, axis, back)
 		}
 	}
-	point := slices.IndexFunc(p.Nodes, func(n scene.Node) bool { return n.Name != "spot" && n.Extensions.Get(scene.ExtLights).Exists() })
+	point := slices.IndexFunc(p.Nodes, func(n scene.Node) bool { return n.Name != "spot" && n.Extensions.Get(gltfext.Lights).Exists() })
 	p.wantNodeAt(p.Nodes[point].Name, 12, 0, 0)
 	wantEqual(t, "the lights", p.Extensions, p.result.Source.Scene.Extensions)
 	wantEqual(t, "the camera", p.Cameras[0], p.result.Source.Scene.Cameras[0])
@@ -177,7 +182,7 @@ func TestUnknownExtensions(t *testing.T) {
 	wantEqual(t, "the collider", p.Meshes[p.Nodes[p.node("rock")].Extensions.Get("ACME_collider.mesh").Int()].Name, "hull")
 	outlined, source := p.panel(8)[0].primitive, p.result.Source.Scene
 	outline := p.Frozen.Accessors[outlined.Extensions.Get("ACME_outline.indices").Int()]
-	wantEqual(t, "the outline", fmt.Sprint(outline.AppendIndices(nil)), "[0 1 1 2 2 3 3 0]")
+	wantEqual(t, "the outline", fmt.Sprint(arrays.AppendIndices(nil, outline.Array)), "[0 1 1 2 2 3 3 0]")
 	wantEqual(t, "its vertices", fmt.Sprint(outlined.Positions()), fmt.Sprint(source.Meshes[3].Primitives[0].Positions()))
 	wantEqual(t, "the detail image", string(p.image(p.material(10), "extensions.ACME_detail.texture")), string(source.Images[0].Data))
 }
@@ -190,7 +195,7 @@ func TestVertexColors(t *testing.T) {
 	p := batchHazard(t, "vertex-colors.gltf")
 	p.wantCounts(1, 8)
 	for x, want := range map[float64][]float64{0: {1, 1, 1, 1}, 2: {1, 0.5, 0.25, 1}, 4: {0, 1, 0, 0.2}, 6: {0.01526, 0.30518, 1, 1}} {
-		if got := p.panel(x)[0].value(vertexfmt.Color0, 0); !near(got, want, 1.0/65535) {
+		if got := p.panel(x)[0].value(attrib.Color0, 0); !near(got, want, 1.0/65535) {
 			t.Errorf("the colour at x %v is %v, want %v", x, got, want)
 		}
 	}
@@ -203,7 +208,7 @@ func TestNormalsOnOne(t *testing.T) {
 	for _, e := range p.elements {
 		face, corners := e.face().Normalize(), 0
 		for c := range e.corners {
-			if normal := e.value(vertexfmt.Normal, c); near(normal, face[:], 1e-4) && near([]float64{math.Abs(normal[0]), normal[1]}, []float64{half, half}, 1e-4) {
+			if normal := e.value(attrib.Normal, c); near(normal, face[:], 1e-4) && near([]float64{math.Abs(normal[0]), normal[1]}, []float64{half, half}, 1e-4) {
 				corners++
 			} else if near(normal, []float64{0, 1, 0}, 1e-4) {
 				ridge++
@@ -219,7 +224,7 @@ func TestSecondUVLightmap(t *testing.T) {
 	p, source := batchHazard(t, "second-uv-lightmap.gltf"), look(t, "../testdata/hazards/second-uv-lightmap.gltf")
 	p.wantCounts(3, 12)
 	for x := 0.0; x <= 10; x += 2 {
-		for _, set := range []string{vertexfmt.TexCoord0, vertexfmt.TexCoord1} {
+		for _, set := range []string{attrib.TexCoord0, attrib.TexCoord1} {
 			wantEqual(t, set, fmt.Sprint(p.panel(x)[0].value(set, 1)), fmt.Sprint(source.panel(x)[0].value(set, 1)))
 		}
 		wantEqual(t, "the material", p.material(x), source.material(x))
@@ -241,15 +246,15 @@ func TestCustomAttributes(t *testing.T) {
 func TestQuantized(t *testing.T) {
 	p := batchHazard(t, "quantized.gltf")
 	p.wantCounts(1, 6)
-	p.wantValue(p.elements, vertexfmt.Normal, 0, 0, 1)
+	p.wantValue(p.elements, attrib.Normal, 0, 0, 1)
 	for _, x := range []float64{0, 2, 40} {
 		p.wantCorner(1e-4, x, 0, 0)
 		p.wantCorner(1e-4, x+1, 1, 0)
 	}
-	uvs := p.elements[0].primitive.Attributes.Floats(vertexfmt.TexCoord0)
+	uvs := p.elements[0].primitive.Attributes.Floats(attrib.TexCoord0)
 	wantEqual(t, "the range of the UVs", fmt.Sprint(slices.Min(uvs), slices.Max(uvs)), "0 1")
 	file, _ := os.ReadFile(p.path)
-	wantEqual(t, "whether quantization is declared", bytes.Contains(file, []byte(scene.ExtQuantization)), false)
+	wantEqual(t, "whether quantization is declared", bytes.Contains(file, []byte(gltfext.Quantization)), false)
 }
 
 func TestAccessorLayouts(t *testing.T) {
@@ -260,7 +265,7 @@ func TestAccessorLayouts(t *testing.T) {
 		p.wantCorner(1e-6, x+1, 1, 0)
 	}
 	p.wantCorner(1e-6, 3, 2, 0)
-	p.wantValue(p.panel(6), vertexfmt.TexCoord0, 0, 0)
+	p.wantValue(p.panel(6), attrib.TexCoord0, 0, 0)
 }
 
 func TestTriangleTopologies(t *testing.T) {
@@ -281,7 +286,7 @@ func TestLinesAndPoints(t *testing.T) {
 	var counts [4]int
 	for _, e := range p.elements {
 		counts[len(e.corners)]++
-		wantEqual(t, "whether there are normals", e.value(vertexfmt.Normal, 0) != nil, len(e.corners) == 3)
+		wantEqual(t, "whether there are normals", e.value(attrib.Normal, 0) != nil, len(e.corners) == 3)
 		if !slices.ContainsFunc(source.elements, func(was element) bool { return slices.Equal(was.corners, e.corners) }) {
 			t.Errorf("the source has no element %v", e.corners)
 		}
@@ -333,7 +338,7 @@ func TestMaterialVariants(t *testing.T) {
 	p := batchHazard(t, "material-variants.gltf")
 	p.wantCounts(3, 8)
 	for x, want := range map[float64]string{0: "red", 2: "red", 4: "green", 6: "stone"} {
-		materials := p.panel(x)[0].primitive.Materials()
+		materials := gltfext.Materials(p.panel(x)[0].primitive)
 		wantEqual(t, "the festive material", p.Material(materials[len(materials)-1]).Name(), want)
 	}
 }
@@ -410,7 +415,7 @@ func TestURIEscapes(t *testing.T) {
 func TestWindowsExport(t *testing.T) {
 	p := batchFile(t, "../testdata/hazards/windows-export/LEVEL.GLTF", "out.gltf", pipeline.Options{})
 	p.wantCounts(1, 4)
-	wantEqual(t, "the image", scene.ImageType(p.Images[0].Data), "image/png")
+	wantEqual(t, "the image", imagetype.Of(p.Images[0].Data), "image/png")
 	if text, _ := os.ReadFile(p.path); text[0] != '{' || bytes.ContainsRune(text, '\\') {
 		t.Errorf("the output is not clean: %s", text)
 	}

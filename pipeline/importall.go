@@ -12,9 +12,9 @@ import (
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/listing"
-	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 	"github.com/scenebatch/scenebatch/internal/writer"
 )
 
@@ -144,7 +144,7 @@ func (r *multiImport) refuseClashes(outputOf func(name string) string) {
 	for i := range r.sources {
 		if s := &r.sources[i]; s.Skipped == "" && s.Err == nil {
 			output := outputOf(s.Name)
-			folded := marks.Fold(output)
+			folded := usertext.Fold(output)
 			if earlier, found := first[folded]; found {
 				s.Err = fmt.Errorf("%s and %s would both become %s; rename one", s.Path, earlier, output)
 			} else {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -73,7 +74,7 @@ func (p *picture) show() {
 	hidden := map[int]bool{}
 	for _, i := range p.Shown() {
 		node := &p.Nodes[i]
-		if hidden[i] = node.Hidden() || hidden[tree.Parents[i]]; hidden[i] || node.Mesh == scene.None {
+		if hidden[i] = gltfext.Hidden(node) || hidden[tree.Parents[i]]; hidden[i] || node.Mesh == scene.None {
 			continue
 		}
 		instances := node.InstanceMatrices()

@@ -8,6 +8,9 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/qmuntal/gltf"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -136,13 +139,13 @@ func (d dice) mark(s *scene.Scene, i int) {
 func (d dice) deform(s *scene.Scene, i int) {
 	g := d.geometry()
 	if vertices := g.VertexCount(); d.oneIn(2) {
-		g.Targets = []scene.Attributes{{{Semantic: vertexfmt.Position, Accessor: d.values(vertices, vertexfmt.Float(3), -1, 1)}}}
+		g.Targets = []scene.Attributes{{{Semantic: attrib.Position, Accessor: d.values(vertices, vertexfmt.Float(3), -1, 1)}}}
 		s.Nodes[i].Weights = []float64{0.5}
 	} else {
 		weights := vertexfmt.NewArray(vertexfmt.Float(4), vertices)
-		vertexfmt.Fill(weights, []float32{1, 0, 0, 0})
+		arrays.Fill(weights, []float32{1, 0, 0, 0})
 		joints := vertexfmt.NewArray(vertexfmt.Format{Component: vertexfmt.Uint8, Dimension: 4}, vertices)
-		g.Attributes = g.Attributes.With(vertexfmt.Weights0, &scene.Accessor{Array: weights}).With(vertexfmt.Joints0, &scene.Accessor{Array: joints})
+		g.Attributes = g.Attributes.With(attrib.Weights0, &scene.Accessor{Array: weights}).With(attrib.Joints0, &scene.Accessor{Array: joints})
 		s.Nodes[i].Skin, s.Skins = len(s.Skins), append(s.Skins, scene.Skin{Joints: []int{0}, Skeleton: scene.None})
 	}
 	s.Nodes[i].Mesh, s.Meshes = len(s.Meshes), append(s.Meshes, scene.Mesh{Primitives: []scene.Primitive{{Geometry: g}}})
@@ -181,18 +184,18 @@ func (d dice) geometry() *scene.Geometry {
 		}
 	}
 	unsigned := func(dimension uint8) vertexfmt.Format {
-		return pick(d, vertexfmt.AsFloat32, vertexfmt.AsFloat32, vertexfmt.AsUnorm8, vertexfmt.AsUnorm16).Format(dimension)
+		return pick(d, vertexstore.AsFloat32, vertexstore.AsFloat32, vertexstore.AsUnorm8, vertexstore.AsUnorm16).Format(dimension)
 	}
-	signed := pick(d, vertexfmt.AsFloat32, vertexfmt.AsFloat32, vertexfmt.AsFloat32, vertexfmt.AsSnorm16)
-	add(vertexfmt.Position, d.values(vertices, signed.Format(3), -1, 1), 1)
+	signed := pick(d, vertexstore.AsFloat32, vertexstore.AsFloat32, vertexstore.AsFloat32, vertexstore.AsSnorm16)
+	add(attrib.Position, d.values(vertices, signed.Format(3), -1, 1), 1)
 	if !d.oneIn(3) {
 		normals, tangents := d.frames(vertices)
-		add(vertexfmt.Normal, stored(normals, signed.Format(3)), 1)
-		add(vertexfmt.Tangent, stored(tangents, signed.Format(4)), 3)
+		add(attrib.Normal, stored(normals, signed.Format(3)), 1)
+		add(attrib.Tangent, stored(tangents, signed.Format(4)), 3)
 	}
-	add(vertexfmt.TexCoord0, d.values(vertices, unsigned(2), 0, pick(d, 1.0, 8)), pick(d, 1, 2))
-	add(vertexfmt.TexCoord1, d.values(vertices, unsigned(2), 0, 1), 3)
-	add(vertexfmt.Color0, d.values(vertices, unsigned(pick[uint8](d, 3, 4)), 0, 1), 3)
+	add(attrib.TexCoord0, d.values(vertices, unsigned(2), 0, pick(d, 1.0, 8)), pick(d, 1, 2))
+	add(attrib.TexCoord1, d.values(vertices, unsigned(2), 0, 1), 3)
+	add(attrib.Color0, d.values(vertices, unsigned(pick[uint8](d, 3, 4)), 0, 1), 3)
 	add("_WIND", d.values(vertices, vertexfmt.Float(pick(d, 1, 3)), -9, 9), 8)
 	return g
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/settings"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 var seeds = flag.Uint64("seeds", 200, "how many random levels to batch")
@@ -32,7 +32,7 @@ func (d dice) options() (o pipeline.Options) {
 	o.Keep = pick(d, nil, nil, nil, nil, nil, []string{"Rock"}, []string{"material:red", "Wall/**"})
 	o.Merge = pick(d, nil, nil, nil, []string{"*"}, []string{"property:loot"})
 	o.Only = pick(d, nil, nil, nil, nil, nil, []string{"Wall*"})
-	o.Streams = pick(d, "", "", vertexfmt.Interleaved, vertexfmt.TwoStreams)
+	o.Streams = pick(d, "", "", vertexstore.Interleaved, vertexstore.TwoStreams)
 	o.Tangents, o.TangentWeights = pick(d, "", "", meshprep.AllTangents, meshprep.NoTangents), pick(d, "", meshprep.ByArea)
 	o.Baking, o.Textures, o.Verify = pick(d, "", pipeline.BakeAlways, pipeline.BakeNever), textures.Copy, true
 	if d.oneIn(5) {
@@ -46,7 +46,7 @@ func (d dice) options() (o pipeline.Options) {
 	case 2:
 		o.Grid = pick(d, 0.001, 0.25)
 	case 3:
-		o.Formats = []vertexfmt.Choice{{Name: "normal", Encoding: vertexfmt.AsSnorm8}, {Name: "color", Encoding: vertexfmt.AsUnorm8}}
+		o.Formats = []vertexstore.Choice{"normal=snorm8", "color=unorm8"}
 	}
 	return o
 }

@@ -15,9 +15,10 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 const village = "../testdata/village.glb"
@@ -34,7 +35,7 @@ func TestMeshopt(t *testing.T) {
 		p.wantCorner(0, x, 0, -3)
 		p.wantCorner(0, x, 1, -3)
 	}
-	p.wantValue(p.elements, vertexfmt.Normal, 0, 0, 1)
+	p.wantValue(p.elements, attrib.Normal, 0, 0, 1)
 	wantEqual(t, "the output's compression", p.Compression, "")
 	wantEqual(t, "the hints", fmt.Sprint(p.result.Summary.Hints),
 		"[the input was compressed with EXT_meshopt_compression and the output is not; --compress writes EXT_meshopt_compression]")
@@ -72,15 +73,15 @@ func TestEditedMeshopt(t *testing.T) {
 
 func TestEveryWayOfStoringPassesVerify(t *testing.T) {
 	inputs, _ := filepath.Glob("../testdata/hazards/*.gl*")
-	narrow := []vertexfmt.Choice{{Name: "normal", Encoding: "snorm16"}, {Name: "tangent", Encoding: "snorm16"}, {Name: "color", Encoding: "unorm8"}, {Name: "weights", Encoding: "unorm8"}}
+	narrow := []vertexstore.Choice{"normal=snorm16", "tangent=snorm16", "color=unorm8", "weights=unorm8"}
 	for name, vertices := range map[string]bundle.Vertices{
 		"quantize":    {Quantize: true},
 		"compress":    {Compress: true},
 		"precision":   {Compress: true, Precision: 0.01},
 		"grid":        {Grid: 0.01},
-		"interleaved": {Compress: true, Storage: vertexfmt.Storage{Streams: vertexfmt.Interleaved}},
-		"two streams": {Storage: vertexfmt.Storage{Streams: vertexfmt.TwoStreams}},
-		"formats":     {Storage: vertexfmt.Storage{Formats: narrow}},
+		"interleaved": {Compress: true, Storage: vertexstore.Storage{Streams: vertexstore.Interleaved}},
+		"two streams": {Storage: vertexstore.Storage{Streams: vertexstore.TwoStreams}},
+		"formats":     {Storage: vertexstore.Storage{Formats: narrow}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -7,35 +7,35 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func TestTangentsOnOne(t *testing.T) {
 	p := batchHazard(t, "tangents-on-one.gltf")
 	p.wantCounts(1, 4)
-	p.wantValue(p.panel(0), vertexfmt.Tangent, 0, 1, 0, 1)
-	p.wantValue(p.panel(2), vertexfmt.Tangent, 1, 0, 0, 1)
+	p.wantValue(p.panel(0), attrib.Tangent, 0, 1, 0, 1)
+	p.wantValue(p.panel(2), attrib.Tangent, 1, 0, 0, 1)
 
 	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) { o.Tangents, o.Verify = meshprep.AllTangents, true })
-	p.wantValue(p.elements, vertexfmt.Tangent, 1, 0, 0, 1)
+	p.wantValue(p.elements, attrib.Tangent, 1, 0, 0, 1)
 
 	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) { o.Tangents = meshprep.NoTangents })
 	p.wantCounts(2, 4)
-	p.wantValue(p.panel(2), vertexfmt.Tangent)
+	p.wantValue(p.panel(2), attrib.Tangent)
 }
 
 func TestTangentSeam(t *testing.T) {
 	for _, weights := range []meshprep.TangentWeights{meshprep.ByAngle, meshprep.ByArea} {
 		p := batchHazard(t, "tangent-seam.gltf", func(o *pipeline.Options) { o.TangentWeights = weights })
 		p.wantCounts(1, 6)
-		p.wantValue(p.panel(0), vertexfmt.Tangent, 1, 0, 0, 1)
-		p.wantValue(p.panel(1), vertexfmt.Tangent, -1, 0, 0, -1)
+		p.wantValue(p.panel(0), attrib.Tangent, 1, 0, 0, 1)
+		p.wantValue(p.panel(1), attrib.Tangent, -1, 0, 0, -1)
 		for _, e := range p.elements {
 			for corner := range e.corners {
-				tangent, normal := mgl64.Vec4(e.value(vertexfmt.Tangent, corner)), mgl64.Vec3(e.value(vertexfmt.Normal, corner))
+				tangent, normal := mgl64.Vec4(e.value(attrib.Tangent, corner)), mgl64.Vec3(e.value(attrib.Normal, corner))
 				if got := []float64{tangent.Vec3().Len(), tangent.Vec3().Dot(normal), math.Abs(tangent[3])}; !near(got, []float64{1, 0, 1}, 1e-5) {
 					t.Errorf("the tangent %v does not suit the normal %v", tangent, normal)
 				}

@@ -87,8 +87,8 @@ func (o *Options) beyondCore() string {
 		return "--precision"
 	}
 	for _, choice := range o.Formats {
-		if gltf.NeedsQuantization(choice.Semantic(), choice.Encoding.Format(1)) {
-			return "--vertex-format " + choice.String()
+		if gltf.NeedsQuantization(choice.Semantic(), choice.Encoding().Format(1)) {
+			return "--vertex-format " + string(choice)
 		}
 	}
 	return ""

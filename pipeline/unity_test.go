@@ -12,10 +12,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func TestUnityBundlesShowTheSameOrSayWhatTheyLack(t *testing.T) {
@@ -106,7 +107,7 @@ func TestCombinedMeshesKeepTo16Bits(t *testing.T) {
 
 func TestEditorsBundlesFaceTheWayOfTheirNormals(t *testing.T) {
 	for _, name := range []string{"2019.4/cockpit-buttons", "other/2020.3.33-clutterbundle"} {
-		shaded := slices.DeleteFunc(look(t, corpus.Path(t, "corpus/unity/"+name)).elements, func(e element) bool { return e.value(vertexfmt.Normal, 0) == nil })
+		shaded := slices.DeleteFunc(look(t, corpus.Path(t, "corpus/unity/"+name)).elements, func(e element) bool { return e.value(attrib.Normal, 0) == nil })
 		wantEqual(t, name+" has normals", len(shaded) > 0, true)
 		for _, e := range shaded {
 			positions := e.primitive.Positions()
@@ -114,7 +115,7 @@ func TestEditorsBundlesFaceTheWayOfTheirNormals(t *testing.T) {
 			for _, v := range e.vertices {
 				local.corners = append(local.corners, [3]float64{float64(positions[3*v]), float64(positions[3*v+1]), float64(positions[3*v+2])})
 			}
-			if local.face().Dot([3]float64(e.value(vertexfmt.Normal, 0))) < 0 {
+			if local.face().Dot([3]float64(e.value(attrib.Normal, 0))) < 0 {
 				t.Fatalf("%s: the triangle at %v faces away from its normal", name, e.centre())
 			}
 		}
@@ -153,7 +154,7 @@ func TestAnotherReaderUnderstandsOurBundles(t *testing.T) {
 	}
 	t.Run("static with many submeshes, two streams and half floats", func(t *testing.T) {
 		var options pipeline.Options
-		options.Streams, options.Formats = vertexfmt.TwoStreams, []vertexfmt.Choice{{Name: "normal", Encoding: vertexfmt.AsFloat16}}
+		options.Streams, options.Formats = vertexstore.TwoStreams, []vertexstore.Choice{"normal=float16"}
 		meshes := dump(t, "../testdata/village.glb", options)
 		m := meshes[slices.IndexFunc(meshes, func(m mesh) bool { return m.Key == "out/combined_0" })]
 		wantEqual(t, "position and normal", [2]channel(m.Channels), [2]channel{{1, 0, 0, 3}, {0, 0, 1, 0x34}})

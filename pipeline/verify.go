@@ -8,6 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/writer"
@@ -87,9 +88,9 @@ func (r *run) verifyAgainst(ctx context.Context, output *scene.Scene, bundled bo
 func asInBundle(s *scene.Scene) *scene.Scene {
 	s = s.Clone()
 	s.SingleRoot = false // which speaks only to loaders of glTF
-	s.Animations = slices.DeleteFunc(s.Animations, func(a scene.Animation) bool { return a.IsProxy() })
+	s.Animations = slices.DeleteFunc(s.Animations, func(a scene.Animation) bool { return marks.IsProxy(a.Extras) })
 	for i := range s.Nodes {
-		if node := &s.Nodes[i]; node.IsProxy() {
+		if node := &s.Nodes[i]; marks.IsProxy(node.Extras) {
 			node.Camera, node.Extensions = scene.None, ""
 		}
 	}

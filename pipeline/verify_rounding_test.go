@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/bundle"
-	"github.com/scenebatch/scenebatch/vertexfmt"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 )
 
 // eachRounding batches and verifies a file of testdata/faults under --quantize and --compress.
@@ -37,7 +37,7 @@ func TestSwatchesKeepTheirTexels(t *testing.T) {
 		for _, e := range p.elements {
 			swatch := 3*math.Floor(e.centre().Y()) + math.Floor(e.centre().X())
 			for corner := range e.corners {
-				inTexel := 6*e.value(vertexfmt.TexCoord0, corner)[0] - swatch
+				inTexel := 6*e.value(attrib.TexCoord0, corner)[0] - swatch
 				if !(inTexel > 0 && inTexel < 1) {
 					t.Errorf("the swatch at %v reads %v texels from its own", e.centre(), inTexel)
 				}

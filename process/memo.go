@@ -16,6 +16,9 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/folder"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -96,7 +99,7 @@ func (m *memo) runOnImage(ctx context.Context, task *Task, version string, steps
 		return outcome{Data: task.Image.Data, MimeType: task.Image.MimeType}, err
 	})
 	if result.Data != nil {
-		image.Data, image.MimeType = result.Data, cmp.Or(scene.ImageType(result.Data), result.MimeType)
+		image.Data, image.MimeType = result.Data, cmp.Or(imagetype.Of(result.Data), result.MimeType)
 	}
 	return err
 }
@@ -104,8 +107,8 @@ func (m *memo) runOnImage(ctx context.Context, task *Task, version string, steps
 // checkMesh validates all of a mesh but its references.
 func checkMesh(ctx context.Context, mesh *scene.Mesh) error {
 	alone := &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*mesh}, Materials: []scene.Material{{JSON: "{}"}}, Textures: []scene.JSON{"{}"}}
-	alone.Relink(func(scene.Kind, int) int { return 0 })
-	return alone.Validate(ctx)
+	refs.Relink(alone, func(refs.Kind, int) int { return 0 })
+	return validate.Scene(ctx, alone)
 }
 
 func encodeMesh(ctx context.Context, mesh *scene.Mesh) ([]byte, error) {

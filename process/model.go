@@ -11,8 +11,11 @@ import (
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/folder"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -97,7 +100,7 @@ func (m *model) runAssetSteps(ctx context.Context) error {
 	err := parallel.For(ctx, len(tasks), func(i int) error {
 		asset := m.plan.assets[i]
 		steps := m.stepsOf(asset)
-		if asset.Kind == scene.KindRoot || !anyRuns(steps) {
+		if asset.Kind == refs.Root || !anyRuns(steps) {
 			return nil
 		}
 		tasks[i] = m.newTask(m.plan, asset)
@@ -120,10 +123,10 @@ func anyRuns(steps []*Step) bool {
 // runOn runs steps on the task's entry in edited.
 func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (err error) {
 	switch t.Kind {
-	case scene.KindMesh:
+	case refs.Mesh:
 		t.Mesh, t.Materials = editable(edited.Meshes[t.Index]), map[int]scene.Material{}
 		for _, p := range t.Mesh.Primitives {
-			for _, i := range p.Materials() {
+			for _, i := range gltfext.Materials(&p) {
 				t.Materials[i] = t.plan.scene.Material(i)
 			}
 		}
@@ -133,16 +136,16 @@ func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (e
 			err = t.run(ctx, steps...)
 		}
 		edited.Meshes[t.Index] = *t.Mesh
-	case scene.KindImage:
+	case refs.Image:
 		t.Image = &edited.Images[t.Index]
 		if t.Image.Data != nil { // the writer reports an image that is missing
 			err = t.model.memo.runOnImage(ctx, t, t.model.version(), steps)
 		}
-	case scene.KindMaterial:
+	case refs.Material:
 		t.Material = &edited.Materials[t.Index]
 		err = t.run(ctx, steps...)
 		edited.Materials[t.Index] = *t.Material
-	case scene.KindAnimation:
+	case refs.Animation:
 		t.Animation = &edited.Animations[t.Index]
 		t.Animation.Channels, t.Animation.Samplers = slices.Clone(t.Animation.Channels), slices.Clone(t.Animation.Samplers)
 		err = t.run(ctx, steps...)
@@ -175,7 +178,7 @@ func (m *model) findVersion() string {
 
 // adopt takes on a scene that steps have changed.
 func (m *model) adopt(ctx context.Context, s *scene.Scene) error {
-	if err := s.Validate(ctx); err != nil {
+	if err := validate.Scene(ctx, s); err != nil {
 		return fmt.Errorf("a step left the model unsound: %w", err)
 	}
 	m.scene = s

@@ -14,6 +14,8 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/folder"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -141,7 +143,7 @@ func (r *Reader) load(ctx context.Context, key string) (*Asset, error) {
 	}
 	main := asset.Data[listing.File]
 	if filepath.Ext(listing.File) != ".gltf" {
-		image := scene.Image{Name: listing.Name, MimeType: scene.ImageTypeOfFile(listing.File), Data: main}
+		image := scene.Image{Name: listing.Name, MimeType: imagetype.OfFile(listing.File), Data: main}
 		asset.Scene = &scene.Scene{Default: scene.None, Images: []scene.Image{image}}
 		return asset, nil
 	}
@@ -156,5 +158,5 @@ func (r *Reader) load(ctx context.Context, key string) (*Asset, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", listing.File, err)
 	}
-	return asset, asset.Scene.Validate(ctx)
+	return asset, validate.Scene(ctx, asset.Scene)
 }

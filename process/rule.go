@@ -10,8 +10,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-json"
 
-	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/meshlet"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 // rule is a [[rule]] table: which sub-assets, their steps, and the steps' parameters.
@@ -47,13 +47,13 @@ func (r *rule) String() string {
 
 // compile finds the rule's steps, and refuses what is wrong whatever the sources hold.
 func (r *rule) compile(s *settings) error {
-	r.Type = Type(marks.Fold(string(r.Type)))
+	r.Type = Type(usertext.Fold(string(r.Type)))
 	switch {
 	case r.Type != "" && r.Type.bit() == 0:
 		return fmt.Errorf("the type must be one of %q", baseTypes)
 	case r.Path != "" && r.sidecar:
 		return errors.New("a source's own rules take no path")
-	case !doublestar.ValidatePattern(marks.Fold(r.Path)):
+	case !doublestar.ValidatePattern(usertext.Fold(r.Path)):
 		return errors.New("the path has a bracket that is not closed")
 	case r.Steps == nil:
 		return errors.New("it has no steps; write steps = [] to give its sub-assets none")
@@ -91,7 +91,7 @@ func (r *rule) compile(s *settings) error {
 // typeOfLabel returns the type that a label or a pattern such as "Mesh*" starts with, or "".
 func typeOfLabel(label string) Type {
 	for _, t := range baseTypes {
-		if strings.HasPrefix(marks.Fold(label), string(t)) {
+		if strings.HasPrefix(usertext.Fold(label), string(t)) {
 			return t
 		}
 	}

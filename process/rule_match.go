@@ -8,7 +8,8 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/marks"
-	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 func (r *rule) selects(asset folder.SubAsset) bool {
@@ -40,7 +41,7 @@ func compressesAll(rules []*rule, settings *settings) bool {
 		only := cmp.Or(r.Type, typeOfLabel(r.Label), Mesh)
 		return (r.Label != "" || r.Name != "") && only == Mesh && r.speaksOf(Mesh) && plain(r)
 	}
-	return !plain(ruleFor(rules, folder.SubAsset{Kind: scene.KindMesh, Label: "Mesh"})) && !slices.ContainsFunc(rules, exception)
+	return !plain(ruleFor(rules, folder.SubAsset{Kind: refs.Mesh, Label: "Mesh"})) && !slices.ContainsFunc(rules, exception)
 }
 
 const wildcards = "*?[]{}"
@@ -68,7 +69,7 @@ func (r *rule) specificity() []int {
 // matchPath matches as .gitignore does: a pattern without a slash at any depth,
 // and a folder for all that lies in it. A name with brackets also matches itself.
 func matchPath(pattern, name string) bool {
-	pattern, name = strings.TrimSuffix(marks.Fold(pattern), "/"), marks.Fold(name)
+	pattern, name = strings.TrimSuffix(usertext.Fold(pattern), "/"), usertext.Fold(name)
 	anywhere := !strings.Contains(pattern, "/")
 	pattern = strings.TrimPrefix(path.Clean(pattern), "/")
 	if at := strings.Index("/"+name+"/", "/"+pattern+"/"); at == 0 || at > 0 && anywhere {

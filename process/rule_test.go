@@ -10,10 +10,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/process"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // rules writes a [[rule]] for each argument, in which semicolons end lines.
@@ -122,11 +123,11 @@ func TestMeshStepsTouchOnlyTheirMesh(t *testing.T) {
 	p.write("scenebatch.toml", rules("name='Dome';steps=['tangents','quantize','meshlets'];meshlet-triangles=16", "label='Image1';steps=['limit','copy'];max-size=2"))
 	p.run("")
 	dome, door := p.open("house.glb#Dome"), p.open("house.glb#Door").Scene.Meshes[0].Primitives[0]
-	if tangents := dome.Scene.Meshes[0].Primitives[0].Attributes.Get(vertexfmt.Tangent); tangents == nil || tangents.Format.Component.IsFloat() || dome.Meshlets[0].Count < 16 {
+	if tangents := dome.Scene.Meshes[0].Primitives[0].Attributes.Get(attrib.Tangent); tangents == nil || tangents.Format.Component.IsFloat() || dome.Meshlets[0].Count < 16 {
 		t.Errorf("the dome has the tangents %v and the meshlets %v", tangents != nil, dome.Meshlets)
 	}
-	if door.Attributes.Get(vertexfmt.Tangent) != nil || !door.Attributes.Get(vertexfmt.Normal).Format.Component.IsFloat() {
-		t.Errorf("the door has %v", door.Attributes.Layout())
+	if door.Attributes.Get(attrib.Tangent) != nil || !door.Attributes.Get(attrib.Normal).Format.Component.IsFloat() {
+		t.Errorf("the door has %v", meshdata.Layout(door.Attributes))
 	}
 	if wood := p.open("house.glb#image:wood"); len(wood.Data) != 1 || string(wood.Data["Image1.png"][16:24]) != "\x00\x00\x00\x02\x00\x00\x00\x02" {
 		t.Errorf("the wood is %+v", wood.Listing)

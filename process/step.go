@@ -8,15 +8,16 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/meshlet"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/prepare"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Type is what a sub-asset is.
@@ -170,12 +171,12 @@ func findStep(steps []Step, name string) (*Step, error) {
 
 // addTangents gives tangents to the primitives that have none, whatever their material.
 func addTangents(ctx context.Context, task *Task) error {
-	has := func(p scene.Primitive) bool { return p.Triangles() == 0 || p.Attributes.Get(vertexfmt.Tangent) != nil }
+	has := func(p scene.Primitive) bool { return p.Triangles() == 0 || p.Attributes.Get(attrib.Tangent) != nil }
 	options := prepare.Meshes{Tangents: meshprep.AllTangents, TangentWeights: task.model.settings.TangentWeights}
 	// Materials say which UV set tangents follow.
 	alone := &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*task.Mesh}}
-	alone.Relink(func(kind scene.Kind, i int) int {
-		if kind != scene.KindMaterial {
+	refs.Relink(alone, func(kind refs.Kind, i int) int {
+		if kind != refs.Material {
 			return i
 		}
 		alone.Materials = append(alone.Materials, task.Materials[i])
@@ -190,7 +191,7 @@ func addTangents(ctx context.Context, task *Task) error {
 			p.Geometry = prepared.Geometry
 		} else if !has(*p) {
 			task.messages = append(task.messages, diag.Message{
-				ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", scene.Describe(task.Kind, task.Index, task.Name), i),
+				ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", refs.Describe(task.Kind, task.Index, task.Name), i),
 				Text: "it got no tangents, for want of normals or UVs or since an extension fixes its vertices",
 			})
 		}

@@ -15,9 +15,9 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
-	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/modeltree"
 	settingsfile "github.com/scenebatch/scenebatch/internal/settings"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 // sidecarEnding follows a source's name in that of its own rules.
@@ -81,11 +81,11 @@ func findSidecars(root string, found *modeltree.Tree) (sidecars map[string]strin
 	}
 	models := map[string][]string{}
 	for _, model := range found.Models {
-		folded := marks.Fold(model.Name) + sidecarEnding
+		folded := usertext.Fold(model.Name) + sidecarEnding
 		models[folded] = append(models[folded], model.Name)
 	}
 	for _, name := range found.Settings {
-		folded, file := marks.Fold(name), filepath.Join(root, filepath.FromSlash(name))
+		folded, file := usertext.Fold(name), filepath.Join(root, filepath.FromSlash(name))
 		owners := models[folded]
 		if exact := slices.IndexFunc(owners, func(owner string) bool { return strings.HasPrefix(name, owner) }); exact >= 0 {
 			owners = owners[exact : exact+1]

@@ -6,6 +6,8 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -67,10 +69,10 @@ func (g *Geometry) Load(scratch *[]byte) *Geometry {
 // They must not be changed.
 func (g *Geometry) Positions() []float32 {
 	if g.Recipe == nil {
-		return g.Attributes.Floats(vertexfmt.Position)
+		return g.Attributes.Floats(attrib.Position)
 	}
-	positions := vertexfmt.NewArray(g.Attributes.Get(vertexfmt.Position).Format, g.VertexCount())
-	g.Recipe.Fill(positions, vertexfmt.Position)
+	positions := vertexfmt.NewArray(g.Attributes.Get(attrib.Position).Format, g.VertexCount())
+	g.Recipe.Fill(positions, attrib.Position)
 	return positions.Floats()
 }
 
@@ -79,15 +81,15 @@ func (g *Geometry) Bounds() aabb.Box {
 	if g.Recipe != nil {
 		return g.Recipe.Bounds()
 	}
-	if positions := g.Attributes.Get(vertexfmt.Position); positions != nil {
-		return positions.Bounds()
+	if positions := g.Attributes.Get(attrib.Position); positions != nil {
+		return aabb.Of(positions.Floats())
 	}
 	return aabb.Empty()
 }
 
 // VertexCount returns the number of vertices. Without positions there are none.
 func (g *Geometry) VertexCount() int {
-	if positions := g.Attributes.Get(vertexfmt.Position); positions != nil {
+	if positions := g.Attributes.Get(attrib.Position); positions != nil {
 		return positions.Count
 	}
 	return 0
@@ -183,17 +185,9 @@ func (g *Geometry) AppendList(dst []uint32) []uint32 {
 	return dst
 }
 
-// List is [Geometry.AppendList] without the copy where none is needed. The result must not be changed.
-func (g *Geometry) List() []uint32 {
-	if g.Mode == g.ListMode() && g.Indices != nil && g.Indices.Format.Size() == 4 && g.Indices.Stride == 4 {
-		return raw.As[uint32](g.Indices.Data)[:g.Elements()*g.Corners()]
-	}
-	return g.AppendList(nil)
-}
-
 func (g *Geometry) appendIndices(dst []uint32) []uint32 {
 	if g.Indices != nil {
-		return g.Indices.AppendIndices(dst)
+		return arrays.AppendIndices(dst, g.Indices.Array)
 	}
 	for i := range g.VertexCount() {
 		dst = append(dst, uint32(i))
@@ -221,12 +215,12 @@ func (s *Scene) Bounds() map[*Geometry]aabb.Box {
 	geometries := s.Geometries()
 	owners, first := make([]int, len(geometries)), make(map[*Accessor]int, len(geometries))
 	for i, g := range slices.Backward(geometries) {
-		first[g.Attributes.Get(vertexfmt.Position)] = i
+		first[g.Attributes.Get(attrib.Position)] = i
 	}
 	boxes := make([]aabb.Box, len(geometries))
 	parallel.Ranges(len(geometries), 16, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			if owners[i] = first[geometries[i].Attributes.Get(vertexfmt.Position)]; owners[i] == i {
+			if owners[i] = first[geometries[i].Attributes.Get(attrib.Position)]; owners[i] == i {
 				boxes[i] = geometries[i].Bounds()
 			}
 		}

@@ -2,9 +2,6 @@ package scene
 
 import (
 	"slices"
-
-	"github.com/scenebatch/scenebatch/aabb"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Mesh is what a node draws.
@@ -56,34 +53,4 @@ func (s *Scene) EditPrimitives(edit func(mesh, primitive int, p *Primitive)) *Sc
 		}
 	}
 	return s
-}
-
-// RangeBounds returns the tight bounds of each of p's ranges.
-func (p *Primitive) RangeBounds() []aabb.Box {
-	boxes := make([]aabb.Box, len(p.Ranges))
-	p.WithFloats(vertexfmt.Position, func(positions []float32) {
-		for i, r := range p.Ranges {
-			boxes[i] = aabb.Of(positions[3*r.FirstVertex:][:3*r.Vertices])
-		}
-	})
-	return boxes
-}
-
-// Materials returns the material of p, then those of its variants.
-func (p *Primitive) Materials() []int {
-	materials := []int{p.Material}
-	for _, material := range p.Extensions.Get(ExtVariants + ".mappings.#.material").Array() {
-		materials = append(materials, int(material.Int()))
-	}
-	return materials
-}
-
-// FixedOrder reports whether p carries an extension that may count on the order of its vertices or indices.
-func (p *Primitive) FixedOrder() bool {
-	for name := range p.Extensions.Members() {
-		if name != ExtVariants {
-			return true
-		}
-	}
-	return false
 }

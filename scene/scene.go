@@ -8,7 +8,6 @@
 package scene
 
 import (
-	"fmt"
 	"slices"
 )
 
@@ -101,12 +100,4 @@ type View struct {
 type FrozenAccessor struct {
 	*Accessor
 	View, Offset int // View is None for data that had to be decoded
-}
-
-// Describe names an object in a message: `node 17 "Door"`, or `node 17` without a name.
-func Describe(kind Kind, index int, name string) string {
-	if name == "" {
-		return fmt.Sprintf("%s %d", kind, index)
-	}
-	return fmt.Sprintf("%s %d %q", kind, index, name)
 }

@@ -2,7 +2,6 @@ package scene
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
 )
@@ -13,7 +12,7 @@ type Tree struct {
 	Order   []int // every node, depth first, so parents come before their children
 }
 
-// Tree returns the hierarchy. Nodes on a cycle, which [Scene.Validate] refuses, are not in its Order.
+// Tree returns the hierarchy. Nodes on a cycle, which no valid scene has, are not in its Order.
 func (s *Scene) Tree() Tree {
 	parents := slices.Repeat([]int{None}, len(s.Nodes))
 	for i := range s.Nodes {
@@ -27,11 +26,11 @@ func (s *Scene) Tree() Tree {
 			tops = append(tops, i)
 		}
 	}
-	return Tree{parents, s.Descendants(tops)}
+	return Tree{parents, s.descendants(tops)}
 }
 
-// Descendants returns tops and all the nodes below them, depth first.
-func (s *Scene) Descendants(tops []int) []int {
+// descendants returns tops and all the nodes below them, depth first.
+func (s *Scene) descendants(tops []int) []int {
 	order := make([]int, 0, len(tops))
 	var stack []int
 	for _, top := range tops {
@@ -52,7 +51,7 @@ func (s *Scene) Shown() []int {
 	if len(s.Roots) == 0 {
 		return s.Tree().Order
 	}
-	return s.Descendants(s.Roots[max(s.Default, 0)].Nodes)
+	return s.descendants(s.Roots[max(s.Default, 0)].Nodes)
 }
 
 // Worlds returns each node's transform into world space.
@@ -65,14 +64,4 @@ func (s *Scene) Worlds(tree Tree) []mgl64.Mat4 {
 		}
 	}
 	return worlds
-}
-
-// Path returns the names from the top of the hierarchy down to node, joined by slashes.
-func (s *Scene) Path(tree Tree, node int) string {
-	var names []string
-	for ; node != None; node = tree.Parents[node] {
-		names = append(names, s.Nodes[node].Name)
-	}
-	slices.Reverse(names)
-	return strings.Join(names, "/")
 }

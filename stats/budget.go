@@ -7,6 +7,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -112,13 +113,13 @@ func (r *Report) blame(c *Column, view int, limit Limit) (materials, objects []C
 		if material == scene.None {
 			return "no material"
 		}
-		return scene.Describe(scene.KindMaterial, material, c.scene.Materials[material].Name())
+		return refs.Describe(refs.Material, material, c.scene.Materials[material].Name())
 	})
 	return materials, costliest(func(d *frame.Draw) string {
 		name := c.scene.Nodes[d.Node].Name
 		if limit == MaxDraws && name != "" { // no one node is to blame for many draws
 			return fmt.Sprintf("nodes like %q", marks.Stem(name))
 		}
-		return scene.Describe(scene.KindNode, d.Node, name)
+		return refs.Describe(refs.Node, d.Node, name)
 	})
 }

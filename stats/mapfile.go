@@ -7,6 +7,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -17,7 +18,7 @@ func WithMap(ctx context.Context, s *scene.Scene, m *batchmap.Map) (*scene.Scene
 	primitives := make([]*scene.Primitive, len(m.Batches))
 	for i, batch := range m.Batches {
 		if uint(batch.Mesh) >= uint(len(s.Meshes)) || s.Meshes[batch.Mesh].Name != batch.Name || len(s.Meshes[batch.Mesh].Primitives) != 1 {
-			return nil, fmt.Errorf("it has no batch that is %s", scene.Describe(scene.KindMesh, batch.Mesh, batch.Name))
+			return nil, fmt.Errorf("it has no batch that is %s", refs.Describe(refs.Mesh, batch.Mesh, batch.Name))
 		}
 		mesh := &s.Meshes[batch.Mesh]
 		mesh.Primitives = slices.Clone(mesh.Primitives)

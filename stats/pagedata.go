@@ -9,6 +9,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -73,7 +74,7 @@ func (s *sourceDraws) find(node, primitive int, name string) pageObject {
 	if i, drawn := s.indices[[2]int{node, primitive}]; drawn && s.Nodes[node].Name == name {
 		return pageObject{Source: i}
 	}
-	return pageObject{scene.None, cmp.Or(name, scene.Describe(scene.KindNode, node, ""))}
+	return pageObject{scene.None, cmp.Or(name, refs.Describe(refs.Node, node, ""))}
 }
 
 func (r *Report) pageData(sheet *sheet, plan *batching.Plan) *pageData {
@@ -119,7 +120,7 @@ func shortenNames(files []pageFile) {
 func (r *Report) pageFile(c *Column, sheet *sheet, source *sourceDraws) pageFile {
 	file := pageFile{Name: c.Name, Frames: c.Frames, Materials: make([]string, len(c.scene.Materials)), Draws: make([]pageDraw, len(c.draws))}
 	for i, material := range c.scene.Materials {
-		file.Materials[i] = cmp.Or(material.Name(), scene.Describe(scene.KindMaterial, i, ""))
+		file.Materials[i] = cmp.Or(material.Name(), refs.Describe(refs.Material, i, ""))
 	}
 	views := float64(len(r.Views))
 	for i, share := range r.gauge.frusta.Shares(c.draws, r.Culling, frame.AllViews) {
@@ -130,7 +131,7 @@ func (r *Report) pageFile(c *Column, sheet *sheet, source *sourceDraws) pageFile
 			Calls: float32(float64(share.Draws) / views), Cost: float32(min(share.Cost(r.DrawCost)/views, math.MaxFloat32)), Box: sheet.footprint(&d.Box),
 		}
 		if draw.Name == "" {
-			draw.Name = scene.Describe(scene.KindNode, d.Node, "")
+			draw.Name = refs.Describe(refs.Node, d.Node, "")
 		}
 		if !d.Ranged {
 			draw.Instances = len(d.Parts)

@@ -13,6 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -126,7 +127,7 @@ func (g *ViewSet) column(ctx context.Context, file File) (c Column, err error) {
 		d := &c.draws[i]
 		if !isLength(d.Radius + d.Box.Centre().Len()) { // no view would see it, and any budget would pass
 			return c, fmt.Errorf("%s: %s: its coordinates exceed what float32 holds; check its scale and its parents'",
-				file.Name, scene.Describe(scene.KindNode, d.Node, c.scene.Nodes[d.Node].Name))
+				file.Name, refs.Describe(refs.Node, d.Node, c.scene.Nodes[d.Node].Name))
 		}
 		c.Triangles += d.Triangles
 	}

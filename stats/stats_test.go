@@ -11,6 +11,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -115,7 +116,7 @@ func TestVisibleNeighboursShareADraw(t *testing.T) {
 
 func TestAGapInARunCostsADraw(t *testing.T) {
 	merged, _ := batched(t, street(), batching.Options{Culling: frame.CullRange})
-	walls := merged.Meshes[0].Primitives[0].RangeBounds()
+	walls := meshdata.RangeBounds(&merged.Meshes[0].Primitives[0])
 	// A thin view along the line from the batch's first wall to its last sees neither of the others.
 	first, last := walls[0].Centre(), walls[3].Centre()
 	view := stats.View{Position: first, Forward: last.Sub(first), Up: mgl64.Vec3{0, 1, 0}, Height: 1, Aspect: 1, Far: last.Sub(first).Len()}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -22,7 +23,7 @@ func (c *comparison) compareAnimations() {
 	}
 	for i := range source {
 		a, b := &source[i], &output[i]
-		clip := scene.Describe(scene.KindAnimation, i, a.Name)
+		clip := refs.Describe(refs.Animation, i, a.Name)
 		c.expect(clip, "animation", namedFields(a.Name, &a.Properties), namedFields(b.Name, &b.Properties))
 		before, after := c.source.tracks(a), c.output.tracks(b)
 		for _, target := range slices.Sorted(maps.Keys(before)) {
@@ -64,23 +65,23 @@ type track struct {
 func (v *sceneInfo) tracks(clip *scene.Animation) map[string]*track {
 	tracks := map[string]*track{}
 	for _, channel := range clip.Channels {
-		kind, index, property, ok := channel.Drives()
+		kind, index, property, ok := refs.Target(&channel)
 		sampler := &clip.Samplers[channel.Sampler]
-		t := &track{object: v.prefix + scene.Describe(kind, index, ""), property: property, AnimationSampler: sampler}
+		t := &track{object: v.prefix + refs.Describe(kind, index, ""), property: property, AnimationSampler: sampler}
 		target := kind.String()
 		switch {
 		case !ok:
 			t.object = v.prefix + wholeFile
 			t.property = channel.Target.Extensions.Get("KHR_animation_pointer.pointer").Str
-		case kind == scene.KindNode && v.id(index) == scene.None:
+		case kind == refs.Node && v.id(index) == scene.None:
 			continue // it is reported as a node
-		case kind == scene.KindNode:
+		case kind == refs.Node:
 			t.object, target = v.describe(index), fmt.Sprint(v.id(index))
-		case kind == scene.KindMaterial:
+		case kind == refs.Material:
 			target += v.animated[index]
-		case kind == scene.KindCamera:
+		case kind == refs.Camera:
 			target += v.cameraFields(index).String()
-		case kind == scene.KindMesh:
+		case kind == refs.Mesh:
 			target += v.Meshes[index].Name
 		}
 		key := target + "/" + t.property

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -27,7 +29,7 @@ func (c *comparison) compareExtensionLists() {
 	inherited := c.source.omissions(c.source.Required)
 	required := slices.Clone(c.source.Required)
 	if c.output.instances() > c.source.instances() {
-		required = append(required, scene.ExtInstancing) // a loader that passed over it would lose objects
+		required = append(required, gltfext.Instancing) // a loader that passed over it would lose objects
 	}
 	for _, o := range c.output.omissions(required) {
 		if !slices.Contains(inherited, o) {
@@ -43,14 +45,14 @@ func (v *sceneInfo) omissions(required []string) (found []omission) {
 		return nil
 	}
 	needed := map[string]bool{} // true where it must be required
-	for _, name := range v.ExtensionsUsed() {
+	for _, name := range gltfext.Used(v.Scene) {
 		needed[name] = slices.Contains(required, name)
 	}
 	if v.instances() > 0 {
-		needed[scene.ExtInstancing] = slices.Contains(required, scene.ExtInstancing)
+		needed[gltfext.Instancing] = slices.Contains(required, gltfext.Instancing)
 	}
 	if slices.ContainsFunc(v.Geometries(), isQuantized) {
-		needed[scene.ExtQuantization] = true
+		needed[gltfext.Quantization] = true
 	}
 	for name, hasFallback := range v.Declared.Compressions {
 		needed[name] = !hasFallback
@@ -78,8 +80,8 @@ func (v *sceneInfo) instances() (count int) {
 // isQuantized reports whether g has a format that core glTF does not allow.
 func isQuantized(g *scene.Geometry) bool {
 	return slices.ContainsFunc(slices.Concat(g.Attributes, slices.Concat(g.Targets...)), func(a scene.Attribute) bool {
-		switch vertexfmt.Family(a.Semantic) {
-		case vertexfmt.Position, vertexfmt.Normal, vertexfmt.Tangent:
+		switch attrib.Family(a.Semantic) {
+		case attrib.Position, attrib.Normal, attrib.Tangent:
 			return !a.Format.Component.IsFloat()
 		case "TEXCOORD":
 			return !a.Format.Component.IsFloat() && (!a.Format.Normalized || a.Format.Component.IsSigned())
@@ -135,10 +137,10 @@ func (v *sceneInfo) boundsFaults(tolerance float64, report func(o *object, attri
 				report(o, attribute, boundsFault{declared, actual})
 			}
 		}
-		check(vertexfmt.Position, o.Attributes.Get(vertexfmt.Position), o.bounds)
+		check(attrib.Position, o.Attributes.Get(attrib.Position), o.bounds)
 		for i, target := range o.Targets {
-			if a := target.Get(vertexfmt.Position); a != nil {
-				check("POSITION of morph target "+strconv.Itoa(i), a, a.Bounds())
+			if a := target.Get(attrib.Position); a != nil {
+				check("POSITION of morph target "+strconv.Itoa(i), a, aabb.Of(a.Floats()))
 			}
 		}
 	}

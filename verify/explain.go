@@ -7,7 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
-	"github.com/scenebatch/scenebatch/vertexfmt"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 )
 
 // explainUnmatched says what became of the first unmatched element of each
@@ -135,10 +135,10 @@ func (c *comparison) explain(source *object, i int, output *object, k int) (attr
 	}
 	if was, is := cr.source.unsharedCorners(&cr.output, source.tolerance), cr.output.unsharedCorners(&cr.source,
 		source.tolerance); len(was) > 0 && len(is) > 0 {
-		return vertexfmt.Position, fmt.Sprintf("a corner has moved by %.3g in %v",
+		return attrib.Position, fmt.Sprintf("a corner has moved by %.3g in %v",
 			was[0].sub(is[0]).length()*source.frameScale(), output)
 	}
-	return vertexfmt.Position, fmt.Sprintf("a corner has moved in %v", output)
+	return attrib.Position, fmt.Sprintf("a corner has moved in %v", output)
 }
 
 func (c *comparison) explainClass(source, output *draw) (attribute, text string) {

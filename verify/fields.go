@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -68,7 +69,7 @@ func (f fields) add(path string, value gjson.Result, exact bool) {
 		switch {
 		case isExtensions && key.Str != extTransform:
 			f[inner] = "present"
-			f.add(inner, member, !scene.Understood(key.Str))
+			f.add(inner, member, !gltfext.Understood(key.Str))
 		case !exact && key.Str == "extras":
 			if _, found := marks.CustomProperty(scene.JSON(member.Raw)); found {
 				f.add(inner, member, true)

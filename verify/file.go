@@ -6,6 +6,8 @@ import (
 	"maps"
 	"strconv"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -16,7 +18,7 @@ const wholeFile = "the file"
 func (c *comparison) compareFiles() {
 	source, output := c.source, c.output
 	c.expect(wholeFile, "asset", assetFields(source.Asset), assetFields(output.Asset))
-	was, is := propertyFields(&source.Properties, scene.ExtLights), propertyFields(&output.Properties, scene.ExtLights)
+	was, is := propertyFields(&source.Properties, gltfext.Lights), propertyFields(&output.Properties, gltfext.Lights)
 	c.expect(wholeFile, "extensions", was, is)
 	switch {
 	case max(len(source.Roots), 1) != max(len(output.Roots), 1):
@@ -26,7 +28,7 @@ func (c *comparison) compareFiles() {
 	default:
 		for i := range min(len(source.Roots), len(output.Roots)) {
 			a, b := &source.Roots[i], &output.Roots[i]
-			c.expect(scene.Describe(scene.KindRoot, i, a.Name), "scene", namedFields(a.Name, &a.Properties),
+			c.expect(refs.Describe(refs.Root, i, a.Name), "scene", namedFields(a.Name, &a.Properties),
 				namedFields(b.Name, &b.Properties))
 		}
 	}
@@ -52,12 +54,12 @@ func (c *comparison) compareNumbering(extension string) {
 	renumbered := func(object string) {
 		c.differ(object, "index", "is no longer at its index, by which %q may refer to it", extension)
 	}
-	for _, kind := range []scene.Kind{
-		scene.KindNode, scene.KindMesh, scene.KindMaterial, scene.KindTexture, scene.KindImage, scene.KindCamera,
+	for _, kind := range []refs.Kind{
+		refs.Node, refs.Mesh, refs.Material, refs.Texture, refs.Image, refs.Camera,
 	} {
-		for i := range c.source.Len(kind) {
-			if i >= c.output.Len(kind) || !maps.Equal(c.identify(c.source, kind, i), c.identify(c.output, kind, i)) {
-				renumbered(scene.Describe(kind, i, ""))
+		for i := range refs.Count(c.source.Scene, kind) {
+			if i >= refs.Count(c.output.Scene, kind) || !maps.Equal(c.identify(c.source, kind, i), c.identify(c.output, kind, i)) {
+				renumbered(refs.Describe(kind, i, ""))
 				break
 			}
 		}
@@ -81,17 +83,17 @@ func (c *comparison) compareNumbering(extension string) {
 }
 
 // identify returns enough of an object to tell it from the others of its kind.
-func (c *comparison) identify(v *sceneInfo, kind scene.Kind, i int) fields {
+func (c *comparison) identify(v *sceneInfo, kind refs.Kind, i int) fields {
 	switch kind {
-	case scene.KindNode:
+	case refs.Node:
 		return fields{"name": v.Nodes[i].Name, "parent": strconv.Itoa(v.tree.Parents[i])}
-	case scene.KindMesh:
+	case refs.Mesh:
 		return fields{"name": v.Meshes[i].Name}
-	case scene.KindMaterial:
+	case refs.Material:
 		return c.materialFields(v, i)
-	case scene.KindTexture:
+	case refs.Texture:
 		return v.textureFields(i)
-	case scene.KindImage:
+	case refs.Image:
 		return fields{"data": v.imageIdentity(i)}
 	}
 	return v.cameraFields(i)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/vertexfmt"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 )
 
 // maxBucketLoad is the mean number of entries in an occupied bucket above which another key is tried.
@@ -61,7 +61,7 @@ func (m *matcher) uvsAreComparable() bool {
 
 // meanUV returns the mean of element i's first UVs, and the largest size of any of them.
 func (o *object) meanUV(i int) (mean vec, reach float64) {
-	if uvs := o.reader(vertexfmt.TexCoord0); uvs != nil {
+	if uvs := o.reader(attrib.TexCoord0); uvs != nil {
 		a, b, c := o.vertices(i)
 		for _, vertex := range []uint32{a, b, c}[:o.corners] {
 			u, v := uvs.at(vertex, 0), uvs.at(vertex, 1)

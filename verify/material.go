@@ -13,9 +13,11 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/zeebo/xxh3"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 const extTransform = "KHR_texture_transform"
@@ -52,7 +54,7 @@ func (c *comparison) material(v *sceneInfo, index int) *material {
 		hasVolume: source.Get("extensions.KHR_materials_volume.thicknessFactor").Num > 0,
 	}
 	if set, needed := source.TangentSet(); needed {
-		m.tangentSet = vertexfmt.TexCoord(set)
+		m.tangentSet = attrib.TexCoord(set)
 	}
 	if v.animated[index] == "" { // a channel would overwrite one half of what was moved
 		if c.Materials == mergeColors && !source.Get("extensions.KHR_materials_pbrSpecularGlossiness").Exists() {
@@ -71,7 +73,7 @@ func (c *comparison) material(v *sceneInfo, index int) *material {
 func (m *material) findLookups(source scene.Material, rescalable bool) {
 	byPath := map[string]lookup{}
 	for _, slot := range source.Slots() {
-		l := lookup{vertexfmt.TexCoord(slot.TexCoord), identityUV()}
+		l := lookup{attrib.TexCoord(slot.TexCoord), identityUV()}
 		if transform := slot.Path + ".extensions." + extTransform; rescalable {
 			l.uvMap = textureTransform(source.Get(transform))
 			m.fields.drop(transform)
@@ -138,7 +140,7 @@ func animatedMaterials(s *scene.Scene) map[int]string {
 	animated := map[int]string{}
 	for clip, animation := range s.Animations {
 		for k, channel := range animation.Channels {
-			if kind, index, _, ok := channel.Drives(); ok && kind == scene.KindMaterial {
+			if kind, index, _, ok := refs.Target(&channel); ok && kind == refs.Material {
 				animated[index] = strings.TrimSpace(fmt.Sprintf("%s %d/%d", animated[index], clip, k))
 			}
 		}
@@ -182,7 +184,7 @@ func (v *sceneInfo) imageIdentity(index int) string {
 // variantFields gives the material that a primitive takes under each variant.
 func (c *comparison) variantFields(v *sceneInfo, p *scene.Primitive) fields {
 	f := fields{}
-	for _, mapping := range p.Extensions.Get(scene.ExtVariants + ".mappings").Array() {
+	for _, mapping := range p.Extensions.Get(gltfext.Variants + ".mappings").Array() {
 		if index := mapping.Get("material"); index.Type == gjson.Number {
 			for _, variant := range mapping.Get("variants").Array() {
 				f.inline("variant "+variant.String(), c.materialFields(v, int(index.Int())))

@@ -8,9 +8,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // compareNodes checks that the nodes that must stay did, and that no others gained a role.
@@ -47,7 +48,7 @@ func (c *comparison) gainedRole(i int, sourceNames map[string]bool) string {
 		return ""
 	case slices.Contains([]marks.Reason{marks.Animated, marks.Skinned, marks.Joint, marks.LOD}, mark.Reason):
 		return mark.Detail
-	case node.Hidden():
+	case gltfext.Hidden(node):
 		return "hidden by KHR_node_visibility"
 	case c.output.partners[i] != scene.None:
 		return ""
@@ -147,16 +148,16 @@ func (v *sceneInfo) cameraFields(camera int) fields {
 }
 
 func (v *sceneInfo) lightFields(node *scene.Node) fields {
-	index := node.Extensions.Get(scene.ExtLights + ".light")
+	index := node.Extensions.Get(gltfext.Lights + ".light")
 	if !index.Exists() {
 		return nil
 	}
-	return flatten(scene.JSON(v.Extensions.Get(fmt.Sprint(scene.ExtLights, ".lights.", index.Int())).Raw))
+	return flatten(scene.JSON(v.Extensions.Get(fmt.Sprint(gltfext.Lights, ".lights.", index.Int())).Raw))
 }
 
 func (v *sceneInfo) extensionFields(node *scene.Node) fields {
 	withoutExtras := scene.Properties{Extensions: node.Extensions, Unknown: node.Unknown}
-	f := propertyFields(&withoutExtras, scene.ExtLights, marks.ExtLightmap)
+	f := propertyFields(&withoutExtras, gltfext.Lights, marks.ExtLightmap)
 	var levels []int
 	for _, level := range node.Extensions.Get("MSFT_lod.ids").Array() {
 		levels = append(levels, v.id(int(level.Int())))
@@ -190,7 +191,7 @@ func (c *comparison) compareOrder(name string, source, output *scene.Mesh) {
 	ordered := func(mesh *scene.Mesh) (geometries []*scene.Geometry) {
 		for _, p := range mesh.Primitives {
 			for extension := range p.Extensions.Members() {
-				if !scene.Understood(extension) {
+				if !gltfext.Understood(extension) {
 					geometries = append(geometries, p.Load(nil))
 					break
 				}
@@ -204,7 +205,7 @@ func (c *comparison) compareOrder(name string, source, output *scene.Mesh) {
 }
 
 func (c *comparison) sameOrder(source, output *scene.Geometry) bool {
-	was, is := source.Attributes.Get(vertexfmt.Position), output.Attributes.Get(vertexfmt.Position)
+	was, is := source.Attributes.Get(attrib.Position), output.Attributes.Get(attrib.Position)
 	return source.Mode == output.Mode && sameValues(source.Indices, output.Indices, 0) &&
 		sameValues(was, is, c.Tolerance.Position)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
@@ -107,13 +108,13 @@ func (c *comparison) newSurface(v *sceneInfo, p *scene.Primitive) *surface {
 		material:    c.material(v, p.Material),
 		noMaterial:  p.Material == scene.None,
 		label:       p.Extras.Get("name").Str,
-		hasFeatures: p.Extensions.Get(scene.ExtFeatures).Exists(),
+		hasFeatures: p.Extensions.Get(gltfext.Features).Exists(),
 		variants:    c.variantFields(v, p),
-		properties:  propertyFields(&p.Properties, scene.ExtVariants),
+		properties:  propertyFields(&p.Properties, gltfext.Variants),
 	}
-	for k, ids := range p.Extensions.Get(scene.ExtFeatures + ".featureIds").Array() {
+	for k, ids := range p.Extensions.Get(gltfext.Features + ".featureIds").Array() {
 		if texture := ids.Get("texture.index"); texture.Exists() {
-			path := fmt.Sprintf("extensions.%s.featureIds.%d.texture.index", scene.ExtFeatures, k)
+			path := fmt.Sprintf("extensions.%s.featureIds.%d.texture.index", gltfext.Features, k)
 			s.properties.inline(path, v.textureFields(int(texture.Int())))
 		}
 	}

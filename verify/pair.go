@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -26,7 +27,7 @@ func (v *sceneInfo) roleKey(i int) (nodeKey, bool) {
 	node := &v.Nodes[i]
 	return nodeKey{
 		name: node.Name, extras: v.nodeExtras(node).String(), scenes: v.scenes[i], reason: v.level.Marks[i].Reason,
-		camera: node.Camera != scene.None, light: node.Extensions.Get(scene.ExtLights).Exists(),
+		camera: node.Camera != scene.None, light: node.Extensions.Get(gltfext.Lights).Exists(),
 	}, v.whyKept(i) != ""
 }
 

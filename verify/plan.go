@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/marks"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // plan is how the vertices of two objects are compared. It lasts while
@@ -48,19 +48,19 @@ func (p *plan) build() {
 	}
 	p.checkDraws()
 	for _, c := range source.readers {
-		ignored := c.semantic == vertexfmt.Tangent && p.ignoresTangents()
+		ignored := c.semantic == attrib.Tangent && p.ignoresTangents()
 		if output.reader(c.name) == nil && !ignored {
 			p.reject(c.name, "is lost")
 		}
 	}
 	for _, c := range output.readers {
-		if c.name != vertexfmt.Color0 {
+		if c.name != attrib.Color0 {
 			p.checkAttribute(c, source.reader(c.name))
 		}
 	}
 	colors := check{
-		name: vertexfmt.Color0, agrees: (*comparer).sameColor, tolerance: colorRounding + p.Tolerance.Color,
-		source: source.reader(vertexfmt.Color0), output: output.reader(vertexfmt.Color0),
+		name: attrib.Color0, agrees: (*comparer).sameColor, tolerance: colorRounding + p.Tolerance.Color,
+		source: source.reader(attrib.Color0), output: output.reader(attrib.Color0),
 		tints: [2][4]float64{source.material.tint, output.material.tint},
 	}
 	if colors.source != nil || colors.output != nil || colors.tints[0] != colors.tints[1] {
@@ -93,7 +93,7 @@ func (p *plan) checkDraws() {
 
 // ignoresTangents reports whether the source's tangents may change or go. glTF ignores them without normals.
 func (p *plan) ignoresTangents() bool {
-	return p.NewTangents || p.source.reader(vertexfmt.Normal) == nil
+	return p.NewTangents || p.source.reader(attrib.Normal) == nil
 }
 
 // checkAttribute plans for one of the output's attributes. The source may lack it.
@@ -103,20 +103,20 @@ func (p *plan) checkAttribute(output namedReader, source *reader) {
 	keepsTangents := source != nil && !p.NewTangents
 	family, _, _ := strings.Cut(output.semantic, "_")
 	switch isTarget := output.name != output.semantic; {
-	case c.name == vertexfmt.Normal && source != nil:
+	case c.name == attrib.Normal && source != nil:
 		c.agrees = (*comparer).sameNormal
-	case c.name == vertexfmt.Normal && p.source.corners == 3:
+	case c.name == attrib.Normal && p.source.corners == 3:
 		c.agrees = (*comparer).flatNormal
-	case c.name == vertexfmt.Tangent && keepsTangents &&
-		(!p.ignoresTangents() || p.output.reader(vertexfmt.Normal) == nil):
+	case c.name == attrib.Tangent && keepsTangents &&
+		(!p.ignoresTangents() || p.output.reader(attrib.Normal) == nil):
 		c.agrees = (*comparer).sameTangent
-	case c.name == vertexfmt.Tangent:
+	case c.name == attrib.Tangent:
 		c.agrees = (*comparer).newTangent
 		c.source = p.source.reader(p.source.material.tangentSet)
 		if c.source == nil || p.source.corners < 3 || keepsTangents {
 			return
 		}
-	case family == "TEXCOORD" && !isTarget && (source != nil || c.name == vertexfmt.TexCoord0):
+	case family == "TEXCOORD" && !isTarget && (source != nil || c.name == attrib.TexCoord0):
 		p.checkUVs(c)
 		return
 	case source == nil:
@@ -153,7 +153,7 @@ func (p *plan) checkUVs(c check) {
 		}
 	}
 	c.agrees, c.tolerance = (*comparer).sameUV, rounding+p.Tolerance.TexCoord
-	if a, b := p.source.lightmap, p.output.lightmap; a != nil && b != nil && c.name == vertexfmt.TexCoord(a.TexCoord) {
+	if a, b := p.source.lightmap, p.output.lightmap; a != nil && b != nil && c.name == attrib.TexCoord(a.TexCoord) {
 		add(placement(a), placement(b))
 	}
 	for i, lookup := range p.source.material.lookups {

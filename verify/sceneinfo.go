@@ -8,8 +8,10 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/zeebo/xxh3"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -133,7 +135,7 @@ func attachment(node *scene.Node) string {
 	switch {
 	case node.Camera != scene.None:
 		return "a camera"
-	case node.Extensions.Get(scene.ExtLights).Exists():
+	case node.Extensions.Get(gltfext.Lights).Exists():
 		return "a light"
 	}
 	return ""
@@ -143,5 +145,5 @@ func (v *sceneInfo) describe(node int) string {
 	if node == scene.None {
 		return "the scene itself"
 	}
-	return v.prefix + scene.Describe(scene.KindNode, node, v.Nodes[node].Name)
+	return v.prefix + refs.Describe(refs.Node, node, v.Nodes[node].Name)
 }

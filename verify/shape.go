@@ -9,6 +9,7 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -38,9 +39,9 @@ type namedReader struct {
 func (s *shape) prepare() {
 	s.Geometry = s.Load(nil)
 	s.elements, s.corners = s.Elements(), s.Corners()
-	s.positions = newReader(s.Attributes.Get(vertexfmt.Position))
+	s.positions = newReader(s.Attributes.Get(attrib.Position))
 	for _, a := range s.Attributes {
-		if a.Semantic != vertexfmt.Position {
+		if a.Semantic != attrib.Position {
 			s.readers = append(s.readers, namedReader{a.Semantic, a.Semantic, newReader(a.Accessor)})
 		}
 	}

@@ -3,6 +3,7 @@ package verify
 import (
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -14,12 +15,12 @@ func (c *comparison) compareSingleRoot() {
 	switch {
 	case len(source.Nodes) == 0:
 	case source.SingleRoot && !output.SingleRoot:
-		c.differ(wholeFile, "extensionsUsed", "no longer lists %s", scene.ExtSingleRoot)
+		c.differ(wholeFile, "extensionsUsed", "no longer lists %s", gltfext.SingleRoot)
 	case !source.SingleRoot && output.SingleRoot:
-		c.differ(wholeFile, "extensionsUsed", "now lists %s, so Godot builds only node 0", scene.ExtSingleRoot)
+		c.differ(wholeFile, "extensionsUsed", "now lists %s, so Godot builds only node 0", gltfext.SingleRoot)
 	case !source.SingleRoot:
 	case source.partners[0] != 0:
-		c.differ(source.describe(0), "index", "is no longer node 0, which %s makes the root", scene.ExtSingleRoot)
+		c.differ(source.describe(0), "index", "is no longer node 0, which %s makes the root", gltfext.SingleRoot)
 	case len(source.furtherRoots()) == 0:
 		for _, node := range output.furtherRoots() {
 			c.differ(output.describe(node), "parent", "is a root beside node 0, so Godot never builds it")

@@ -3,7 +3,7 @@ package verify
 import (
 	"math"
 
-	"github.com/scenebatch/scenebatch/vertexfmt"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 )
 
 const (
@@ -78,7 +78,7 @@ func (o *object) allOppose(vertex uint32, uvs *reader, tangent vec) bool {
 // isEdgeOn reports whether a vertex's normal lies nearly in e's plane. Tangents
 // are found in the plane of that normal, where e then has no area to go by.
 func (e *element) isEdgeOn(vertex uint32) bool {
-	normals := e.reader(vertexfmt.Normal)
+	normals := e.reader(attrib.Normal)
 	if normals == nil {
 		return false
 	}

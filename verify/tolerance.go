@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Tolerance is the error that is allowed on top of float32 rounding.
@@ -123,9 +123,9 @@ func farthest(box *aabb.Box) float64 {
 // of morph targets, skins and custom attributes.
 func (t Tolerance) ofFamily(family string) float64 {
 	switch family {
-	case vertexfmt.Position:
+	case attrib.Position:
 		return t.Position
-	case vertexfmt.Normal, vertexfmt.Tangent:
+	case attrib.Normal, attrib.Tangent:
 		return t.Direction
 	case "TEXCOORD":
 		return t.TexCoord

@@ -4,6 +4,7 @@ import (
 	"hash/crc32"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -16,8 +17,8 @@ func (v *sceneInfo) nodeExtras(node *scene.Node) fields {
 	}
 	alone := scene.Scene{Default: scene.None, Nodes: []scene.Node{scene.NewNode("")}}
 	alone.Nodes[0].Extras = node.Extras
-	alone.Relink(func(kind scene.Kind, index int) (mark int) {
-		if kind == scene.KindMaterial {
+	refs.Relink(&alone, func(kind refs.Kind, index int) (mark int) {
+		if kind == refs.Material {
 			return int(crc32.ChecksumIEEE([]byte(v.Materials[index].Name())) >> 1)
 		}
 		for _, p := range v.Meshes[index].Primitives {

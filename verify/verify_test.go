@@ -11,6 +11,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/qmuntal/gltf"
 
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
 )
@@ -46,7 +47,7 @@ func (c change) run(t *testing.T) {
 
 func compare(t testing.TB, source, output *scene.Scene, options verify.Options) *verify.Report {
 	t.Helper()
-	if err := errors.Join(source.Validate(t.Context()), output.Validate(t.Context())); err != nil {
+	if err := errors.Join(validate.Scene(t.Context(), source), validate.Scene(t.Context(), output)); err != nil {
 		t.Fatal(err)
 	}
 	report, err := verify.Scenes(t.Context(), source, output, options)

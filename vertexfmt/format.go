@@ -75,8 +75,8 @@ func (f Format) String() string {
 	return fmt.Sprintf("%sx%d", name, f.Dimension)
 }
 
-// Union returns the smallest format that holds every value of f and of other.
-func (f Format) Union(other Format) Format {
+// union returns the smallest format that holds every value of f and of other.
+func (f Format) union(other Format) Format {
 	union := Format{Normalized: f.Normalized && other.Normalized, Dimension: max(f.Dimension, other.Dimension)}
 	for union.Component = Int8; union.Component < Float32; union.Component++ {
 		if union.holds(f) && union.holds(other) {
@@ -102,19 +102,4 @@ func (f Format) holds(other Format) bool {
 	}
 	mine, theirs := components[f.Component], components[other.Component]
 	return mine.low <= theirs.low && theirs.high <= mine.high
-}
-
-// Holds reports whether storing a value in f only rounds it, and does not clamp it.
-func (f Format) Holds(value float64) bool {
-	const halfOverflow = 65520 // the least that rounds to a float16 infinity
-	low, high := float64(components[f.Component].low), float64(components[f.Component].high)
-	switch {
-	case f.Component == Float32:
-		return true
-	case f.Component == Float16:
-		return -halfOverflow < value && value < halfOverflow
-	case f.Normalized:
-		value, low = value*high, max(low, -high)
-	}
-	return low-0.5 <= value && value <= high+0.5
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/scenebatch/scenebatch/internal/confine"
-	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 const lockSuffix = ".scenebatch.lock"
@@ -134,7 +134,7 @@ func lockName(target string) string {
 	const longest = 200
 	folder, name := filepath.Split(target)
 	if len(name) > longest {
-		name = fmt.Sprintf("%016x", xxh3.HashString(marks.Fold(name)))
+		name = fmt.Sprintf("%016x", xxh3.HashString(usertext.Fold(name)))
 	}
 	return filepath.Join(folder, "."+name+lockSuffix)
 }

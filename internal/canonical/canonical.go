@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/zeebo/xxh3"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -35,7 +36,7 @@ var knownExtensions = []string{
 }
 
 // Knows reports whether the members and defaults of an extension of materials or
-// textures are known. That is more than [scene.Understood] says, which needs only its indices.
+// textures are known. That is more than [gltfext.Understood] says, which needs only its indices.
 func Knows(extension string) bool { return slices.Contains(knownExtensions, extension) }
 
 // Materials hashes the materials of one scene. It is safe for concurrent use.
@@ -92,16 +93,18 @@ func (m *Materials) appendObject(dst []byte, kind string, object gjson.Result) [
 
 func (m *Materials) appendValue(dst []byte, kind, key string, value gjson.Result) []byte {
 	index, lower := int(value.Int()), strings.ToLower(kind)
-	refers := func(to scene.Kind) bool { return value.Type == gjson.Number && index >= 0 && index < m.scene.Len(to) }
+	refers := func(to refs.Kind) bool {
+		return value.Type == gjson.Number && index >= 0 && index < refs.Count(m.scene, to)
+	}
 	switch {
 	case key == "extras" || kind == "extensions" && !Knows(key) || kind == "material" && !slices.Contains(core, key):
 		// We know no defaults there, and a number may be an identifier that needs all its digits.
 		return append(dst, value.Get("@pretty:{\"sortKeys\":true}|@ugly").Raw...)
-	case key == "index" && (strings.Contains(lower, "texture") || strings.Contains(lower, "lightmap")) && refers(scene.KindTexture):
+	case key == "index" && (strings.Contains(lower, "texture") || strings.Contains(lower, "lightmap")) && refers(refs.Texture):
 		return m.appendObject(append(dst, '#'), "texture", gjson.Parse(string(m.scene.Textures[index])))
-	case key == "sampler" && kind == "texture" && refers(scene.KindSampler):
+	case key == "sampler" && kind == "texture" && refers(refs.Sampler):
 		return append(dst, samplerText(m.scene.Samplers[index])...)
-	case key == "source" && refers(scene.KindImage):
+	case key == "source" && refers(refs.Image):
 		hash := m.images[index]().Bytes()
 		return append(dst, hash[:]...)
 	case value.IsObject():

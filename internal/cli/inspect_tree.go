@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -18,7 +19,7 @@ func (l *listing) printTree() {
 	inScene := make([]bool, len(l.Nodes))
 	for i, root := range l.Scenes {
 		if i < l.rows {
-			fmt.Fprintf(l.w, "  %s", scene.Describe(scene.KindRoot, i, root.Name))
+			fmt.Fprintf(l.w, "  %s", refs.Describe(refs.Root, i, root.Name))
 			if root.Default {
 				fmt.Fprint(l.w, " (default)")
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/spool"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -23,7 +24,7 @@ func (w *writer) writeBuffers(ctx context.Context) error {
 		return gltf.Options{Storage: w.Storage}
 	}
 	var layouts []gltf.Options
-	for _, mesh := range w.byKind[scene.KindMesh] {
+	for _, mesh := range w.byKind[refs.Mesh] {
 		layouts = append(layouts, layout(w.Compress || mesh.Compress))
 	}
 	w.scene = separateCompressed(w.scene, layouts)
@@ -34,10 +35,10 @@ func (w *writer) writeBuffers(ctx context.Context) error {
 	}
 	w.root.pack = w.library.Shared
 	for i, pack := range w.library.Meshes {
-		w.byKind[scene.KindMesh][i].pack = pack
+		w.byKind[refs.Mesh][i].pack = pack
 	}
 	for i, pack := range w.library.Animations {
-		w.byKind[scene.KindAnimation][i].pack = pack
+		w.byKind[refs.Animation][i].pack = pack
 	}
 	return w.each(ctx, func(e *entry) error { return w.writePack(ctx, e) })
 }

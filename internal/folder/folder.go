@@ -14,13 +14,14 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Options says how a folder is laid out.
 type Options struct {
-	Storage  vertexfmt.Storage
+	Storage  vertexstore.Storage
 	Compress bool
 	// Source, if set, is recorded in the manifest.
 	Source string
@@ -74,7 +75,7 @@ type writer struct {
 	stage   *assetdir.Stage
 	root    *entry
 	entries []*entry // the root first
-	byKind  map[scene.Kind][]*entry
+	byKind  map[refs.Kind][]*entry
 	library *gltf.Library
 	advance func(bytes int64)
 }
@@ -93,7 +94,7 @@ func newWriter(stage *assetdir.Stage, s *scene.Scene, options Options) *writer {
 	root.record = assetdir.Asset{Label: root.Label, Type: "root", File: assetdir.RootName, Source: options.Source}
 	w := &writer{
 		Options: options, scene: s, stage: stage,
-		root: root, entries: []*entry{root}, byKind: map[scene.Kind][]*entry{},
+		root: root, entries: []*entry{root}, byKind: map[refs.Kind][]*entry{},
 	}
 	for _, asset := range SubAssets(s) {
 		e := &entry{SubAsset: asset, AssetOptions: options.Assets[asset.Label], derived: stage.Derived(asset.Label)}
@@ -166,15 +167,15 @@ func (w *writer) writeDocuments(ctx context.Context) error {
 		switch {
 		case e == w.root:
 			p = entire(w.scene)
-		case e.Kind == scene.KindImage:
+		case e.Kind == refs.Image:
 			return nil
 		default:
 			p = cutter.cut(e.object())
 			e.record.Needs = w.needs(e, p)
 		}
 		var imageURIs []string
-		for _, i := range p.origins[scene.KindImage] {
-			imageURIs = append(imageURIs, w.byKind[scene.KindImage][i].record.File)
+		for _, i := range p.origins[refs.Image] {
+			imageURIs = append(imageURIs, w.byKind[refs.Image][i].record.File)
 		}
 		text, err := w.library.Document(p.Scene, imageURIs)
 		if err != nil {
@@ -187,7 +188,7 @@ func (w *writer) writeDocuments(ctx context.Context) error {
 // needs returns the type of each other sub-asset in p, by label.
 func (w *writer) needs(e *entry, p part) map[string]string {
 	needs := map[string]string{}
-	for _, kind := range []scene.Kind{scene.KindMesh, scene.KindMaterial, scene.KindImage, scene.KindAnimation} {
+	for _, kind := range []refs.Kind{refs.Mesh, refs.Material, refs.Image, refs.Animation} {
 		for _, i := range p.origins[kind] {
 			if other := w.byKind[kind][i]; other != e {
 				needs[other.Label] = other.record.Type

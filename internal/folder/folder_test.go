@@ -20,7 +20,9 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/folder"
+	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
@@ -160,22 +162,24 @@ func TestEveryFileOfAFolderLoadsWithoutTheRoot(t *testing.T) {
 			wantSameScene(t, source, loadScene(t, dir), verify.Tolerance{})
 			orFail(t, os.Remove(filepath.Join(dir, "scene.gltf")))
 			for _, asset := range folder.SubAssets(source) {
-				if asset.Kind == scene.KindImage {
+				if asset.Kind == refs.Image {
 					continue
 				}
 				part := loadScene(t, filepath.Join(dir, asset.Label+".gltf"))
 				switch asset.Kind {
-				case scene.KindRoot:
-					if got, want := len(part.Shown()), len(source.Descendants(source.Roots[asset.Index].Nodes)); got != want {
+				case refs.Root:
+					chosen := *source
+					chosen.Default = asset.Index
+					if got, want := len(part.Shown()), len(chosen.Shown()); got != want {
 						t.Errorf("%s shows %d nodes, want %d", asset.Label, got, want)
 					}
-				case scene.KindMesh:
+				case refs.Mesh:
 					wantSamePrimitives(t, source.Meshes[asset.Index], part.Meshes[0])
-				case scene.KindAnimation:
+				case refs.Animation:
 					for i, channel := range source.Animations[asset.Index].Channels {
 						node := part.Animations[0].Channels[i].Node
-						if channel.Node != scene.None && part.Path(part.Tree(), node) != source.Path(source.Tree(), channel.Node) {
-							t.Errorf("channel %d of %s drives %q", i, asset.Label, part.Path(part.Tree(), node))
+						if channel.Node != scene.None && graph.Path(part, part.Tree(), node) != graph.Path(source, source.Tree(), channel.Node) {
+							t.Errorf("channel %d of %s drives %q", i, asset.Label, graph.Path(part, part.Tree(), node))
 						}
 					}
 				}

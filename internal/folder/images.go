@@ -9,20 +9,22 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // writeImages stores equal images once. The first of them owns the files.
 func (w *writer) writeImages(ctx context.Context) error {
 	type content struct{ hash, key string }
-	entries, owners := w.byKind[scene.KindImage], map[content]*entry{}
+	entries, owners := w.byKind[refs.Image], map[content]*entry{}
 	owned := make([]bool, len(entries))
 	for i, e := range entries {
 		image := &w.scene.Images[i]
 		if image.Data == nil {
 			return diag.Message{
-				ID: "image-missing", Object: scene.Describe(scene.KindImage, i, image.Name),
+				ID: "image-missing", Object: refs.Describe(refs.Image, i, image.Name),
 				Text: fmt.Sprintf("%q was not found, and an asset folder may refer to nothing outside itself",
 					image.URI),
 				Remedy: "restore the file, or take the texture out of its materials",
@@ -35,7 +37,7 @@ func (w *writer) writeImages(ctx context.Context) error {
 			continue
 		}
 		owners[same], owned[i] = e, true
-		e.record.File = e.Label + image.FileExtension()
+		e.record.File = e.Label + imagetype.Extension(image.MimeType)
 	}
 	return parallel.For(ctx, len(entries), func(i int) error {
 		if !owned[i] {
@@ -53,18 +55,18 @@ func WithImages(stage *assetdir.Stage, images []scene.Image) (*scene.Scene, erro
 		return nil, err
 	}
 	root := gjson.ParseBytes(text).Map()
-	list := func(kind scene.Kind) (objects []scene.JSON) {
+	list := func(kind refs.Kind) (objects []scene.JSON) {
 		for _, object := range root[kind.List()].Array() {
 			objects = append(objects, scene.JSON(object.Raw))
 		}
 		return objects
 	}
-	s := &scene.Scene{Images: slices.Clone(images), Textures: list(scene.KindTexture), Samplers: list(scene.KindSampler)}
-	for _, material := range list(scene.KindMaterial) {
+	s := &scene.Scene{Images: slices.Clone(images), Textures: list(refs.Texture), Samplers: list(refs.Sampler)}
+	for _, material := range list(refs.Material) {
 		s.Materials = append(s.Materials, scene.Material{JSON: material})
 	}
 	for i := range s.Images {
-		s.Images[i].Name = stage.Published(Label(scene.KindImage, i)).Name
+		s.Images[i].Name = stage.Published(Label(refs.Image, i)).Name
 	}
 	return s, nil
 }
@@ -76,6 +78,6 @@ func ReplaceImages(ctx context.Context, stage *assetdir.Stage, s *scene.Scene, o
 	if err := w.writeImages(ctx); err != nil {
 		return Written{}, err
 	}
-	records, written := w.account(w.byKind[scene.KindImage])
+	records, written := w.account(w.byKind[refs.Image])
 	return written, stage.Amend(ctx, records)
 }

@@ -5,13 +5,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // SubAsset is an object that has a file of its own in an asset folder.
 type SubAsset struct {
-	Kind  scene.Kind
+	Kind  refs.Kind
 	Index int
 	Label string // such as "Mesh0"
 	Name  string
@@ -20,16 +22,16 @@ type SubAsset struct {
 // SubAssets lists the scenes, meshes, materials, images and animations of s.
 func SubAssets(s *scene.Scene) []SubAsset {
 	var list []SubAsset
-	add := func(kind scene.Kind, name func(i int) string) {
-		for i := range s.Len(kind) {
+	add := func(kind refs.Kind, name func(i int) string) {
+		for i := range refs.Count(s, kind) {
 			list = append(list, SubAsset{kind, i, Label(kind, i), name(i)})
 		}
 	}
-	add(scene.KindRoot, func(i int) string { return s.Roots[i].Name })
-	add(scene.KindMesh, func(i int) string { return s.Meshes[i].Name })
-	add(scene.KindMaterial, func(i int) string { return s.Materials[i].Name() })
-	add(scene.KindImage, func(i int) string { return s.Images[i].Name })
-	add(scene.KindAnimation, func(i int) string { return s.Animations[i].Name })
+	add(refs.Root, func(i int) string { return s.Roots[i].Name })
+	add(refs.Mesh, func(i int) string { return s.Meshes[i].Name })
+	add(refs.Material, func(i int) string { return s.Materials[i].Name() })
+	add(refs.Image, func(i int) string { return s.Images[i].Name })
+	add(refs.Animation, func(i int) string { return s.Animations[i].Name })
 	return list
 }
 
@@ -38,10 +40,10 @@ func Extract(s *scene.Scene, asset SubAsset) *scene.Scene {
 	return newCutter(s).cut(asset.object()).Scene
 }
 
-func (a SubAsset) object() scene.Object { return scene.Object{Kind: a.Kind, Index: a.Index} }
+func (a SubAsset) object() refs.Object { return refs.Object{Kind: a.Kind, Index: a.Index} }
 
 // Label returns what a sub-asset and its files are called, such as "Mesh0".
-func Label(kind scene.Kind, index int) string {
+func Label(kind refs.Kind, index int) string {
 	name := kind.String()
 	return strings.ToUpper(name[:1]) + name[1:] + strconv.Itoa(index)
 }
@@ -49,22 +51,22 @@ func Label(kind scene.Kind, index int) string {
 // A part is a scene of its own, cut out of a larger one.
 type part struct {
 	*scene.Scene
-	origins scene.Origins
+	origins refs.Origins
 }
 
 // entire returns all of s as a part.
 func entire(s *scene.Scene) part {
 	p := part{Scene: s}
 	for kind := range p.origins {
-		for i := range s.Len(scene.Kind(kind)) {
+		for i := range refs.Count(s, refs.Kind(kind)) {
 			p.origins[kind] = append(p.origins[kind], i)
 		}
 	}
 	return p
 }
 
-func extract(s *scene.Scene, chosen map[scene.Object]bool) (p part) {
-	p.Scene, p.origins = s.Extract(chosen)
+func extract(s *scene.Scene, chosen map[refs.Object]bool) (p part) {
+	p.Scene, p.origins = refs.Extract(s, chosen)
 	return p
 }
 
@@ -97,8 +99,8 @@ func newRig(s *scene.Scene) *scene.Scene {
 	}
 	for _, animation := range s.Animations {
 		for _, channel := range animation.Channels {
-			kind, i, property, ok := channel.Drives()
-			if ok && kind == scene.KindNode && !slices.Contains([]string{"translation", "rotation", "scale"}, property) {
+			kind, i, property, ok := refs.Target(&channel)
+			if ok && kind == refs.Node && !slices.Contains([]string{"translation", "rotation", "scale"}, property) {
 				rig.Nodes[i] = s.Nodes[i]
 			}
 		}
@@ -121,16 +123,16 @@ func reversedEdges(nodes []scene.Node) [][]int {
 }
 
 // cut returns an object with all that it needs to load alone.
-func (c *cutter) cut(o scene.Object) part {
+func (c *cutter) cut(o refs.Object) part {
 	switch o.Kind {
-	case scene.KindRoot:
+	case refs.Root:
 		return c.root(o)
-	case scene.KindAnimation:
+	case refs.Animation:
 		return c.clip(o)
 	}
-	p := extract(c.plain, c.plain.Reachable(o))
-	p.Properties = scene.Properties{Extensions: c.plain.Extensions.Without(scene.ExtLights)}
-	if o.Kind == scene.KindMesh {
+	p := extract(c.plain, refs.Reachable(c.plain, o))
+	p.Properties = scene.Properties{Extensions: c.plain.Extensions.Without(gltfext.Lights)}
+	if o.Kind == refs.Mesh {
 		node := scene.NewNode(p.Meshes[0].Name)
 		node.Mesh = 0
 		if marks.NameConvention(node.Name) != "" {
@@ -142,21 +144,21 @@ func (c *cutter) cut(o scene.Object) part {
 }
 
 // root comes with the channels that animate it.
-func (c *cutter) root(o scene.Object) part {
+func (c *cutter) root(o refs.Object) part {
 	s := *c.whole
 	if s.Default = o.Index; s.Frozen != nil {
 		return entire(&s)
 	}
-	reached := s.Reachable(o)
+	reached := refs.Reachable(&s, o)
 	s.Animations = slices.Clone(s.Animations)
 	for i := range s.Animations {
 		animation := &s.Animations[i]
 		animation.Channels = slices.DeleteFunc(slices.Clone(animation.Channels), func(channel scene.Channel) bool {
-			kind, index, _, ok := channel.Drives()
-			return ok && !reached[scene.Object{Kind: kind, Index: index}]
+			kind, index, _, ok := refs.Target(&channel)
+			return ok && !reached[refs.Object{Kind: kind, Index: index}]
 		})
 		if len(animation.Channels) > 0 {
-			reached[scene.Object{Kind: scene.KindAnimation, Index: i}] = true
+			reached[refs.Object{Kind: refs.Animation, Index: i}] = true
 		}
 	}
 	return extract(&s, reached)
@@ -164,8 +166,8 @@ func (c *cutter) root(o scene.Object) part {
 
 // clip comes with the nodes that it drives and their ancestors, by whose names
 // an engine binds it.
-func (c *cutter) clip(o scene.Object) part {
-	p := extract(c.rig, c.rig.Reachable(o))
+func (c *cutter) clip(o refs.Object) part {
+	p := extract(c.rig, refs.Reachable(c.rig, o))
 	var tops []int
 	for i, children := range reversedEdges(p.Nodes) {
 		if parents := p.Nodes[i].Children; len(parents) == 0 {

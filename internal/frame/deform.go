@@ -6,15 +6,15 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // morphedBox grows a box on both sides by the furthest that any one target moves a vertex.
 func morphedBox(box aabb.Box, targets []scene.Attributes) aabb.Box {
 	var reach mgl64.Vec3
 	for _, target := range targets {
-		for i, move := range target.Floats(vertexfmt.Position) {
+		for i, move := range target.Floats(attrib.Position) {
 			reach[i%3] = max(reach[i%3], math.Abs(float64(move)))
 		}
 	}
@@ -24,7 +24,7 @@ func morphedBox(box aabb.Box, targets []scene.Attributes) aabb.Box {
 // Posed returns where its joints put the vertices of a draw at rest, in world space, or nil if it is not skinned.
 func Posed(s *scene.Scene, worlds []mgl64.Mat4, d *Draw) []mgl64.Vec3 {
 	node, p := &s.Nodes[d.Node], d.Of(s)
-	if node.Skin == scene.None || p.Attributes.Get(vertexfmt.Joints0) == nil || p.Attributes.Get(vertexfmt.Weights0) == nil {
+	if node.Skin == scene.None || p.Attributes.Get(attrib.Joints0) == nil || p.Attributes.Get(attrib.Weights0) == nil {
 		return nil
 	}
 	held, morphs := p.Load(nil), node.Weights
@@ -32,7 +32,7 @@ func Posed(s *scene.Scene, worlds []mgl64.Mat4, d *Draw) []mgl64.Vec3 {
 		morphs = s.Meshes[node.Mesh].Weights
 	}
 	points, matrices := morphed(held, morphs), jointMatrices(&s.Skins[node.Skin], worlds)
-	joints, weights := held.Attributes.Floats(vertexfmt.Joints0), held.Attributes.Floats(vertexfmt.Weights0)
+	joints, weights := held.Attributes.Floats(attrib.Joints0), held.Attributes.Floats(attrib.Weights0)
 	for i := range min(len(points), len(joints)/4, len(weights)/4) {
 		var sum mgl64.Vec3
 		total := 0.0
@@ -60,7 +60,7 @@ func morphed(g *scene.Geometry, weights []float64) []mgl64.Vec3 {
 	add(g.Positions(), 1)
 	for t := range min(len(weights), len(g.Targets)) {
 		if weights[t] != 0 {
-			add(g.Targets[t].Floats(vertexfmt.Position), weights[t])
+			add(g.Targets[t].Floats(attrib.Position), weights[t])
 		}
 	}
 	return points

@@ -6,6 +6,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -47,7 +49,7 @@ func listDraws(s *scene.Scene, ranged bool) []Draw {
 	var intricate []int // the draws whose bounds take real work
 	for _, i := range shown {
 		node, parent := &s.Nodes[i], tree.Parents[i]
-		if hidden[i] = node.Hidden() || parent != scene.None && hidden[parent]; hidden[i] || node.Mesh == scene.None {
+		if hidden[i] = gltfext.Hidden(node) || parent != scene.None && hidden[parent]; hidden[i] || node.Mesh == scene.None {
 			continue
 		}
 		for k := range s.Meshes[node.Mesh].Primitives {
@@ -106,7 +108,7 @@ func (d *Draw) pose(points []mgl64.Vec3, world *mgl64.Mat4) {
 
 func (d *Draw) split(p *scene.Primitive, world *mgl64.Mat4) {
 	d.Ranged, d.Parts = true, make([]Part, 0, len(p.Ranges))
-	for i, box := range p.RangeBounds() {
+	for i, box := range meshdata.RangeBounds(p) {
 		if count := p.Ranges[i].Count; count > 0 {
 			d.Parts = append(d.Parts, Part{BoundsOf(&box, world), min(count/3, d.Triangles)})
 		}

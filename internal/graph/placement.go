@@ -4,6 +4,7 @@ package graph
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -42,4 +43,14 @@ func Placements(s *scene.Scene, worlds []mgl64.Mat4, node int) []mgl64.Mat4 {
 		placements[i] = worlds[node].Mul4(placements[i])
 	}
 	return placements
+}
+
+// Path returns the names from the top of the hierarchy down to node, joined by slashes.
+func Path(s *scene.Scene, tree scene.Tree, node int) string {
+	var names []string
+	for ; node != scene.None; node = tree.Parents[node] {
+		names = append(names, s.Nodes[node].Name)
+	}
+	slices.Reverse(names)
+	return strings.Join(names, "/")
 }

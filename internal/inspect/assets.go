@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/meshdata"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -86,7 +88,7 @@ func meshes(s *scene.Scene) []Mesh {
 func primitive(p *scene.Primitive) Primitive {
 	listed := Primitive{
 		Mode: strings.ToLower(p.Mode.String()), Material: p.Material, Vertices: p.VertexCount(), Elements: p.Elements(),
-		Layout: make([]Attribute, len(p.Attributes)), VertexStride: p.Attributes.Layout().Stride(), MorphTargets: len(p.Targets), Bytes: p.Size(),
+		Layout: make([]Attribute, len(p.Attributes)), VertexStride: meshdata.Layout(p.Attributes).Stride(), MorphTargets: len(p.Targets), Bytes: p.Size(),
 	}
 	for i, a := range p.Attributes {
 		listed.Layout[i] = Attribute{a.Semantic, a.Format.String()}
@@ -118,8 +120,8 @@ func textures(s *scene.Scene) []Texture {
 		t := &list[i]
 		t.Name, t.Image = s.Textures[i].Get("name").Str, scene.None
 		// An extension's image comes last, and is the one that a loader prefers.
-		s.References(scene.KindTexture, i, func(kind scene.Kind, index int) {
-			if kind == scene.KindImage {
+		refs.Visit(s, refs.Texture, i, func(kind refs.Kind, index int) {
+			if kind == refs.Image {
 				t.Image = index
 			}
 		})

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -89,7 +91,7 @@ func nodes(s *scene.Scene) []Node {
 		}
 		mark(i, "camera", node.Camera != scene.None)
 		mark(i, "skinned", node.Skin != scene.None)
-		mark(i, "hidden", node.Hidden())
+		mark(i, "hidden", gltfext.Hidden(node))
 		for name := range node.Extensions.Members() {
 			list[i].Traits = append(list[i].Traits, name)
 		}
@@ -101,8 +103,8 @@ func nodes(s *scene.Scene) []Node {
 	}
 	for _, animation := range s.Animations {
 		for _, channel := range animation.Channels {
-			kind, index, _, ok := channel.Drives()
-			mark(index, "animated", ok && kind == scene.KindNode && uint(index) < uint(len(list)))
+			kind, index, _, ok := refs.Target(&channel)
+			mark(index, "animated", ok && kind == refs.Node && uint(index) < uint(len(list)))
 		}
 	}
 	for _, i := range slices.Backward(tree.Order) {
@@ -129,18 +131,18 @@ func animations(s *scene.Scene) []Animation {
 // extensions includes those that reading has turned into a scene's own forms.
 func extensions(s *scene.Scene) []Extension {
 	roles := map[string]string{}
-	for _, name := range s.ExtensionsUsed() {
+	for _, name := range gltfext.Used(s) {
 		roles[name] = "optional"
 	}
 	if slices.ContainsFunc(s.Nodes, func(node scene.Node) bool { return len(node.Instances) > 0 }) {
-		roles[scene.ExtInstancing] = "optional"
+		roles[gltfext.Instancing] = "optional"
 	}
 	for _, name := range s.Required {
 		roles[name] = "required"
 	}
 	for _, g := range s.Geometries() {
 		if slices.ContainsFunc(g.Attributes, func(a scene.Attribute) bool { return gltf.NeedsQuantization(a.Semantic, a.Format) }) {
-			roles[scene.ExtQuantization] = "required"
+			roles[gltfext.Quantization] = "required"
 		}
 	}
 	if s.Compression != "" {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -62,7 +63,7 @@ type converter struct {
 }
 
 func (c *converter) warn(id string, node int, format string, args ...any) {
-	object := scene.Describe(scene.KindNode, node, c.Nodes[node].Name)
+	object := refs.Describe(refs.Node, node, c.Nodes[node].Name)
 	c.messages = append(c.messages, diag.Message{ID: id, Object: object, Text: fmt.Sprintf(format, args...)})
 }
 

@@ -14,6 +14,7 @@ import (
 
 	. "github.com/scenebatch/scenebatch/internal/dev/mutest"
 	"github.com/scenebatch/scenebatch/internal/ksp"
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -22,7 +23,7 @@ func convert(t *testing.T, data []byte, files fstest.MapFS) (*scene.Scene, []str
 	t.Helper()
 	s, messages, err := ksp.Decode(t.Context(), data, ksp.Options{Read: files.ReadFile})
 	if err == nil {
-		err = s.Validate(t.Context())
+		err = validate.Scene(t.Context(), s)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -214,7 +215,7 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 		// The importer refuses numbers that are NaN or huge. The structure must always be sound.
-		if err := s.Validate(t.Context()); err != nil && !strings.Contains(err.Error(), "NaN") && !strings.Contains(err.Error(), "past the limit") {
+		if err := validate.Scene(t.Context(), s); err != nil && !strings.Contains(err.Error(), "NaN") && !strings.Contains(err.Error(), "past the limit") {
 			t.Fatal(err)
 		}
 	})

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
@@ -37,7 +39,7 @@ func (c *converter) addMesh(name string, m *mu.Mesh, vertices scene.Attributes, 
 }
 
 func triangles(indices []byte, vertices int) *scene.Accessor {
-	format := scene.IndexFormat(vertices)
+	format := arrays.IndexFormat(vertices)
 	array := vertexfmt.Array{Format: format, Count: len(indices) / 4, Stride: format.Size()}
 	if format.Component == vertexfmt.Uint16 {
 		array.Data = reversed[uint16](indices)
@@ -65,19 +67,19 @@ func attributes(m *mu.Mesh) scene.Attributes {
 			as = append(as, scene.Attribute{Semantic: semantic, Accessor: accessor})
 		}
 	}
-	add(vertexfmt.Position, convert(m.Positions, mirrorPositions))
-	add(vertexfmt.Normal, convert(m.Normals, mirrorNormals))
-	add(vertexfmt.Tangent, convert(m.Tangents, mirrorTangents))
+	add(attrib.Position, convert(m.Positions, mirrorPositions))
+	add(attrib.Normal, convert(m.Normals, mirrorNormals))
+	add(attrib.Tangent, convert(m.Tangents, mirrorTangents))
 	if m.Colors != nil {
 		format := vertexfmt.Format{Component: vertexfmt.Uint8, Normalized: true, Dimension: 4}
-		add(vertexfmt.Color0, &scene.Accessor{Array: vertexfmt.Array{Format: format, Count: m.VertexCount, Stride: 4, Data: slices.Clone(m.Colors)}})
+		add(attrib.Color0, &scene.Accessor{Array: vertexfmt.Array{Format: format, Count: m.VertexCount, Stride: 4, Data: slices.Clone(m.Colors)}})
 	}
 	uv0 := m.UV0
 	if uv0 == nil {
 		uv0 = make([]byte, len(m.UV1)) // glTF numbers its sets without gaps
 	}
-	add(vertexfmt.TexCoord0, convert(uv0, flipUVs))
-	add(vertexfmt.TexCoord1, convert(m.UV1, flipUVs))
+	add(attrib.TexCoord0, convert(uv0, flipUVs))
+	add(attrib.TexCoord1, convert(m.UV1, flipUVs))
 	return as
 }
 
@@ -85,10 +87,10 @@ func attributes(m *mu.Mesh) scene.Attributes {
 // material has textures. glTF requires them then.
 func (c *converter) withTexCoords(as scene.Attributes, materials []int) scene.Attributes {
 	textured := func(material int) bool { return c.textured[material] }
-	if as.Get(vertexfmt.TexCoord0) != nil || !slices.ContainsFunc(materials, textured) {
+	if as.Get(attrib.TexCoord0) != nil || !slices.ContainsFunc(materials, textured) {
 		return as
 	}
-	return as.With(vertexfmt.TexCoord0, convert(make([]byte, 8*as[0].Count), flipUVs))
+	return as.With(attrib.TexCoord0, convert(make([]byte, 8*as[0].Count), flipUVs))
 }
 
 // convert copies an array, which aligns it, and edits the copy.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
@@ -46,7 +47,7 @@ func (c *converter) addSkin(node int, o *mu.Object, vertices scene.Attributes) s
 	}
 	format := vertexfmt.Format{Component: vertexfmt.Uint16, Dimension: 4}
 	array := vertexfmt.Array{Format: format, Count: o.Mesh.VertexCount, Stride: format.Size(), Data: raw.Bytes(joints)}
-	return vertices.With(vertexfmt.Joints0, &scene.Accessor{Array: array}).With(vertexfmt.Weights0, scene.FloatAccessor(weights, 4))
+	return vertices.With(attrib.Joints0, &scene.Accessor{Array: array}).With(attrib.Weights0, scene.FloatAccessor(weights, 4))
 }
 
 // findBone returns the first object of a name, as the game does.

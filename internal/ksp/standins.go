@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -27,14 +28,14 @@ func (c *converter) addStandIns() {
 				c.Cameras = append(c.Cameras, marshal(newCamera(v)))
 			case *mu.Light:
 				if l, ok := newLight(v); ok {
-					c.addViewpoint(o.Name+"_light", node).Extensions = scene.JSON("").With(scene.ExtLights+".light", marshal(new(len(lights))))
+					c.addViewpoint(o.Name+"_light", node).Extensions = scene.JSON("").With(gltfext.Lights+".light", marshal(new(len(lights))))
 					lights = append(lights, l)
 				}
 			}
 		}
 	}
 	if lights != nil {
-		c.Extensions = c.Extensions.With(scene.ExtLights+".lights", marshal(&lights))
+		c.Extensions = c.Extensions.With(gltfext.Lights+".lights", marshal(&lights))
 	}
 }
 

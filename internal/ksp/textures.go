@@ -15,6 +15,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/mbm"
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
 	"github.com/scenebatch/scenebatch/internal/codec/pixels"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
@@ -62,7 +63,7 @@ func (c *converter) addTextures(ctx context.Context, materials []shader) (map[in
 			textures[index] = len(c.Textures)
 		}
 		c.Textures = append(c.Textures, scene.JSON(fmt.Sprintf(`{"source":%d}`, len(c.Images))))
-		c.Images = append(c.Images, scene.Image{Name: stem(p.Name), MimeType: scene.ImageType(p.data), Data: p.data})
+		c.Images = append(c.Images, scene.Image{Name: stem(p.Name), MimeType: imagetype.Of(p.data), Data: p.data})
 	}
 	return textures, err
 }
@@ -114,7 +115,7 @@ func (p *picture) warning() diag.Message {
 
 // webImage returns a PNG or JPEG file as it is, and any other as an upright PNG.
 func webImage(file []byte, normalMap bool) ([]byte, error) {
-	if kind := scene.ImageType(file); kind == "image/png" || kind == "image/jpeg" {
+	if kind := imagetype.Of(file); kind == "image/png" || kind == "image/jpeg" {
 		return file, nil
 	}
 	img, err := texture.DecodeAny(file)

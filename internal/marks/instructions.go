@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -93,7 +94,7 @@ func (l *Level) obey(node int, nodeName string, extras scene.JSON) error {
 	for name, value := range instructionsIn(extras) {
 		message := func(text string) diag.Message {
 			return diag.Message{
-				ID: "instruction", Object: scene.Describe(scene.KindNode, node, nodeName),
+				ID: "instruction", Object: refs.Describe(refs.Node, node, nodeName),
 				Text: fmt.Sprintf("the custom property %q %s", strings.TrimSuffix(namespace+"."+name, "."), text),
 			}
 		}

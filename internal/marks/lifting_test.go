@@ -3,6 +3,7 @@ package marks_test
 import (
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -70,7 +71,7 @@ func TestMarksOfTheWholeFileAreNeverLifted(t *testing.T) {
 	all := scene.Patterns{Merge: []string{"*"}}
 	s := chain("", "")
 	s.SingleRoot = true
-	wantReasons(t, scene.ExtSingleRoot, find(t, s, all), marks.Root, "")
+	wantReasons(t, gltfext.SingleRoot, find(t, s, all), marks.Root, "")
 	for _, extensions := range []scene.JSON{`{"VRM":{}}`, `{"VRMC_vrm":{}}`} {
 		s := chain("", "")
 		s.Extensions = extensions

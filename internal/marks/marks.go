@@ -12,6 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -126,18 +128,18 @@ func (f finder) mark(node int, mark Mark) {
 // markBehaviour marks what moves, deforms, repeats, hides or is swapped.
 func (f finder) markBehaviour() {
 	for i, animation := range f.s.Animations {
-		mark := Mark{Animated, "animated by " + scene.Describe(scene.KindAnimation, i, animation.Name)}
+		mark := Mark{Animated, "animated by " + refs.Describe(refs.Animation, i, animation.Name)}
 		if animation.Name != "" {
 			mark.Detail = fmt.Sprintf("animated by %q", animation.Name)
 		}
 		for _, channel := range animation.Channels {
-			if kind, node, _, ok := channel.Drives(); ok && kind == scene.KindNode {
+			if kind, node, _, ok := refs.Target(&channel); ok && kind == refs.Node {
 				f.mark(node, mark)
 			}
 		}
 	}
 	for i, skin := range f.s.Skins {
-		mark := Mark{Joint, "a joint of " + scene.Describe(scene.KindSkin, i, skin.Name)}
+		mark := Mark{Joint, "a joint of " + refs.Describe(refs.Skin, i, skin.Name)}
 		for _, joint := range skin.Joints {
 			f.mark(joint, mark)
 		}
@@ -173,7 +175,7 @@ func (f finder) markBehaviour() {
 // markStructure marks the nodes that an extension of the whole file counts on.
 func (f finder) markStructure() {
 	if f.s.SingleRoot {
-		f.mark(0, Mark{Root, "the only root that Godot builds, by " + scene.ExtSingleRoot})
+		f.mark(0, Mark{Root, "the only root that Godot builds, by " + gltfext.SingleRoot})
 	}
 	if !f.s.Extensions.Get("VRM").Exists() && !f.s.Extensions.Get("VRMC_vrm").Exists() {
 		return
@@ -193,12 +195,12 @@ func (f finder) markContent(lifted properties) {
 		mesh := &f.s.Meshes[i]
 		meshes[i] = content(&mesh.Properties, " on its mesh", lifted)
 		for k := 0; k < len(mesh.Primitives) && meshes[i].Reason == ""; k++ {
-			meshes[i] = content(&mesh.Primitives[k].Properties, " on a primitive", lifted, scene.ExtVariants)
+			meshes[i] = content(&mesh.Primitives[k].Properties, " on a primitive", lifted, gltfext.Variants)
 		}
 	}
 	for i := range f.s.Nodes {
 		node := &f.s.Nodes[i]
-		mergeable := []string{scene.ExtLights, extStatic, ExtLightmap}
+		mergeable := []string{gltfext.Lights, extStatic, ExtLightmap}
 		if lightmap := f.instructions[i].Lightmap; lightmap == nil || !lightmap.IsExtension {
 			mergeable = mergeable[:2] // what cannot be baked would be lost
 		}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -41,7 +41,7 @@ func Match(s *scene.Scene, tree scene.Tree, patterns []string) (*Matches, error)
 	}
 	names := make([]string, len(s.Nodes))
 	for i := range s.Nodes {
-		names[i] = Fold(s.Nodes[i].Name)
+		names[i] = usertext.Fold(s.Nodes[i].Name)
 	}
 	for _, pattern := range patterns {
 		matched, err := m.add(s, tree, names, pattern)
@@ -99,12 +99,12 @@ func (m *Matches) add(s *scene.Scene, tree scene.Tree, names []string, pattern s
 	if pattern == "" {
 		return false, errors.New("the pattern is empty; * matches everything")
 	}
-	folded := Fold(pattern)
+	folded := usertext.Fold(pattern)
 	choose(m.named, func(i int) bool { return names[i] == folded })
 	switch kind, glob, _ := strings.Cut(folded, ":"); {
 	case kind == "material" && glob != "":
 		matches := matcher(glob)
-		choose(m.Materials, func(i int) bool { return matches(Fold(s.Materials[i].Name())) })
+		choose(m.Materials, func(i int) bool { return matches(usertext.Fold(s.Materials[i].Name())) })
 	case kind == "property" && glob != "":
 		wanted := newProperty(glob)
 		m.properties = append(m.properties, wanted)
@@ -186,15 +186,12 @@ func matcher(glob string) func(name string) bool {
 }
 
 // MatchName reports whether a pattern with * and ? matches a name, in any letter case.
-func MatchName(pattern, name string) bool { return matcher(Fold(pattern))(Fold(name)) }
+func MatchName(pattern, name string) bool {
+	return matcher(usertext.Fold(pattern))(usertext.Fold(name))
+}
 
 // MatchPath is [MatchName] for paths, where only ** matches a slash.
 func MatchPath(pattern, path string) bool {
-	matched, _ := doublestar.Match(Fold(pattern), Fold(path))
-	return matched || Fold(pattern) == Fold(path)
-}
-
-// Fold removes the differences that people do not see or mean in a name.
-func Fold(name string) string {
-	return strings.ReplaceAll(strings.ToLower(norm.NFC.String(name)), `\`, "/")
+	matched, _ := doublestar.Match(usertext.Fold(pattern), usertext.Fold(path))
+	return matched || usertext.Fold(pattern) == usertext.Fold(path)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/usertext"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -45,7 +46,7 @@ func (p *property) matches(path string, value gjson.Result) bool {
 
 func (p *property) isIn(object scene.JSON, prefix string, depth int) bool {
 	for key, value := range object.Members() {
-		path := prefix + Fold(key)
+		path := prefix + usertext.Fold(key)
 		if p.matches(path, value) {
 			return true
 		}
@@ -64,7 +65,7 @@ func (p *property) equals(value gjson.Result) bool {
 	if truth, err := boolean(value); err == nil && value.Type != gjson.String && p.text == strconv.FormatBool(truth) {
 		return true
 	}
-	return p.value(Fold(value.String()))
+	return p.value(usertext.Fold(value.String()))
 }
 
 // properties are the property patterns of one flag.
@@ -76,7 +77,7 @@ func (ps properties) cover(prefix, key string, value gjson.Result, depth int) bo
 	if len(ps) == 0 {
 		return false
 	}
-	path := prefix + Fold(key)
+	path := prefix + usertext.Fold(key)
 	if slices.ContainsFunc(ps, func(p *property) bool { return p.matches(path, value) }) {
 		return true
 	}
@@ -91,4 +92,10 @@ func (ps properties) cover(prefix, key string, value gjson.Result, depth int) bo
 		}
 	}
 	return covered
+}
+
+// IsProxy reports whether the node or animation with some extras exists only so that glTF can
+// show a component that some node has in its extras.unity.
+func IsProxy(extras scene.JSON) bool {
+	return strings.Contains(string(extras), "standIn") && extras.Get("unity.standIn").Bool()
 }

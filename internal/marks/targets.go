@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -62,7 +63,7 @@ func (t targets) scan(extensions scene.JSON) {
 		return
 	}
 	for name, value := range extensions.Members() {
-		if !scene.Understood(name) {
+		if !gltfext.Understood(name) {
 			t.follow("", value, Mark{Target, fmt.Sprintf("referred to by %q", name)})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/scaling"
@@ -53,7 +54,7 @@ func (w *Worker) group(streams ...vertexfmt.Array) []uint32 {
 // directions. Exporters split many over differences that quantization removes.
 func (w *Worker) weldNear(g *scene.Geometry, slack float32) {
 	const maxTries = 16 // the tip of a cone may have thousands of normals
-	normals, tangents := g.Attributes.Floats(vertexfmt.Normal), g.Attributes.Floats(vertexfmt.Tangent)
+	normals, tangents := g.Attributes.Floats(attrib.Normal), g.Attributes.Floats(attrib.Tangent)
 	near := func(values []float32, width, u, v uint32) bool {
 		for k := uint32(0); k < width && values != nil; k++ {
 			if difference := values[u*width+k] - values[v*width+k]; !(difference*difference <= slack*slack) {
@@ -86,13 +87,13 @@ func (w *Worker) weldNear(g *scene.Geometry, slack float32) {
 
 // sequence orders w.indices for a delta coder, at no cost to the vertex cache.
 func (w *Worker) sequence(g *scene.Geometry) {
-	c, positions := &w.compressor, g.Attributes.Get(vertexfmt.Position)
+	c, positions := &w.compressor, g.Attributes.Get(attrib.Position)
 	c.signatures = raw.Resize(c.signatures, positions.Count)
 	clear(c.signatures)
 	xyz := positions.Floats()
 	c.sign(0, xyz, 3, 1<<12/new(aabb.Of(xyz)).Extent())
-	c.sign(3, g.Attributes.Floats(vertexfmt.Normal), 3, 1<<6)
-	c.sign(6, g.Attributes.Floats(vertexfmt.TexCoord0), 2, 1<<11)
+	c.sign(3, g.Attributes.Floats(attrib.Normal), 3, 1<<6)
+	c.sign(6, g.Attributes.Floats(attrib.TexCoord0), 2, 1<<11)
 	c.sequencer.Order(w.indices, c.signatures, w.group(positions.Array))
 }
 

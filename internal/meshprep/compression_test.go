@@ -4,15 +4,15 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // creasedQuad returns two triangles whose normals differ by tilt along their common edge.
 func creasedQuad(tilt float32) *scene.Geometry {
 	return &scene.Geometry{Attributes: scene.Attributes{}.
-		With(vertexfmt.Position, scene.FloatAccessor([]float32{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0}, 3)).
-		With(vertexfmt.Normal, scene.FloatAccessor(append(slices.Repeat([]float32{0, 0, 1}, 3), slices.Repeat([]float32{tilt, 0, 1}, 3)...), 3))}
+		With(attrib.Position, scene.FloatAccessor([]float32{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0}, 3)).
+		With(attrib.Normal, scene.FloatAccessor(append(slices.Repeat([]float32{0, 0, 1}, 3), slices.Repeat([]float32{tilt, 0, 1}, 3)...), 3))}
 }
 
 func TestWeldingForCompression(t *testing.T) {

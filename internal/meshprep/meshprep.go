@@ -12,11 +12,14 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/scaling"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Needs is what one geometry must be given, or spared.
@@ -35,16 +38,16 @@ func (n Needs) MetBy(g *scene.Geometry) bool {
 	if g.Recipe != nil || g.Mode != g.ListMode() || g.Indices == nil || g.Indices.Count != g.Elements()*g.Corners() {
 		return false
 	}
-	return g.Indices.Format == scene.IndexFormat(g.VertexCount()) && g.Indices.Stride == g.Indices.Format.Size() &&
+	return g.Indices.Format == arrays.IndexFormat(g.VertexCount()) && g.Indices.Stride == g.Indices.Format.Size() &&
 		g.VertexCount() <= g.Indices.Count && !n.addsNormals(g) && !n.addsTangents(g)
 }
 
 func (n Needs) addsNormals(g *scene.Geometry) bool {
-	return (n.Normals || n.Tangents) && g.Attributes.Get(vertexfmt.Normal) == nil
+	return (n.Normals || n.Tangents) && g.Attributes.Get(attrib.Normal) == nil
 }
 
 func (n Needs) addsTangents(g *scene.Geometry) bool {
-	return n.Tangents && (n.FreshTangents || g.Attributes.Get(vertexfmt.Tangent) == nil || n.addsNormals(g))
+	return n.Tangents && (n.FreshTangents || g.Attributes.Get(attrib.Tangent) == nil || n.addsNormals(g))
 }
 
 // Job is a geometry to prepare.
@@ -79,13 +82,13 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 		mesh.Primitives = slices.Clone(mesh.Primitives)
 		for i := range mesh.Primitives {
 			p := &mesh.Primitives[i]
-			if p.Triangles() == 0 || p.Recipe != nil || p.FixedOrder() || mesh.Extensions != "" {
+			if p.Triangles() == 0 || p.Recipe != nil || gltfext.FixedOrder(p) || mesh.Extensions != "" {
 				continue
 			}
 			needs, obstacle := options.adjust(materialNeeds(p, byMaterial), p.Geometry)
 			if obstacle != "" && len(messages) < maxMessages {
 				messages = append(messages, diag.Message{
-					ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", scene.Describe(scene.KindMesh, m, mesh.Name), i),
+					ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", refs.Describe(refs.Mesh, m, mesh.Name), i),
 					Text: "its material needs tangents, but the mesh has no " + obstacle, Remedy: "add that and export again",
 				})
 			}
@@ -130,7 +133,7 @@ func (o *Options) mayLeaveTangents() bool { return o.Tangents != AllTangents && 
 
 // materialNeeds returns what p's material and its variants ask for together.
 func materialNeeds(p *scene.Primitive, byMaterial []Needs) (needs Needs) {
-	for _, material := range slices.Backward(p.Materials()) {
+	for _, material := range slices.Backward(gltfext.Materials(p)) {
 		if material == scene.None {
 			continue
 		}

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func quad() *scene.Geometry {
 	corners := []float32{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0}
-	return &scene.Geometry{Attributes: scene.Attributes{{Semantic: vertexfmt.Position, Accessor: scene.FloatAccessor(corners, 3)}}}
+	return &scene.Geometry{Attributes: scene.Attributes{{Semantic: attrib.Position, Accessor: scene.FloatAccessor(corners, 3)}}}
 }
 
 func ExampleScene() {
@@ -40,7 +40,7 @@ func prepared(t *testing.T, l sample.Level, options meshprep.Options) ([]scene.P
 func TestVerticesThatMorphApartAreNotWelded(t *testing.T) {
 	g, offsets := quad(), make([]float32, 18)
 	offsets[2] = 1
-	g.Targets = []scene.Attributes{{{Semantic: vertexfmt.Position, Accessor: scene.FloatAccessor(offsets, 3)}}}
+	g.Targets = []scene.Attributes{{{Semantic: attrib.Position, Accessor: scene.FloatAccessor(offsets, 3)}}}
 	l := sample.NewLevel()
 	l.AddMesh(g, scene.None)
 	if p, _ := prepared(t, l, meshprep.Options{}); fmt.Sprint(p[0].AppendList(nil)) != "[0 1 2 3 2 4]" {
@@ -82,7 +82,7 @@ func TestTangentsOfATurnedNormalMapAreLeftToTheEngine(t *testing.T) {
 		primitives, _ := prepared(t, l, options)
 		var got []bool
 		for _, p := range primitives {
-			got = append(got, p.Attributes.Get(vertexfmt.Tangent) != nil)
+			got = append(got, p.Attributes.Get(attrib.Tangent) != nil)
 		}
 		if fmt.Sprint(got) != want {
 			t.Errorf("%+v: got %v, want %s", options, got, want)
@@ -92,7 +92,7 @@ func TestTangentsOfATurnedNormalMapAreLeftToTheEngine(t *testing.T) {
 
 func TestTangentsFollowTheNormalMapsUVSet(t *testing.T) {
 	l, g := sample.NewLevel(), sample.Ground(1, 1)
-	g.Attributes = g.Attributes.With(vertexfmt.TexCoord1, scene.FloatAccessor([]float32{0, 1, 0, 0, 1, 1, 1, 0}, 2))
+	g.Attributes = g.Attributes.With(attrib.TexCoord1, scene.FloatAccessor([]float32{0, 1, 0, 0, 1, 1, 1, 0}, 2))
 	l.Textures = []scene.JSON{`{}`}
 	for _, material := range []scene.JSON{`{}`, `{"normalTexture":{"index":0}}`, `{"normalTexture":{"index":0,"texCoord":1}}`, `{"normalTexture":{"index":0,"texCoord":2}}`} {
 		l.Materials = append(l.Materials, scene.Material{JSON: material})
@@ -106,7 +106,7 @@ func TestTangentsFollowTheNormalMapsUVSet(t *testing.T) {
 		primitives, messages := prepared(t, l, meshprep.Options{Tangents: mode})
 		got := ""
 		for _, p := range primitives {
-			tangents := p.Attributes.Floats(vertexfmt.Tangent)
+			tangents := p.Attributes.Floats(attrib.Tangent)
 			got += fmt.Sprint(tangents[:min(4, len(tangents))], " ")
 		}
 		const warning = "[mesh 0, primitive 3: its material needs tangents, but the mesh has no TEXCOORD_2; add that and export again]"

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Options says what preparing adds. The zero value is the default.
@@ -61,13 +61,13 @@ func (o *Options) adjust(needs Needs, g *scene.Geometry) (_ Needs, obstacle stri
 	has := func(semantic string) bool { return g.Attributes.Get(semantic) != nil }
 	needs.Normals = o.FlatNormals
 	without := Needs{Normals: needs.Normals, KeepOrder: needs.KeepOrder}
-	authored := has(vertexfmt.Tangent) && has(vertexfmt.Normal)
-	morphsTangents := slices.ContainsFunc(g.Targets, func(target scene.Attributes) bool { return target.Get(vertexfmt.Tangent) != nil })
+	authored := has(attrib.Tangent) && has(attrib.Normal)
+	morphsTangents := slices.ContainsFunc(g.Targets, func(target scene.Attributes) bool { return target.Get(attrib.Tangent) != nil })
 	switch {
-	case !has(vertexfmt.TexCoord(needs.TangentSet)):
-		obstacle = vertexfmt.TexCoord(needs.TangentSet)
-	case !has(vertexfmt.Normal) && (len(g.Targets) > 0 || has(vertexfmt.Joints0) || !needs.Tangents):
-		obstacle = vertexfmt.Normal // stored flat normals would not follow a deforming mesh
+	case !has(attrib.TexCoord(needs.TangentSet)):
+		obstacle = attrib.TexCoord(needs.TangentSet)
+	case !has(attrib.Normal) && (len(g.Targets) > 0 || has(attrib.Joints0) || !needs.Tangents):
+		obstacle = attrib.Normal // stored flat normals would not follow a deforming mesh
 	}
 	switch {
 	case o.Tangents == NoTangents, authored && (o.Tangents != AllTangents || morphsTangents || obstacle != ""):

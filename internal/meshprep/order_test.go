@@ -5,10 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Two grids lie in one plane and their cells are shuffled together, so each is on top in some places.
@@ -28,14 +29,14 @@ func TestTrianglesInOnePlaneKeepTheirOrder(t *testing.T) {
 	}
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(cells), func(i, k int) { cells[i], cells[k] = cells[k], cells[i] })
 	source := &scene.Geometry{
-		Attributes: scene.Attributes{}.With(vertexfmt.Position, scene.FloatAccessor(positions, 3)).
-			With(vertexfmt.TexCoord0, scene.FloatAccessor(uvs, 2)),
+		Attributes: scene.Attributes{}.With(attrib.Position, scene.FloatAccessor(positions, 3)).
+			With(attrib.TexCoord0, scene.FloatAccessor(uvs, 2)),
 		Indices: scene.IndexAccessor(slices.Concat(cells...), 2*row*row),
 	}
 	// seen returns the layer that is drawn last in each half of each cell.
 	seen := func(g *scene.Geometry) (layers [3 * side][3 * side]float32) {
-		p, uv := g.Positions(), g.Attributes.Floats(vertexfmt.TexCoord0)
-		for c := range slices.Chunk(g.List(), 3) {
+		p, uv := g.Positions(), g.Attributes.Floats(attrib.TexCoord0)
+		for c := range slices.Chunk(meshdata.List(g), 3) {
 			x, y := p[3*c[0]]+p[3*c[1]]+p[3*c[2]], p[3*c[0]+1]+p[3*c[1]+1]+p[3*c[2]+1]
 			layers[int(x)][int(y)] = uv[2*c[0]]
 		}

@@ -1,16 +1,16 @@
 package meshprep
 
 import (
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/tangents"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // withTangents returns g with tangents, and splits the vertices at mirror seams in it and in w.indices.
 func (w *Worker) withTangents(g *scene.Geometry, set int, weights TangentWeights) (*scene.Geometry, error) {
 	mesh := tangents.Mesh{
-		Positions: g.Positions(), Normals: g.Attributes.Floats(vertexfmt.Normal),
-		UVs: g.Attributes.Floats(vertexfmt.TexCoord(set)), Indices: w.indices,
+		Positions: g.Positions(), Normals: g.Attributes.Floats(attrib.Normal),
+		UVs: g.Attributes.Floats(attrib.TexCoord(set)), Indices: w.indices,
 	}
 	if mesh.UVs == nil { // only its batch needs them, so any that stand on the normal will do
 		mesh.UVs = make([]float32, 2*g.VertexCount())
@@ -31,6 +31,6 @@ func (w *Worker) withTangents(g *scene.Geometry, set int, weights TangentWeights
 		g = gather(g, append(w.order, split.Sources...))
 	}
 	copy(w.indices, split.Indices)
-	g.Attributes = g.Attributes.With(vertexfmt.Tangent, scene.FloatAccessor(split.Tangents, 4))
+	g.Attributes = g.Attributes.With(attrib.Tangent, scene.FloatAccessor(split.Tangents, 4))
 	return g, nil
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/qmuntal/gltf"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
@@ -35,7 +37,7 @@ func (w *Worker) prepare(job Job, options Options) (g *scene.Geometry, err error
 	addTangents, slack := job.Needs.addsTangents(source), job.Needs.slack
 	if addTangents {
 		slack = 0 // tangents must be those of the exact mesh
-		g = &scene.Geometry{Mode: g.Mode, Attributes: g.Attributes.With(vertexfmt.Tangent, nil), Indices: g.Indices, Targets: g.Targets}
+		g = &scene.Geometry{Mode: g.Mode, Attributes: g.Attributes.With(attrib.Tangent, nil), Indices: g.Indices, Targets: g.Targets}
 	}
 	w.weld(g, slack)
 	if source.Mode == gltf.PrimitiveTriangleStrip {
@@ -85,7 +87,7 @@ func (w *Worker) withFlatNormals(g *scene.Geometry) *scene.Geometry {
 	}
 	// glTF ignores the tangents of a mesh without normals, so they must not start to count.
 	normals := scene.FloatAccessor(geometry.FlatNormals(g.Positions()), 3)
-	g.Attributes = g.Attributes.With(vertexfmt.Tangent, nil).With(vertexfmt.Normal, normals)
+	g.Attributes = g.Attributes.With(attrib.Tangent, nil).With(attrib.Normal, normals)
 	return g
 }
 
@@ -93,7 +95,7 @@ func (w *Worker) weld(g *scene.Geometry, slack float32) {
 	w.streams = w.streams[:0]
 	for i, attributes := range append([]scene.Attributes{g.Attributes}, g.Targets...) {
 		for _, a := range attributes {
-			if slack == 0 || i > 0 || a.Semantic != vertexfmt.Normal && a.Semantic != vertexfmt.Tangent {
+			if slack == 0 || i > 0 || a.Semantic != attrib.Normal && a.Semantic != attrib.Tangent {
 				w.streams = append(w.streams, a.Array)
 			}
 		}
@@ -138,7 +140,7 @@ func (w *Worker) finish(g *scene.Geometry, keepOrder bool, options Options) *sce
 // takeIndices returns w.indices as an accessor over the vertices of w.order.
 func (w *Worker) takeIndices() *scene.Accessor {
 	indices := w.indices
-	if len(w.order) > scene.MaxVertices16 {
+	if len(w.order) > arrays.MaxVertices16 {
 		if cap(indices) > 2*len(indices) {
 			indices = slices.Clone(indices)
 		} else {
@@ -155,7 +157,7 @@ func gather(g *scene.Geometry, order []uint32) *scene.Geometry {
 		for i, a := range attributes {
 			accessors[i] = *a.Accessor
 			accessors[i].Array = vertexfmt.NewArray(a.Format, len(order))
-			parallel.Ranges(len(order), 1<<17, func(lo, hi int) { vertexfmt.Gather(accessors[i].Slice(lo, hi), a.Array, order[lo:hi]) })
+			parallel.Ranges(len(order), 1<<17, func(lo, hi int) { arrays.Gather(accessors[i].Slice(lo, hi), a.Array, order[lo:hi]) })
 			out[i] = scene.Attribute{Semantic: a.Semantic, Accessor: &accessors[i]}
 		}
 		return out

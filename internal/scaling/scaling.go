@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -51,7 +52,7 @@ func OfNodes(s *scene.Scene, tree scene.Tree) []Bound {
 	keys := map[*scene.Accessor]Bound{} // many channels may share one long accessor
 	for _, animation := range s.Animations {
 		for _, channel := range animation.Channels {
-			if kind, node, property, ok := channel.Drives(); ok && kind == scene.KindNode && property == "scale" {
+			if kind, node, property, ok := refs.Target(&channel); ok && kind == refs.Node && property == "scale" {
 				output := animation.Samplers[channel.Sampler].Output
 				if _, known := keys[output]; !known {
 					keys[output] = ofAll(output.Floats())

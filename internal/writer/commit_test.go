@@ -21,9 +21,9 @@ import (
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // outputNames has an output of each form. The one called parts is a series.
@@ -51,7 +51,7 @@ func stageVersion(ctx context.Context, dir, name string, version int) (*writer.O
 	}
 	if name == "parts.unity3d" {
 		var model *unity.Model
-		model, _, err = unity.Compile(level, "box", "box.glb", new(vertexfmt.Storage))
+		model, _, err = unity.Compile(level, "box", "box.glb", new(vertexstore.Storage))
 		for left := 3 - version%3; left > 0 && err == nil; left-- {
 			_, err = output.WriteGroup(ctx, writer.Group{Models: []*unity.Model{model}, Last: left == 1}, writer.Options{})
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/zeebo/xxh3"
 
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -39,7 +40,7 @@ func (sides *sideFiles) addImage(image *scene.Image) string {
 	if image.Data == nil {
 		return image.URI
 	}
-	name := sides.name(xxh3.Hash(image.Data), image.FileExtension())
+	name := sides.name(xxh3.Hash(image.Data), imagetype.Extension(image.MimeType))
 	sides.images[name] = image.Data
 	return uriOf(name)
 }

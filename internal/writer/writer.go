@@ -13,13 +13,13 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/spool"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Options is bundle.Options, which describes the fields.
 type Options struct {
-	Storage  vertexfmt.Storage
+	Storage  vertexstore.Storage
 	Compress bool
 	UnityOptions
 	Progress func(done, total int64)

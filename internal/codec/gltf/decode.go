@@ -10,7 +10,9 @@ import (
 	"unsafe"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -135,7 +137,7 @@ func verbatims(list []verbatim) []scene.JSON {
 }
 
 func (d *decoder) readMaterials(s *scene.Scene) error {
-	kinds := []scene.Kind{scene.KindMaterial, scene.KindTexture, scene.KindSampler, scene.KindCamera}
+	kinds := []refs.Kind{refs.Material, refs.Texture, refs.Sampler, refs.Camera}
 	for k, list := range [][]verbatim{d.Materials, d.Textures, d.Samplers, d.Cameras} {
 		if i := slices.IndexFunc(list, func(v verbatim) bool { return !v.isObject() }); i >= 0 {
 			return fmt.Errorf("%s %d is not a JSON object", kinds[k], i)
@@ -161,7 +163,7 @@ func passesThrough(extension string) bool {
 
 func (d *decoder) checkExtensions() error {
 	for _, name := range d.ExtensionsRequired {
-		if !slices.Contains(compressions, name) && !scene.Understood(name) && !passesThrough(name) {
+		if !slices.Contains(compressions, name) && !gltfext.Understood(name) && !passesThrough(name) {
 			return fmt.Errorf("the file requires the extension %q, which scenebatch does not know; export it without that", name)
 		}
 	}
@@ -171,14 +173,14 @@ func (d *decoder) checkExtensions() error {
 // readExtensions records what the file requires, and freezes the indices of the scene if it uses
 // an extension that may hide indices.
 func (d *decoder) readExtensions(s *scene.Scene) {
-	s.SingleRoot = slices.Contains(slices.Concat(d.ExtensionsUsed, d.ExtensionsRequired), scene.ExtSingleRoot)
+	s.SingleRoot = slices.Contains(slices.Concat(d.ExtensionsUsed, d.ExtensionsRequired), gltfext.SingleRoot)
 	s.Required = slices.DeleteFunc(d.ExtensionsRequired, func(name string) bool {
-		return name == scene.ExtQuantization || slices.Contains(compressions, name)
+		return name == gltfext.Quantization || slices.Contains(compressions, name)
 	})
-	unknown := slices.DeleteFunc(slices.Concat(d.ExtensionsUsed, s.Required, s.ExtensionsUsed()), func(name string) bool {
-		return scene.Understood(name) || slices.Contains(compressions, name)
+	unknown := slices.DeleteFunc(slices.Concat(d.ExtensionsUsed, s.Required, gltfext.Used(s)), func(name string) bool {
+		return gltfext.Understood(name) || slices.Contains(compressions, name)
 	})
-	unknown = append(unknown, s.OpaqueLights()...)
+	unknown = append(unknown, gltfext.OpaqueLights(s)...)
 	if len(unknown) == 0 {
 		return
 	}

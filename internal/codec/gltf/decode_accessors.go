@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -114,7 +116,7 @@ func (d *decoder) substitute(dense vertexfmt.Array, changes *sparse) error {
 	if err != nil {
 		return fmt.Errorf("sparse values: %w", err)
 	}
-	for i, place := range places.AppendIndices(nil) {
+	for i, place := range arrays.AppendIndices(nil, places.Array) {
 		if int64(place) >= int64(dense.Count) {
 			return fmt.Errorf("the sparse index %d is out of range for %d elements", place, dense.Count)
 		}
@@ -143,7 +145,7 @@ func (d *decoder) attributes(indices map[string]integer) (scene.Attributes, erro
 			attributes = append(attributes, scene.Attribute{Semantic: semantic})
 		}
 	}
-	slices.SortFunc(attributes, func(a, b scene.Attribute) int { return vertexfmt.CompareNames(a.Semantic, b.Semantic) })
+	slices.SortFunc(attributes, func(a, b scene.Attribute) int { return attrib.Compare(a.Semantic, b.Semantic) })
 	for i := range attributes {
 		a := &attributes[i]
 		var err error

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -126,7 +128,7 @@ func (d *decoder) readImages(s *scene.Scene) error {
 		} else if source.URI != "" {
 			image.Data, mediaType, err = d.fetch(source.URI)
 		}
-		object := scene.Describe(scene.KindImage, i, source.Name)
+		object := refs.Describe(refs.Image, i, source.Name)
 		if errors.Is(err, fs.ErrNotExist) {
 			image.URI = strings.ReplaceAll(source.URI, `\`, "/")
 			d.messages = append(d.messages, diag.Message{
@@ -139,7 +141,7 @@ func (d *decoder) readImages(s *scene.Scene) error {
 			image.Data, image.URI = nil, cmp.Or(source.URI, "missing.png")
 			d.warn(diag.Message{ID: "image-empty", Object: object, Text: "it has no data", Remedy: fmt.Sprintf("the output refers to %q instead", image.URI)})
 		}
-		image.MimeType = cmp.Or(scene.ImageType(image.Data), source.MimeType, mediaType)
+		image.MimeType = cmp.Or(imagetype.Of(image.Data), source.MimeType, mediaType)
 		s.Images = append(s.Images, image)
 	}
 	return nil

@@ -11,9 +11,11 @@ import (
 	"github.com/qmuntal/gltf"
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/draco"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -85,7 +87,7 @@ func (d *decoder) readDraco(ctx context.Context, s *scene.Scene) error {
 }
 
 func (d *decoder) inPrimitive(mesh, primitive int, err error) error {
-	return fmt.Errorf("%s, primitive %d: %w", scene.Describe(scene.KindMesh, mesh, d.Meshes[mesh].Name), primitive, err)
+	return fmt.Errorf("%s, primitive %d: %w", refs.Describe(refs.Mesh, mesh, d.Meshes[mesh].Name), primitive, err)
 }
 
 // add points a primitive, if it is compressed, at accessors that its stream will fill.
@@ -107,7 +109,7 @@ func (plan *dracoPlan) add(mesh, primitive int) error {
 	for _, semantic := range slices.Sorted(maps.Keys(p.Attributes)) {
 		id := ids.Get(gjson.Escape(semantic))
 		if !id.Exists() {
-			stream.plainWeights = stream.plainWeights || vertexfmt.Family(semantic) == "WEIGHTS"
+			stream.plainWeights = stream.plainWeights || attrib.Family(semantic) == "WEIGHTS"
 			continue // it is stored as usual
 		}
 		filled, err := plan.fill(stream, dracoFill{p.Attributes[semantic].int(), jsonIndex(id), semantic})

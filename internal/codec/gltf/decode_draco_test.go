@@ -10,6 +10,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/codec/draco"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -48,7 +49,7 @@ func decodeDraco(t *testing.T, file string) (*scene.Scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, s.Validate(t.Context())
+	return s, validate.Scene(t.Context(), s)
 }
 
 func TestDracoPrimitivesBecomePlain(t *testing.T) {

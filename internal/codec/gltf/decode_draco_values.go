@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/draco"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // restoreConstraints gives a stream's floats back what glTF demands of them and Draco's quantization
@@ -23,7 +23,7 @@ func (stream *dracoStream) restoreConstraints(mesh *draco.Mesh) {
 	var weights [][]float32
 	allWeights := !stream.plainWeights
 	for _, semantic := range slices.Sorted(maps.Keys(attributes)) {
-		a, family := attributes[semantic], vertexfmt.Family(semantic)
+		a, family := attributes[semantic], attrib.Family(semantic)
 		if a.Type != draco.Float32 {
 			allWeights = allWeights && family != "WEIGHTS"
 			continue
@@ -31,7 +31,7 @@ func (stream *dracoStream) restoreConstraints(mesh *draco.Mesh) {
 		switch values := raw.As[float32](a.Data); {
 		case family == "WEIGHTS" && a.Components == 4:
 			weights = append(weights, values)
-		case family == vertexfmt.Normal && a.Components == 3, family == vertexfmt.Tangent && a.Components == 4:
+		case family == attrib.Normal && a.Components == 3, family == attrib.Tangent && a.Components == 4:
 			restoreDirections(values, a.Components)
 		case family == "COLOR":
 			restoreColors(values)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -43,9 +45,9 @@ func (d *decoder) maskForeignViews(s *scene.Scene) error {
 			image.Data, d.knownViews[view] = d.views[view][:length], true
 			continue
 		}
-		image.Data, image.URI = nil, scene.NotAnImage
+		image.Data, image.URI = nil, imagetype.NotAnImage
 		d.warn(diag.Message{
-			ID: "foreign-data", Object: scene.Describe(scene.KindImage, i, image.Name), Remedy: foreignRemedy,
+			ID: "foreign-data", Object: refs.Describe(refs.Image, i, image.Name), Remedy: foreignRemedy,
 			Text: "left out: it is no whole PNG, JPEG, WebP or KTX2, and its file lies outside the model's folder",
 		})
 	}

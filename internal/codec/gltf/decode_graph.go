@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -18,7 +19,7 @@ func (d *decoder) readMeshes(s *scene.Scene) error {
 			p := &source.Primitives[i]
 			geometry, err := d.geometry(p, shared)
 			if err != nil {
-				return fmt.Errorf("%s, primitive %d: %w", scene.Describe(scene.KindMesh, m, source.Name), i, err)
+				return fmt.Errorf("%s, primitive %d: %w", refs.Describe(refs.Mesh, m, source.Name), i, err)
 			}
 			primitives[i] = scene.Primitive{Geometry: geometry, Material: p.Material.optional(), Properties: p.scene()}
 		}
@@ -73,7 +74,7 @@ func (d *decoder) readSkins(s *scene.Scene) error {
 	for i, source := range d.Skins {
 		binds, err := d.accessor(source.InverseBindMatrices.optional())
 		if err != nil {
-			return fmt.Errorf("%s: %w", scene.Describe(scene.KindSkin, i, source.Name), err)
+			return fmt.Errorf("%s: %w", refs.Describe(refs.Skin, i, source.Name), err)
 		}
 		s.Skins = append(s.Skins, scene.Skin{
 			Name: source.Name, Joints: ints(source.Joints), Skeleton: source.Skeleton.optional(), InverseBinds: binds, Properties: source.scene(),
@@ -94,7 +95,7 @@ func (d *decoder) readAnimations(s *scene.Scene) error {
 			input, inputErr := d.accessor(sampler.Input.int())
 			output, outputErr := d.accessor(sampler.Output.int())
 			if err := cmp.Or(inputErr, outputErr); err != nil {
-				return fmt.Errorf("%s, sampler %d: %w", scene.Describe(scene.KindAnimation, i, source.Name), k, err)
+				return fmt.Errorf("%s, sampler %d: %w", refs.Describe(refs.Animation, i, source.Name), k, err)
 			}
 			animation.Samplers = append(animation.Samplers, scene.AnimationSampler{
 				Input: input, Output: output, Interpolation: sampler.Interpolation, Properties: sampler.scene(),

@@ -10,7 +10,9 @@ import (
 	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -55,7 +57,7 @@ func (list *nodeList) UnmarshalJSON(text []byte) error {
 		}
 		for k := range min(want, runLength) {
 			if i := run*runLength + k; !s.nodes[k].read(&(*list)[i]) {
-				return fmt.Errorf("%s: translation and scale need 3 numbers each, rotation 4 and a matrix 16", scene.Describe(scene.KindNode, i, s.nodes[k].Name))
+				return fmt.Errorf("%s: translation and scale need 3 numbers each, rotation 4 and a matrix 16", refs.Describe(refs.Node, i, s.nodes[k].Name))
 			}
 		}
 		return nil
@@ -84,7 +86,7 @@ func (d *decoder) readNodes(s *scene.Scene) error {
 	s.Nodes = d.Nodes
 	for i := range s.Nodes {
 		if err := d.readInstances(&s.Nodes[i]); err != nil {
-			return fmt.Errorf("%s: %w", scene.Describe(scene.KindNode, i, s.Nodes[i].Name), err)
+			return fmt.Errorf("%s: %w", refs.Describe(refs.Node, i, s.Nodes[i].Name), err)
 		}
 	}
 	return nil
@@ -105,10 +107,10 @@ func (d *decoder) readInstances(node *scene.Node) (err error) {
 	if node.Instances, err = d.attributes(indices); err != nil {
 		return fmt.Errorf("instances: %w", err)
 	}
-	if node.Extensions = node.Extensions.Without(instancesPath); len(node.Extensions.Get(scene.ExtInstancing).Map()) == 0 {
-		node.Extensions = node.Extensions.Without(scene.ExtInstancing)
+	if node.Extensions = node.Extensions.Without(instancesPath); len(node.Extensions.Get(gltfext.Instancing).Map()) == 0 {
+		node.Extensions = node.Extensions.Without(gltfext.Instancing)
 	}
 	return nil
 }
 
-const instancesPath = scene.ExtInstancing + ".attributes"
+const instancesPath = gltfext.Instancing + ".attributes"

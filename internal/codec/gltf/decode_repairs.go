@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -20,7 +22,7 @@ func (d *decoder) repair(ctx context.Context, s *scene.Scene) error {
 	for i := range s.Nodes {
 		if node := &s.Nodes[i]; len(node.Instances) > 0 && node.Instances[0].Count == 0 {
 			node.Mesh, node.Instances = scene.None, nil
-			d.warn(diag.Message{ID: "no-instances", Object: scene.Describe(scene.KindNode, i, node.Name), Text: "it has no instances, so its mesh is left off"})
+			d.warn(diag.Message{ID: "no-instances", Object: refs.Describe(refs.Node, i, node.Name), Text: "it has no instances, so its mesh is left off"})
 		}
 	}
 	for i := range s.Animations {
@@ -62,9 +64,9 @@ func (d *decoder) detachRoots(s *scene.Scene) {
 				return false
 			}
 			d.warn(diag.Message{
-				ID: "root-has-parent", Object: scene.Describe(scene.KindNode, child, s.Nodes[child].Name),
+				ID: "root-has-parent", Object: refs.Describe(refs.Node, child, s.Nodes[child].Name),
 				Text: "it is a scene's root, so it is taken from its parent, which is in no scene: " +
-					scene.Describe(scene.KindNode, i, parent.Name),
+					refs.Describe(refs.Node, i, parent.Name),
 			})
 			return true
 		})
@@ -80,7 +82,7 @@ func (d *decoder) repairLists(s *scene.Scene) {
 			if node < 0 || node >= len(s.Nodes) || !twice(node) {
 				return false
 			}
-			d.warn(diag.Message{ID: "node-twice", Object: scene.Describe(scene.KindNode, node, s.Nodes[node].Name), Text: "it is in the hierarchy twice, and counts once"})
+			d.warn(diag.Message{ID: "node-twice", Object: refs.Describe(refs.Node, node, s.Nodes[node].Name), Text: "it is in the hierarchy twice, and counts once"})
 			return true
 		})
 	}
@@ -130,7 +132,7 @@ func dropAbsentTextures(s *scene.Scene) {
 			continue
 		}
 		slots := material.Slots()
-		for _, slot := range slots[:min(len(slots), scene.MaxSlots)] {
+		for _, slot := range slots[:min(len(slots), validate.MaxSlots)] {
 			if slot.Texture == scene.None {
 				material.JSON = cmp.Or(material.Without(slot.Path), "{}")
 			}
@@ -164,7 +166,7 @@ func (d *decoder) dropEmptyChannels(a *scene.Animation, index int) {
 	}
 	a.Samplers = slices.DeleteFunc(a.Samplers, empty)
 	a.Channels = slices.DeleteFunc(a.Channels, func(c scene.Channel) bool { return c.Sampler == scene.None })
-	d.warn(diag.Message{ID: "no-keys", Object: scene.Describe(scene.KindAnimation, index, a.Name), Text: "its channels without keys are left out"})
+	d.warn(diag.Message{ID: "no-keys", Object: refs.Describe(refs.Animation, index, a.Name), Text: "its channels without keys are left out"})
 }
 
 // dropEmptyAnimations removes what glTF forbids. Where numbers are frozen, such
@@ -178,7 +180,7 @@ func (d *decoder) dropEmptyAnimations(s *scene.Scene) {
 			a.Channels = []scene.Channel{{Node: scene.None, Path: "translation"}}
 			a.Samplers = []scene.AnimationSampler{{Input: scene.FloatAccessor([]float32{0}, 1), Output: scene.FloatAccessor([]float32{0, 0, 0}, 3)}}
 		default:
-			d.warn(diag.Message{ID: "no-channels", Object: scene.Describe(scene.KindAnimation, i, a.Name), Text: "it animates nothing, and is left out"})
+			d.warn(diag.Message{ID: "no-channels", Object: refs.Describe(refs.Animation, i, a.Name), Text: "it animates nothing, and is left out"})
 		}
 	}
 	s.Animations = slices.DeleteFunc(s.Animations, empty)

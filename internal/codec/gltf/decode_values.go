@@ -7,7 +7,10 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -15,33 +18,33 @@ import (
 // usage is an accessor in its role, and the object that has it.
 type usage struct {
 	scene.Attribute
-	kind  scene.Kind
+	kind  refs.Kind
 	index int
 	name  string
 	delta bool // of a morph target
 }
 
-func (u *usage) object() string { return scene.Describe(u.kind, u.index, u.name) }
+func (u *usage) object() string { return refs.Describe(u.kind, u.index, u.name) }
 
 // placings lists the accessors that move or place things: instances, binds and keys.
 func placings(s *scene.Scene) (list []usage) {
-	add := func(kind scene.Kind, index int, name, role string, a *scene.Accessor) {
+	add := func(kind refs.Kind, index int, name, role string, a *scene.Accessor) {
 		if a != nil {
 			list = append(list, usage{Attribute: scene.Attribute{Semantic: role, Accessor: a}, kind: kind, index: index, name: name})
 		}
 	}
 	for i := range s.Nodes {
 		for _, a := range s.Nodes[i].Instances {
-			add(scene.KindNode, i, s.Nodes[i].Name, "the instances' "+a.Semantic, a.Accessor)
+			add(refs.Node, i, s.Nodes[i].Name, "the instances' "+a.Semantic, a.Accessor)
 		}
 	}
 	for i, skin := range s.Skins {
-		add(scene.KindSkin, i, skin.Name, "an inverse bind matrix", skin.InverseBinds)
+		add(refs.Skin, i, skin.Name, "an inverse bind matrix", skin.InverseBinds)
 	}
 	for i, animation := range s.Animations {
 		for _, sampler := range animation.Samplers {
-			add(scene.KindAnimation, i, animation.Name, "a key's time", sampler.Input)
-			add(scene.KindAnimation, i, animation.Name, "a key's value", sampler.Output)
+			add(refs.Animation, i, animation.Name, "a key's time", sampler.Input)
+			add(refs.Animation, i, animation.Name, "a key's value", sampler.Output)
 		}
 	}
 	return list
@@ -50,12 +53,12 @@ func placings(s *scene.Scene) (list []usage) {
 // standIn returns what replaces an element that is not finite, or nil where nothing may.
 // Custom attributes may hold any bits, and positions are refused by validation.
 func (u *usage) standIn() []float32 {
-	switch family := vertexfmt.Family(u.Semantic); {
-	case family == "TEXCOORD", family == "WEIGHTS", u.delta && (family == vertexfmt.Normal || family == vertexfmt.Tangent || family == "COLOR"):
+	switch family := attrib.Family(u.Semantic); {
+	case family == "TEXCOORD", family == "WEIGHTS", u.delta && (family == attrib.Normal || family == attrib.Tangent || family == "COLOR"):
 		return []float32{0, 0, 0, 0}
-	case family == vertexfmt.Normal:
+	case family == attrib.Normal:
 		return []float32{0, 1, 0, 0}
-	case family == vertexfmt.Tangent:
+	case family == attrib.Tangent:
 		return []float32{1, 0, 0, 1}
 	case family == "COLOR":
 		return []float32{1, 1, 1, 1}
@@ -69,7 +72,7 @@ func shadings(s *scene.Scene, accessors int) (list []usage) {
 	for m := range s.Meshes {
 		add := func(attributes scene.Attributes, delta bool) {
 			for _, a := range attributes {
-				u := usage{a, scene.KindMesh, m, s.Meshes[m].Name, delta}
+				u := usage{a, refs.Mesh, m, s.Meshes[m].Name, delta}
 				if a.Format.Dimension <= 4 && u.standIn() != nil && !seen[a.Accessor] {
 					list, seen[a.Accessor] = append(list, u), true
 				}
@@ -91,13 +94,13 @@ func (d *decoder) repairValues(ctx context.Context, s *scene.Scene) error {
 	finite := make([]bool, len(usages))
 	parallel.Ranges(len(usages), 1+len(usages)/64, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			finite[i] = usages[i].Finite()
+			finite[i] = arrays.Finite(usages[i].Array)
 		}
 	})
 	for i := range usages {
 		switch u := &usages[i]; {
 		case finite[i]:
-		case u.kind != scene.KindMesh:
+		case u.kind != refs.Mesh:
 			return fmt.Errorf("%s: %s holds NaN or infinity; repair it and export it again", u.object(), u.Semantic)
 		default:
 			standIn := u.standIn()[:u.Format.Dimension]
@@ -143,7 +146,7 @@ func (d *decoder) repairJoints(s *scene.Scene) error {
 	for m, mesh := range s.Meshes {
 		for _, p := range mesh.Primitives {
 			for _, a := range p.Attributes {
-				if fewest[m] == math.MaxInt || vertexfmt.Family(a.Semantic) != "JOINTS" || a.Count == 0 {
+				if fewest[m] == math.MaxInt || attrib.Family(a.Semantic) != "JOINTS" || a.Count == 0 {
 					continue
 				}
 				if _, known := highest[a.Accessor]; !known {
@@ -153,7 +156,7 @@ func (d *decoder) repairJoints(s *scene.Scene) error {
 					continue
 				}
 				if err := d.dropStrayJoints(a, p.Attributes.Floats("WEIGHTS"+a.Semantic[len("JOINTS"):]), fewest[m]); err != nil {
-					return fmt.Errorf("%s: %w", scene.Describe(scene.KindMesh, m, mesh.Name), err)
+					return fmt.Errorf("%s: %w", refs.Describe(refs.Mesh, m, mesh.Name), err)
 				}
 				delete(highest, a.Accessor)
 			}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -78,15 +79,15 @@ func asset(source scene.JSON) scene.JSON {
 }
 
 func (e *encoder) writeExtensionLists() {
-	used, required := e.ExtensionsUsed(), slices.Clone(e.Required)
+	used, required := gltfext.Used(e.Scene), slices.Clone(e.Required)
 	if e.Frozen != nil {
 		used = append(used, e.Frozen.Extensions...)
 	}
 	if e.instanced {
-		used = append(used, scene.ExtInstancing)
+		used = append(used, gltfext.Instancing)
 	}
 	if e.quantized {
-		used, required = append(used, scene.ExtQuantization), append(required, scene.ExtQuantization)
+		used, required = append(used, gltfext.Quantization), append(required, gltfext.Quantization)
 	}
 	if e.compressed {
 		used, required = append(used, extMeshopt), append(required, extMeshopt)

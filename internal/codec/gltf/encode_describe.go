@@ -3,6 +3,7 @@ package gltf
 import (
 	"fmt"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -39,7 +40,7 @@ func (a *storedAccessor) describe(t *text, view renumber) {
 			t.int("count", a.sparse.count)
 			t.object("indices", func() {
 				t.int("bufferView", view(a.sparse.indices))
-				t.int("componentType", componentTypes[scene.IndexFormat(a.Count).Component])
+				t.int("componentType", componentTypes[arrays.IndexFormat(a.Count).Component])
 			})
 			t.object("values", func() { t.int("bufferView", view(a.sparse.values)) })
 		})

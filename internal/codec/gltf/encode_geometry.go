@@ -7,7 +7,10 @@ import (
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -15,7 +18,7 @@ import (
 // addPrimitive stores the vertex streams and the indices of p, held or lazy,
 // for [storage.add] to find.
 func (st *storage) addPrimitive(p *scene.Primitive) {
-	for _, stream := range st.Storage.Split(p.Attributes.Layout(), vertexfmt.Separate) {
+	for _, stream := range st.Storage.Split(meshdata.Layout(p.Attributes), vertexstore.Separate) {
 		switch a := p.Attributes.Get(stream[0].Name); {
 		case st.hasStream(p.Attributes, stream):
 		case len(stream) > 1:
@@ -42,11 +45,11 @@ func (st *storage) storeAttribute(g *scene.Geometry, semantic string) {
 	a := g.Attributes.Get(semantic)
 	packing, format := st.packing(a)
 	stride := format.Stride()
-	b := filled(format, a.Count, stride, func(dst vertexfmt.Array) { g.Read(dst, semantic) })
+	b := filled(format, a.Count, stride, func(dst vertexfmt.Array) { meshdata.Read(g, dst, semantic) })
 	switch {
 	case packing.Filter != meshopt.NoFilter:
 		b.fill = func(dst []byte) {
-			g.WithFloats(semantic, func(values []float32) { pack(dst, packing, values, format) })
+			meshdata.WithFloats(g, semantic, func(values []float32) { pack(dst, packing, values, format) })
 		}
 	case g.Recipe == nil:
 		b = copied(&a.Array, format, stride)
@@ -74,7 +77,7 @@ func (st *storage) storeInterleaved(g *scene.Geometry, stream vertexfmt.Layout) 
 	b := block{size: count * stride, fill: func(dst []byte) {
 		clear(dst)
 		for _, a := range stream {
-			g.Read(vertexfmt.Array{Format: a.Format, Count: count, Stride: stride, Data: dst}, a.Name)
+			meshdata.Read(g, vertexfmt.Array{Format: a.Format, Count: count, Stride: stride, Data: dst}, a.Name)
 			dst = dst[min(a.Format.Stride(), len(dst)):]
 		}
 	}}
@@ -109,7 +112,7 @@ func (st *storage) storeIndices(p *scene.Primitive) {
 // mayTurn reports whether p suits the triangle coder, which is far better but
 // turns triangles to start at another corner.
 func mayTurn(p *scene.Primitive) bool {
-	return p.Mode == gltf.PrimitiveTriangles && p.Indices.Count%3 == 0 && (p.Recipe != nil || !p.FixedOrder())
+	return p.Mode == gltf.PrimitiveTriangles && p.Indices.Count%3 == 0 && (p.Recipe != nil || !gltfext.FixedOrder(p))
 }
 
 func (st *storage) turnsTriangles(accessor int) bool {

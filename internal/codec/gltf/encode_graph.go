@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -105,7 +106,7 @@ func empty(p scene.Primitive) bool {
 
 // placeholder keeps the number of a mesh that has nothing to write. No node is given that mesh.
 var placeholder = sync.OnceValue(func() []scene.Primitive {
-	corners := scene.Attributes{{Semantic: vertexfmt.Position, Accessor: scene.FloatAccessor(make([]float32, 9), 3)}}
+	corners := scene.Attributes{{Semantic: attrib.Position, Accessor: scene.FloatAccessor(make([]float32, 9), 3)}}
 	return []scene.Primitive{{Geometry: &scene.Geometry{Attributes: corners}, Material: scene.None}}
 })
 
@@ -123,7 +124,7 @@ func (e *encoder) writePrimitive(p *scene.Primitive) {
 
 func (e *encoder) writeAttributes(attributes scene.Attributes) {
 	for _, a := range attributes {
-		e.int(a.Semantic, e.storage.add(a.Accessor, targetVertices, a.Semantic == vertexfmt.Position))
+		e.int(a.Semantic, e.storage.add(a.Accessor, targetVertices, a.Semantic == attrib.Position))
 		_, format := e.storage.packing(a.Accessor)
 		e.quantized = e.quantized || NeedsQuantization(a.Semantic, format)
 	}
@@ -134,10 +135,10 @@ func NeedsQuantization(semantic string, format vertexfmt.Format) bool {
 	if format.Component.IsFloat() {
 		return false
 	}
-	if vertexfmt.Family(semantic) == "TEXCOORD" {
+	if attrib.Family(semantic) == "TEXCOORD" {
 		return !format.Normalized || format.Component.IsSigned()
 	}
-	return semantic == vertexfmt.Position || semantic == vertexfmt.Normal || semantic == vertexfmt.Tangent
+	return semantic == attrib.Position || semantic == attrib.Normal || semantic == attrib.Tangent
 }
 
 func (e *encoder) writeSkins() {

@@ -3,7 +3,9 @@ package gltf
 import (
 	"fmt"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -11,7 +13,7 @@ import (
 // Options says how data is laid out. The zero value gives each accessor a plain view of its own.
 type Options struct {
 	// Storage chooses the vertex streams. Formats are those of the scene's accessors.
-	Storage vertexfmt.Storage
+	Storage vertexstore.Storage
 	// Compression, if set, writes EXT_meshopt_compression.
 	Compression *Compression
 }
@@ -25,22 +27,22 @@ func (o *Options) packing(a *scene.Accessor) (meshopt.Packing, vertexfmt.Format)
 	case packing.Filter != meshopt.Octahedral:
 		return packing, a.Format
 	case packing.Precision > 8:
-		return packing, vertexfmt.AsSnorm16.Format(a.Format.Dimension)
+		return packing, vertexstore.AsSnorm16.Format(a.Format.Dimension)
 	default:
-		return packing, vertexfmt.AsSnorm8.Format(a.Format.Dimension)
+		return packing, vertexstore.AsSnorm8.Format(a.Format.Dimension)
 	}
 }
 
 // CheckEncoding fails if glTF, with KHR_mesh_quantization, does not allow an encoding for an attribute.
-func CheckEncoding(semantic string, encoding vertexfmt.Encoding) error {
+func CheckEncoding(semantic string, encoding vertexstore.Encoding) error {
 	format := encoding.Format(1)
 	signed := format.Component.IsSigned()
-	switch family := vertexfmt.Family(semantic); {
+	switch family := attrib.Family(semantic); {
 	case family == "JOINTS":
 		return fmt.Errorf("glTF cannot store %s as %s: joints are whole numbers", semantic, encoding)
-	case encoding == vertexfmt.AsFloat16:
+	case encoding == vertexstore.AsFloat16:
 		return fmt.Errorf("glTF cannot store %s as float16; choose another format, or write a .unity3d", semantic)
-	case (family == vertexfmt.Normal || family == vertexfmt.Tangent) && !signed:
+	case (family == attrib.Normal || family == attrib.Tangent) && !signed:
 		return fmt.Errorf("glTF cannot store %s as %s; choose float32, snorm16 or snorm8", semantic, encoding)
 	case (family == "COLOR" || family == "WEIGHTS") && signed && format.Normalized:
 		return fmt.Errorf("glTF cannot store %s as %s; choose float32, unorm16 or unorm8", semantic, encoding)

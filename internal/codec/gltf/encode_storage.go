@@ -10,7 +10,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -187,7 +189,7 @@ func (st *storage) storeSparse(a use) bool {
 func (st *storage) addImage(data []byte) int {
 	if len(st.images) == 0 && st.frozen != nil {
 		for i, view := range st.frozen.Views {
-			if view.Stride == 0 && view.Target == targetNone && scene.ImageType(view.Data) != "" {
+			if view.Stride == 0 && view.Target == targetNone && imagetype.Of(view.Data) != "" {
 				st.images[xxh3.Hash128(view.Data)] = i
 			}
 		}
@@ -254,7 +256,7 @@ func (a *storedAccessor) measure() error {
 		stored.Format.Normalized = false
 		fallthrough
 	case a.Format.Dimension == 3:
-		box := stored.Bounds()
+		box := aabb.Of(stored.Floats())
 		a.min, a.max = box.Min[:], box.Max[:]
 	case a.Format.Dimension == 1:
 		times := stored.Floats()

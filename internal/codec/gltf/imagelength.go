@@ -3,14 +3,14 @@ package gltf
 import (
 	"encoding/binary"
 
-	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 )
 
 // imageLength returns where the image ends that data starts with. It returns 0
 // if the image is cut off, or in a format that Khronos has not ratified for glTF.
 func imageLength(data []byte) int {
 	var length uint64
-	switch scene.ImageType(data) {
+	switch imagetype.Of(data) {
 	case "image/png":
 		length = pngLength(data)
 	case "image/jpeg":

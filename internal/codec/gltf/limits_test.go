@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -76,7 +77,7 @@ func TestPastFourGiBOnlySideFilesServe(t *testing.T) {
 	s := scene.New()
 	for range 9 {
 		positions := &scene.Accessor{Array: vertexfmt.Array{Format: vertexfmt.Float(3), Count: 40_000_000, Stride: 12}}
-		geometry := &scene.Geometry{Attributes: scene.Attributes{{Semantic: vertexfmt.Position, Accessor: positions}}, Recipe: unmade{}}
+		geometry := &scene.Geometry{Attributes: scene.Attributes{{Semantic: attrib.Position, Accessor: positions}}, Recipe: unmade{}}
 		s.Meshes = append(s.Meshes, scene.Mesh{Primitives: []scene.Primitive{{Geometry: geometry, Material: scene.None}}})
 	}
 	file, err := gltf.Arrange(t.Context(), s, gltf.GLB, gltf.Options{})

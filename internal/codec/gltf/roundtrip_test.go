@@ -14,7 +14,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -40,7 +42,7 @@ const (
 func decode(t *testing.T, data []byte, files fstest.MapFS) (*scene.Scene, []diag.Message, error) {
 	s, messages, err := gltf.Decode(t.Context(), data, func(uri string) ([]byte, error) { return fs.ReadFile(files, uri) })
 	if err == nil {
-		err = s.Validate(t.Context())
+		err = validate.Scene(t.Context(), s)
 	}
 	return s, messages, err
 }
@@ -185,7 +187,7 @@ func TestAccessorsKeepTheirValues(t *testing.T) {
 	want(t, "the UVs", p.Attributes.Floats("TEXCOORD_0"), "[0 1 1 0 0 0]")
 	want(t, "the bytes", p.Attributes.Floats("_ID"), "[-128 0 127]")
 	want(t, "the last matrix", p.Attributes.Get("_M").Element(2), "[9 10 0 0 11 12 0 0]")
-	want(t, "the indices", p.Indices.AppendIndices(nil), "[2 1 0]")
+	want(t, "the indices", arrays.AppendIndices(nil, p.Indices.Array), "[2 1 0]")
 	for i, values := range []string{"[0 0 0 0 0 0 0 0 0]", "[0 0 0 0 0 0 7 8 9]", "[0 0 0 1 0 0 7 8 9]"} {
 		want(t, "a target", p.Targets[i].Floats("POSITION"), values)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -38,7 +40,7 @@ var transformTracks = [...]track{
 func (c *compiler) addClips() {
 	step, taken := animationStep{component: component{Type: typeAnimation, Object: scene.None, FromGLTF: true}}, names{}
 	for i, animation := range c.Animations {
-		if animation.IsProxy() {
+		if marks.IsProxy(animation.Extras) {
 			continue
 		}
 		clip := clip{Name: taken.unique(cmp.Or(animation.Name, fmt.Sprint("clip", i))), Curves: []curve{}}
@@ -46,14 +48,14 @@ func (c *compiler) addClips() {
 			clip.SourceName = &animation.Name
 		}
 		for _, channel := range animation.Channels {
-			kind, node, path, ok := channel.Drives()
-			if ok && kind == scene.KindNode && !c.objects[node].written {
+			kind, node, path, ok := refs.Target(&channel)
+			if ok && kind == refs.Node && !c.objects[node].written {
 				continue
 			}
-			if track, found := c.trackFor(node, path); ok && kind == scene.KindNode && found {
+			if track, found := c.trackFor(node, path); ok && kind == refs.Node && found {
 				clip.Curves = append(clip.Curves, c.curves(node, track, animation.Samplers[channel.Sampler])...)
 			} else {
-				c.lose(scene.KindAnimation, i, "animation of anything but transforms and morph weights")
+				c.lose(refs.Animation, i, "animation of anything but transforms and morph weights")
 			}
 		}
 		step.Clips = append(step.Clips, clip)

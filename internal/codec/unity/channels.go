@@ -3,15 +3,16 @@ package unity
 import (
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // semantics names the attribute that each channel holds.
 var semantics = [unityfs.ChannelCount]string{
-	vertexfmt.Position, vertexfmt.Normal, vertexfmt.Tangent, vertexfmt.Color0,
+	attrib.Position, attrib.Normal, attrib.Tangent, attrib.Color0,
 	"TEXCOORD_0", "TEXCOORD_1", "TEXCOORD_2", "TEXCOORD_3", "TEXCOORD_4", "TEXCOORD_5", "TEXCOORD_6", "TEXCOORD_7",
-	vertexfmt.Weights0, vertexfmt.Joints0,
+	attrib.Weights0, attrib.Joints0,
 }
 
 // components gives each of Unity's formats in our terms.

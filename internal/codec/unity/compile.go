@@ -11,9 +11,11 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // A Model is a scene that is ready to be written: its steps are made and its
@@ -28,7 +30,7 @@ type Model struct {
 
 type compiler struct {
 	*scene.Scene
-	storage   *vertexfmt.Storage
+	storage   *vertexstore.Storage
 	model     *Model
 	tree      scene.Tree
 	objects   []object // for each node
@@ -51,7 +53,7 @@ type loss struct {
 // Compile prepares the default scene of s. Its keys start with name, and
 // source stands for it in errors. Vertices keep their formats, in the streams
 // that storage asks for. The messages say what is left out.
-func Compile(s *scene.Scene, name, source string, storage *vertexfmt.Storage) (*Model, []diag.Message, error) {
+func Compile(s *scene.Scene, name, source string, storage *vertexstore.Storage) (*Model, []diag.Message, error) {
 	c := &compiler{
 		Scene: s, storage: storage, tree: s.Tree(), objects: make([]object, len(s.Nodes)),
 		model:  &Model{Images: s.Images, source: source, key: keyOf(name)},
@@ -83,7 +85,7 @@ func (c *compiler) addModel(name string) {
 		if i == max(c.Default, 0) {
 			step.GLTF.Scene, step.Extras = root.Name, json.RawMessage(root.Extras)
 		} else {
-			c.lose(scene.KindRoot, i, "scenes other than the default one")
+			c.lose(refs.Root, i, "scenes other than the default one")
 		}
 	}
 	for _, texture := range c.Textures {
@@ -117,7 +119,7 @@ func (c *compiler) extend(object scene.JSON, has ...string) {
 	c.model.steps = append(steps, '}')
 }
 
-func (c *compiler) lose(kind scene.Kind, index int, what string) {
+func (c *compiler) lose(kind refs.Kind, index int, what string) {
 	if known := c.losses[what]; known != nil {
 		if known.last != index {
 			known.others, known.last = known.others+1, index
@@ -126,47 +128,47 @@ func (c *compiler) lose(kind scene.Kind, index int, what string) {
 	}
 	var name string
 	switch kind {
-	case scene.KindRoot:
+	case refs.Root:
 		name = c.Roots[index].Name
-	case scene.KindNode:
+	case refs.Node:
 		name = c.Nodes[index].Name
-	case scene.KindMesh:
+	case refs.Mesh:
 		name = c.Meshes[index].Name
-	case scene.KindAnimation:
+	case refs.Animation:
 		name = c.Animations[index].Name
 	}
-	c.losses[what] = &loss{what: what, object: scene.Describe(kind, index, name), last: index}
+	c.losses[what] = &loss{what: what, object: refs.Describe(kind, index, name), last: index}
 	c.messages = append(c.messages, c.losses[what])
 }
 
 func (c *compiler) reportExtensions(shown []int) {
-	report := func(kind scene.Kind, index int, extensions scene.JSON) {
+	report := func(kind refs.Kind, index int, extensions scene.JSON) {
 		for name := range extensions.Members() {
-			if name != scene.ExtLights && name != extVisibility && name != marks.ExtLightmap {
+			if name != gltfext.Lights && name != extVisibility && name != marks.ExtLightmap {
 				c.lose(kind, index, "the extension "+name)
 			}
 		}
 	}
 	if len(c.Roots) > 0 {
 		root := max(c.Default, 0)
-		report(scene.KindRoot, root, c.Extensions)
-		report(scene.KindRoot, root, c.Roots[root].Extensions)
+		report(refs.Root, root, c.Extensions)
+		report(refs.Root, root, c.Roots[root].Extensions)
 	}
 	for _, node := range shown {
-		report(scene.KindNode, node, c.Nodes[node].Extensions)
+		report(refs.Node, node, c.Nodes[node].Extensions)
 		for _, a := range c.Nodes[node].Instances {
 			if strings.HasPrefix(a.Semantic, "_") {
-				c.lose(scene.KindNode, node, "the instance attribute "+a.Semantic)
+				c.lose(refs.Node, node, "the instance attribute "+a.Semantic)
 			}
 		}
 	}
 	for i, m := range c.Meshes {
-		report(scene.KindMesh, i, m.Extensions)
+		report(refs.Mesh, i, m.Extensions)
 		for _, p := range m.Primitives {
-			report(scene.KindMesh, i, p.Extensions)
+			report(refs.Mesh, i, p.Extensions)
 			for _, target := range p.Targets {
 				if len(target) > 0 && !slices.Contains(semantics[:unityfs.VertexColor], target[len(target)-1].Semantic) {
-					c.lose(scene.KindMesh, i, "morphing of colours and UVs")
+					c.lose(refs.Mesh, i, "morphing of colours and UVs")
 				}
 			}
 		}

@@ -10,13 +10,16 @@ import (
 	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func (c *compiler) addComponents(index int) error {
 	node, o := &c.Nodes[index], &c.objects[index]
-	if node.IsProxy() {
+	if marks.IsProxy(node.Extras) {
 		return nil
 	}
 	if err := c.addRenderer(index); err != nil {
@@ -26,11 +29,11 @@ func (c *compiler) addComponents(index int) error {
 	for _, component := range o.components {
 		kind, err := c.passOn(scene.JSON(component.Raw), o.number)
 		if err != nil {
-			return fmt.Errorf("%s, extras.unity: %w", scene.Describe(scene.KindNode, index, node.Name), err)
+			return fmt.Errorf("%s, extras.unity: %w", refs.Describe(refs.Node, index, node.Name), err)
 		}
 		own = append(own, kind)
 	}
-	if light := node.Extensions.Get(scene.ExtLights + ".light"); light.Exists() && !slices.Contains(own, typeLight) {
+	if light := node.Extensions.Get(gltfext.Lights + ".light"); light.Exists() && !slices.Contains(own, typeLight) {
 		c.addLight(o.number, c.light(int(light.Int())))
 	}
 	if node.Camera != scene.None && !slices.Contains(own, typeCamera) {
@@ -109,7 +112,7 @@ func (c *compiler) addRenderer(index int) error {
 
 // skinOf returns the skin that deforms a node's mesh, or None.
 func (c *compiler) skinOf(node *scene.Node) int {
-	weighted := func(p scene.Primitive) bool { return p.Attributes.Get(vertexfmt.Weights0) != nil }
+	weighted := func(p scene.Primitive) bool { return p.Attributes.Get(attrib.Weights0) != nil }
 	if node.Skin == scene.None || len(c.Skins[node.Skin].Joints) == 0 || !slices.ContainsFunc(c.Meshes[node.Mesh].Primitives, weighted) {
 		return scene.None
 	}
@@ -169,7 +172,7 @@ func (c *compiler) addStaticRenderers(root int, source *scene.Mesh, m *mesh, atl
 
 func (c *compiler) light(index int) scene.JSON {
 	if c.lights == nil {
-		c.lights = c.Extensions.Get(scene.ExtLights + ".lights").Array()
+		c.lights = c.Extensions.Get(gltfext.Lights + ".lights").Array()
 	}
 	if index < 0 || index >= len(c.lights) {
 		return "{}"

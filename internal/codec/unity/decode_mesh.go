@@ -8,6 +8,7 @@ import (
 	"github.com/goccy/go-json"
 	"github.com/qmuntal/gltf"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
@@ -108,8 +109,8 @@ func (m *storedMesh) convertSkin() error {
 	}
 	format := vertexfmt.Format{Component: vertexfmt.Uint16, Dimension: 4}
 	array := vertexfmt.Array{Format: format, Count: len(in.bones), Stride: format.Size(), Data: raw.Bytes(joints)}
-	m.attributes = m.attributes.With(vertexfmt.Weights0, scene.FloatAccessor(raw.Cast[float32](in.weights), 4)).
-		With(vertexfmt.Joints0, &scene.Accessor{Array: array})
+	m.attributes = m.attributes.With(attrib.Weights0, scene.FloatAccessor(raw.Cast[float32](in.weights), 4)).
+		With(attrib.Joints0, &scene.Accessor{Array: array})
 	var binds []float32
 	for _, pose := range m.BindPoses {
 		bind := mirrorMatrix(pose)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goccy/go-json"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -144,7 +145,7 @@ func (r *stepReader) finishBatch() {
 
 // ranges returns the objects within g, so that they can be culled as Unity would.
 func (b *batch) ranges(g *scene.Geometry) []scene.Range {
-	indices, ranges, first := g.Indices.AppendIndices(nil), make([]scene.Range, 0, b.count), 0
+	indices, ranges, first := arrays.AppendIndices(nil, g.Indices.Array), make([]scene.Range, 0, b.count), 0
 	for i, sub := range b.mesh.SubMeshes[b.first:][:b.count] {
 		count := min(int(sub.IndexCount), len(indices)-first)
 		if count > 0 {

@@ -14,7 +14,10 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -150,10 +153,10 @@ func (r *stepReader) finishModel() error {
 func (r *stepReader) addImage(step *textureStep) error {
 	data, err := r.files.Image(step.URI)
 	if errors.Is(err, fs.ErrNotExist) {
-		r.messages = append(r.messages, diag.Message{ID: "image-missing", Object: scene.Describe(scene.KindImage, len(r.Images), step.Name), Text: err.Error()})
+		r.messages = append(r.messages, diag.Message{ID: "image-missing", Object: refs.Describe(refs.Image, len(r.Images), step.Name), Text: err.Error()})
 		err = nil
 	}
-	image := scene.Image{Name: step.Name, MimeType: scene.ImageType(data), Data: data}
+	image := scene.Image{Name: step.Name, MimeType: imagetype.Of(data), Data: data}
 	if data == nil {
 		image.URI = step.URI
 	}
@@ -226,7 +229,7 @@ func (r *stepReader) addComponent(step *component, text scene.JSON) error {
 		node.Camera, r.Cameras = len(r.Cameras), append(r.Cameras, scene.JSON(step.GLTF))
 		return nil
 	case step.GLTF != nil && step.Type == typeLight:
-		node.Extensions = node.Extensions.With(scene.ExtLights+".light", indexJSON(len(r.lights)))
+		node.Extensions = node.Extensions.With(gltfext.Lights+".light", indexJSON(len(r.lights)))
 		r.lights = append(r.lights, step.GLTF)
 		return nil
 	}
@@ -264,16 +267,16 @@ func (r *stepReader) joinModels() (*scene.Scene, error) {
 		return all.Scene, nil
 	}
 	lights, err := json.MarshalWithOption(r.lights, json.DisableHTMLEscape())
-	all.Extensions = all.Extensions.With(scene.ExtLights+".lights", scene.JSON(lights))
+	all.Extensions = all.Extensions.With(gltfext.Lights+".lights", scene.JSON(lights))
 	return all.Scene, err
 }
 
 func (b *builder) adopt(model *scene.Scene, name string) {
-	model.Relink(func(kind scene.Kind, index int) int {
-		if index < 0 || index >= model.Len(kind) {
+	refs.Relink(model, func(kind refs.Kind, index int) int {
+		if index < 0 || index >= refs.Count(model, kind) {
 			return -2 // stays out of range, for validation to find
 		}
-		return b.Len(kind) + index
+		return refs.Count(b.Scene, kind) + index
 	})
 	b.Nodes, b.Meshes, b.Skins = append(b.Nodes, model.Nodes...), append(b.Meshes, model.Meshes...), append(b.Skins, model.Skins...)
 	b.Materials, b.Textures = append(b.Materials, model.Materials...), append(b.Textures, model.Textures...)

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func readFault(t *testing.T, name string) *scene.Geometry {
@@ -31,7 +31,7 @@ func TestVersion6WithAPaddedHeaderIsRead(t *testing.T) {
 
 func TestOneBoneAVertexHasWeightsOf1(t *testing.T) {
 	g := readFault(t, "one-bone.unity3d")
-	equal(t, "weights", g.Attributes.Floats(vertexfmt.Weights0), slices.Repeat([]float32{1, 0, 0, 0}, g.VertexCount()))
+	equal(t, "weights", g.Attributes.Floats(attrib.Weights0), slices.Repeat([]float32{1, 0, 0, 0}, g.VertexCount()))
 }
 
 func TestBonesAndWeightsMayDifferInNumber(t *testing.T) {
@@ -53,7 +53,7 @@ func TestBonesAndWeightsMayDifferInNumber(t *testing.T) {
 		v.Add(unityfs.BoneWeights, 0, unityfs.Float32, len(c.weights))
 		v.Add(unityfs.BoneIndices, 0, unityfs.UInt32, len(c.bones))
 		must(t, m.convert())
-		got := fmt.Sprint(m.attributes.Floats(vertexfmt.Joints0), m.attributes.Floats(vertexfmt.Weights0))
+		got := fmt.Sprint(m.attributes.Floats(attrib.Joints0), m.attributes.Floats(attrib.Weights0))
 		equal(t, fmt.Sprint(c.bones, c.weights), got, c.want)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/raw"
@@ -59,7 +60,7 @@ func (f *filler) gather(scratch *[]float32, m *mesh, channel unityfs.Channel) []
 		dst := vertexfmt.FloatArray(values, dimension)
 		switch a := p.Attributes.Get(semantic); {
 		case a == nil && channel == unityfs.VertexColor:
-			vertexfmt.Fill(dst, []float32{1, 1, 1, 1})
+			arrays.Fill(dst, []float32{1, 1, 1, 1})
 		case a == nil:
 			clear(values)
 		case p.Recipe == nil:
@@ -137,7 +138,7 @@ func (f *filler) appendIndices(d draw) {
 	} else {
 		made := scene.Accessor{Array: f.room(d.Indices)}
 		d.Recipe.FillIndices(made.Array)
-		f.indices = made.AppendIndices(f.indices)
+		f.indices = arrays.AppendIndices(f.indices, made.Array)
 	}
 	if base := uint32(d.firstVertex); base > 0 {
 		for i := range f.indices[start:] {
@@ -167,7 +168,7 @@ func (f *filler) measure(sub *unityfs.SubMesh, whole *aabb.Box, positions []floa
 		box = aabb.Of(positions[3*first:][:3*count])
 	} else {
 		f.values = raw.Resize(f.values, 3*len(indices))
-		vertexfmt.Gather(vertexfmt.FloatArray(f.values, 3), vertexfmt.FloatArray(positions, 3), indices)
+		arrays.Gather(vertexfmt.FloatArray(f.values, 3), vertexfmt.FloatArray(positions, 3), indices)
 		box = aabb.Of(f.values)
 	}
 	setExtent(sub, whole, first, last-first+1, box)

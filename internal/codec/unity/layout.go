@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
-	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
@@ -22,7 +24,7 @@ func (c *compiler) layOut(m *mesh, index int) {
 		}
 		streams = []vertexfmt.Layout{layout[:moved], layout[moved:]}
 	} else {
-		streams = c.storage.Split(layout, vertexfmt.Interleaved)
+		streams = c.storage.Split(layout, vertexstore.Interleaved)
 	}
 	vertices := &m.Mesh.Vertices
 	vertices.Channels = make([]unityfs.ChannelInfo, unityfs.ChannelCount)
@@ -46,26 +48,26 @@ func (c *compiler) layOut(m *mesh, index int) {
 func (c *compiler) unionOf(m *mesh, index int) (layout vertexfmt.Layout) {
 	for _, p := range m.parts {
 		for _, a := range p.Attributes {
-			switch family := vertexfmt.Family(a.Semantic); {
+			switch family := attrib.Family(a.Semantic); {
 			case family == "JOINTS" || family == "WEIGHTS":
 			case channelOf(a.Semantic) < 0:
-				c.lose(scene.KindMesh, index, "the attribute "+a.Semantic)
+				c.lose(refs.Mesh, index, "the attribute "+a.Semantic)
 			default:
 				layout = layout.With(vertexfmt.Attribute{Name: a.Semantic, Format: a.Format})
 			}
 		}
 	}
-	flat := func(p part) bool { return p.Triangles() > 0 && p.Attributes.Get(vertexfmt.Normal) == nil }
-	if len(layout) > 1 && layout[1].Name == vertexfmt.Normal && slices.ContainsFunc(m.parts, flat) {
-		c.lose(scene.KindMesh, index, "triangles without normals in a mesh that has some")
+	flat := func(p part) bool { return p.Triangles() > 0 && p.Attributes.Get(attrib.Normal) == nil }
+	if len(layout) > 1 && layout[1].Name == attrib.Normal && slices.ContainsFunc(m.parts, flat) {
+		c.lose(refs.Mesh, index, "triangles without normals in a mesh that has some")
 	}
 	return layout
 }
 
 // CheckEncoding refuses a user's choice of format that a bundle would not hold as it is.
-func CheckEncoding(semantic string, encoding vertexfmt.Encoding) error {
+func CheckEncoding(semantic string, encoding vertexstore.Encoding) error {
 	channel, format := channelOf(semantic), encoding.Format(0)
-	if channel < 0 || channel < unityfs.BoneWeights && components[storedFormat(channel, format)] == format || encoding == vertexfmt.AsFloat32 {
+	if channel < 0 || channel < unityfs.BoneWeights && components[storedFormat(channel, format)] == format || encoding == vertexstore.AsFloat32 {
 		return nil
 	}
 	instead := "float32, float16, snorm16 or snorm8"

@@ -3,6 +3,7 @@ package unity
 import (
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -20,7 +21,7 @@ func (c *compiler) lightmapOf(node int) *lightmap {
 		return nil
 	}
 	if source.TexCoord != 1 {
-		c.lose(scene.KindNode, node, "a lightmap that reads another UV set than the second")
+		c.lose(refs.Node, node, "a lightmap that reads another UV set than the second")
 		return nil
 	}
 	var out lightmap
@@ -29,7 +30,7 @@ func (c *compiler) lightmapOf(node int) *lightmap {
 	} else if image, found := c.imageOf(source.Index); found {
 		out.Image = &image
 	} else {
-		c.lose(scene.KindNode, node, "a lightmap without a plain image")
+		c.lose(refs.Node, node, "a lightmap without a plain image")
 		return nil
 	}
 	if source.Placed() {

@@ -6,9 +6,11 @@ import (
 
 	"github.com/qmuntal/gltf"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // maxRanges is the most submeshes that renderers can address with their 16 bits.
@@ -50,7 +52,7 @@ func (c *compiler) meshFor(use meshUse) (*mesh, error) {
 	m.addPrimitives(source.Primitives, c.drawsRanges(use.mesh))
 	if use.skin != scene.None {
 		if err := c.bind(m, use); err != nil {
-			return nil, fmt.Errorf("%s: %w", scene.Describe(scene.KindMesh, use.mesh, source.Name), err)
+			return nil, fmt.Errorf("%s: %w", refs.Describe(refs.Mesh, use.mesh, source.Name), err)
 		}
 	}
 	m.Mesh.Shapes = blendShapes(m.parts, source.Extras)
@@ -69,7 +71,7 @@ func (c *compiler) drawsRanges(index int) bool {
 		ranges += len(p.Ranges)
 	}
 	if ranges > maxRanges {
-		c.lose(scene.KindMesh, index, "culling by object, which Unity can do for 65,535 objects in a mesh")
+		c.lose(refs.Mesh, index, "culling by object, which Unity can do for 65,535 objects in a mesh")
 	}
 	return ranges <= maxRanges
 }
@@ -77,7 +79,7 @@ func (c *compiler) drawsRanges(index int) bool {
 func (m *mesh) addPrimitives(primitives []scene.Primitive, drawRanges bool) {
 	vertices, latest := 0, map[*scene.Accessor]part{}
 	for _, p := range primitives {
-		positions := p.Attributes.Get(vertexfmt.Position)
+		positions := p.Attributes.Get(attrib.Position)
 		shared, known := latest[positions]
 		if !known || !sameVertices(shared.Geometry, p.Geometry) {
 			shared = part{p.Geometry, vertices}
@@ -92,7 +94,7 @@ func (m *mesh) addPrimitives(primitives []scene.Primitive, drawRanges bool) {
 		m.draws = append(m.draws, d)
 	}
 	m.Mesh.Vertices.Count = uint32(vertices)
-	if vertices > scene.MaxVertices16 {
+	if vertices > arrays.MaxVertices16 {
 		m.Mesh.IndexFormat = unityfs.Index32
 	}
 	for _, d := range m.draws {

@@ -7,7 +7,9 @@ import (
 	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -82,7 +84,7 @@ func (c *compiler) addObjects() (shown []int) {
 		if wanted[node] {
 			order = append(order, node)
 		} else {
-			c.lose(scene.KindNode, node, "nodes that are not in the default scene")
+			c.lose(refs.Node, node, "nodes that are not in the default scene")
 		}
 	}
 	c.nameObjects(order)
@@ -103,7 +105,7 @@ func (c *compiler) markPath(marks []bool, node int) {
 func (c *compiler) nameObjects(order []int) {
 	animated := make([]bool, len(c.Nodes))
 	for _, animation := range c.Animations {
-		if !animation.IsProxy() {
+		if !marks.IsProxy(animation.Extras) {
 			for _, channel := range animation.Channels {
 				c.markPath(animated, channel.Node)
 			}
@@ -132,7 +134,7 @@ func (c *compiler) addObject(index, number int) {
 	node, o := &c.Nodes[index], &c.objects[index]
 	o.written, o.number, o.ownParts = true, number, splitExtras(node.Extras)
 	step := objectStep{
-		Type: typeObject, Name: o.name, Parent: scene.None, Inactive: node.Hidden(),
+		Type: typeObject, Name: o.name, Parent: scene.None, Inactive: gltfext.Hidden(node),
 		Tag: o.tag, Layer: o.layer, Extras: json.RawMessage(o.extras),
 		GLTFLightmap: json.RawMessage(node.Extensions.Get(marks.ExtLightmap).Raw),
 	}
@@ -146,7 +148,7 @@ func (c *compiler) addObject(index, number int) {
 	}
 	var exact bool
 	if step.placement, exact = placementOf(node.Transform); !exact {
-		c.lose(scene.KindNode, index, "the shear of a transform")
+		c.lose(refs.Node, index, "the shear of a transform")
 	}
 	c.add(&step)
 }

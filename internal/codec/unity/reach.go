@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -116,8 +117,8 @@ func (c *compiler) findMotions() []motion {
 	for _, animation := range c.Animations {
 		for _, channel := range animation.Channels {
 			keys := animation.Samplers[channel.Sampler].Output
-			switch kind, node, path, ok := channel.Drives(); {
-			case !ok || kind != scene.KindNode:
+			switch kind, node, path, ok := refs.Target(&channel); {
+			case !ok || kind != refs.Node:
 			case path == "translation":
 				motions[node].offset = max(motions[node].offset, longest(keys.Floats()))
 			case path == "scale":

@@ -6,8 +6,9 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/tidwall/gjson"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func TestReach(t *testing.T) {
@@ -24,7 +25,7 @@ func TestReach(t *testing.T) {
 		`{"object":0,"radius":5}`: func(s *scene.Scene) {
 			moves := scene.FloatAccessor([]float32{0, 0, 0, 0, 0, 2, 0, 0, 0}, 3)
 			s.Nodes[0].Skin = scene.None
-			s.Meshes[0].Primitives[0].Targets = []scene.Attributes{scene.Attributes{}.With(vertexfmt.Position, moves)}
+			s.Meshes[0].Primitives[0].Targets = []scene.Attributes{scene.Attributes{}.With(attrib.Position, moves)}
 		},
 		``: func(s *scene.Scene) { s.Nodes[0].Extras = `{"unity":{"renderer":{"center":[0,0,0],"size":[1,1,1]}}}` },
 	} {
@@ -40,7 +41,7 @@ func TestLightmapsAreCarriedAndReadBack(t *testing.T) {
 	source.Images, source.Textures = []scene.Image{{URI: "a.png"}, {URI: "b.png"}}, []scene.JSON{`{"source":1}`}
 	source.Nodes[0].Extras = `{"scenebatch_lightmap":{"index":3,"scale":[0.5,0.25],"offset":[0.125,0]}}`
 	source.Nodes[1].Extensions = `{"MX_lightmap":{"lightMapTexture":{"index":0}}}`
-	model, messages, err := Compile(source, "m", "m", &vertexfmt.Storage{})
+	model, messages, err := Compile(source, "m", "m", &vertexstore.Storage{})
 	must(t, err)
 	equal(t, "warnings", len(messages), 0)
 	meshes, steps := write(t, model)

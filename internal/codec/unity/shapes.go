@@ -4,9 +4,9 @@ import (
 	"hash/crc32"
 	"strconv"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // fullShapeWeight is a morph weight of 1, which Unity counts in percent.
@@ -27,8 +27,8 @@ func blendShapes(parts []part, meshExtras scene.JSON) (data unityfs.BlendShapeDa
 		for _, p := range parts {
 			if target < len(p.Targets) {
 				data.Vertices = appendMoves(data.Vertices, p.Targets[target], p)
-				shape.HasNormals = shape.HasNormals || p.Targets[target].Get(vertexfmt.Normal) != nil
-				shape.HasTangents = shape.HasTangents || p.Targets[target].Get(vertexfmt.Tangent) != nil
+				shape.HasNormals = shape.HasNormals || p.Targets[target].Get(attrib.Normal) != nil
+				shape.HasTangents = shape.HasTangents || p.Targets[target].Get(attrib.Tangent) != nil
 			}
 		}
 		shape.Count = uint32(len(data.Vertices)) - shape.First

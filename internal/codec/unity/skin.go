@@ -11,6 +11,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -38,7 +39,7 @@ func (c *compiler) bind(m *mesh, use meshUse) error {
 			return err
 		}
 		if dropped {
-			c.lose(scene.KindMesh, use.mesh, "the bones of a vertex beyond its four strongest")
+			c.lose(refs.Mesh, use.mesh, "the bones of a vertex beyond its four strongest")
 		}
 	}
 	m.influences.normalize()

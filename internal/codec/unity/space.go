@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
+	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -80,7 +81,7 @@ func placementOf(t scene.Transform) (p placement, exact bool) {
 
 // decompose falls back on the nearest square axes for a matrix that flattens or shears.
 func decompose(m *mgl64.Mat4) (t scene.Transform, exact bool) {
-	if t, exact = scene.Decompose(m); exact {
+	if t, exact = graph.Decompose(m); exact {
 		return t, true
 	}
 	t = scene.Identity()

@@ -15,20 +15,23 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
+	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/validate"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // triangle faces +Z, a unit from the origin in X.
 func triangle() *scene.Geometry {
 	return &scene.Geometry{Attributes: scene.Attributes{}.
-		With(vertexfmt.Position, scene.FloatAccessor([]float32{1, 0, 0, 3, 0, 0, 1, 3, 0}, 3)).
-		With(vertexfmt.Normal, scene.FloatAccessor(slices.Repeat([]float32{0.6, 0, 0.8}, 3), 3)).
-		With(vertexfmt.Tangent, scene.FloatAccessor(slices.Repeat([]float32{1, 0, 0, 1}, 3), 4)).
-		With(vertexfmt.TexCoord0, scene.FloatAccessor([]float32{0, 0, 1, 0, 0, 0.25}, 2))}
+		With(attrib.Position, scene.FloatAccessor([]float32{1, 0, 0, 3, 0, 0, 1, 3, 0}, 3)).
+		With(attrib.Normal, scene.FloatAccessor(slices.Repeat([]float32{0.6, 0, 0.8}, 3), 3)).
+		With(attrib.Tangent, scene.FloatAccessor(slices.Repeat([]float32{1, 0, 0, 1}, 3), 4)).
+		With(attrib.TexCoord0, scene.FloatAccessor([]float32{0, 0, 1, 0, 0, 0.25}, 2))}
 }
 
 // sceneOf has a node and a mesh of one triangle for each name.
@@ -50,8 +53,8 @@ func partScene() *scene.Scene {
 	s.Nodes[1].Extras = `{"mass":2,"unity":{"note":1,"components":[{"type":"meshCollider","mesh":1,"convex":true}]}}`
 	g := s.Meshes[0].Primitives[0].Geometry
 	g.Attributes = g.Attributes.
-		With(vertexfmt.Joints0, scene.FloatAccessor(slices.Repeat([]float32{0, 1, 0, 0}, 3), 4)).
-		With(vertexfmt.Weights0, scene.FloatAccessor([]float32{1, 0, 0, 0, 1, 3, 0, 0, 1, 0, 0, 0}, 4))
+		With(attrib.Joints0, scene.FloatAccessor(slices.Repeat([]float32{0, 1, 0, 0}, 3), 4)).
+		With(attrib.Weights0, scene.FloatAccessor([]float32{1, 0, 0, 0, 1, 3, 0, 0, 1, 0, 0, 0}, 4))
 	s.Nodes[0].Skin = 0
 	s.Nodes = append(s.Nodes, scene.NewNode("Armature"), scene.NewNode("Hips"))
 	s.Roots[0].Nodes, s.Nodes[2].Children = append(s.Roots[0].Nodes, 2), []int{3}
@@ -71,7 +74,7 @@ func (*seekless) Seek(int64, int) (int64, error) { return 0, fs.ErrInvalid }
 
 func compile(tb testing.TB, s *scene.Scene, name string) *Model {
 	tb.Helper()
-	model, _, err := Compile(s, name, name+".mu", &vertexfmt.Storage{})
+	model, _, err := Compile(s, name, name+".mu", &vertexstore.Storage{})
 	must(tb, err)
 	return model
 }
@@ -107,7 +110,7 @@ func read(tb testing.TB, meshes, steps []byte) (*scene.Scene, error) {
 		Image: func(string) ([]byte, error) { return nil, fs.ErrNotExist },
 	})
 	if err == nil {
-		err = s.Validate(tb.Context())
+		err = validate.Scene(tb.Context(), s)
 	}
 	return s, err
 }
@@ -125,7 +128,7 @@ func TestMeshesAreMirrored(t *testing.T) {
 
 func TestSubMeshBoundsHoldOnlyTheVerticesUsed(t *testing.T) {
 	s := sceneOf("a")
-	shared := scene.Attributes{}.With(vertexfmt.Position, scene.FloatAccessor([]float32{0, 0, 0, 0, 9, 0, 2, 0, 0, 0, 2, 0}, 3))
+	shared := scene.Attributes{}.With(attrib.Position, scene.FloatAccessor([]float32{0, 0, 0, 0, 9, 0, 2, 0, 0, 0, 2, 0}, 3))
 	s.Meshes[0].Primitives = nil
 	for _, indices := range [][]uint32{{0, 2, 3}, {1, 2, 3}} {
 		g := &scene.Geometry{Attributes: shared, Indices: scene.IndexAccessor(indices, 4)}
@@ -193,7 +196,7 @@ func TestSeveralModelsReadBackApart(t *testing.T) {
 	s, err := read(t, meshes, steps)
 	must(t, err)
 	second := s.Nodes[s.Nodes[s.Roots[0].Nodes[1]].Children[0]]
-	equal(t, "joint", s.Path(s.Tree(), s.Skins[second.Skin].Joints[1]), "two/Armature/Hips")
+	equal(t, "joint", graph.Path(s, s.Tree(), s.Skins[second.Skin].Joints[1]), "two/Armature/Hips")
 	equal(t, "material", s.Meshes[second.Mesh].Primitives[0].Material, 1)
 	equal(t, "animated node", s.Animations[1].Channels[0].Node, s.Skins[1].Joints[1])
 }
@@ -218,7 +221,7 @@ func TestAnimatedObjectsGetNamesThatClipsCanFind(t *testing.T) {
 	}
 	back, err := read(t, meshes, steps)
 	must(t, err)
-	equal(t, "path read back", back.Path(back.Tree(), 3), "Hull/a/b")
+	equal(t, "path read back", graph.Path(back, back.Tree(), 3), "Hull/a/b")
 }
 
 func TestRotationCurvesFollowTheShorterArc(t *testing.T) {
@@ -296,7 +299,7 @@ func everyKindOfStep(tb testing.TB) (meshes, steps []byte) {
 // checkRewritable fails if what is read without an error cannot be read again once written.
 func checkRewritable(t *testing.T, meshes, steps []byte) {
 	if s, err := read(t, meshes, steps); err == nil {
-		if model, _, err := Compile(s, "again", "again", &vertexfmt.Storage{}); err == nil {
+		if model, _, err := Compile(s, "again", "again", &vertexstore.Storage{}); err == nil {
 			meshes, steps = write(t, model)
 			if meshesIn(t, meshes); !json.Valid(steps) {
 				t.Errorf("the steps are no JSON: %s", steps)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/browser"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
@@ -41,15 +42,15 @@ func menagerie() *scene.Scene {
 		return len(l.Materials) - 1
 	}
 	morphed, skinned := sample.Box(1, 1, 1), sample.Box(1, 3, 1)
-	morphed.Targets = []scene.Attributes{scene.Attributes{}.With(vertexfmt.Position, vectors(24, 6))}
+	morphed.Targets = []scene.Attributes{scene.Attributes{}.With(attrib.Position, vectors(24, 6))}
 	joints := vertexfmt.NewArray(vertexfmt.Format{Component: vertexfmt.Uint8, Dimension: 4}, 24)
 	weights := make([]float32, 4*24)
 	for i := range 24 {
 		joints.Data[4*i+1] = 1
 		weights[4*i], weights[4*i+1] = float32(i)/32, 1-float32(i)/32
 	}
-	skinned.Attributes = skinned.Attributes.With(vertexfmt.Joints0, &scene.Accessor{Array: joints}).
-		With(vertexfmt.Weights0, scene.FloatAccessor(weights, 4))
+	skinned.Attributes = skinned.Attributes.With(attrib.Joints0, &scene.Accessor{Array: joints}).
+		With(attrib.Weights0, scene.FloatAccessor(weights, 4))
 	plain := material(`{}`)
 	ball, morph, skin := l.AddMesh(sample.Ball(1, 3), plain), l.AddMesh(morphed, plain), l.AddMesh(skinned, plain)
 	twoSided := material(`{"alphaMode":"BLEND","doubleSided":true}`)

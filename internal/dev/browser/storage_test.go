@@ -8,8 +8,8 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/dev/browser"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 func TestThreeShowsEveryWayOfStoringAlike(t *testing.T) {
@@ -24,8 +24,8 @@ func TestThreeShowsEveryWayOfStoringAlike(t *testing.T) {
 	}
 	for name, vertices := range map[string]bundle.Vertices{
 		"compressed.glb":  {Compress: true},
-		"interleaved.glb": {Compress: true, Storage: vertexfmt.Storage{Streams: vertexfmt.Interleaved}},
-		"two.gltf":        {Quantize: true, Storage: vertexfmt.Storage{Streams: vertexfmt.TwoStreams}},
+		"interleaved.glb": {Compress: true, Storage: vertexstore.Storage{Streams: vertexstore.Interleaved}},
+		"two.gltf":        {Quantize: true, Storage: vertexstore.Storage{Streams: vertexstore.TwoStreams}},
 	} {
 		batch(t, input, filepath.Join(dir, name), pipeline.Options{Vertices: vertices})
 		viewer.Load(name)

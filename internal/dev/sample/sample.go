@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Level is a scene under construction.
@@ -76,9 +76,9 @@ func (s *surface) patch(columns, rows int, at func(u, v float64) (position, norm
 
 func (s *surface) geometry() *scene.Geometry {
 	return &scene.Geometry{Indices: scene.IndexAccessor(s.indices, len(s.uvs)/2), Attributes: scene.Attributes{
-		{Semantic: vertexfmt.Position, Accessor: scene.FloatAccessor(s.positions, 3)},
-		{Semantic: vertexfmt.Normal, Accessor: scene.FloatAccessor(s.normals, 3)},
-		{Semantic: vertexfmt.TexCoord0, Accessor: scene.FloatAccessor(s.uvs, 2)},
+		{Semantic: attrib.Position, Accessor: scene.FloatAccessor(s.positions, 3)},
+		{Semantic: attrib.Normal, Accessor: scene.FloatAccessor(s.normals, 3)},
+		{Semantic: attrib.TexCoord0, Accessor: scene.FloatAccessor(s.uvs, 2)},
 	}}
 }
 

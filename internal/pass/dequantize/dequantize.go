@@ -8,7 +8,9 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -61,8 +63,8 @@ func warnOfInstancing(s *scene.Scene, engine pass.Engine) []diag.Message {
 		return nil
 	}
 	return []diag.Message{{
-		ID: "target-instancing", Object: scene.Describe(scene.KindNode, i, s.Nodes[i].Name),
-		Text:   fmt.Sprintf("it stays instanced by %s, which %s cannot load", scene.ExtInstancing, engine.Name),
+		ID: "target-instancing", Object: refs.Describe(refs.Node, i, s.Nodes[i].Name),
+		Text:   fmt.Sprintf("it stays instanced by %s, which %s cannot load", gltfext.Instancing, engine.Name),
 		Remedy: "export the level without GPU instances",
 	}}
 }

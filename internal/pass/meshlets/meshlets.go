@@ -14,6 +14,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -30,10 +31,10 @@ func Pass(limits *meshlet.Limits, job *pass.Job) pass.Pass {
 			if job.Folder == nil || !job.Selects(i) {
 				return nil
 			}
-			label := folder.Label(scene.KindMesh, i)
+			label := folder.Label(refs.Mesh, i)
 			derived, err := derive(ctx, &s.Meshes[i], label, *limits, job)
 			if err != nil {
-				return fmt.Errorf("%s: %w", scene.Describe(scene.KindMesh, i, s.Meshes[i].Name), err)
+				return fmt.Errorf("%s: %w", refs.Describe(refs.Mesh, i, s.Meshes[i].Name), err)
 			}
 			job.Folder.SetDerived(label, derived)
 			return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -31,21 +32,21 @@ func withoutUnused(s *scene.Scene) *scene.Scene {
 	if len(s.Images) > 1 {
 		first := firstEqualImages(s.Images)
 		s = s.Clone()
-		s.Relink(func(kind scene.Kind, index int) int {
-			if kind == scene.KindImage {
+		refs.Relink(s, func(kind refs.Kind, index int) int {
+			if kind == refs.Image {
 				return first[index]
 			}
 			return index
 		})
 	}
-	kept := s.NewSelection()
-	for _, kind := range []scene.Kind{scene.KindRoot, scene.KindNode, scene.KindMesh, scene.KindCamera, scene.KindSkin, scene.KindAnimation} {
+	kept := refs.NewSelection(s)
+	for _, kind := range []refs.Kind{refs.Root, refs.Node, refs.Mesh, refs.Camera, refs.Skin, refs.Animation} {
 		for i := range kept[kind] {
 			kept[kind][i] = true
 		}
 	}
-	s.Reach(kept)
-	return s.Compact(kept)
+	refs.Reach(s, kept)
+	return refs.Compact(s, kept)
 }
 
 // firstEqualImages returns for each image the first that has the same content.

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -38,7 +40,7 @@ func newConversion(g *scene.Geometry, a attribute, to target) *conversion {
 }
 
 func (c *conversion) measure() (box aabb.Box) {
-	c.source.WithFloats(c.semantic, func(xyz []float32) {
+	meshdata.WithFloats(c.source, c.semantic, func(xyz []float32) {
 		if c.grid.whole {
 			c.grid.toSteps(xyz)
 		} else {
@@ -65,16 +67,16 @@ func (c *conversion) hold() {
 func (c *conversion) worstError() float64 { return math.Float64frombits(c.worst.Load()) * c.stretch }
 
 func (c *conversion) fill(dst vertexfmt.Array) {
-	c.source.WithFloats(c.semantic, func(values []float32) {
+	meshdata.WithFloats(c.source, c.semantic, func(values []float32) {
 		width := int(dst.Format.Dimension)
 		switch {
-		case c.semantic == vertexfmt.Position:
+		case c.semantic == attrib.Position:
 			c.worst.Store(math.Float64bits(c.storePositions(dst, values)))
 			return
 		case !dst.Format.Normalized:
 		case isDirection(c.semantic):
 			normalize(values, width)
-		case c.semantic == vertexfmt.Weights0:
+		case c.semantic == attrib.Weights0:
 			balance(values, float32(int(1)<<(8*dst.Format.Component.Size())-1))
 		}
 		vertexfmt.Convert(dst, vertexfmt.FloatArray(values, width))
@@ -179,7 +181,7 @@ func (r *recipe) Fill(dst vertexfmt.Array, semantic string) {
 
 // Bounds converts the corners of the source's bounds where rounding keeps values in order.
 func (r *recipe) Bounds() aabb.Box {
-	box, c := r.Recipe.Bounds(), r.conversion(vertexfmt.Position)
+	box, c := r.Recipe.Bounds(), r.conversion(attrib.Position)
 	if c == nil {
 		return box
 	}

@@ -8,10 +8,12 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 const (
@@ -115,7 +117,7 @@ func (p *planner) surfaces(placements []placement) (list []shapedSurface) {
 				continue
 			}
 			s := &surface{mesh: m, material: primitive.Material, doubleSided: doubleSided[primitive.Material]}
-			s.plain = !textured[s.material] && primitive.Attributes.Get(vertexfmt.Color0) == nil
+			s.plain = !textured[s.material] && primitive.Attributes.Get(attrib.Color0) == nil
 			list = append(list, shapedSurface{s, primitive.Geometry})
 		}
 	}
@@ -138,12 +140,12 @@ func (r *triangleReader) read(g *scene.Geometry, side float64, smallest int32) [
 		r.narrow = raw.Resize(r.narrow, indices.Count*indices.Stride)
 		indices.Data = r.narrow
 		g.Recipe.FillIndices(indices.Array)
-		r.indices = indices.AppendIndices(r.indices[:0])
+		r.indices = arrays.AppendIndices(r.indices[:0], indices.Array)
 	}
 	r.triangles = r.triangles[:0]
 	unit := side * side * side * side // areas are compared by their squares
 	least := math.Ldexp(unit, 2*int(smallest))
-	g.WithFloats(vertexfmt.Position, func(xyz []float32) {
+	meshdata.WithFloats(g, attrib.Position, func(xyz []float32) {
 		points := raw.Cast[[3]float32](xyz)
 		for list := r.indices; len(list) >= 3; list = list[3:] {
 			a, b, c := &points[list[0]], &points[list[1]], &points[list[2]]

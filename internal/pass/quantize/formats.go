@@ -8,8 +8,13 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -25,7 +30,7 @@ const (
 type needs struct {
 	geometry        *scene.Geometry // the first to use it
 	mesh, primitive int
-	encoding        vertexfmt.Encoding // that the user chose
+	encoding        vertexstore.Encoding // that the user chose
 	anisotropy      float64
 	reading                 // of UVs
 	uvs             target  // the form that suits them
@@ -40,19 +45,19 @@ type target struct {
 }
 
 func isDirection(semantic string) bool {
-	return semantic == vertexfmt.Normal || semantic == vertexfmt.Tangent
+	return semantic == attrib.Normal || semantic == attrib.Tangent
 }
 
 // findNeeds looks at every use of every attribute, and checks the user's choices.
 func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 	p.needs = map[attribute]*needs{}
 	var attributes []attribute
-	encodings := map[string]vertexfmt.Encoding{}
+	encodings := map[string]vertexstore.Encoding{}
 	textures := findReadings(p.source)
 	for m, mesh := range p.source.Meshes {
 		for i := 0; i < len(mesh.Primitives) && p.selected(m); i++ {
 			primitive := &mesh.Primitives[i]
-			materials := primitive.Materials()
+			materials := gltfext.Materials(primitive)
 			for _, a := range primitive.Attributes {
 				if _, known := encodings[a.Semantic]; !known {
 					encodings[a.Semantic] = p.Storage.Encoding(a.Semantic)
@@ -73,7 +78,7 @@ func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 	return parallel.For(ctx, len(attributes), func(i int) error {
 		n := p.needs[attributes[i]]
 		if err := p.examine(attributes[i], n); err != nil {
-			return fmt.Errorf("%s, primitive %d: %w", scene.Describe(scene.KindMesh, n.mesh, p.source.Meshes[n.mesh].Name), n.primitive, err)
+			return fmt.Errorf("%s, primitive %d: %w", refs.Describe(refs.Mesh, n.mesh, p.source.Meshes[n.mesh].Name), n.primitive, err)
 		}
 		return nil
 	})
@@ -83,10 +88,10 @@ func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 func (p *planner) warnOfUnused(semantics []string) {
 	names := slices.Clone(p.Storage.SecondStream)
 	for _, choice := range p.Storage.Formats {
-		names = append(names, choice.Name)
+		names = append(names, choice.Name())
 	}
 	for _, name := range names {
-		if vertexfmt.Family(name) == "" && !slices.ContainsFunc(semantics, func(semantic string) bool { return vertexfmt.Matches(name, semantic) }) {
+		if attrib.Family(name) == "" && !slices.ContainsFunc(semantics, func(semantic string) bool { return vertexstore.Matches(name, semantic) }) {
 			p.Messages = append(p.Messages, diag.Message{ID: "attribute-unmatched", Text: fmt.Sprintf("no mesh has the attribute %q", name)})
 		}
 	}
@@ -94,7 +99,7 @@ func (p *planner) warnOfUnused(semantics []string) {
 
 // examine finds the range of an attribute where that matters, and fails if the chosen format is unfit.
 func (p *planner) examine(a attribute, n *needs) error {
-	family := vertexfmt.Family(a.Semantic)
+	family := attrib.Family(a.Semantic)
 	if n.encoding == "" {
 		if p.automatic(a) && family == "COLOR" {
 			n.measure(a.Semantic)
@@ -117,7 +122,7 @@ func (p *planner) examine(a attribute, n *needs) error {
 	}
 	if n.measure(a.Semantic); !n.fits(format) {
 		remedy := "choose a format that holds them"
-		if a.Semantic == vertexfmt.Position {
+		if a.Semantic == attrib.Position {
 			remedy = "use --quantize, which scales positions to fit"
 		}
 		return fmt.Errorf("%s has values from %.6g to %.6g, which %s would clamp; %s", a.Semantic, n.low, n.high, n.encoding, remedy)
@@ -126,7 +131,7 @@ func (p *planner) examine(a attribute, n *needs) error {
 }
 
 func (n *needs) measure(semantic string) {
-	n.geometry.WithFloats(semantic, func(values []float32) {
+	meshdata.WithFloats(n.geometry, semantic, func(values []float32) {
 		if len(values) > 0 {
 			low, high := span(values)
 			n.low, n.high = float64(low), float64(high)
@@ -147,7 +152,7 @@ func span(values []float32) (low, high float32) {
 }
 
 func (n *needs) fits(format vertexfmt.Format) bool {
-	return format.Holds(n.low) && format.Holds(n.high)
+	return vertexstore.Holds(format, n.low) && vertexstore.Holds(format, n.high)
 }
 
 // automatic reports whether we may pick a format for an attribute.
@@ -160,17 +165,17 @@ func (p *planner) choose(a attribute, on grid) target {
 	if n.encoding != "" {
 		to.format = n.encoding.Format(a.Format.Dimension)
 	}
-	switch family := vertexfmt.Family(a.Semantic); {
-	case a.Semantic == vertexfmt.Position && on.step > 0:
+	switch family := attrib.Family(a.Semantic); {
+	case a.Semantic == attrib.Position && on.step > 0:
 		return p.choosePosition(n, on)
 	case n.encoding != "" || !p.automatic(a):
 	case isDirection(a.Semantic):
 		return p.chooseDirection(n, a.Format)
 	case family == "TEXCOORD":
 		return n.uvs
-	case family == "COLOR" && n.fits(vertexfmt.AsUnorm16.Format(1)):
+	case family == "COLOR" && n.fits(vertexstore.AsUnorm16.Format(1)):
 		// Colours are linear, so eight bits would band in the dark.
-		to.format = vertexfmt.AsUnorm16.Format(a.Format.Dimension)
+		to.format = vertexstore.AsUnorm16.Format(a.Format.Dimension)
 	}
 	return to
 }
@@ -187,12 +192,12 @@ func (p *planner) choosePosition(n *needs, on grid) target {
 }
 
 func (p *planner) chooseDirection(n *needs, format vertexfmt.Format) target {
-	encoding, bits := vertexfmt.AsSnorm8, 8
+	encoding, bits := vertexstore.AsSnorm8, 8
 	switch {
 	case !(n.anisotropy <= anisotropy16):
 		return target{format: format}
 	case n.anisotropy > anisotropy8:
-		encoding, bits = vertexfmt.AsSnorm16, 8+int(math.Ceil(math.Log2(n.anisotropy/anisotropy8)))
+		encoding, bits = vertexstore.AsSnorm16, 8+int(math.Ceil(math.Log2(n.anisotropy/anisotropy8)))
 	}
 	if p.Filters {
 		return target{format: format, packing: meshopt.Packing{Filter: meshopt.Octahedral, Precision: bits}}
@@ -206,22 +211,22 @@ func (p *planner) chooseUV(n *needs, a attribute) target {
 	if p.Filters {
 		steps := n.steps
 		if len(n.axes) > 0 && steps < 0x1p32 {
-			n.geometry.WithFloats(a.Semantic, func(uvs []float32) { steps = n.filterSteps(uvs) })
+			meshdata.WithFloats(n.geometry, a.Semantic, func(uvs []float32) { steps = n.filterSteps(uvs) })
 		}
 		if steps < 0x1p32 {
 			to.packing = meshopt.Packing{Filter: meshopt.Exponential, Precision: powerOfTwo(1 / steps)}
 		}
 		return to
 	}
-	n.geometry.WithFloats(a.Semantic, func(uvs []float32) {
+	meshdata.WithFloats(n.geometry, a.Semantic, func(uvs []float32) {
 		low, high := span(uvs)
 		suits := func(format vertexfmt.Format, steps float64) bool {
-			return steps >= n.steps && format.Holds(float64(low)) && format.Holds(float64(high)) &&
+			return steps >= n.steps && vertexstore.Holds(format, float64(low)) && vertexstore.Holds(format, float64(high)) &&
 				(len(n.axes) == 0 || n.allowsSteps(uvs, steps) == len(uvs))
 		}
-		if unorm := vertexfmt.AsUnorm16.Format(2); suits(unorm, math.MaxUint16) {
+		if unorm := vertexstore.AsUnorm16.Format(2); suits(unorm, math.MaxUint16) {
 			to.format = unorm
-		} else if snorm := vertexfmt.AsSnorm16.Format(2); suits(snorm, math.MaxInt16) {
+		} else if snorm := vertexstore.AsSnorm16.Format(2); suits(snorm, math.MaxInt16) {
 			to.format = snorm
 		}
 	})

@@ -8,9 +8,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 const (
@@ -75,7 +76,7 @@ func shareRefinements(placements []placement, grids []grid) []*refinement {
 
 // refines reports whether g's refinement makes a difference to a primitive.
 func (g *grid) refines(primitive scene.Primitive) (found bool) {
-	primitive.WithFloats(vertexfmt.Position, func(xyz []float32) {
+	meshdata.WithFloats(primitive.Geometry, attrib.Position, func(xyz []float32) {
 		for ; len(xyz) >= 3 && !found; xyz = xyz[3:] {
 			exact := g.exact(xyz)
 			found = g.fine.round(exact) != exact.rounded()

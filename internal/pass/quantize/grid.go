@@ -6,9 +6,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // halfDiagonal is how far a point can be from the nearest corner of a unit cell: √3/2.
@@ -40,12 +41,12 @@ func powerOfTwo(x float64) int {
 
 func (p *planner) chooseGrids(placements []placement) []grid {
 	grids := make([]grid, len(placements))
-	if encoding := p.Storage.Encoding(vertexfmt.Position); p.Grid == 0 && (!p.Auto || encoding != "" && encoding != vertexfmt.AsFloat32) {
+	if encoding := p.Storage.Encoding(attrib.Position); p.Grid == 0 && (!p.Auto || encoding != "" && encoding != vertexstore.AsFloat32) {
 		return grids
 	}
 	for m, at := range placements {
 		untouchable := func(primitive scene.Primitive) bool {
-			a := primitive.Attributes.Get(vertexfmt.Position)
+			a := primitive.Attributes.Get(attrib.Position)
 			return a == nil || p.frozen[a] || p.Grid == 0 && !a.Format.Component.IsFloat()
 		}
 		// Rounding a marked mesh gains nothing unless a filter follows, or it would part from its neighbours.
@@ -84,7 +85,7 @@ func (p *planner) chooseGrid(at *placement) grid {
 	if !(reach(pivot) < 1<<40 && g.step > 0x1p-100 && g.step < 0x1p100) {
 		return grid{} // far finer than the floats themselves
 	}
-	if p.Auto && !at.marked && !at.rigid && !p.KeepTransforms && p.Storage.Encoding(vertexfmt.Position) == "" {
+	if p.Auto && !at.marked && !at.rigid && !p.KeepTransforms && p.Storage.Encoding(attrib.Position) == "" {
 		// The node's pivot stays where it can.
 		for _, origin := range []mgl64.Vec3{pivot, g.cell(at.bounds.Centre())} {
 			if reach(origin) <= math.MaxInt16 {

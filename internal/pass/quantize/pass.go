@@ -5,12 +5,13 @@ import (
 	"math"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Pass gives vertices the formats that a user asks for. It also runs for
@@ -20,7 +21,7 @@ func Pass(chosen bundle.Vertices, job *pass.Job) pass.Pass {
 		Storage: chosen.Storage, Allow: gltf.CheckEncoding,
 		Auto:      chosen.Quantize || chosen.Compress || chosen.Precision > 0,
 		Precision: chosen.Precision, Grid: chosen.Grid,
-		Filters:  chosen.Compress && chosen.Arrangement(vertexfmt.Separate) == vertexfmt.Separate,
+		Filters:  chosen.Compress && chosen.Arrangement(vertexstore.Separate) == vertexstore.Separate,
 		Patterns: job.Patterns, KeepTransforms: job.Form != bundle.GLB && job.Form != bundle.GLTF, Only: job.Only,
 	}
 	if job.Form == bundle.Unity {
@@ -76,14 +77,14 @@ func (o *Options) tolerance(job *pass.Job, done pass.Report) (t verify.Tolerance
 		t.Position, err = coarsestDefault(job.Source)
 	}
 	for _, choice := range o.Storage.Formats {
-		step := stepOf(choice.Encoding)
-		switch vertexfmt.Family(choice.Semantic()) {
-		case vertexfmt.Position:
+		step := stepOf(choice.Encoding())
+		switch attrib.Family(choice.Semantic()) {
+		case attrib.Position:
 			t.Coordinate = max(t.Coordinate, step/2)
-		case vertexfmt.Normal, vertexfmt.Tangent:
+		case attrib.Normal, attrib.Tangent:
 			t.Direction = max(t.Direction, step)
 		case "TEXCOORD":
-			if job.Form == bundle.Unity && choice.Encoding == vertexfmt.AsFloat16 {
+			if job.Form == bundle.Unity && choice.Encoding() == vertexstore.AsFloat16 {
 				step *= 3 // v is rounded again as 1 - v, which may be twice as large
 			}
 			t.TexCoord = max(t.TexCoord, step/2)
@@ -99,10 +100,10 @@ func (o *Options) tolerance(job *pass.Job, done pass.Report) (t verify.Tolerance
 }
 
 // stepOf returns the distance between an encoding's numbers, next to 1.
-func stepOf(encoding vertexfmt.Encoding) float64 {
-	return map[vertexfmt.Encoding]float64{
-		vertexfmt.AsFloat16: 0x1p-10,
-		vertexfmt.AsSnorm16: 1.0 / math.MaxInt16, vertexfmt.AsUnorm16: 1.0 / math.MaxUint16,
-		vertexfmt.AsSnorm8: 1.0 / math.MaxInt8, vertexfmt.AsUnorm8: 1.0 / math.MaxUint8,
+func stepOf(encoding vertexstore.Encoding) float64 {
+	return map[vertexstore.Encoding]float64{
+		vertexstore.AsFloat16: 0x1p-10,
+		vertexstore.AsSnorm16: 1.0 / math.MaxInt16, vertexstore.AsUnorm16: 1.0 / math.MaxUint16,
+		vertexstore.AsSnorm8: 1.0 / math.MaxInt8, vertexstore.AsUnorm8: 1.0 / math.MaxUint8,
 	}[encoding]
 }

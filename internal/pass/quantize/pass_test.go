@@ -18,8 +18,12 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/quantize"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -27,9 +31,9 @@ import (
 // addTriangle adds a node with a mesh of its own, which faces +Z and has UVs in [0, 1].
 func addTriangle(s *scene.Scene, name string, xyz ...float32) *scene.Node {
 	g := &scene.Geometry{Indices: scene.IndexAccessor([]uint32{0, 1, 2}, 3), Attributes: scene.Attributes{}.
-		With(vertexfmt.Position, scene.FloatAccessor(xyz, 3)).
-		With(vertexfmt.Normal, scene.FloatAccessor([]float32{0, 0, 1, 0, 0, 1, 0, 0, 1}, 3)).
-		With(vertexfmt.TexCoord0, scene.FloatAccessor([]float32{0, 0, 1, 0, 0.3, 1}, 2))}
+		With(attrib.Position, scene.FloatAccessor(xyz, 3)).
+		With(attrib.Normal, scene.FloatAccessor([]float32{0, 0, 1, 0, 0, 1, 0, 0, 1}, 3)).
+		With(attrib.TexCoord0, scene.FloatAccessor([]float32{0, 0, 1, 0, 0.3, 1}, 2))}
 	node := scene.NewNode(name)
 	node.Mesh, s.Meshes = len(s.Meshes), append(s.Meshes, scene.Mesh{Name: name, Primitives: []scene.Primitive{{Geometry: g, Material: scene.None}}})
 	s.Roots[0].Nodes, s.Nodes = append(s.Roots[0].Nodes, len(s.Nodes)), append(s.Nodes, node)
@@ -89,7 +93,7 @@ func (s stored) attribute(mesh int, semantic string) *scene.Accessor {
 
 // corner returns a vertex of a top-level node in world space, with a GPU's arithmetic.
 func (s stored) corner(node, vertex int) (world [3]float32) {
-	m, p := s.Nodes[node].Mat4(), s.attribute(s.Nodes[node].Mesh, vertexfmt.Position).Floats()[3*vertex:]
+	m, p := s.Nodes[node].Mat4(), s.attribute(s.Nodes[node].Mesh, attrib.Position).Floats()[3*vertex:]
 	for row := range world {
 		world[row] = float32(m[row])*p[0] + float32(m[4+row])*p[1] + float32(m[8+row])*p[2] + float32(m[12+row])
 	}
@@ -98,7 +102,7 @@ func (s stored) corner(node, vertex int) (world [3]float32) {
 
 func choose(t *testing.T, choices string) (v bundle.Vertices) {
 	for text := range strings.FieldsSeq(choices) {
-		var choice vertexfmt.Choice
+		var choice vertexstore.Choice
 		if err := choice.UnmarshalText([]byte(text)); err != nil {
 			t.Fatal(err)
 		}
@@ -116,8 +120,8 @@ func wantText[T any](t *testing.T, what string, got T, want string) {
 
 func TestQuantize(t *testing.T) {
 	out := store(t, oneTriangle(), bundle.Vertices{Precision: 0.11})
-	wantText(t, "layout", out.Meshes[0].Primitives[0].Attributes.Layout(), "[{POSITION int16x3} {NORMAL snorm8x3} {TEXCOORD_0 unorm16x2}]")
-	wantText(t, "steps", out.attribute(0, vertexfmt.Position).Floats(), "[0 0 0 17 0 0 0 10 0]")
+	wantText(t, "layout", meshdata.Layout(out.Meshes[0].Primitives[0].Attributes), "[{POSITION int16x3} {NORMAL snorm8x3} {TEXCOORD_0 unorm16x2}]")
+	wantText(t, "steps", out.attribute(0, attrib.Position).Floats(), "[0 0 0 17 0 0 0 10 0]")
 	wantText(t, "node", out.json.Get("nodes.0").Raw, `{"name":"wall","mesh":0,"scale":[0.125,0.125,0.125]}`)
 	wantText(t, "bounds", out.json.Get("accessors.0.max").Raw, "[17,10,0]")
 	wantText(t, "required", out.json.Get("extensionsRequired").Raw, `["KHR_mesh_quantization"]`)
@@ -134,7 +138,7 @@ func TestNeighboursShareAGrid(t *testing.T) {
 		addTriangle(s, "moved", x-192.5, y, z, x-180, y, z, x-192.5, y+7, z).Translation[0] = 192.5
 		addTriangle(s, "too long for 16 bits", x, y, z, x+150, y, z, x, y+1, z)
 		out := store(t, s, bundle.Vertices{Precision: 0.001, Compress: seed%2 == 0})
-		wantText(t, "formats", []vertexfmt.Format{out.attribute(1, vertexfmt.Position).Format, out.attribute(2, vertexfmt.Position).Format}, "[int16x3 float32x3]")
+		wantText(t, "formats", []vertexfmt.Format{out.attribute(1, attrib.Position).Format, out.attribute(2, attrib.Position).Format}, "[int16x3 float32x3]")
 		at := out.corner(0, 0)
 		moved := mgl64.Vec3{float64(at[0] - x), float64(at[1] - y), float64(at[2] - z)}.Len()
 		if at != out.corner(1, 0) || at != out.corner(2, 0) || moved > out.rounding.WorstError+1e-9 || out.rounding.WorstError > 0.001 {
@@ -184,7 +188,7 @@ func TestWhatKeepsItsTransform(t *testing.T) {
 		s := oneTriangle()
 		edit(s)
 		out := store(t, s, bundle.Vertices{Compress: true}, "kept")
-		wantText(t, name, fmt.Sprint(out.attribute(0, vertexfmt.Position).Format, out.Nodes[0].Scale), "float32x3 [1 1 1]")
+		wantText(t, name, fmt.Sprint(out.attribute(0, attrib.Position).Format, out.Nodes[0].Scale), "float32x3 [1 1 1]")
 	}
 }
 
@@ -195,9 +199,9 @@ func TestUVsKeepThePrecisionThatTheyNeed(t *testing.T) {
 		u, allowed     float32
 		material       int
 	}{
-		{"tiled", vertexfmt.TexCoord0, 731.2345, 0x1p-13, scene.None},
-		{"tiled by the material", vertexfmt.TexCoord0, 0.12345, 0x1p-12 / 100, 0},
-		{"lightmap", vertexfmt.TexCoord1, 0.12345, 0x1p-14, scene.None},
+		{"tiled", attrib.TexCoord0, 731.2345, 0x1p-13, scene.None},
+		{"tiled by the material", attrib.TexCoord0, 0.12345, 0x1p-12 / 100, 0},
+		{"lightmap", attrib.TexCoord1, 0.12345, 0x1p-14, scene.None},
 	} {
 		for _, compress := range []bool{false, true} {
 			s := oneTriangle()
@@ -215,7 +219,7 @@ func TestUnevenScaleWidensNormals(t *testing.T) {
 	for stretch, want := range map[float64]string{1: "snorm8x3", 10: "snorm16x3", 1000: "float32x3"} {
 		s := oneTriangle()
 		s.Nodes[0].Scale[0] = stretch
-		wantText(t, fmt.Sprint("stretched ", stretch), store(t, s, bundle.Vertices{Compress: true}).attribute(0, vertexfmt.Normal).Format, want)
+		wantText(t, fmt.Sprint("stretched ", stretch), store(t, s, bundle.Vertices{Compress: true}).attribute(0, attrib.Normal).Format, want)
 	}
 }
 
@@ -238,18 +242,18 @@ func TestIndicesThatAreAlsoLinesKeepTheirOrder(t *testing.T) {
 	outline := scene.Primitive{Geometry: new(*triangle.Geometry), Material: scene.None}
 	outline.Mode = gltf.PrimitiveLineStrip
 	s.Meshes[0].Primitives = append(s.Meshes[0].Primitives, outline)
-	wantText(t, "the strip", store(t, s, bundle.Vertices{Compress: true}).Meshes[0].Primitives[1].Indices.AppendIndices(nil), "[2 0 1]")
+	wantText(t, "the strip", arrays.AppendIndices(nil, store(t, s, bundle.Vertices{Compress: true}).Meshes[0].Primitives[1].Indices.Array), "[2 0 1]")
 }
 
 func TestStreams(t *testing.T) {
 	for _, c := range []struct {
-		storage vertexfmt.Storage
+		storage vertexstore.Storage
 		want    string // view, offset and stride of position, normal and UV
 	}{
-		{vertexfmt.Storage{}, "[[0 0 0] [1 0 0] [2 0 0]]"},
-		{vertexfmt.Storage{Streams: vertexfmt.Interleaved}, "[[0 0 32] [0 12 32] [0 24 32]]"},
-		{vertexfmt.Storage{Streams: vertexfmt.TwoStreams}, "[[1 0 0] [0 0 20] [0 12 20]]"},
-		{vertexfmt.Storage{SecondStream: []string{"UV"}, Formats: choose(t, "normal=snorm8").Formats}, "[[0 0 16] [0 12 16] [1 0 0]]"},
+		{vertexstore.Storage{}, "[[0 0 0] [1 0 0] [2 0 0]]"},
+		{vertexstore.Storage{Streams: vertexstore.Interleaved}, "[[0 0 32] [0 12 32] [0 24 32]]"},
+		{vertexstore.Storage{Streams: vertexstore.TwoStreams}, "[[1 0 0] [0 0 20] [0 12 20]]"},
+		{vertexstore.Storage{SecondStream: []string{"UV"}, Formats: choose(t, "normal=snorm8").Formats}, "[[0 0 16] [0 12 16] [1 0 0]]"},
 	} {
 		out := store(t, oneTriangle(), bundle.Vertices{Storage: c.storage})
 		var got [][3]int64
@@ -258,26 +262,26 @@ func TestStreams(t *testing.T) {
 			got = append(got, [3]int64{a.Get("bufferView").Int(), a.Get("byteOffset").Int(), out.json.Get("bufferViews." + a.Get("bufferView").Raw + ".byteStride").Int()})
 		}
 		wantText(t, fmt.Sprint(c.storage), got, c.want)
-		wantText(t, "values", slices.Concat(out.attribute(0, vertexfmt.Normal).Floats()[6:], out.attribute(0, vertexfmt.TexCoord0).Floats()), "[0 0 1 0 0 1 0 0.3 1]")
+		wantText(t, "values", slices.Concat(out.attribute(0, attrib.Normal).Floats()[6:], out.attribute(0, attrib.TexCoord0).Floats()), "[0 0 1 0 0 1 0 0.3 1]")
 	}
 }
 
 func TestChosenFormats(t *testing.T) {
 	s := oneTriangle()
-	setAttribute(s, vertexfmt.Position, 3, 0, 0, 0, 1, 0, 0, 0, -0.25, 0)
-	setAttribute(s, vertexfmt.TexCoord1, 2, 0, 0, 1, 0, 0, 1)
-	setAttribute(s, vertexfmt.Weights0, 4, slices.Repeat([]float32{0.25}, 12)...)
+	setAttribute(s, attrib.Position, 3, 0, 0, 0, 1, 0, 0, 0, -0.25, 0)
+	setAttribute(s, attrib.TexCoord1, 2, 0, 0, 1, 0, 0, 1)
+	setAttribute(s, attrib.Weights0, 4, slices.Repeat([]float32{0.25}, 12)...)
 	out := store(t, s, choose(t, "position=snorm8 uv=unorm8 UV1=unorm16 weights=unorm8"))
-	wantText(t, "layout", out.Meshes[0].Primitives[0].Attributes.Layout(),
+	wantText(t, "layout", meshdata.Layout(out.Meshes[0].Primitives[0].Attributes),
 		"[{POSITION snorm8x3} {NORMAL float32x3} {TEXCOORD_0 unorm8x2} {TEXCOORD_1 unorm16x2} {WEIGHTS_0 unorm8x4}]")
 	wantText(t, "bounds, as stored", out.json.Get("accessors.0.[min,max]").Raw, "[[0,-32,0],[127,0,0]]")
-	wantText(t, "weights, which must add up to 255", out.attribute(0, vertexfmt.Weights0).Element(0), "[63 64 64 64]")
+	wantText(t, "weights, which must add up to 255", out.attribute(0, attrib.Weights0).Element(0), "[63 64 64 64]")
 }
 
 func TestFormatsThatDoNotFit(t *testing.T) {
 	s := oneTriangle()
-	setAttribute(s, vertexfmt.TexCoord1, 2, -0.5, 0, 3, 0, 0, 1)
-	setAttribute(s, vertexfmt.Color0, 3, slices.Repeat([]float32{1}, 9)...)
+	setAttribute(s, attrib.TexCoord1, 2, -0.5, 0, 3, 0, 0, 1)
+	setAttribute(s, attrib.Color0, 3, slices.Repeat([]float32{1}, 9)...)
 	for choice, want := range map[string]string{
 		"uv=unorm16":       `mesh 0 "wall", primitive 0: TEXCOORD_1 has values from -0.5 to 3, which unorm16 would clamp`,
 		"position=snorm16": "POSITION has values from 0 to 2.1, which snorm16 would clamp; use --quantize",

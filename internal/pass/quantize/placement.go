@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/scaling"
 	"github.com/scenebatch/scenebatch/scene"
@@ -98,7 +99,7 @@ func (p *planner) measureMeshes(scalings []scaling.Bound) []placement {
 		for _, primitive := range mesh.Primitives {
 			at.bounds.Add(new(bounds[primitive.Geometry]))
 			at.exact = at.exact || len(primitive.Targets) > 0
-			at.rigid = at.rigid || slices.ContainsFunc(primitive.Materials(), func(i int) bool { return i != scene.None && thick[i] })
+			at.rigid = at.rigid || slices.ContainsFunc(gltfext.Materials(&primitive), func(i int) bool { return i != scene.None && thick[i] })
 		}
 	}
 	return placements
@@ -113,5 +114,5 @@ func (at *placement) add(node *scene.Node) {
 	}
 	at.users++
 	at.exact = at.exact || node.Skin != scene.None
-	at.rigid = at.rigid || len(node.Children) > 0 || node.Camera != scene.None || node.Extensions.Get(scene.ExtLights).Exists()
+	at.rigid = at.rigid || len(node.Children) > 0 || node.Camera != scene.None || node.Extensions.Get(gltfext.Lights).Exists()
 }

@@ -9,17 +9,18 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Options says what to change.
 type Options struct {
 	// Storage gives the formats that the user chose, which outrank all else.
-	Storage vertexfmt.Storage
+	Storage vertexstore.Storage
 	// Allow, if set, refuses a choice that the output form cannot hold.
-	Allow func(semantic string, encoding vertexfmt.Encoding) error
+	Allow func(semantic string, encoding vertexstore.Encoding) error
 
 	// Auto picks formats for the other attributes.
 	Auto bool
@@ -127,7 +128,7 @@ func (p *planner) noteFrozen() {
 	for _, a := range p.source.Frozen.Accessors {
 		p.frozen[a.Accessor] = true
 	}
-	if slices.ContainsFunc(p.source.Geometries(), func(g *scene.Geometry) bool { return p.frozen[g.Attributes.Get(vertexfmt.Position)] }) {
+	if slices.ContainsFunc(p.source.Geometries(), func(g *scene.Geometry) bool { return p.frozen[g.Attributes.Get(attrib.Position)] }) {
 		p.Messages = append(p.Messages, diag.Message{
 			ID:   "quantize-pinned",
 			Text: fmt.Sprintf("the source's own meshes are not quantized, since the extensions %q may refer to their data", p.source.Frozen.Extensions),

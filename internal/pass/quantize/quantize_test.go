@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/pass/quantize"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -39,7 +40,7 @@ func square(material int, side float64, m mgl64.Mat4) scene.Primitive {
 		xyz = append(xyz, float32(at[0]), float32(at[1]), float32(at[2]))
 	}
 	return scene.Primitive{Material: material, Geometry: &scene.Geometry{
-		Attributes: scene.Attributes{{Semantic: vertexfmt.Position, Accessor: scene.FloatAccessor(xyz, 3)}},
+		Attributes: scene.Attributes{{Semantic: attrib.Position, Accessor: scene.FloatAccessor(xyz, 3)}},
 		Indices:    scene.IndexAccessor([]uint32{0, 1, 2, 0, 2, 3}, 4),
 	}}
 }
@@ -94,7 +95,7 @@ func TestPositionsBecomeStepsWithinThePrecision(t *testing.T) {
 	s := level()
 	node := draw(s, mesh(s, square(paper, 1, mgl64.Translate3D(0.0004, 0.0006, 2))), mgl64.Ident4())
 	result := apply(t, s, quantize.Options{})
-	stored := attribute(result.Scene, node, vertexfmt.Position)
+	stored := attribute(result.Scene, node, attrib.Position)
 	got := stored.Floats()[:3]
 	if stored.Format.Component != vertexfmt.Int16 || !slices.Equal(got, []float32{0, 1, 2048}) {
 		t.Errorf("got %v as %v, want [0 1 2048] as int16", got, stored.Format)
@@ -166,7 +167,7 @@ func TestOnlySurfacesThatWouldFightAreRefined(t *testing.T) {
 		s := level()
 		draw(s, mesh(s, square(plaster, 4, mgl64.Ident4())), mgl64.Ident4())
 		poster := draw(s, mesh(s, c.poster), mgl64.Ident4())
-		if got := attribute(apply(t, s, c.options).Scene, poster, vertexfmt.Position).Format; got.Component != c.want {
+		if got := attribute(apply(t, s, c.options).Scene, poster, attrib.Position).Format; got.Component != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got.Component, c.want)
 		}
 	}
@@ -181,7 +182,7 @@ func TestRefiningOpensNoCrack(t *testing.T) {
 		wall, next := place(plaster, 4, 0, 0), place(plaster, 4, 4, 0)
 		place(paper, 1, 2, 0.0002)
 		out := apply(t, s, quantize.Options{}).Scene
-		if attribute(out, wall, vertexfmt.Position).Format.Component != vertexfmt.Float32 {
+		if attribute(out, wall, attrib.Position).Format.Component != vertexfmt.Float32 {
 			t.Errorf("turned by %v, the wall is not refined", turn)
 		}
 		if a, b := corners(out, wall, 0), corners(out, next, 0); a[1] != b[0] || a[2] != b[3] {
@@ -219,10 +220,10 @@ func storedUV(t *testing.T, uv [2]float32, width, height int, sampler, transform
 	s.Textures = []scene.JSON{`{"source":0,"sampler":0}`}
 	s.Materials[paper].JSON = `{"emissiveTexture":{"index":0,"extensions":{"KHR_texture_transform":` + transform + `}}}`
 	face := square(paper, 1, mgl64.Ident4())
-	face.Attributes = face.Attributes.With(vertexfmt.TexCoord0, scene.FloatAccessor(slices.Repeat(uv[:], 4), 2))
+	face.Attributes = face.Attributes.With(attrib.TexCoord0, scene.FloatAccessor(slices.Repeat(uv[:], 4), 2))
 	node := draw(s, mesh(s, face), mgl64.Ident4())
 	result := apply(t, s, quantize.Options{Filters: filters})
-	a := attribute(result.Scene, node, vertexfmt.TexCoord0)
+	a := attribute(result.Scene, node, attrib.TexCoord0)
 	stored := [2]float64{float64(a.Floats()[0]), float64(a.Floats()[1])}
 	if packing := a.Packing; packing.Filter != "" {
 		step := math.Ldexp(1, packing.Precision)

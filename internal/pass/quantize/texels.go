@@ -5,10 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // The steps that a unit of UVs is divided into.
@@ -115,12 +116,12 @@ func findReadings(s *scene.Scene) readings {
 	found := readings{}
 	for i, material := range s.Materials {
 		for _, slot := range material.Slots() {
-			set := uvSet{i, vertexfmt.TexCoord(slot.TexCoord)}
+			set := uvSet{i, attrib.TexCoord(slot.TexCoord)}
 			transform := scene.JSON(material.Get(slot.Path + ".extensions.KHR_texture_transform").Raw)
 			r := found[set]
 			r.add(reading{steps: leastSteps * tiling(transform)})
-			s.References(scene.KindTexture, slot.Texture, func(kind scene.Kind, image int) {
-				if kind == scene.KindImage {
+			refs.Visit(s, refs.Texture, slot.Texture, func(kind refs.Kind, image int) {
+				if kind == refs.Image {
 					r.add(readingOf(sizes[image], magnifiesNearest(s, slot.Texture), transform))
 				}
 			})
@@ -133,8 +134,8 @@ func findReadings(s *scene.Scene) readings {
 // magnifiesNearest reports whether a texture's texels have hard edges from close by.
 func magnifiesNearest(s *scene.Scene, texture int) (found bool) {
 	const glNearest = 9728
-	s.References(scene.KindTexture, texture, func(kind scene.Kind, i int) {
-		if kind == scene.KindSampler {
+	refs.Visit(s, refs.Texture, texture, func(kind refs.Kind, i int) {
+		if kind == refs.Sampler {
 			found = cmp.Or(s.Samplers[i].Get("magFilter").Int(), s.Samplers[i].Get("minFilter").Int()) == glNearest
 		}
 	})
@@ -183,7 +184,7 @@ func readingOf(size [2]int, isNearest bool, transform scene.JSON) reading {
 
 func (rs readings) of(material int, semantic string) reading {
 	r := rs[uvSet{material, semantic}]
-	if semantic != vertexfmt.TexCoord0 {
+	if semantic != attrib.TexCoord0 {
 		r.steps = max(r.steps, lightmapSteps)
 	}
 	r.steps = cmp.Or(r.steps, unknownSteps)

@@ -10,6 +10,8 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/ktx2"
 	"github.com/scenebatch/scenebatch/internal/folder"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -30,10 +32,10 @@ type distinctImage struct {
 	messages []diag.Message
 }
 
-func (d *distinctImage) label() string { return folder.Label(scene.KindImage, d.indices[0]) }
+func (d *distinctImage) label() string { return folder.Label(refs.Image, d.indices[0]) }
 
 func (d *distinctImage) describe() string {
-	return scene.Describe(scene.KindImage, d.indices[0], d.Name)
+	return refs.Describe(refs.Image, d.indices[0], d.Name)
 }
 
 func (c *converter) wantsChains() bool { return c.job.Folder != nil && c.Textures != Copy }
@@ -79,7 +81,7 @@ func (c *converter) reuse(image *distinctImage, reduced bool) bool {
 	}
 	image.derived = derived
 	if reduced {
-		image.Data, image.MimeType = data, scene.ImageType(data)
+		image.Data, image.MimeType = data, imagetype.Of(data)
 	}
 	return true
 }

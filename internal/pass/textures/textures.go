@@ -13,6 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -87,7 +88,7 @@ func (c *converter) run(ctx context.Context, s *scene.Scene) (*scene.Scene, pass
 		for _, index := range image.indices {
 			replace(s, index, &image.Image)
 			if c.job.Folder != nil {
-				c.job.Folder.SetDerived(folder.Label(scene.KindImage, index), image.derived)
+				c.job.Folder.SetDerived(folder.Label(refs.Image, index), image.derived)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/qmuntal/gltf"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -21,9 +22,9 @@ func imageUsages(s *scene.Scene) [][]texture.Usage {
 			usage.WrapS = wrapMode(s.Samplers[sampler.Int()].Get("wrapS").Int())
 			usage.WrapT = wrapMode(s.Samplers[sampler.Int()].Get("wrapT").Int())
 		}
-		s.References(scene.KindTexture, t, func(kind scene.Kind, i int) {
+		refs.Visit(s, refs.Texture, t, func(kind refs.Kind, i int) {
 			// A texture that no material explains says less than one that does.
-			if kind == scene.KindImage && (inMaterial[t] || usages[i] == nil) && !slices.Contains(usages[i], usage) {
+			if kind == refs.Image && (inMaterial[t] || usages[i] == nil) && !slices.Contains(usages[i], usage) {
 				usages[i] = append(usages[i], usage)
 			}
 		})

@@ -1,4 +1,5 @@
-package scene
+// Package validate checks that a scene is whole and within the limits on its size.
+package validate
 
 import (
 	"cmp"
@@ -9,85 +10,81 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/vertexfmt"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Validate checks what every step relies on: references lead somewhere, nodes
+// Scene checks what every step relies on: references lead somewhere, nodes
 // form trees, attributes agree in length, indices address vertices, positions
-// are finite, and the scene is within limits such as [MaxObjects]. Importers
-// call it; call it on a scene that you build.
-func (s *Scene) Validate(ctx context.Context) error {
-	if err := parallel.For(ctx, len(s.Materials), s.validateMaterial); err != nil {
+// are finite, and the scene is within limits such as [MaxObjects]. Importers call it.
+func Scene(ctx context.Context, s *scene.Scene) error {
+	if err := parallel.For(ctx, len(s.Materials), func(i int) error { return validateMaterial(s, i) }); err != nil {
 		return err
 	}
-	if err := s.validateReferences(); err != nil {
+	if err := validateReferences(s); err != nil {
 		return err
 	}
-	tree, err := s.validateTree()
+	tree, err := validateTree(s)
 	if err != nil {
 		return err
 	}
-	if err := s.validateWork(tree); err != nil {
+	if err := validateWork(s, tree); err != nil {
 		return err
 	}
-	magnitudes, err := s.validateMeshes(ctx)
-	if err = cmp.Or(err, s.validateNodes(), s.validateAnimations()); err != nil {
+	magnitudes, err := validateMeshes(ctx, s)
+	if err = cmp.Or(err, validateNodes(s), validateAnimations(s)); err != nil {
 		return err
 	}
-	return s.validateTransforms(tree, magnitudes)
+	return validateTransforms(s, tree, magnitudes)
 }
 
 // validateMaterial goes by the slots and not by their paths, which repeat where a key does.
-func (s *Scene) validateMaterial(i int) error {
+func validateMaterial(s *scene.Scene, i int) error {
 	slots := s.Materials[i].Slots()
 	if len(slots) > MaxSlots {
-		return fmt.Errorf("%s has more than the limit of %d textures", Describe(KindMaterial, i, s.Materials[i].Name()), MaxSlots)
+		return fmt.Errorf("%s has more than the limit of %d textures", refs.Describe(refs.Material, i, s.Materials[i].Name()), MaxSlots)
 	}
 	for _, slot := range slots {
 		if slot.Texture < 0 || slot.Texture >= len(s.Textures) {
-			return danglingError(KindMaterial, i, KindTexture, slot.Texture, len(s.Textures))
+			return danglingError(refs.Material, i, refs.Texture, slot.Texture, len(s.Textures))
 		}
 	}
 	return nil
 }
 
-func danglingError(from Kind, i int, to Kind, index, count int) error {
+func danglingError(from refs.Kind, i int, to refs.Kind, index, count int) error {
 	if index < 0 {
 		return fmt.Errorf("%s %d refers to a %s by a number that is no index", from, i, to)
 	}
 	return fmt.Errorf("%s %d refers to %s %d, but there are %d %s", from, i, to, index, count, to.List())
 }
 
-func (s *Scene) validateReferences() (err error) {
-	if s.Default < None || s.Default >= len(s.Roots) {
+func validateReferences(s *scene.Scene) (err error) {
+	if s.Default < scene.None || s.Default >= len(s.Roots) {
 		return fmt.Errorf("the default scene is %d, but there are %d scenes", s.Default, len(s.Roots))
 	}
-	var (
-		from Kind
-		i    int
-	)
-	check := func(kind Kind, index int) int {
-		if (index < 0 || index >= s.Len(kind)) && err == nil {
-			err = danglingError(from, i, kind, index, s.Len(kind))
+	var from refs.Object
+	check := func(kind refs.Kind, index int) {
+		if (index < 0 || index >= refs.Count(s, kind)) && err == nil {
+			err = danglingError(from.Kind, from.Index, kind, index, refs.Count(s, kind))
 		}
-		return index
 	}
-	for from = range kinds {
-		for i = range s.Len(from) {
-			s.relink(from, i, check)
-		}
+	for from = range refs.Objects(s) {
+		refs.Visit(s, from.Kind, from.Index, check)
 	}
 	return err
 }
 
-func (s *Scene) validateTree() (Tree, error) {
-	describe := func(node int) string { return Describe(KindNode, node, s.Nodes[node].Name) }
+func validateTree(s *scene.Scene) (scene.Tree, error) {
+	describe := func(node int) string { return refs.Describe(refs.Node, node, s.Nodes[node].Name) }
 	hasParent := make([]bool, len(s.Nodes))
 	for i := range s.Nodes {
 		for _, child := range s.Nodes[i].Children {
 			if hasParent[child] {
-				return Tree{}, fmt.Errorf("%s is listed as a child twice, but nodes must form a tree without cycles", describe(child))
+				return scene.Tree{}, fmt.Errorf("%s is listed as a child twice, but nodes must form a tree without cycles", describe(child))
 			}
 			hasParent[child] = true
 		}
@@ -102,13 +99,13 @@ func (s *Scene) validateTree() (Tree, error) {
 		for range s.Nodes { // this many steps up from a node below a cycle end on it
 			node = tree.Parents[node]
 		}
-		return Tree{}, fmt.Errorf("%s is its own ancestor: the hierarchy has a cycle", describe(node))
+		return scene.Tree{}, fmt.Errorf("%s is its own ancestor: the hierarchy has a cycle", describe(node))
 	}
 	listedBy := make([]int, len(s.Nodes))
 	for i, root := range s.Roots {
 		for _, node := range root.Nodes {
 			if hasParent[node] || listedBy[node] == i+1 {
-				return Tree{}, fmt.Errorf("scene %d lists %s, which it already has or which is another node's child", i, describe(node))
+				return scene.Tree{}, fmt.Errorf("scene %d lists %s, which it already has or which is another node's child", i, describe(node))
 			}
 			listedBy[node] = i + 1
 		}
@@ -116,36 +113,36 @@ func (s *Scene) validateTree() (Tree, error) {
 	return tree, nil
 }
 
-func (s *Scene) validateNodes() error {
+func validateNodes(s *scene.Scene) error {
 	for i := range s.Nodes {
 		if instances := s.Nodes[i].Instances; len(instances) > 0 {
 			if err := validateAttributes(instances, instances[0].Count); err != nil {
-				return fmt.Errorf("%s, instances: %w", Describe(KindNode, i, s.Nodes[i].Name), err)
+				return fmt.Errorf("%s, instances: %w", refs.Describe(refs.Node, i, s.Nodes[i].Name), err)
 			}
 		}
 	}
 	for i, skin := range s.Skins {
 		if len(skin.Joints) == 0 {
-			return fmt.Errorf("%s has no joints", Describe(KindSkin, i, skin.Name))
+			return fmt.Errorf("%s has no joints", refs.Describe(refs.Skin, i, skin.Name))
 		}
 		if binds := skin.InverseBinds; binds != nil && (binds.Format.Dimension != 16 || binds.Count < len(skin.Joints)) {
-			return fmt.Errorf("%s needs a 4×4 inverse bind matrix for each of its %d joints", Describe(KindSkin, i, skin.Name), len(skin.Joints))
+			return fmt.Errorf("%s needs a 4×4 inverse bind matrix for each of its %d joints", refs.Describe(refs.Skin, i, skin.Name), len(skin.Joints))
 		}
 	}
 	return nil
 }
 
-func (s *Scene) validateAnimations() error {
+func validateAnimations(s *scene.Scene) error {
 	for i, animation := range s.Animations {
 		for _, channel := range animation.Channels {
 			if channel.Sampler < 0 || channel.Sampler >= len(animation.Samplers) {
-				return fmt.Errorf("%s uses sampler %d, but has %d", Describe(KindAnimation, i, animation.Name), channel.Sampler, len(animation.Samplers))
+				return fmt.Errorf("%s uses sampler %d, but has %d", refs.Describe(refs.Animation, i, animation.Name), channel.Sampler, len(animation.Samplers))
 			}
 		}
 		for k, sampler := range animation.Samplers {
 			if sampler.Input == nil || sampler.Output == nil || sampler.Input.Format.Dimension != 1 ||
-				sampler.Output.Count < sampler.Input.Count || !sampler.Input.Finite() {
-				return fmt.Errorf("%s, sampler %d: needs finite times and a value for each", Describe(KindAnimation, i, animation.Name), k)
+				sampler.Output.Count < sampler.Input.Count || !arrays.Finite(sampler.Input.Array) {
+				return fmt.Errorf("%s, sampler %d: needs finite times and a value for each", refs.Describe(refs.Animation, i, animation.Name), k)
 			}
 		}
 	}
@@ -153,20 +150,20 @@ func (s *Scene) validateAnimations() error {
 }
 
 // validateMeshes returns the magnitude of each mesh's positions.
-func (s *Scene) validateMeshes(ctx context.Context) ([]float64, error) {
+func validateMeshes(ctx context.Context, s *scene.Scene) ([]float64, error) {
 	type job struct {
 		mesh, primitive int
 		newPositions    bool // many primitives may index one huge accessor, which is read once
 		magnitude       float64
 	}
 	var jobs []job
-	geometries, readBy := map[*Geometry]bool{}, map[*Accessor]int{}
+	geometries, readBy := map[*scene.Geometry]bool{}, map[*scene.Accessor]int{}
 	for m := range s.Meshes {
 		for i, p := range s.Meshes[m].Primitives {
 			if geometries[p.Geometry] || p.Recipe != nil {
 				continue
 			}
-			positions := p.Attributes.Get(vertexfmt.Position)
+			positions := p.Attributes.Get(attrib.Position)
 			_, read := readBy[positions]
 			if !read {
 				readBy[positions] = len(jobs)
@@ -178,21 +175,21 @@ func (s *Scene) validateMeshes(ctx context.Context) ([]float64, error) {
 		job := &jobs[i]
 		mesh := &s.Meshes[job.mesh]
 		g := mesh.Primitives[job.primitive].Geometry
-		err := g.validate(indices)
+		err := validateGeometry(g, indices)
 		if err == nil && job.newPositions {
 			if job.magnitude = magnitude(g.Positions()); !(job.magnitude <= math.MaxFloat32) {
 				err = errors.New("POSITION holds NaN or infinity; repair the mesh and export it again")
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("%s, primitive %d: %w", Describe(KindMesh, job.mesh, mesh.Name), job.primitive, err)
+			return fmt.Errorf("%s, primitive %d: %w", refs.Describe(refs.Mesh, job.mesh, mesh.Name), job.primitive, err)
 		}
 		return nil
 	})
 	magnitudes := make([]float64, len(s.Meshes))
 	for m := range s.Meshes {
 		for _, p := range s.Meshes[m].Primitives {
-			if i, read := readBy[p.Attributes.Get(vertexfmt.Position)]; read {
+			if i, read := readBy[p.Attributes.Get(attrib.Position)]; read {
 				magnitudes[m] = max(magnitudes[m], jobs[i].magnitude)
 			}
 		}
@@ -200,7 +197,7 @@ func (s *Scene) validateMeshes(ctx context.Context) ([]float64, error) {
 	return magnitudes, err
 }
 
-func (g *Geometry) validate(indices *[]uint32) error {
+func validateGeometry(g *scene.Geometry, indices *[]uint32) error {
 	if len(g.Attributes) == 0 {
 		return nil
 	}
@@ -213,7 +210,7 @@ func (g *Geometry) validate(indices *[]uint32) error {
 			return errAttributes
 		}
 		for _, a := range target {
-			if a.Count != vertices || a.Semantic == vertexfmt.Position && (a.Format.Dimension != 3 || !a.Finite()) {
+			if a.Count != vertices || a.Semantic == attrib.Position && (a.Format.Dimension != 3 || !arrays.Finite(a.Array)) {
 				return fmt.Errorf("morph target %d: %s needs a finite value for each of %d vertices", i, a.Semantic, vertices)
 			}
 		}
@@ -226,8 +223,7 @@ func (g *Geometry) validate(indices *[]uint32) error {
 	}
 	const block = 16 << 10 // stays in the cache, where a copy of them all would be fresh memory
 	for lo := 0; lo < g.Indices.Count; lo += block {
-		part := Accessor{Array: g.Indices.Slice(lo, min(lo+block, g.Indices.Count))}
-		*indices = part.AppendIndices((*indices)[:0])
+		*indices = arrays.AppendIndices((*indices)[:0], g.Indices.Slice(lo, min(lo+block, g.Indices.Count)))
 		if highest := slices.Max(*indices); int64(highest) >= int64(vertices) {
 			return fmt.Errorf("index %d is out of range for %d vertices", highest, vertices)
 		}
@@ -237,7 +233,7 @@ func (g *Geometry) validate(indices *[]uint32) error {
 
 var errAttributes = fmt.Errorf("there are more than the limit of %d attributes", MaxAttributes)
 
-func validateAttributes(attributes Attributes, count int) error {
+func validateAttributes(attributes scene.Attributes, count int) error {
 	if len(attributes) > MaxAttributes {
 		return errAttributes
 	}
@@ -255,9 +251,9 @@ func validateAttributes(attributes Attributes, count int) error {
 // dimensions returns the range of dimensions that an attribute may have.
 func dimensions(semantic string) (low, high uint8) {
 	switch family, _, _ := strings.Cut(semantic, "_"); family {
-	case vertexfmt.Position, vertexfmt.Normal, "TRANSLATION", "SCALE":
+	case attrib.Position, attrib.Normal, "TRANSLATION", "SCALE":
 		return 3, 3
-	case vertexfmt.Tangent, "JOINTS", "WEIGHTS", "ROTATION":
+	case attrib.Tangent, "JOINTS", "WEIGHTS", "ROTATION":
 		return 4, 4
 	case "TEXCOORD":
 		return 2, 2

@@ -1,8 +1,9 @@
-package scene_test
+package refs_test
 
 import (
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -11,8 +12,8 @@ func TestUnityExtrasAreRelinked(t *testing.T) {
 	node.Extras = `{"mesh":1, "unity":{"layer":1,"renderer":{"materials":[0, null,1]},"components":[` +
 		`{"type":"meshCollider","mesh":1},{"type":"meshCollider"},{"type":"light","mesh":1},{"type":"particleEmitter","material":2}]}}`
 	s.Nodes = []scene.Node{node}
-	s.Relink(func(kind scene.Kind, index int) int {
-		return index + map[scene.Kind]int{scene.KindMesh: 10, scene.KindMaterial: 20}[kind]
+	refs.Relink(s, func(kind refs.Kind, index int) int {
+		return index + map[refs.Kind]int{refs.Mesh: 10, refs.Material: 20}[kind]
 	})
 	const want = `{"mesh":1, "unity":{"layer":1,"renderer":{"materials":[20, null,21]},"components":[` +
 		`{"type":"meshCollider","mesh":11},{"type":"meshCollider"},{"type":"light","mesh":1},{"type":"particleEmitter","material":22}]}}`

@@ -1,10 +1,14 @@
-package scene
+package refs
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
 
 // unity links the meshes and materials that a node's extras.unity holds: those
 // of its renderer, colliders and emitters. It rewrites the JSON in one pass.
-func (link linker) unity(extras *JSON) {
+func (link linker) unity(extras *scene.JSON) {
 	// Most of such JSON is the keys of clips, which a search passes over faster than a parser.
 	if text := string(*extras); !strings.Contains(text, `materials"`) && !strings.Contains(text, `material"`) && !strings.Contains(text, `mesh"`) {
 		return
@@ -13,24 +17,18 @@ func (link linker) unity(extras *JSON) {
 	for key, part := range extras.Get("unity").ForEach {
 		if key.Str == "renderer" && part.Get("materials").IsArray() {
 			for _, material := range part.Get("materials").ForEach {
-				edit.link(link, KindMaterial, material)
+				edit.link(link, Material, material)
 			}
 		} else if key.Str == "components" && part.IsArray() {
 			for _, component := range part.ForEach {
 				switch component.Get("type").Str {
 				case "meshCollider", "meshFilter":
-					edit.link(link, KindMesh, component.Get("mesh"))
+					edit.link(link, Mesh, component.Get("mesh"))
 				case "particleEmitter":
-					edit.link(link, KindMaterial, component.Get("material"))
+					edit.link(link, Material, component.Get("material"))
 				}
 			}
 		}
 	}
 	edit.store(extras)
-}
-
-// IsProxy reports whether a node or an animation exists only so that glTF can
-// show a component that some node has in its extras.unity.
-func (p *Properties) IsProxy() bool {
-	return strings.Contains(string(p.Extras), "standIn") && p.Extras.Get("unity.standIn").Bool()
 }

@@ -1,4 +1,5 @@
-package scene
+// Package gltfext knows the glTF extensions that scenebatch understands, and which of them a scene uses.
+package gltfext
 
 import (
 	"maps"
@@ -6,21 +7,23 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/scene"
 )
 
 // The extensions that scenes hold in a form of their own or make themselves.
 const (
-	ExtInstancing   = "EXT_mesh_gpu_instancing"
-	ExtQuantization = "KHR_mesh_quantization"
-	ExtVariants     = "KHR_materials_variants"
-	ExtLights       = "KHR_lights_punctual"
-	ExtFeatures     = "EXT_mesh_features"
-	ExtSingleRoot   = "GODOT_single_root"
+	Instancing   = "EXT_mesh_gpu_instancing"
+	Quantization = "KHR_mesh_quantization"
+	Variants     = "KHR_materials_variants"
+	Lights       = "KHR_lights_punctual"
+	Features     = "EXT_mesh_features"
+	SingleRoot   = "GODOT_single_root"
 )
 
-// renumberable lists the extensions in which [Scene.Compact] finds every index.
+// renumberable lists the extensions in which refs.Compact finds every index.
 var renumberable = []string{
-	ExtInstancing, ExtQuantization, ExtLights, ExtFeatures, ExtSingleRoot,
+	Instancing, Quantization, Lights, Features, SingleRoot,
 	"KHR_animation_pointer", "KHR_texture_transform", "KHR_xmp_json_ld",
 	"KHR_node_visibility", "KHR_node_selectability", "KHR_node_hoverability",
 	"KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "EXT_texture_astc", "MSFT_texture_dds",
@@ -28,7 +31,7 @@ var renumberable = []string{
 }
 
 // renumberableFamilies start the names of more such extensions. Those of materials hold only texture slots.
-var renumberableFamilies = []string{"KHR_materials_", "ADOBE_materials_", "MSFT_packing_", extLightsPrefix}
+var renumberableFamilies = []string{"KHR_materials_", "ADOBE_materials_", "MSFT_packing_", lightsPrefix}
 
 // Understood reports whether objects can be renumbered under an extension.
 func Understood(extension string) bool {
@@ -36,17 +39,17 @@ func Understood(extension string) bool {
 	return slices.ContainsFunc(renumberableFamilies, inFamily) || slices.Contains(renumberable, extension)
 }
 
-// ExtensionsUsed returns the names of the extensions that the JSON of s holds, sorted.
+// Used returns the names of the extensions that the JSON of s holds, sorted.
 // It does not include those that depend on how s is written, such as quantization.
-func (s *Scene) ExtensionsUsed() []string {
+func Used(s *scene.Scene) []string {
 	used := map[string]bool{}
 	if s.SingleRoot {
-		used[ExtSingleRoot] = true
+		used[SingleRoot] = true
 	}
-	for _, extensions := range s.extensionObjects() {
+	for _, extensions := range extensionObjects(s) {
 		collectExtensions(used, gjson.Parse(string(extensions)), true)
 	}
-	for _, list := range [][]JSON{{s.Asset}, s.Textures, s.Samplers, s.Cameras} {
+	for _, list := range [][]scene.JSON{{s.Asset}, s.Textures, s.Samplers, s.Cameras} {
 		for _, object := range list {
 			collectExtensions(used, gjson.Parse(string(object)), false)
 		}
@@ -74,9 +77,9 @@ func collectExtensions(used map[string]bool, value gjson.Result, isExtensions bo
 }
 
 // extensionObjects returns the extensions of every object that has [Properties].
-func (s *Scene) extensionObjects() []JSON {
-	var found []JSON
-	add := func(p *Properties) {
+func extensionObjects(s *scene.Scene) []scene.JSON {
+	var found []scene.JSON
+	add := func(p *scene.Properties) {
 		if p.Extensions != "" {
 			found = append(found, p.Extensions)
 		}
@@ -111,4 +114,29 @@ func (s *Scene) extensionObjects() []JSON {
 		}
 	}
 	return found
+}
+
+// Materials returns the material of p, then those of its variants.
+func Materials(p *scene.Primitive) []int {
+	materials := []int{p.Material}
+	for _, material := range p.Extensions.Get(Variants + ".mappings.#.material").Array() {
+		materials = append(materials, int(material.Int()))
+	}
+	return materials
+}
+
+// FixedOrder reports whether p carries an extension that may count on the order of its vertices or indices.
+func FixedOrder(p *scene.Primitive) bool {
+	for name := range p.Extensions.Members() {
+		if name != Variants {
+			return true
+		}
+	}
+	return false
+}
+
+// Hidden reports whether KHR_node_visibility hides n, and with it its descendants.
+func Hidden(n *scene.Node) bool {
+	visible := n.Extensions.Get("KHR_node_visibility.visible")
+	return visible.Exists() && !visible.Bool()
 }

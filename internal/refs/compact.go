@@ -1,6 +1,12 @@
-package scene
+package refs
 
-import "slices"
+import (
+	"iter"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/scene"
+)
 
 // Object is one entry of a scene's lists.
 type Object struct {
@@ -8,22 +14,35 @@ type Object struct {
 	Index int
 }
 
+// Objects iterates over every object of s, kind by kind.
+func Objects(s *scene.Scene) iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		for kind := range kinds {
+			for i := range Count(s, kind) {
+				if !yield(Object{kind, i}) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Selection says for each object of a scene whether it is chosen.
 type Selection [kinds][]bool
 
 // NewSelection returns a selection of nothing in s.
-func (s *Scene) NewSelection() Selection {
+func NewSelection(s *scene.Scene) Selection {
 	var selection Selection
 	for kind := range kinds {
-		selection[kind] = make([]bool, s.Len(kind))
+		selection[kind] = make([]bool, Count(s, kind))
 	}
 	return selection
 }
 
 // Unreferenced selects the objects that nothing in s refers to: its roots and
 // animations, and whatever was left lying in the file.
-func (s *Scene) Unreferenced() Selection {
-	selection := s.NewSelection()
+func Unreferenced(s *scene.Scene) Selection {
+	selection := NewSelection(s)
 	for kind := range kinds {
 		for i := range selection[kind] {
 			selection[kind][i] = true
@@ -31,7 +50,7 @@ func (s *Scene) Unreferenced() Selection {
 	}
 	for kind := range kinds {
 		for i := range selection[kind] {
-			s.References(kind, i, func(kind Kind, index int) { selection[kind][index] = false })
+			Visit(s, kind, i, func(kind Kind, index int) { selection[kind][index] = false })
 		}
 	}
 	return selection
@@ -39,9 +58,9 @@ func (s *Scene) Unreferenced() Selection {
 
 // Reach adds to selection everything that its objects refer to, directly or not,
 // and the images that the file's own lights need.
-func (s *Scene) Reach(selection Selection) {
-	for i := range s.lightImages() {
-		selection[KindImage][i] = true
+func Reach(s *scene.Scene, selection Selection) {
+	for i := range gltfext.LightImages(s) {
+		selection[Image][i] = true
 	}
 	var chosen []Object
 	for kind := range kinds {
@@ -49,21 +68,21 @@ func (s *Scene) Reach(selection Selection) {
 			chosen = append(chosen, Object{kind, i})
 		}
 	}
-	s.follow(chosen, func(o Object) (isNew bool) {
+	follow(s, chosen, func(o Object) (isNew bool) {
 		isNew, selection[o.Kind][o.Index] = !selection[o.Kind][o.Index], true
 		return isNew
 	})
 }
 
-// Reachable is [Scene.Reach] for one object of a large scene, in a time that follows the result.
-func (s *Scene) Reachable(start Object) map[Object]bool {
+// Reachable is [Reach] for one object of a large scene, in a time that follows the result.
+func Reachable(s *scene.Scene, start Object) map[Object]bool {
 	reached := map[Object]bool{start: true}
-	if start.Kind != KindImage { // an image alone is no glTF file, and has no lights
-		for i := range s.lightImages() {
-			reached[Object{KindImage, i}] = true
+	if start.Kind != Image { // an image alone is no glTF file, and has no lights
+		for i := range gltfext.LightImages(s) {
+			reached[Object{Image, i}] = true
 		}
 	}
-	s.follow([]Object{start}, func(o Object) (isNew bool) {
+	follow(s, []Object{start}, func(o Object) (isNew bool) {
 		isNew, reached[o] = !reached[o], true
 		return isNew
 	})
@@ -71,12 +90,12 @@ func (s *Scene) Reachable(start Object) map[Object]bool {
 }
 
 // follow calls mark for all that the pending objects refer to, and goes on from those that are new.
-func (s *Scene) follow(pending []Object, mark func(Object) (isNew bool)) {
+func follow(s *scene.Scene, pending []Object, mark func(Object) (isNew bool)) {
 	for len(pending) > 0 {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		s.References(next.Kind, next.Index, func(kind Kind, index int) {
-			if index < 0 || index >= s.Len(kind) {
+		Visit(s, next.Kind, next.Index, func(kind Kind, index int) {
+			if index < 0 || index >= Count(s, kind) {
 				return // the scene has yet to be validated
 			}
 			if o := (Object{kind, index}); mark(o) {
@@ -88,24 +107,24 @@ func (s *Scene) follow(pending []Object, mark func(Object) (isNew bool)) {
 
 // Compact returns a scene of the selected objects, in their order, with every
 // reference renumbered. Dropped nodes leave the lists that held them; all else
-// that a selected object refers to must be selected, as [Scene.Reach] ensures.
+// that a selected object refers to must be selected, as [Reach] ensures.
 // The indices that a frozen scene may hide are not renumbered.
-func (s *Scene) Compact(selection Selection) *Scene {
+func Compact(s *scene.Scene, selection Selection) *scene.Scene {
 	var origins Origins
 	var numbers [kinds][]int
 	for kind := range kinds {
 		origins[kind], numbers[kind] = selection.indices(kind), selection.Numbers(kind)
 	}
-	c := s.gather(origins)
-	c.Relink(func(kind Kind, index int) int { return numbers[kind][index] })
+	c := gather(s, origins)
+	Relink(c, func(kind Kind, index int) int { return numbers[kind][index] })
 	return c
 }
 
 // Origins holds, by kind, the index that each object of a part has in the whole.
 type Origins [kinds][]int
 
-// Extract is [Scene.Compact] for a few objects of a large scene, as [Scene.Reachable] gives them.
-func (s *Scene) Extract(chosen map[Object]bool) (*Scene, Origins) {
+// Extract is [Compact] for a few objects of a large scene, as [Reachable] gives them.
+func Extract(s *scene.Scene, chosen map[Object]bool) (*scene.Scene, Origins) {
 	var origins Origins
 	for o := range chosen {
 		origins[o.Kind] = append(origins[o.Kind], o.Index)
@@ -113,44 +132,44 @@ func (s *Scene) Extract(chosen map[Object]bool) (*Scene, Origins) {
 	for kind := range kinds {
 		slices.Sort(origins[kind])
 	}
-	part := s.gather(origins)
-	part.SingleRoot = s.SingleRoot && chosen[Object{KindRoot, 0}]
-	part.Relink(func(kind Kind, index int) int {
+	part := gather(s, origins)
+	part.SingleRoot = s.SingleRoot && chosen[Object{Root, 0}]
+	Relink(part, func(kind Kind, index int) int {
 		if number, found := slices.BinarySearch(origins[kind], index); found {
 			return number
 		}
-		return None
+		return scene.None
 	})
 	return part, origins
 }
 
 // gather returns a scene of some objects of s, with their references as they were.
-func (s *Scene) gather(o Origins) *Scene {
+func gather(s *scene.Scene, o Origins) *scene.Scene {
 	c := *s
-	c.Roots, c.Nodes = pick(s.Roots, o[KindRoot]), pick(s.Nodes, o[KindNode])
-	c.Meshes, c.Materials = pick(s.Meshes, o[KindMesh]), pick(s.Materials, o[KindMaterial])
-	c.Textures, c.Samplers = pick(s.Textures, o[KindTexture]), pick(s.Samplers, o[KindSampler])
-	c.Images, c.Cameras = pick(s.Images, o[KindImage]), pick(s.Cameras, o[KindCamera])
-	c.Skins, c.Animations = pick(s.Skins, o[KindSkin]), pick(s.Animations, o[KindAnimation])
+	c.Roots, c.Nodes = pick(s.Roots, o[Root]), pick(s.Nodes, o[Node])
+	c.Meshes, c.Materials = pick(s.Meshes, o[Mesh]), pick(s.Materials, o[Material])
+	c.Textures, c.Samplers = pick(s.Textures, o[Texture]), pick(s.Samplers, o[Sampler])
+	c.Images, c.Cameras = pick(s.Images, o[Image]), pick(s.Cameras, o[Camera])
+	c.Skins, c.Animations = pick(s.Skins, o[Skin]), pick(s.Animations, o[Animation])
 	return &c
 }
 
 // Relink replaces every reference in s by what link returns for it. It changes
 // the entries of s's lists, but no memory that they share with another scene.
-func (s *Scene) Relink(link func(kind Kind, index int) int) {
-	linker(link).one(KindRoot, &s.Default)
+func Relink(s *scene.Scene, link func(kind Kind, index int) int) {
+	linker(link).one(Root, &s.Default)
 	for kind := range kinds {
-		for i := range s.Len(kind) {
-			s.relink(kind, i, link)
+		for i := range Count(s, kind) {
+			relink(s, kind, i, link)
 		}
 	}
 }
 
-// Numbers returns the index that [Scene.Compact] gives each object of a kind, or None.
+// Numbers returns the index that [Compact] gives each object of a kind, or None.
 func (selection *Selection) Numbers(kind Kind) []int {
 	numbers, next := make([]int, len(selection[kind])), 0
 	for i, chosen := range selection[kind] {
-		numbers[i] = None
+		numbers[i] = scene.None
 		if chosen {
 			numbers[i] = next
 			next++

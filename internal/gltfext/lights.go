@@ -1,19 +1,21 @@
-package scene
+package gltfext
 
 import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/scene"
 )
 
-// extLightsPrefix starts the extensions for area lights, IES profiles and environment maps.
-const extLightsPrefix = "EXT_lights_"
+// lightsPrefix starts the extensions for area lights, IES profiles and environment maps.
+const lightsPrefix = "EXT_lights_"
 
-// lightImages returns how many images must keep their numbers: all up to the last that an environment light names.
+// LightImages returns how many images must keep their numbers: all up to the last that an environment light names.
 // The lights belong to the file as a whole, so every part of it carries them, with the same JSON.
-func (s *Scene) lightImages() (count int) {
+func LightImages(s *scene.Scene) (count int) {
 	for name, extension := range s.Extensions.Members() {
-		if strings.HasPrefix(name, extLightsPrefix) {
+		if strings.HasPrefix(name, lightsPrefix) {
 			eachNumber(extension, "", func(key string, number int) {
 				if (key == "specularImages" || key == "source") && number < len(s.Images) {
 					count = max(count, number+1)
@@ -26,10 +28,10 @@ func (s *Scene) lightImages() (count int) {
 
 // OpaqueLights returns the extensions for lights that are [Understood] as a rule, but that in s
 // refer to something other than images, as an IES profile in a buffer view does.
-func (s *Scene) OpaqueLights() (names []string) {
+func OpaqueLights(s *scene.Scene) (names []string) {
 	for name, extension := range s.Extensions.Members() {
 		opaque := false
-		if strings.HasPrefix(name, extLightsPrefix) {
+		if strings.HasPrefix(name, lightsPrefix) {
 			eachNumber(extension, "", func(key string, _ int) {
 				opaque = opaque || key == "bufferView" || key == "index" || strings.HasSuffix(key, "exture")
 			})

@@ -1,4 +1,5 @@
-package vertexfmt
+// Package vertexstore holds a user's choice of vertex formats and streams.
+package vertexstore
 
 import (
 	"fmt"
@@ -7,7 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
 // Encoding is how a user wants each component of an attribute stored.
@@ -28,44 +31,76 @@ func (e *Encoding) UnmarshalText(text []byte) error {
 	return enum.Set(e, text, AsFloat32, AsFloat16, AsSnorm16, AsUnorm16, AsSnorm8, AsUnorm8)
 }
 
+var formats = map[Encoding]vertexfmt.Format{
+	AsFloat16: {Component: vertexfmt.Float16},
+	AsSnorm16: {Component: vertexfmt.Int16, Normalized: true},
+	AsUnorm16: {Component: vertexfmt.Uint16, Normalized: true},
+	AsSnorm8:  {Component: vertexfmt.Int8, Normalized: true},
+	AsUnorm8:  {Component: vertexfmt.Uint8, Normalized: true},
+}
+
 // Format returns the format of a dimension in e.
-func (e Encoding) Format(dimension uint8) Format {
-	switch e {
-	case AsFloat16:
-		return Format{Float16, false, dimension}
-	case AsSnorm16:
-		return Format{Int16, true, dimension}
-	case AsUnorm16:
-		return Format{Uint16, true, dimension}
-	case AsSnorm8:
-		return Format{Int8, true, dimension}
-	case AsUnorm8:
-		return Format{Uint8, true, dimension}
-	}
-	return Format{Float32, false, dimension}
-}
-
-// Choice gives the attributes of a name an encoding.
-type Choice struct {
-	Name     string
-	Encoding Encoding
-}
-
-// UnmarshalText reads "normal=snorm8".
-func (c *Choice) UnmarshalText(text []byte) error {
-	name, encoding, found := strings.Cut(string(text), "=")
+func (e Encoding) Format(dimension uint8) vertexfmt.Format {
+	format, found := formats[e]
 	if !found {
-		return fmt.Errorf("%q is not an attribute and a format, such as normal=snorm8", text)
+		format.Component = vertexfmt.Float32
 	}
-	c.Name = strings.TrimSpace(name)
-	return c.Encoding.UnmarshalText([]byte(encoding))
+	format.Dimension = dimension
+	return format
 }
 
-func (c Choice) String() string { return c.Name + "=" + string(c.Encoding) }
+// Holds reports whether storing a value in a format only rounds it, and does not clamp it.
+func Holds(f vertexfmt.Format, value float64) bool {
+	const halfOverflow = 65520 // the least that rounds to a float16 infinity
+	if f.Component.IsFloat() {
+		return f.Component == vertexfmt.Float32 || -halfOverflow < value && value < halfOverflow
+	}
+	values := uint64(1) << (8 * f.Component.Size())
+	low, high := 0.0, float64(values-1)
+	if f.Component.IsSigned() {
+		low, high = -float64(values/2), float64(values/2-1)
+	}
+	if f.Normalized {
+		value, low = value*high, max(low, -high)
+	}
+	return low-0.5 <= value && value <= high+0.5
+}
+
+// Choice gives the attributes of a name an encoding, as in "normal=snorm8".
+// It is text so that a program can write one without naming the type.
+type Choice string
+
+// UnmarshalText accepts any letter case, and spaces around either part.
+func (c *Choice) UnmarshalText(text []byte) error {
+	name, encoding, err := Choice(text).parse()
+	*c = Choice(name + "=" + string(encoding))
+	return err
+}
+
+func (c Choice) parse() (name string, encoding Encoding, err error) {
+	name, rest, found := strings.Cut(string(c), "=")
+	if !found {
+		return "", "", fmt.Errorf("%q is not an attribute and a format, such as normal=snorm8", c)
+	}
+	err = encoding.UnmarshalText([]byte(rest))
+	return strings.TrimSpace(name), encoding, err
+}
+
+// Name returns the name of a valid choice as the user wrote it.
+func (c Choice) Name() string {
+	name, _, _ := c.parse()
+	return name
+}
+
+// Encoding returns the encoding of a valid choice.
+func (c Choice) Encoding() Encoding {
+	_, encoding, _ := c.parse()
+	return encoding
+}
 
 // Semantic returns the name as glTF spells it, such as "TEXCOORD" for "uv", or "" if it is none.
 func (c Choice) Semantic() string {
-	semantic, _ := canonicalName(c.Name)
+	semantic, _ := canonicalName(c.Name())
 	return semantic
 }
 
@@ -99,11 +134,12 @@ type Storage struct {
 // Validate fails on a name that is no attribute's, and on choices that contradict each other.
 func (s *Storage) Validate() error {
 	for _, choice := range s.Formats {
-		if _, err := canonicalName(choice.Name); err != nil {
-			return fmt.Errorf("--vertex-format: %w", err)
+		name, _, err := choice.parse()
+		if err == nil {
+			_, err = canonicalName(name)
 		}
-		if err := enum.Check("vertex-format", choice.Encoding); err != nil {
-			return err
+		if err != nil {
+			return fmt.Errorf("--vertex-format: %w", err)
 		}
 	}
 	for _, name := range s.SecondStream {
@@ -120,8 +156,8 @@ func (s *Storage) Validate() error {
 // Encoding returns the encoding that was chosen for an attribute, or "".
 func (s *Storage) Encoding(attribute string) Encoding {
 	for _, choice := range slices.Backward(s.Formats) {
-		if Matches(choice.Name, attribute) {
-			return choice.Encoding
+		if Matches(choice.Name(), attribute) {
+			return choice.Encoding()
 		}
 	}
 	return ""
@@ -140,14 +176,14 @@ func (s *Storage) Arrangement(usual Streams) Streams {
 
 // Split divides a layout into streams, given an output form's usual
 // arrangement. It leaves out a stream that would be empty.
-func (s *Storage) Split(layout Layout, usual Streams) []Layout {
+func (s *Storage) Split(layout vertexfmt.Layout, usual Streams) []vertexfmt.Layout {
 	switch s.Arrangement(usual) {
 	case Separate:
 		return slices.Collect(slices.Chunk(layout, 1))
 	case Interleaved:
 		return slices.Collect(slices.Chunk(layout, max(len(layout), 1)))
 	}
-	streams := make([]Layout, 2)
+	streams := make([]vertexfmt.Layout, 2)
 	for _, a := range layout {
 		i := 0
 		if s.inSecondStream(a.Name) {
@@ -155,12 +191,12 @@ func (s *Storage) Split(layout Layout, usual Streams) []Layout {
 		}
 		streams[i] = append(streams[i], a)
 	}
-	return slices.DeleteFunc(streams, func(stream Layout) bool { return len(stream) == 0 })
+	return slices.DeleteFunc(streams, func(stream vertexfmt.Layout) bool { return len(stream) == 0 })
 }
 
 func (s *Storage) inSecondStream(attribute string) bool {
 	if len(s.SecondStream) == 0 {
-		return attribute == Position
+		return attribute == attrib.Position
 	}
 	return slices.ContainsFunc(s.SecondStream, func(name string) bool { return Matches(name, attribute) })
 }
@@ -168,14 +204,7 @@ func (s *Storage) inSecondStream(attribute string) bool {
 // Matches reports whether a name, as [Storage] takes them, covers an attribute.
 func Matches(name, attribute string) bool {
 	canonical, err := canonicalName(name)
-	return err == nil && (strings.EqualFold(canonical, attribute) || canonical == Family(attribute))
-}
-
-// Family returns an attribute's name without its set: "COLOR" for "COLOR_1".
-// It is "" for a custom attribute.
-func Family(attribute string) string {
-	family, _, _ := strings.Cut(attribute, "_")
-	return family
+	return err == nil && (strings.EqualFold(canonical, attribute) || canonical == attrib.Family(attribute))
 }
 
 var attributeName = sync.OnceValue(func() *regexp.Regexp {

@@ -1,4 +1,5 @@
-package scene
+// Package imagetype tells the format of an encoded image from its header or its file name.
+package imagetype
 
 import (
 	"bytes"
@@ -6,6 +7,7 @@ import (
 	"encoding/xml"
 	"io"
 	"slices"
+	"strings"
 )
 
 // imageTypes are told by their headers and not by their signatures alone, since a letter may well start with "BM".
@@ -23,8 +25,8 @@ var imageTypes = []struct {
 	{"image/gif", ".gif", imageHeader.isGIF},
 }
 
-// ImageType returns the media type that data has by its header, or "".
-func ImageType(data []byte) string {
+// Of returns the media type that data has by its header, or "".
+func Of(data []byte) string {
 	for _, t := range imageTypes {
 		if t.matches(data) {
 			return t.mimeType
@@ -33,11 +35,34 @@ func ImageType(data []byte) string {
 	return ""
 }
 
-// IsImage reports whether data has an [ImageType], or is in one of the rarer
+// NotAnImage is the URI of an image whose data was refused. Its own would lead other tools to the same file.
+const NotAnImage = "not-an-image.png"
+
+// OfFile returns the media type that a file's ending stands for, or "".
+func OfFile(name string) string {
+	for _, t := range imageTypes {
+		if strings.HasSuffix(name, t.extension) {
+			return t.mimeType
+		}
+	}
+	return ""
+}
+
+// Extension returns the ending for a file of a media type, such as ".png".
+func Extension(mimeType string) string {
+	for _, t := range imageTypes {
+		if t.mimeType == mimeType {
+			return t.extension
+		}
+	}
+	return ".bin"
+}
+
+// IsImage reports whether data has a media type by [Of], or is in one of the rarer
 // formats that exporters put into glTF and that some engine reads.
 func IsImage(data []byte) bool {
 	h := imageHeader(data)
-	return ImageType(data) != "" || h.isTGA() || h.isRadiance() || h.isSVG() || h.isRareFormat()
+	return Of(data) != "" || h.isTGA() || h.isRadiance() || h.isSVG() || h.isRareFormat()
 }
 
 // imageHeader is a file that may be too short for what is asked of it.

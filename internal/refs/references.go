@@ -1,4 +1,6 @@
-package scene
+// Package refs knows where the objects of a scene refer to each other by index. On that it builds
+// reachability, and the renumbering that follows when objects are dropped.
+package refs
 
 import (
 	"fmt"
@@ -7,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/scene"
 )
 
 // Kind is one of the lists that objects refer into.
@@ -14,16 +19,16 @@ type Kind uint8
 
 // The kinds of object.
 const (
-	KindRoot Kind = iota
-	KindNode
-	KindMesh
-	KindMaterial
-	KindTexture
-	KindSampler
-	KindImage
-	KindCamera
-	KindSkin
-	KindAnimation
+	Root Kind = iota
+	Node
+	Mesh
+	Material
+	Texture
+	Sampler
+	Image
+	Camera
+	Skin
+	Animation
 	kinds
 )
 
@@ -33,23 +38,31 @@ func (k Kind) String() string { return kindNames[k] }
 
 // List returns glTF's name for the list, such as "meshes".
 func (k Kind) List() string {
-	if k == KindMesh {
+	if k == Mesh {
 		return "meshes"
 	}
 	return kindNames[k] + "s"
 }
 
-// Len returns the number of objects of a kind.
-func (s *Scene) Len(kind Kind) int {
+// Describe names an object in a message: `node 17 "Door"`, or `node 17` without a name.
+func Describe(kind Kind, index int, name string) string {
+	if name == "" {
+		return fmt.Sprintf("%s %d", kind, index)
+	}
+	return fmt.Sprintf("%s %d %q", kind, index, name)
+}
+
+// Count returns the number of objects of a kind.
+func Count(s *scene.Scene, kind Kind) int {
 	return [kinds]int{
 		len(s.Roots), len(s.Nodes), len(s.Meshes), len(s.Materials), len(s.Textures),
 		len(s.Samplers), len(s.Images), len(s.Cameras), len(s.Skins), len(s.Animations),
 	}[kind]
 }
 
-// References calls visit for every object that object i of a kind refers to directly.
-func (s *Scene) References(kind Kind, i int, visit func(kind Kind, index int)) {
-	s.relink(kind, i, func(kind Kind, index int) int {
+// Visit calls visit for every object that object i of a kind refers to directly.
+func Visit(s *scene.Scene, kind Kind, i int, visit func(kind Kind, index int)) {
+	relink(s, kind, i, func(kind Kind, index int) int {
 		visit(kind, index)
 		return index
 	})
@@ -61,51 +74,51 @@ type linker func(kind Kind, index int) int
 
 // relink passes every reference of one object through link. It is the one place
 // that knows where indices are held.
-func (s *Scene) relink(kind Kind, i int, link linker) {
+func relink(s *scene.Scene, kind Kind, i int, link linker) {
 	switch kind {
-	case KindRoot:
-		link.list(KindNode, &s.Roots[i].Nodes)
-	case KindNode:
+	case Root:
+		link.list(Node, &s.Roots[i].Nodes)
+	case Node:
 		node := &s.Nodes[i]
-		link.list(KindNode, &node.Children)
-		link.one(KindMesh, &node.Mesh)
-		link.one(KindCamera, &node.Camera)
-		link.one(KindSkin, &node.Skin)
+		link.list(Node, &node.Children)
+		link.one(Mesh, &node.Mesh)
+		link.one(Camera, &node.Camera)
+		link.one(Skin, &node.Skin)
 		link.unity(&node.Extras)
-		link.json(KindNode, &node.Extensions, "MSFT_lod.ids.#")
-		link.json(KindTexture, &node.Extensions, "MX_lightmap.lightMapTexture.index", "MX_lightmap.index")
-	case KindMesh:
-		editEach(&s.Meshes[i].Primitives, func(p *Primitive) bool {
+		link.json(Node, &node.Extensions, "MSFT_lod.ids.#")
+		link.json(Texture, &node.Extensions, "MX_lightmap.lightMapTexture.index", "MX_lightmap.index")
+	case Mesh:
+		editEach(&s.Meshes[i].Primitives, func(p *scene.Primitive) bool {
 			material, extensions := p.Material, p.Extensions
-			link.one(KindMaterial, &p.Material)
-			link.json(KindMaterial, &p.Extensions, ExtVariants+".mappings.#.material")
-			link.json(KindTexture, &p.Extensions, ExtFeatures+".featureIds.#.texture.index")
+			link.one(Material, &p.Material)
+			link.json(Material, &p.Extensions, gltfext.Variants+".mappings.#.material")
+			link.json(Texture, &p.Extensions, gltfext.Features+".featureIds.#.texture.index")
 			return p.Material != material || p.Extensions != extensions
 		})
-	case KindMaterial:
+	case Material:
 		material := &s.Materials[i]
 		for _, slot := range material.Slots() {
-			link.json(KindTexture, &material.JSON, slot.Path+".index")
+			link.json(Texture, &material.JSON, slot.Path+".index")
 		}
-		link.json(KindMaterial, &material.JSON, "extensions.MSFT_lod.ids.#")
-	case KindTexture:
-		link.json(KindSampler, &s.Textures[i], "sampler")
-		link.json(KindImage, &s.Textures[i], "source")
+		link.json(Material, &material.JSON, "extensions.MSFT_lod.ids.#")
+	case Texture:
+		link.json(Sampler, &s.Textures[i], "sampler")
+		link.json(Image, &s.Textures[i], "source")
 		edit := splice{source: s.Textures[i]}
 		for _, extension := range s.Textures[i].Get("extensions").ForEach {
-			edit.link(link, KindImage, extension.Get("source"))
+			edit.link(link, Image, extension.Get("source"))
 		}
 		edit.store(&s.Textures[i])
-	case KindSkin:
-		link.list(KindNode, &s.Skins[i].Joints)
-		link.one(KindNode, &s.Skins[i].Skeleton)
-	case KindAnimation:
+	case Skin:
+		link.list(Node, &s.Skins[i].Joints)
+		link.one(Node, &s.Skins[i].Skeleton)
+	case Animation:
 		editEach(&s.Animations[i].Channels, link.channel)
 	}
 }
 
 func (link linker) one(kind Kind, index *int) {
-	if *index == None {
+	if *index == scene.None {
 		return
 	}
 	if linked := link(kind, *index); linked != *index {
@@ -121,12 +134,12 @@ func (link linker) list(kind Kind, indices *[]int) {
 		return *index != old
 	})
 	if changed {
-		*indices = slices.DeleteFunc(*indices, func(index int) bool { return index == None })
+		*indices = slices.DeleteFunc(*indices, func(index int) bool { return index == scene.None })
 	}
 }
 
 // json links the numbers at some paths, in which "#" stands for every element of an array.
-func (link linker) json(kind Kind, object *JSON, paths ...string) {
+func (link linker) json(kind Kind, object *scene.JSON, paths ...string) {
 	if *object == "" {
 		return
 	}
@@ -148,7 +161,7 @@ func (link linker) json(kind Kind, object *JSON, paths ...string) {
 
 // splice rewrites numbers in JSON in one pass. It must be given them in order.
 type splice struct {
-	source JSON
+	source scene.JSON
 	edited []byte
 	copied int
 }
@@ -164,22 +177,22 @@ func (s *splice) link(link linker, kind Kind, old gjson.Result) {
 }
 
 // store writes nothing if no number changed.
-func (s *splice) store(dst *JSON) {
+func (s *splice) store(dst *scene.JSON) {
 	if s.edited != nil {
-		*dst = JSON(append(s.edited, s.source[s.copied:]...))
+		*dst = scene.JSON(append(s.edited, s.source[s.copied:]...))
 	}
 }
 
-func (link linker) channel(c *Channel) (changed bool) {
-	kind, index, property, ok := c.Drives()
+func (link linker) channel(c *scene.Channel) (changed bool) {
+	kind, index, property, ok := Target(c)
 	if !ok {
 		return false
 	}
 	linked := link(kind, index)
-	if c.Node != None {
+	if c.Node != scene.None {
 		c.Node = linked
 	} else if linked != index {
-		c.Target.Extensions = c.Target.Extensions.With(pointerPath, Quote(fmt.Sprintf("/%s/%d/%s", kind.List(), linked, property)))
+		c.Target.Extensions = c.Target.Extensions.With(pointerPath, scene.Quote(fmt.Sprintf("/%s/%d/%s", kind.List(), linked, property)))
 	}
 	return linked != index
 }
@@ -200,4 +213,26 @@ func editEach[T any](list *[]T, edit func(*T) (changed bool)) (changed bool) {
 		}
 	}
 	return changed
+}
+
+const pointerPath = "KHR_animation_pointer.pointer"
+
+// Target returns the object that c animates, by node or by pointer, and the
+// property's path within it, such as "rotation". It reports false for targets
+// that are in none of the scene's lists, such as lights.
+func Target(c *scene.Channel) (kind Kind, index int, property string, ok bool) {
+	if c.Node != scene.None {
+		return Node, c.Node, c.Path, true
+	}
+	parts := strings.SplitN(c.Target.Extensions.Get(pointerPath).Str, "/", 4)
+	if len(parts) < 4 {
+		return 0, scene.None, "", false
+	}
+	index, err := strconv.Atoi(parts[2])
+	for kind := range kinds {
+		if kind.List() == parts[1] && err == nil {
+			return kind, index, parts[3], true
+		}
+	}
+	return 0, scene.None, "", false
 }

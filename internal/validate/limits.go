@@ -1,6 +1,10 @@
-package scene
+package validate
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
 
 // References multiply: a small file can place a mesh of many primitives on many
 // nodes in many scenes. These limits bound the work that a valid scene stands for.
@@ -24,13 +28,13 @@ const (
 )
 
 // validateWork takes time only for what the scene holds, not for what that multiplies into.
-func (s *Scene) validateWork(tree Tree) error {
+func validateWork(s *scene.Scene, tree scene.Tree) error {
 	var objects, instances, deformed, repeated, shown int64
-	weights := s.weighMeshes()
+	weights := weighMeshes(s)
 	below := make([]int64, len(s.Nodes)) // what each node shows, with its descendants
 	for k := len(tree.Order) - 1; k >= 0; k-- {
 		i := tree.Order[k]
-		if node := &s.Nodes[i]; node.Mesh != None {
+		if node := &s.Nodes[i]; node.Mesh != scene.None {
 			primitives := int64(len(s.Meshes[node.Mesh].Primitives))
 			weight := &weights[node.Mesh]
 			objects, repeated, deformed = objects+primitives, repeated+weight.json, min(deformed+weight.morphed, MaxDeformed+1)
@@ -38,12 +42,12 @@ func (s *Scene) validateWork(tree Tree) error {
 				primitives *= int64(node.Instances[0].Count)
 				instances = min(instances+primitives, MaxInstances+1)
 			}
-			if node.Skin != None {
+			if node.Skin != scene.None {
 				deformed += weight.vertices + primitives*int64(len(s.Skins[node.Skin].Joints))
 			}
 			below[i] += primitives
 		}
-		if below[i]++; tree.Parents[i] != None {
+		if below[i]++; tree.Parents[i] != scene.None {
 			below[tree.Parents[i]] += below[i]
 		}
 	}
@@ -75,8 +79,8 @@ func (s *Scene) validateWork(tree Tree) error {
 // meshWeight is what a mesh adds for each node that has it.
 type meshWeight struct{ vertices, morphed, json int64 }
 
-func (s *Scene) weighMeshes() []meshWeight {
-	size := func(p *Properties) int64 { return int64(len(p.Extras) + len(p.Extensions) + len(p.Unknown)) }
+func weighMeshes(s *scene.Scene) []meshWeight {
+	size := func(p *scene.Properties) int64 { return int64(len(p.Extras) + len(p.Extensions) + len(p.Unknown)) }
 	weights := make([]meshWeight, len(s.Meshes))
 	for m := range s.Meshes {
 		weight := &weights[m]

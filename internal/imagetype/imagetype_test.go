@@ -1,4 +1,4 @@
-package scene_test
+package imagetype_test
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
 
-	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 )
 
 func TestImagesAreToldByTheirHeaders(t *testing.T) {
@@ -28,7 +28,7 @@ func TestImagesAreToldByTheirHeaders(t *testing.T) {
 		if err := encode(&file, image.NewGray(image.Rect(0, 0, 3, 2))); err != nil {
 			t.Fatal(err)
 		}
-		if got := scene.ImageType(file.Bytes()); got != mimeType || !scene.IsImage(file.Bytes()) {
+		if got := imagetype.Of(file.Bytes()); got != mimeType || !imagetype.IsImage(file.Bytes()) {
 			t.Errorf("%q is taken for %q", mimeType, got)
 		}
 	}
@@ -37,7 +37,7 @@ func TestImagesAreToldByTheirHeaders(t *testing.T) {
 		"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\nrgbe",
 		"\ufeff<?xml version=\"1.0\" encoding=\"iso-8859-1\"?>\n<!-- a logo -->\n<svg/>",
 	} {
-		if !scene.IsImage([]byte(file)) {
+		if !imagetype.IsImage([]byte(file)) {
 			t.Errorf("%q is taken for no image", file)
 		}
 	}
@@ -48,7 +48,7 @@ func TestTextAfterASignatureIsNoImage(t *testing.T) {
 		"", "BM", "DDS ", "GIF8", "GIF89a", "RIFF1234WEBP", "RIFF1234WEBPVP8 ", "the ftypavif", "\x89PNG", "\x89PNG\r\n\x1a\n",
 		"\xff\xd8\xff", "\xff\xd8\xff\xe0", "\xabKTX 20\xbb\r\n\x1a\n", "#?RADIANCE\n", "<html><svg>", "See <svg>", "sB", "qoif",
 	} {
-		if scene.IsImage([]byte(start + strings.Repeat("a private note; ", 5000))) {
+		if imagetype.IsImage([]byte(start + strings.Repeat("a private note; ", 5000))) {
 			t.Errorf("text after %q is taken for an image", start)
 		}
 	}
