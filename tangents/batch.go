@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // wedge is a corner as its vertex sees it.
@@ -19,9 +20,9 @@ type group struct {
 	vertex, size uint32
 	orientation  orientation
 
-	origin  vector  // the vertex's position
+	origin  vec.F64 // the vertex's position
 	originV float64 // and its V
-	u, v    vector  // the plane of its normal
+	u, v    vec.F64 // the plane of its normal
 	one     float64 // the weight that counts as 1 in the sums
 	x, y    int64   // the sums
 	tangent [4]float32

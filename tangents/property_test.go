@@ -36,7 +36,9 @@ func tangle(seed uint64) (testmesh.Mesh, tangents.Options) {
 func spoiled(seed uint64) (testmesh.Mesh, tangents.Options) {
 	m, options := tangle(seed)
 	r := rand.New(rand.NewPCG(seed, 1))
-	extremes := []float32{0, 0, 0, 0, 1, -1, nan, inf, -inf, math.MaxFloat32, -math.MaxFloat32, math.SmallestNonzeroFloat32}
+	extremes := []float32{
+		0, 0, 0, 0, 1, -1, nan, inf, -inf, math.MaxFloat32, -math.MaxFloat32, math.SmallestNonzeroFloat32,
+	}
 	for _, values := range [][]float32{m.Positions, m.Normals, m.UVs} {
 		kinds := 1 + r.IntN(len(extremes))
 		for range r.IntN(2 * len(values)) {
@@ -115,7 +117,8 @@ func TestOrderDoesNotMatter(t *testing.T) {
 		want, got := generate(t, m, options), generate(t, shuffled, options)
 		for to, from := range order {
 			if !sameBits(got[12*to:][:12], want[12*from:][:12]) {
-				t.Fatalf("seed %d: triangle %d has %v when shuffled, want %v", seed, from, got[12*to:][:12], want[12*from:][:12])
+				t.Fatalf("seed %d: triangle %d has %v when shuffled, want %v",
+					seed, from, got[12*to:][:12], want[12*from:][:12])
 			}
 		}
 	}
@@ -194,9 +197,11 @@ func TestSplitKeepsCornersAndAddsNoSpareVertex(t *testing.T) {
 			}
 			tangent := got.Tangents[4*v:][:4]
 			if source != m.Indices[i] || !slices.Equal(tangent, corners[4*i:][:4]) {
-				t.Fatalf("seed %d: corner %d has vertex %d and %v, want %d and %v", seed, i, source, tangent, m.Indices[i], corners[4*i:][:4])
+				t.Fatalf("seed %d: corner %d has vertex %d and %v, want %d and %v",
+					seed, i, source, tangent, m.Indices[i], corners[4*i:][:4])
 			}
-			variants[[5]float32{tangent[0], tangent[1], tangent[2], tangent[3], float32(source)}], used[source] = true, true
+			variants[[5]float32{tangent[0], tangent[1], tangent[2], tangent[3], float32(source)}] = true
+			used[source] = true
 		}
 		if want := len(variants) - len(used); len(got.Sources) != want {
 			t.Fatalf("seed %d: %d vertices added, want %d", seed, len(got.Sources), want)

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // term is what a wedge adds to its group's sum, in the plane of the normal.
@@ -19,8 +20,8 @@ const tiny = 0x1p-1000
 func (b *batch) start(s *surface) {
 	for i := range b.groups {
 		g := &b.groups[i]
-		g.origin, g.originV = widen(&s.positions[g.vertex]), float64(s.uvs[g.vertex][1])
-		g.u, g.v = plane(widen(&s.normals[g.vertex]))
+		g.origin, g.originV = vec.Widen(&s.positions[g.vertex]), float64(s.uvs[g.vertex][1])
+		g.u, g.v = plane(vec.Widen(&s.normals[g.vertex]))
 		// Integers add up alike in any order. One is as large as lets the sums fit.
 		g.one, g.x, g.y = float64(int64(1<<60)>>(bits.Len32(g.size)&63)), 0, 0
 	}
@@ -39,10 +40,10 @@ func (b *batch) project(s *surface) {
 		}
 		g, next, prev := &groups[w.group], w.next, w.prev
 		nextAt, prevAt := &positions[next], &positions[prev]
-		p := widen(nextAt).sub(g.origin)
-		px, py := p.dot(g.u), p.dot(g.v)
-		q := widen(prevAt).sub(g.origin)
-		qx, qy := q.dot(g.u), q.dot(g.v)
+		p := vec.Widen(nextAt).Sub(g.origin)
+		px, py := p.Dot(g.u), p.Dot(g.v)
+		q := vec.Widen(prevAt).Sub(g.origin)
+		qx, qy := q.Dot(g.u), q.Dot(g.v)
 		// U grows along the mix of the two edges on which V stays the same.
 		pv, qv := float64(uvs[next][1])-g.originV, float64(uvs[prev][1])-g.originV
 		t.x, t.y = px*qv-qx*pv, py*qv-qy*pv
@@ -88,13 +89,13 @@ func (b *batch) finish(vDown bool) {
 	for i := range b.groups {
 		g := &b.groups[i]
 		sign := 2*float64(g.orientation&upright) - 1
-		direction := vector{x: 1}
+		direction := vec.F64{X: 1}
 		if x, y := float64(g.x), float64(g.y); g.x|g.y != 0 {
-			direction = g.u.scale(x).add(g.v.scale(y)).scale(sign / math.Sqrt(x*x+y*y))
+			direction = g.u.Scale(x).Add(g.v.Scale(y)).Scale(sign / math.Sqrt(x*x+y*y))
 		}
 		if vDown {
 			sign = -sign
 		}
-		direction.store(&g.tangent, float32(sign))
+		store(&g.tangent, direction, float32(sign))
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // orientation is how a triangle lies in UV space. As bits, the orientations of
@@ -122,13 +123,14 @@ func gap(p, q *[3]float32) float64 {
 
 func (s *surface) measure(lo, hi int) {
 	for i := lo; i < hi; i++ {
-		if s.areas[i] = 0; !s.orientations[i].oriented() {
+		s.areas[i] = 0
+		if !s.orientations[i].oriented() {
 			continue
 		}
 		t := (*[3]uint32)(s.indices[3*i:])
-		origin := widen(&s.positions[t[0]])
-		n := widen(&s.positions[t[1]]).sub(origin).cross(widen(&s.positions[t[2]]).sub(origin))
-		s.areas[i] = math.Sqrt(n.dot(n))
+		origin := vec.Widen(&s.positions[t[0]])
+		n := vec.Widen(&s.positions[t[1]]).Sub(origin).Cross(vec.Widen(&s.positions[t[2]]).Sub(origin))
+		s.areas[i] = math.Sqrt(n.LenSqr())
 	}
 }
 

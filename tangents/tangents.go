@@ -123,7 +123,8 @@ func checkTriangles(indices []uint32, vertices int) (corners int, err error) {
 		corners = vertices
 	}
 	if vertices < 0 || max(corners, vertices) > math.MaxInt32 {
-		return 0, fmt.Errorf("tangents: %d corners and %d vertices are not both between 0 and %d", corners, vertices, math.MaxInt32)
+		return 0, fmt.Errorf("tangents: %d corners and %d vertices are not both between 0 and %d",
+			corners, vertices, math.MaxInt32)
 	}
 	if corners%3 != 0 {
 		return 0, fmt.Errorf("tangents: %d corners do not make whole triangles", corners)

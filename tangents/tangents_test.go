@@ -61,18 +61,32 @@ func TestTangentsAtOneVertex(t *testing.T) {
 		options tangents.Options
 		want    [][4]float32 // at the origin, for each triangle
 	}{
-		"upright":               {points: []point{east, north}, want: [][4]float32{alone}},
-		"V down":                {points: []point{east, north}, options: tangents.Options{VDown: true}, want: [][4]float32{{1, 0, 0, -1}}},
-		"joined by an edge":     {points: []point{east, north, north, west}, want: [][4]float32{shared, shared}},
-		"joined by a vertex":    {points: []point{east, north, {0, 2, 0, 2}, west}, want: [][4]float32{alone, skewed}},
-		"minus zero":            {points: []point{east, north, {math.Copysign(0, -1), 1, 0, 1}, west}, want: [][4]float32{shared, shared}},
-		"mirror seam":           {points: []point{east, north, north, {-1, 0, 1, 0}}, want: [][4]float32{alone, {-1, 0, 0, -1}}},
-		"no UV area":            {points: []point{{0, 1, 0, 0}, {-1, 0, 0, 0}}, want: [][4]float32{fallback}},
-		"no UV area joins":      {points: []point{north, west, west, {0, -1, 0, 0}}, want: [][4]float32{skewed, skewed}},
-		"collapsed borrows":     {points: []point{{5, 5, 1, 0}, {5, 5, 0, 1}, north, west}, want: [][4]float32{skewed, skewed}},
-		"not finite borrows":    {points: []point{north, west, west, {math.NaN(), 0, 0, -1}}, want: [][4]float32{skewed, skewed}},
-		"collapsed":             {points: []point{{5, 5, 1, 0}, {5, 5, 0, 1}}, want: [][4]float32{fallback}},
-		"weighted by the angle": {points: []point{east, north, north, {-1, 1, -1, 2}}, want: [][4]float32{{0.96753, 0.25273, 0, 1}}},
+		"upright": {points: []point{east, north}, want: [][4]float32{alone}},
+		"V down": {
+			points: []point{east, north}, options: tangents.Options{VDown: true}, want: [][4]float32{{1, 0, 0, -1}},
+		},
+		"joined by an edge":  {points: []point{east, north, north, west}, want: [][4]float32{shared, shared}},
+		"joined by a vertex": {points: []point{east, north, {0, 2, 0, 2}, west}, want: [][4]float32{alone, skewed}},
+		"minus zero": {
+			points: []point{east, north, {math.Copysign(0, -1), 1, 0, 1}, west}, want: [][4]float32{shared, shared},
+		},
+		"mirror seam": {
+			points: []point{east, north, north, {-1, 0, 1, 0}}, want: [][4]float32{alone, {-1, 0, 0, -1}},
+		},
+		"no UV area": {points: []point{{0, 1, 0, 0}, {-1, 0, 0, 0}}, want: [][4]float32{fallback}},
+		"no UV area joins": {
+			points: []point{north, west, west, {0, -1, 0, 0}}, want: [][4]float32{skewed, skewed},
+		},
+		"collapsed borrows": {
+			points: []point{{5, 5, 1, 0}, {5, 5, 0, 1}, north, west}, want: [][4]float32{skewed, skewed},
+		},
+		"not finite borrows": {
+			points: []point{north, west, west, {math.NaN(), 0, 0, -1}}, want: [][4]float32{skewed, skewed},
+		},
+		"collapsed": {points: []point{{5, 5, 1, 0}, {5, 5, 0, 1}}, want: [][4]float32{fallback}},
+		"weighted by the angle": {
+			points: []point{east, north, north, {-1, 1, -1, 2}}, want: [][4]float32{{0.96753, 0.25273, 0, 1}},
+		},
 		"three at an edge": {
 			points: []point{east, north, north, west, north, {-2, 0, -2, 2}},
 			want:   [][4]float32{{0.86286, 0.50545, 0, 1}, {0.86286, 0.50545, 0, 1}, {0.86286, 0.50545, 0, 1}},
@@ -81,7 +95,9 @@ func TestTangentsAtOneVertex(t *testing.T) {
 			points: []point{east, north, north, {-1, 0, 0, 2}, {-1, 0, 0, 2}, {0, -1, 1, 0}},
 			want:   [][4]float32{alone, alone, {0, -1, 0, -1}},
 		},
-		"a bevel bends a face": {points: []point{east, north, north, {-1e-4, 0, -1e-4, 1e-4}}, want: [][4]float32{shared}},
+		"a bevel bends a face": {
+			points: []point{east, north, north, {-1e-4, 0, -1e-4, 1e-4}}, want: [][4]float32{shared},
+		},
 		"but not weighted by area": {
 			points:  []point{east, north, north, {-1e-4, 0, -1e-4, 1e-4}},
 			options: tangents.Options{Weighting: tangents.ByAngleAndArea},
@@ -108,7 +124,8 @@ func TestLargeFan(t *testing.T) {
 
 func TestEmptyMesh(t *testing.T) {
 	for _, indices := range [][]uint32{nil, {}} {
-		if got, err := tangents.ForVertices(tangents.Mesh{Indices: indices}, tangents.Options{}); err != nil || len(got.Tangents) != 0 {
+		got, err := tangents.ForVertices(tangents.Mesh{Indices: indices}, tangents.Options{})
+		if err != nil || len(got.Tangents) != 0 {
 			t.Errorf("got %v, %v", got, err)
 		}
 	}
@@ -116,7 +133,10 @@ func TestEmptyMesh(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	mesh := func(positions, normals, uvs int, indices ...uint32) error {
-		m := tangents.Mesh{Positions: make([]float32, positions), Normals: make([]float32, normals), UVs: make([]float32, uvs), Indices: indices}
+		m := tangents.Mesh{
+			Positions: make([]float32, positions), Normals: make([]float32, normals),
+			UVs: make([]float32, uvs), Indices: indices,
+		}
 		_, err := tangents.ForVertices(m, tangents.Options{})
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // Vertices is a mesh with one tangent for each vertex. The vertices of the input
@@ -56,7 +57,8 @@ func Split(corners []float32, indices []uint32, vertexCount int) (Vertices, erro
 		return Vertices{}, err
 	}
 	if len(corners) != 4*count {
-		return Vertices{}, fmt.Errorf("tangents: %d tangent values are not 4 for each of %d corners", len(corners), count)
+		return Vertices{}, fmt.Errorf("tangents: %d tangent values are not 4 for each of %d corners",
+			len(corners), count)
 	}
 	for i := 0; i < len(corners); i += 4 {
 		if t := (*[4]float32)(corners[i:]); !finite(t) || t[3] != 1 && t[3] != -1 {
@@ -74,12 +76,12 @@ func split(corners [][4]float32, indices []uint32, vertexCount int) Vertices {
 	if indices == nil {
 		copy(tangents, corners)
 	}
-	var disputed []uint32
+	var conflicting []uint32
 	for i, v := range indices {
 		if held := &tangents[v]; held[3] == 0 {
 			*held = corners[i]
 		} else if *held != corners[i] {
-			disputed = append(disputed, uint32(i))
+			conflicting = append(conflicting, uint32(i))
 		}
 	}
 	for v := range tangents {
@@ -88,21 +90,21 @@ func split(corners [][4]float32, indices []uint32, vertexCount int) Vertices {
 		}
 	}
 	result := Vertices{Tangents: raw.Cast[float32](tangents), Indices: indices}
-	if len(disputed) > 0 {
-		result.addCopies(corners, disputed)
+	if len(conflicting) > 0 {
+		result.addCopies(corners, conflicting)
 	}
 	return result
 }
 
-// addCopies moves the disputed corners to new vertices.
-func (v *Vertices) addCopies(corners [][4]float32, disputed []uint32) {
+// addCopies moves the conflicting corners to new vertices.
+func (v *Vertices) addCopies(corners [][4]float32, conflicting []uint32) {
 	type variant struct {
 		source uint32
 		xy, zw uint64
 	}
-	copies := make(map[variant]uint32, len(disputed)/2)
+	copies := make(map[variant]uint32, len(conflicting)/2)
 	v.Indices = append([]uint32(nil), v.Indices...)
-	for _, i := range disputed {
+	for _, i := range conflicting {
 		t := &corners[i]
 		key := variant{v.Indices[i], pair(t[0], t[1]), pair(t[2], t[3])}
 		added, ok := copies[key]
@@ -123,32 +125,35 @@ func (v *Vertices) addCopies(corners [][4]float32, disputed []uint32) {
 func Repair(tangents, normals []float32) error {
 	count := len(tangents) / 4
 	if len(tangents) != 4*count || len(normals) != 3*count {
-		return fmt.Errorf("tangents: %d tangent and %d normal values are not 4 and 3 for each vertex", len(tangents), len(normals))
+		return fmt.Errorf("tangents: %d tangent and %d normal values are not 4 and 3 for each vertex",
+			len(tangents), len(normals))
 	}
 	parallel.Ranges(count, 4*grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			repair((*[4]float32)(tangents[4*i:]), widen((*[3]float32)(normals[3*i:])))
+			repair((*[4]float32)(tangents[4*i:]), vec.Widen((*[3]float32)(normals[3*i:])))
 		}
 	})
 	return nil
 }
 
-func repair(t *[4]float32, normal vector) {
+func repair(t *[4]float32, normal vec.F64) {
 	const tolerance = 1e-6 // a few roundings of float32
 	if t[3] < 0 {
 		t[3] = -1
 	} else {
 		t[3] = 1
 	}
-	tangent := widen((*[3]float32)(t[:]))
-	if lean := tangent.dot(normal); math.Abs(tangent.dot(tangent)-1) <= tolerance && lean*lean <= tolerance*tolerance*normal.dot(normal) {
+	tangent := vec.Widen((*[3]float32)(t[:]))
+	along := tangent.Dot(normal)
+	if math.Abs(tangent.LenSqr()-1) <= tolerance && along*along <= tolerance*tolerance*normal.LenSqr() {
 		return
 	}
-	normal = normal.unit()
-	for _, candidate := range [...]vector{tangent.unit(), {x: 1}, {y: 1}} {
-		if tangent = candidate.flatten(normal); tangent.dot(tangent) > tolerance {
+	normal = vec.Unit(normal)
+	for _, candidate := range [...]vec.F64{vec.Unit(tangent), {X: 1}, {Y: 1}} {
+		tangent = flatten(candidate, normal)
+		if tangent.LenSqr() > tolerance {
 			break
 		}
 	}
-	tangent.unit().store(t, t[3])
+	store(t, vec.Unit(tangent), t[3])
 }

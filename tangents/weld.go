@@ -40,9 +40,9 @@ func (s *surface) weldRange(lo, hi int) {
 		}
 		for i, hash := range batch {
 			v := uint32(lo + i)
-			twin := s.insert(v, hash)
-			s.welded[v] = twin
-			repeats = repeats || twin != v
+			first := s.insert(v, hash)
+			s.welded[v] = first
+			repeats = repeats || first != v
 		}
 	}
 	if repeats {

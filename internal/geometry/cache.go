@@ -7,28 +7,28 @@ import (
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
-// CacheSize is the first-in, first-out vertex cache that triangles are ordered for and measured with.
-const CacheSize = 16
+// cacheSize is the first-in, first-out vertex cache that triangles are ordered for and measured with.
+const cacheSize = 16
 
 // CacheMisses returns how many vertices are shaded to draw indices, and how
 // many distinct ones there are, which is the least that any order could shade.
 func (s *Scratch) CacheMisses(indices []uint32, vertices int) (misses, distinct int) {
 	s.time = raw.Resize(s.time, vertices)
 	clear(s.time)
-	entered, now := s.time, uint32(CacheSize)
+	entered, now := s.time, uint32(cacheSize)
 	for _, vertex := range indices {
 		// Both counts are branchless: whether a vertex hits is too random to predict.
 		at := entered[vertex]
 		if at == 0 {
 			distinct++
 		}
-		if now-at >= CacheSize {
+		if now-at >= cacheSize {
 			now++
 			at = now
 		}
 		entered[vertex] = at
 	}
-	return int(now - CacheSize), distinct
+	return int(now - cacheSize), distinct
 }
 
 // OrderForCache reorders triangles so that fewer vertices are shaded twice.
@@ -106,7 +106,11 @@ func (s *Scratch) orderWhole(indices []uint32, vertices int) {
 // Barczak, "Fast Triangle Reordering for Vertex Locality and Reduced Overdraw"
 // (2007). It leaves the triangles in s.reordered and returns their cache misses.
 func (s *Scratch) tipsify(indices []uint32, vertices int) int {
-	s.findAdjacency(indices, vertices)
+	s.corners.sort(indices, vertices)
+	s.live = raw.Resize(s.live, vertices) // how many triangles at each vertex are still to come
+	for vertex := range s.live {
+		s.live[vertex] = s.corners.starts[vertex+1] - s.corners.starts[vertex]
+	}
 	s.emitted, s.reordered = raw.Resize(s.emitted, len(indices)/3), raw.Resize(s.reordered, len(indices))
 	s.deadEnds = raw.Resize(s.deadEnds, len(indices))
 	clear(s.emitted)
@@ -114,21 +118,23 @@ func (s *Scratch) tipsify(indices []uint32, vertices int) int {
 	var (
 		live, entered, emitted = s.live, s.time, s.emitted
 		out, deadEnds          = s.reordered[:0], s.deadEnds[:0]
-		now, cursor            = uint32(CacheSize), 0
+		now, cursor            = uint32(cacheSize), 0
 	)
 	for fan := indices[0]; ; {
 		candidates := len(deadEnds)
-		for _, triangle := range s.adjacent[s.offsets[fan]:s.offsets[fan+1]] {
+		for _, corner := range s.corners.of(fan) {
+			triangle := corner / 3
 			if emitted[triangle] {
 				continue
 			}
 			emitted[triangle] = true
 			corners := indices[3*triangle:][:3]
-			out, deadEnds = append(out, corners[0], corners[1], corners[2]), append(deadEnds, corners[0], corners[1], corners[2])
+			out = append(out, corners[0], corners[1], corners[2])
+			deadEnds = append(deadEnds, corners[0], corners[1], corners[2])
 			for _, vertex := range corners {
 				live[vertex]--
 				at := entered[vertex]
-				if now-at >= CacheSize {
+				if now-at >= cacheSize {
 					now++
 					at = now
 				}
@@ -136,22 +142,9 @@ func (s *Scratch) tipsify(indices []uint32, vertices int) int {
 			}
 		}
 		if len(out) == len(indices) {
-			return int(now - CacheSize)
+			return int(now - cacheSize)
 		}
-		// Next comes the oldest neighbour that will still be cached when its own fan is done.
-		best := uint32(0)
-		for _, vertex := range deadEnds[candidates:] {
-			if live[vertex] == 0 {
-				continue
-			}
-			priority, age := uint32(1), now-entered[vertex]
-			if age+2*live[vertex] < CacheSize {
-				priority += 1 + age
-			}
-			if priority > best {
-				best, fan = priority, vertex
-			}
-		}
+		fan = nextFan(deadEnds[candidates:], live, entered, now, fan)
 		for live[fan] == 0 {
 			if last := len(deadEnds) - 1; last >= 0 {
 				fan, deadEnds = deadEnds[last], deadEnds[:last]
@@ -162,23 +155,15 @@ func (s *Scratch) tipsify(indices []uint32, vertices int) int {
 	}
 }
 
-// findAdjacency lists the triangles of vertex v in adjacent[offsets[v]:offsets[v+1]], and counts them in live.
-func (s *Scratch) findAdjacency(indices []uint32, vertices int) {
-	s.live, s.offsets, s.adjacent = raw.Resize(s.live, vertices), raw.Resize(s.offsets, vertices+1), raw.Resize(s.adjacent, len(indices))
-	live, offsets, adjacent := s.live, s.offsets, s.adjacent
-	clear(live)
-	for _, vertex := range indices {
-		live[vertex]++
+// nextFan returns the oldest candidate that will still be cached when its own fan is done, else any with
+// triangles left, else fan. It has no branches, since they could not be predicted.
+func nextFan(candidates, live, entered []uint32, now, fan uint32) uint32 {
+	best := uint32(0)
+	for _, vertex := range candidates {
+		left, age := live[vertex], now-entered[vertex]
+		priority := (1 + (1+age)*uint32(oneIf(age+2*left < cacheSize))) * uint32(oneIf(left > 0))
+		fan ^= (fan ^ vertex) & -uint32(oneIf(priority > best))
+		best = max(best, priority)
 	}
-	// Each offset starts one place late, and filling its list moves it to where the next begins.
-	var total uint32
-	offsets[0] = 0
-	for vertex, triangles := range live {
-		offsets[vertex+1] = total
-		total += triangles
-	}
-	for corner, vertex := range indices {
-		adjacent[offsets[vertex+1]] = uint32(corner) / 3
-		offsets[vertex+1]++
-	}
+	return fan
 }

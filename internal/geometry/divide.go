@@ -4,11 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/go-gl/mathgl/mgl64"
-
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // Part is some of a mesh's points, lines or triangles.
@@ -27,7 +26,7 @@ type Divider struct {
 	fits    func(*Part) bool
 
 	cells   []uint32 // of each element
-	starts  []uint32
+	byCell  buckets
 	visited []uint32 // for each vertex, the last count that met it
 	counts  uint32
 	parts   []Part
@@ -40,38 +39,22 @@ type Divider struct {
 func (d *Divider) Divide(
 	indices []uint32, corners int, points [][3]float32, stacks []uint32, cell float64, fits func(*Part) bool,
 ) []Part {
-	d.stacks = stacks
-	d.indices, d.corners, d.points, d.fits, d.parts = indices, corners, points, fits, nil
+	d.indices, d.corners, d.points, d.stacks, d.fits = indices, corners, points, stacks, fits
+	d.parts, d.byCell.members = nil, nil // the last caller keeps these
 	d.visited, d.counts = raw.Resize(d.visited, len(points)), 0
 	clear(d.visited)
-	buckets := d.assignCells(cell)
-
-	// A counting sort keeps each part's elements in their order.
-	d.starts = raw.Resize(d.starts, buckets+1)
-	clear(d.starts)
-	for _, bucket := range d.cells {
-		d.starts[bucket+1]++
-	}
-	for bucket := range buckets {
-		d.starts[bucket+1] += d.starts[bucket]
-	}
-	elements := make([]uint32, len(d.cells))
-	for element, bucket := range d.cells {
-		elements[d.starts[bucket]] = uint32(element)
-		d.starts[bucket]++
-	}
-	begin := uint32(0)
-	for _, end := range d.starts[:buckets] {
-		if end > begin {
-			d.emit(elements[begin:end:end])
+	count := d.assignCells(cell)
+	d.byCell.sort(d.cells, count)
+	for cell := range uint32(count) {
+		if elements := d.byCell.of(cell); len(elements) > 0 {
+			d.emit(slices.Clip(elements))
 		}
-		begin = end
 	}
 	return d.parts
 }
 
-// assignCells gives each element its cell, twice over: those larger than a cell would spoil the others' box.
-func (d *Divider) assignCells(cell float64) (buckets int) {
+// assignCells gives each element its cell. Each has a second one for oversized elements, which would inflate its box.
+func (d *Divider) assignCells(cell float64) (count int) {
 	d.cells = raw.Resize(d.cells, len(d.indices)/d.corners)
 	bounds := aabb.Of(raw.Cast[float32](d.points))
 	var (
@@ -80,12 +63,12 @@ func (d *Divider) assignCells(cell float64) (buckets int) {
 	)
 	// The grid is coarsened to stay in proportion to the mesh.
 	cell = max(cell, bounds.Extent()/64, math.SmallestNonzeroFloat32)
-	for buckets = math.MaxInt; buckets > 16*len(d.cells)+64; cell *= 1.25 {
+	for count = math.MaxInt; count > 16*len(d.cells)+64; cell *= 1.25 {
 		for axis, size := range bounds.Size() {
 			sides[axis] = max(int(math.Round(size/cell)), 1)
 			corner[axis], scale[axis] = float32(bounds.Min[axis]), float32(float64(sides[axis])/max(size, 1e-30))
 		}
-		buckets = 2 * sides[0] * sides[1] * sides[2]
+		count = 2 * sides[0] * sides[1] * sides[2]
 	}
 	large := float32(cell)
 	parallel.Ranges(len(d.cells), 1<<16, func(lo, hi int) {
@@ -102,7 +85,7 @@ func (d *Divider) assignCells(cell float64) (buckets int) {
 			d.cells[element] = uint32(2*bucket + oversize)
 		}
 	})
-	return buckets
+	return count
 }
 
 // element returns the three corners by which an element is placed, repeating those of a point or a line.
@@ -144,8 +127,7 @@ func (d *Divider) measure(elements []uint32) Part {
 			if d.visited[vertex] != d.counts {
 				d.visited[vertex] = d.counts
 				part.Vertices++
-				p := &d.points[vertex]
-				part.Box.AddPoint(mgl64.Vec3{float64(p[0]), float64(p[1]), float64(p[2])})
+				part.Box.AddPoint(vec.Widen(&d.points[vertex]).Array())
 			}
 		}
 	}

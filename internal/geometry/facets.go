@@ -8,24 +8,25 @@ import (
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
-// Facets sorts the triangles of a mesh by their plane, to find those that
-// overlap in one. A depth test cannot part such triangles, so the one that is
+// Facets sorts the triangles of a mesh into facets, each of those in one plane,
+// to find the ones that overlap. A depth test cannot separate such triangles, so the one that is
 // drawn last is seen. The zero value is ready, and reuses its memory.
 type Facets struct {
 	indices []uint32
 	points  [][3]float32
 	bounds  aabb.Box
-	centre  vector
-	steps   float64 // of a plane's distance from the centre, to a unit
+	centre  vec.F64
+	steps   float64 // to a unit, in which a plane's distance from the centre is counted
 	noise   float64 // how far rounding may have moved a vertex off its plane
 
 	// Triangles are counted from one in these, so that zero is none.
 	table    []uint32 // the last triangle of each facet
 	previous []uint32 // for each triangle, the one before it in its facet
 	planes   []uint64 // of each triangle
-	slots    []uint32 // those of the table that are taken
+	slots    []uint32 // the slots of the table that are in use
 
 	trees      map[uint32]*facetTree // these two are made on demand
 	faces      []face
@@ -48,19 +49,19 @@ func (f *Facets) Set(indices []uint32, points [][3]float32) {
 	f.indices, f.points, f.trees = indices, points, nil
 	f.bounds = aabb.Of(raw.Cast[float32](points))
 	centre, extent := f.bounds.Centre(), f.bounds.Extent()
-	f.centre = vector{centre[0], centre[1], centre[2]}
+	f.centre = vec.New(centre[0], centre[1], centre[2])
 	f.steps = planeSteps / extent
 	f.noise = (centre.Len() + extent) * 0x1p-22
 
 	count := len(indices) / 3
-	f.table = raw.Resize(f.table, 1<<bits.Len(uint(count+count/2)))
+	f.table = raw.Resize(f.table, tableSize(count))
 	f.previous, f.planes = raw.Resize(f.previous, count), raw.Resize(f.planes, count)
 	clear(f.table)
 	f.slots, f.faces = f.slots[:0], f.faces[:0]
 	for i := range f.planes {
 		corners := indices[3*i:][:3]
-		a, b, c := vectorOf(&points[corners[0]]), vectorOf(&points[corners[1]]), vectorOf(&points[corners[2]])
-		f.planes[i] = f.planeOf(b.sub(a).cross(c.sub(a)), a)
+		a, b, c := vec.Widen(&points[corners[0]]), vec.Widen(&points[corners[1]]), vec.Widen(&points[corners[2]])
+		f.planes[i] = f.planeOf(b.Sub(a).Cross(c.Sub(a)), a)
 	}
 	for i, plane := range f.planes {
 		if plane == 0 {
@@ -77,23 +78,23 @@ func (f *Facets) Set(indices []uint32, points [][3]float32) {
 // Flat reports whether all the triangles lie in one plane.
 func (f *Facets) Flat() bool { return len(f.slots) == 1 }
 
-func (f *Facets) triangle(i uint32) triangle {
+func (f *Facets) triangle(i uint32) Triangle {
 	corners := f.indices[3*i:][:3]
-	return triangle{vectorOf(&f.points[corners[0]]), vectorOf(&f.points[corners[1]]), vectorOf(&f.points[corners[2]])}
+	return TriangleOf(&f.points[corners[0]], &f.points[corners[1]], &f.points[corners[2]])
 }
 
 // planeOf returns a number for a plane, whichever way it faces, or zero if it has no normal.
 // The steps are far coarser than rounding, and the usual angles and fractions lie well within one.
-func (f *Facets) planeOf(normal, point vector) uint64 {
-	length := math.Abs(normal.x) + math.Abs(normal.y) + math.Abs(normal.z) // any norm will do, and this takes no root
+func (f *Facets) planeOf(normal, point vec.F64) uint64 {
+	length := math.Abs(normal.X) + math.Abs(normal.Y) + math.Abs(normal.Z) // any norm will do, and this takes no root
 	if !(length > 0 && length < math.MaxFloat64) {
 		return 0
 	}
-	normal = normal.times(math.Copysign(1/length, normal.dot(vector{0.31, 0.83, 0.47})))
+	normal = normal.Scale(math.Copysign(1/length, normal.Dot(vec.New(0.31, 0.83, 0.47))))
 	// Adding 1.5 × 2⁵² leaves the nearest integer in the low bits.
 	step := func(value float64) uint64 { return math.Float64bits(value+3<<51) & 0xffff }
-	distance := normal.dot(point.sub(f.centre)) * f.steps
-	return step(120*normal.x) | step(120*normal.y)<<16 | step(120*normal.z)<<32 | step(distance)<<48
+	distance := normal.Dot(point.Sub(f.centre)) * f.steps
+	return step(120*normal.X) | step(120*normal.Y)<<16 | step(120*normal.Z)<<32 | step(distance)<<48
 }
 
 func (f *Facets) slot(plane uint64) uint32 {
@@ -139,22 +140,18 @@ const maxTries = 512
 // Overlaps reports whether a triangle of other, under a matrix into f's space, overlaps one of f's.
 // Slack is how far rounding in the matrix may have moved it.
 func (f *Facets) Overlaps(other *Facets, m *mgl64.Mat4, slack float64, twoSided bool) bool {
-	x, y, z := vector{m[0], m[4], m[8]}, vector{m[1], m[5], m[9]}, vector{m[2], m[6], m[10]}
-	origin, gap, mirrored := vector{m[12], m[13], m[14]}, f.noise+slack, Mirrors(m)
-	place := func(p vector) vector { return vector{x.dot(p) + origin.x, y.dot(p) + origin.y, z.dot(p) + origin.z} }
-	nx, ny, nz := y.cross(z), z.cross(x), x.cross(y) // the cofactors, which map normals
+	x, y, z := vec.New(m[0], m[4], m[8]), vec.New(m[1], m[5], m[9]), vec.New(m[2], m[6], m[10])
+	gap, mirrored := f.noise+slack, Mirrors(m)
+	nx, ny, nz := y.Cross(z), z.Cross(x), x.Cross(y) // the cofactors, which map normals
 	for _, face := range other.listFaces() {
-		normal := vector{nx.dot(face.normal), ny.dot(face.normal), nz.dot(face.normal)}
-		last := f.table[f.slot(f.planeOf(normal, place(face.point)))]
+		normal := vec.New(nx.Dot(face.normal), ny.Dot(face.normal), nz.Dot(face.normal))
+		last := f.table[f.slot(f.planeOf(normal, transform(m, face.point)))]
 		if last == 0 {
 			continue
 		}
 		for at := face.last; at != 0; at = other.previous[at-1] {
 			t := other.triangle(at - 1)
-			t = triangle{place(t.a), place(t.b), place(t.c)}
-			if mirrored {
-				t.b, t.c = t.c, t.b
-			}
+			t.Transform(m, mirrored)
 			if f.covers(last, &t, gap, twoSided) {
 				return true
 			}
@@ -165,20 +162,20 @@ func (f *Facets) Overlaps(other *Facets, m *mgl64.Mat4, slack float64, twoSided 
 
 // face is the plane of a facet, and its last triangle.
 type face struct {
-	normal, point vector
+	normal, point vec.F64
 	last          uint32
 }
 
 func (f *Facets) listFaces() []face {
 	for _, slot := range f.slots[len(f.faces):] {
 		t := f.triangle(f.table[slot] - 1)
-		f.faces = append(f.faces, face{t.normal(), t.a, f.table[slot]})
+		f.faces = append(f.faces, face{t.Normal(), t.A, f.table[slot]})
 	}
 	return f.faces
 }
 
 // covers reports whether t overlaps the facet that ends with a triangle.
-func (f *Facets) covers(last uint32, t *triangle, gap float64, twoSided bool) (found bool) {
+func (f *Facets) covers(last uint32, t *Triangle, gap float64, twoSided bool) (found bool) {
 	try := func(i uint32) bool {
 		u := f.triangle(i)
 		return t.overlaps(&u, gap, twoSided)

@@ -13,14 +13,18 @@ import (
 
 func TestWeldJoinsOnlyExactDuplicates(t *testing.T) {
 	positions := vertexfmt.FloatArray([]float32{1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3.0000002, 1, 2, 3}, 3)
-	ids := vertexfmt.Array{Format: vertexfmt.Format{Component: vertexfmt.Uint8, Dimension: 1}, Count: 5, Stride: 2, Data: []byte{7, 0, 7, 1, 8, 2, 7, 3, 8}}
+	ids := vertexfmt.Array{
+		Format: vertexfmt.Format{Component: vertexfmt.Uint8, Dimension: 1},
+		Count:  5, Stride: 2, Data: []byte{7, 0, 7, 1, 8, 2, 7, 3, 8},
+	}
 	indices := []uint32{4, 3, 2, 1, 0}
 	var s Scratch
 	s.Weld(indices, []vertexfmt.Array{positions, ids})
 	if want := []uint32{2, 3, 2, 0, 0}; !slices.Equal(indices, want) {
 		t.Fatalf("welded to %v, want %v", indices, want)
 	}
-	if order := s.Renumber(nil, indices, 5); !slices.Equal(order, []uint32{2, 3, 0}) || !slices.Equal(indices, []uint32{0, 1, 0, 2, 2}) {
+	order := s.Renumber(nil, indices, 5)
+	if !slices.Equal(order, []uint32{2, 3, 0}) || !slices.Equal(indices, []uint32{0, 1, 0, 2, 2}) {
 		t.Fatalf("renumbered to %v from %v", indices, order)
 	}
 }
@@ -35,7 +39,8 @@ func shuffledGrid(side int) (indices []uint32, points [][3]float32) {
 			triangles = append(triangles, []uint32{v, v + pitch, v + 1}, []uint32{v + 1, v + pitch, v + pitch + 1})
 		}
 	}
-	rand.New(rand.NewPCG(1, 0)).Shuffle(len(triangles), func(i, j int) { triangles[i], triangles[j] = triangles[j], triangles[i] })
+	random := rand.New(rand.NewPCG(1, 0))
+	random.Shuffle(len(triangles), func(i, j int) { triangles[i], triangles[j] = triangles[j], triangles[i] })
 	return slices.Concat(triangles...), points
 }
 
@@ -64,7 +69,8 @@ func TestDivideHoldsEveryElementOnceWithinTheLimit(t *testing.T) {
 				t.Fatalf("cell %v: a part covers %v", cell, part.Box)
 			}
 		}
-		if slices.Sort(all); len(parts) != want || len(all) != 3200 || len(slices.Compact(all)) != 3200 {
+		slices.Sort(all)
+		if len(parts) != want || len(all) != 3200 || len(slices.Compact(all)) != 3200 {
 			t.Errorf("cell %v: %d parts of %d elements, want %d of 3200", cell, len(parts), len(all), want)
 		}
 	}
@@ -94,7 +100,8 @@ func TestLatticeRoundsAlikeAroundAnyOrigin(t *testing.T) {
 	m := mgl64.Translate3D(5_000_000.3, 0, 0)
 	for _, origin := range []float64{4_999_168, 5_000_192} {
 		lattice, dst := NewLattice(6e6, 0x1p-13, mgl64.Vec3{origin, 0, 0}), make([][3]float32, 1)
-		if TransformPoints(dst, [][3]float32{{0.1, 0, 0}}, &m, &lattice); origin+float64(dst[0][0]) != 5_000_000+3277.0/8192 {
+		TransformPoints(dst, [][3]float32{{0.1, 0, 0}}, &m, &lattice)
+		if origin+float64(dst[0][0]) != 5_000_000+3277.0/8192 {
 			t.Errorf("around %v the point is at %v", origin, origin+float64(dst[0][0]))
 		}
 	}

@@ -1,7 +1,7 @@
 package geometry
 
-// OffsetIndices sets dst to src plus base. If mirrored it reverses each
-// triangle, as baking a transform with a negative determinant requires.
+// OffsetIndices sets dst, which may be src, to src plus base. If mirrored it reverses
+// each triangle, as baking a transform with a negative determinant requires.
 func OffsetIndices[Dst, Src uint16 | uint32](dst []Dst, src []Src, base int, mirrored bool) {
 	dst = dst[:len(src)]
 	if !mirrored {

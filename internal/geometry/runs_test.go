@@ -17,9 +17,11 @@ func TestLargeMeshesAreOrderedAsWellInRuns(t *testing.T) {
 		}
 	}
 	shuffled := slices.Clone(grid)
-	rand.New(rand.NewPCG(1, 0)).Shuffle(len(grid), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	random := rand.New(rand.NewPCG(1, 0))
+	random.Shuffle(len(grid), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 	sorted := func(triangles [][3]uint32) [][3]uint32 {
-		return slices.SortedFunc(slices.Values(triangles), func(a, b [3]uint32) int { return slices.Compare(a[:], b[:]) })
+		compare := func(a, b [3]uint32) int { return slices.Compare(a[:], b[:]) }
+		return slices.SortedFunc(slices.Values(triangles), compare)
 	}
 	want := sorted(grid)
 	for wantRuns, triangles := range map[int][][3]uint32{3: grid, 0: shuffled} {

@@ -3,6 +3,7 @@ package geometry
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
@@ -29,11 +30,12 @@ type Sequencer struct {
 	signatures []Signature
 	places     []uint32
 
-	patchOf         []uint32 // of each vertex
-	starts, members []uint32 // the triangles of patch p are members[starts[p]:starts[p+1]]
-	done            []bool   // of each patch
-	first, next     []uint32 // lists of the vertices at each place
-	out             []uint32
+	patchOf     []uint32 // of each vertex
+	keys        []uint32 // the patch of each triangle
+	patches     buckets
+	done        []bool   // of each patch
+	first, next []uint32 // lists of the vertices at each place
+	out         []uint32
 }
 
 const noVertex = math.MaxUint32
@@ -65,41 +67,26 @@ func (q *Sequencer) Order(indices []uint32, signatures []Signature, places []uin
 // findPatches groups the triangles that share vertices, keeping their order, and returns the number of groups.
 func (q *Sequencer) findPatches() int {
 	q.first, q.patchOf = raw.Resize(q.first, len(q.places)), raw.Resize(q.patchOf, len(q.places))
-	parent := q.first
-	for v := range parent {
-		parent[v], q.patchOf[v] = uint32(v), noVertex
+	connected := forest(q.first).reset()
+	for v := range q.patchOf {
+		q.patchOf[v] = noVertex
 	}
-	root := func(v uint32) uint32 {
-		for ; parent[v] != v; v = parent[v] {
-			parent[v] = parent[parent[v]]
-		}
-		return v
+	for t := range slices.Chunk(q.indices, 3) {
+		connected.joinTriangle(t)
 	}
-	for t := q.indices; len(t) >= 3; t = t[3:] {
-		a, b, c := root(t[0]), root(t[1]), root(t[2])
-		lowest := min(a, b, c)
-		parent[a], parent[b], parent[c] = lowest, lowest, lowest
-	}
-	// Each start is counted two places late, and filling moves it one place back.
-	q.starts = append(q.starts[:0], 0, 0)
-	for t := q.indices; len(t) >= 3; t = t[3:] {
-		patch := &q.patchOf[root(t[0])]
+	count := 0
+	q.keys = raw.Resize(q.keys, len(q.indices)/3)
+	for i := range q.keys {
+		t := q.indices[3*i:][:3]
+		patch := &q.patchOf[connected.root(t[0])]
 		if *patch == noVertex {
-			*patch, q.starts = uint32(len(q.starts)-2), append(q.starts, 0)
+			*patch = uint32(count)
+			count++
 		}
-		q.patchOf[t[0]], q.patchOf[t[1]], q.patchOf[t[2]] = *patch, *patch, *patch
-		q.starts[*patch+2]++
+		q.keys[i], q.patchOf[t[0]], q.patchOf[t[1]], q.patchOf[t[2]] = *patch, *patch, *patch, *patch
 	}
-	for p := 1; p < len(q.starts); p++ {
-		q.starts[p] += q.starts[p-1]
-	}
-	q.members = raw.Resize(q.members, len(q.indices)/3)
-	for t := range q.members {
-		at := &q.starts[q.patchOf[q.indices[3*t]]+1]
-		q.members[*at] = uint32(t)
-		*at++
-	}
-	return len(q.starts) - 2
+	q.patches.sort(q.keys, count)
+	return count
 }
 
 func (q *Sequencer) listPlaces() {
@@ -134,7 +121,8 @@ func (q *Sequencer) bestNeighbour(last uint32) entry {
 				*link = q.next[v]
 			} else {
 				q.consider(&best, q.patchOf[v], last)
-				link, tries = &q.next[v], tries+1
+				link = &q.next[v]
+				tries++
 			}
 		}
 		at = q.out[i-1]
@@ -142,16 +130,13 @@ func (q *Sequencer) bestNeighbour(last uint32) entry {
 	return best
 }
 
-func (q *Sequencer) triangles(patch uint32) []uint32 {
-	return q.members[q.starts[patch]:q.starts[patch+1]]
-}
-
 // consider improves best, if some way into a patch from the vertex last can.
 func (q *Sequencer) consider(best *entry, patch, last uint32) {
-	triangles, from := q.triangles(patch), q.signatures[last]
+	triangles, from := q.patches.of(patch), q.signatures[last]
 	try := func(detour int, indices ...uint32) {
 		if cost := from.differences(q.signatures[indices[0]]) + detour; cost < best.cost {
-			best.patch, best.length, best.cost = patch, copy(best.indices[:], indices), cost
+			best.patch, best.cost = patch, cost
+			best.length = copy(best.indices[:], indices)
 		}
 	}
 	step := func(u, v uint32) int { return q.signatures[u].differences(q.signatures[v]) }
@@ -163,7 +148,9 @@ func (q *Sequencer) consider(best *entry, patch, last uint32) {
 		try(longest-ca, a, b, c)
 		try(longest-ab, b, c, a)
 		try(longest-bc, c, a, b)
-	} else if a, b, c, d, ok := q.quad(triangles); ok {
+		return
+	}
+	if a, b, c, d, ok := quadOf(t, q.indices[3*triangles[1]:]); ok && len(triangles) == 2 {
 		ab, bc, cd, da, ac := step(a, b), step(b, c), step(c, d), step(d, a), step(a, c)
 		fromA, fromB, fromC, fromD := ab+bc+cd, bc+ac+da, cd+da+ab, da+ac+bc
 		least := min(fromA, fromB, fromC)
@@ -176,12 +163,8 @@ func (q *Sequencer) consider(best *entry, patch, last uint32) {
 	}
 }
 
-// quad reports whether a patch is the triangles a, b, c and a, c, d.
-func (q *Sequencer) quad(triangles []uint32) (a, b, c, d uint32, ok bool) {
-	if len(triangles) != 2 {
-		return 0, 0, 0, 0, false
-	}
-	s, t := q.indices[3*triangles[0]:][:3], q.indices[3*triangles[1]:][:3]
+// quadOf reports whether two triangles are a, b, c and a, c, d.
+func quadOf(s, t []uint32) (a, b, c, d uint32, ok bool) {
 	a, b, c = s[0], s[1], s[2]
 	for range 3 {
 		switch [2]uint32{a, c} {
@@ -203,7 +186,7 @@ func (q *Sequencer) emit(e *entry) uint32 {
 	if e.length >= 3 {
 		q.out = append(q.out, e.indices[:e.length]...)
 	} else {
-		for _, t := range q.triangles(e.patch) {
+		for _, t := range q.patches.of(e.patch) {
 			q.out = append(q.out, q.indices[3*t:][:3]...)
 		}
 	}

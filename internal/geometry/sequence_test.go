@@ -37,7 +37,8 @@ func TestSequencerChainsQuadsAlongTheirEdges(t *testing.T) {
 func TestSequencerKeepsEveryTriangleAndItsWinding(t *testing.T) {
 	canonical := func(indices []uint32) (triangles [][]uint32) {
 		for t := range slices.Chunk(indices, 3) {
-			triangles = append(triangles, slices.MinFunc([][]uint32{{t[0], t[1], t[2]}, {t[1], t[2], t[0]}, {t[2], t[0], t[1]}}, slices.Compare))
+			rotations := [][]uint32{{t[0], t[1], t[2]}, {t[1], t[2], t[0]}, {t[2], t[0], t[1]}}
+			triangles = append(triangles, slices.MinFunc(rotations, slices.Compare))
 		}
 		slices.SortFunc(triangles, slices.Compare)
 		return triangles
@@ -56,7 +57,8 @@ func TestSequencerKeepsEveryTriangleAndItsWinding(t *testing.T) {
 			indices = append(indices, clump+random.Uint32N(4), clump+random.Uint32N(4), clump+random.Uint32N(4))
 		}
 		want := canonical(indices)
-		if q.Order(indices, signatures, places); !slices.EqualFunc(canonical(indices), want, slices.Equal) {
+		q.Order(indices, signatures, places)
+		if !slices.EqualFunc(canonical(indices), want, slices.Equal) {
 			t.Fatalf("seed %d: the triangles changed", seed)
 		}
 	}

@@ -5,16 +5,18 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-// Stacks returns for each triangle the first of those that overlaps link it to, or nil if none overlap.
-// Triangles back to back count only if one is part of a flat sheet: solids hide the faces where they meet.
+// Stacks groups the triangles that overlap in one plane, directly or through others. It returns the first
+// of its stack for each triangle, or nil if none overlap. Triangles back to back count only if one is
+// part of a flat sheet: solids hide the faces where they meet.
 func (f *Facets) Stacks() []uint32 {
 	s := stacker{Facets: f}
 	for _, slot := range f.slots {
 		last := f.table[slot]
-		if f.previous[last-1] == 0 {
+		if f.previous[last-1] == 0 || f.isQuad(last) {
 			continue
 		}
 		s.project(last)
@@ -28,6 +30,23 @@ func (f *Facets) Stacks() []uint32 {
 		s.stacks[i] = s.stacks[s.stacks[i]]
 	}
 	return s.stacks
+}
+
+// isQuad reports whether the facet that ends with a triangle is just two, on opposite sides of a common edge.
+// Most facets are, and this is far cheaper than projecting them.
+func (f *Facets) isQuad(last uint32) bool {
+	other := f.previous[last-1]
+	if f.previous[other-1] != 0 {
+		return false
+	}
+	a, b, c, d, ok := quadOf(f.indices[3*(last-1):], f.indices[3*(other-1):])
+	if !ok {
+		return false
+	}
+	origin := vec.Widen(&f.points[a])
+	diagonal := vec.Widen(&f.points[c]).Sub(origin)
+	left, right := vec.Widen(&f.points[d]).Sub(origin), vec.Widen(&f.points[b]).Sub(origin)
+	return diagonal.Cross(left).Dot(diagonal.Cross(right)) < 0
 }
 
 type stacker struct {
@@ -54,8 +73,8 @@ func (r rectangle) overlaps(other rectangle) bool {
 // project sets the outlines and rectangles of the facet that ends with a triangle, from that one back.
 func (s *stacker) project(last uint32) {
 	t := s.triangle(last - 1)
-	normal, u, v := t.normal(), 0, 1
-	if x, y, z := math.Abs(normal.x), math.Abs(normal.y), math.Abs(normal.z); x > y && x > z {
+	normal, u, v := t.Normal(), 0, 1
+	if x, y, z := math.Abs(normal.X), math.Abs(normal.Y), math.Abs(normal.Z); x > y && x > z {
 		u = 2
 	} else if y > z {
 		v = 2
@@ -72,7 +91,8 @@ func (s *stacker) project(last uint32) {
 		bx, by := at(corners[1])
 		cx, cy := at(corners[2])
 		if int64(bx-ax)*int64(cy-ay) < int64(by-ay)*int64(cx-ax) {
-			bx, by, cx, cy = cx, cy, bx, by
+			bx, cx = cx, bx
+			by, cy = cy, by
 		}
 		outlines = append(outlines, outline{ax, ay, bx, by, cx, cy, last - 1})
 		rectangles = append(rectangles, rectangle{
@@ -135,12 +155,12 @@ func (s *stacker) try(a, b *outline) {
 	if !t.overlaps(&u, s.noise, true) {
 		return
 	}
-	if t.normal().dot(u.normal()) > 0 || s.inSheet(a.triangle) || s.inSheet(b.triangle) {
+	if t.Normal().Dot(u.Normal()) > 0 || s.inSheet(a.triangle) || s.inSheet(b.triangle) {
 		s.link(a.triangle, b.triangle)
 	}
 }
 
-// inSheet reports whether all that hangs together with a triangle lies in its plane.
+// inSheet reports whether everything that is connected to a triangle lies in its plane.
 func (s *stacker) inSheet(triangle uint32) bool {
 	if s.sheets == nil {
 		s.findSheets()
@@ -149,11 +169,10 @@ func (s *stacker) inSheet(triangle uint32) bool {
 }
 
 func (s *stacker) findSheets() {
-	places := newForest(len(s.points))
-	s.welder.Weld(places, []vertexfmt.Array{vertexfmt.FloatArray(raw.Cast[float32](s.points), 3)})
+	firsts, _ := s.welder.FirstEqual(vertexfmt.FloatArray(raw.Cast[float32](s.points), 3))
+	places := forest(firsts)
 	for corners := range slices.Chunk(s.indices, 3) {
-		places.join(corners[0], corners[1])
-		places.join(corners[0], corners[2])
+		places.joinTriangle(corners)
 	}
 	planes, bent := make([]uint64, len(places)), make([]bool, len(places))
 	for i, plane := range s.planes {
@@ -174,27 +193,4 @@ func (s *stacker) link(i, k uint32) {
 		s.stacks = newForest(len(s.planes))
 	}
 	s.stacks.join(i, k)
-}
-
-// forest holds disjoint sets. Each number leads to a lower one in its set, and the lowest to itself.
-type forest []uint32
-
-func newForest(count int) forest {
-	f := make(forest, count)
-	for i := range f {
-		f[i] = uint32(i)
-	}
-	return f
-}
-
-func (f forest) root(i uint32) uint32 {
-	for ; f[i] != i; i = f[i] {
-		f[i] = f[f[i]]
-	}
-	return i
-}
-
-func (f forest) join(i, k uint32) {
-	i, k = f.root(i), f.root(k)
-	f[max(i, k)] = min(i, k)
 }

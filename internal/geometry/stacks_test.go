@@ -35,6 +35,16 @@ func TestStacks(t *testing.T) {
 	}
 }
 
+func TestOnlyAFoldedQuadIsAStack(t *testing.T) {
+	for last, want := range map[[3]float32]string{{0, 4, 0}: "[]", {3, 1, 0}: "[0 0]"} {
+		var f Facets
+		f.Set([]uint32{0, 1, 2, 0, 2, 3}, [][3]float32{{0, 0, 0}, {4, 0, 0}, {4, 4, 0}, last})
+		if got := fmt.Sprint(f.Stacks()); got != want {
+			t.Errorf("with a corner at %v: got %s, want %s", last, got, want)
+		}
+	}
+}
+
 func TestSolidsThatMeetFormNoStack(t *testing.T) {
 	f := soup([][3]float32{
 		{0, 0, 0}, {4, 0, 0}, {0, 4, 0}, {0, 0, 0}, {0, 0, -1}, {4, 0, 0},
@@ -48,7 +58,8 @@ func TestSolidsThatMeetFormNoStack(t *testing.T) {
 func TestStacksAndOverlapsAgreeWithTryingEveryPair(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		tilt := mgl64.HomogRotate3D(random.Float64()*math.Pi, mgl64.Vec3{random.Float64(), 1, random.Float64()}.Normalize())
+		angle, axis := random.Float64()*math.Pi, mgl64.Vec3{random.Float64(), 1, random.Float64()}
+		tilt := mgl64.HomogRotate3D(angle, axis.Normalize())
 		var flat, tilted [][3]float32
 		for range 10 * (seed + 1) {
 			x, y := 30*random.Float64(), 30*random.Float64()

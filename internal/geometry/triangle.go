@@ -3,63 +3,75 @@ package geometry
 import (
 	"math"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
-// vector is a struct, since the compiler keeps those in registers and arrays in memory.
-type vector struct{ x, y, z float64 }
+// Triangle is three corners, anticlockwise from the front.
+type Triangle struct{ A, B, C vec.F64 }
 
-func vectorOf(p *[3]float32) vector { return vector{float64(p[0]), float64(p[1]), float64(p[2])} }
-
-func (v vector) sub(u vector) vector    { return vector{v.x - u.x, v.y - u.y, v.z - u.z} }
-func (v vector) times(s float64) vector { return vector{v.x * s, v.y * s, v.z * s} }
-func (v vector) dot(u vector) float64   { return v.x*u.x + v.y*u.y + v.z*u.z }
-func (v vector) cross(u vector) vector {
-	return vector{v.y*u.z - v.z*u.y, v.z*u.x - v.x*u.z, v.x*u.y - v.y*u.x}
+// TriangleOf widens three stored points.
+func TriangleOf(a, b, c *[3]float32) Triangle {
+	return Triangle{vec.Widen(a), vec.Widen(b), vec.Widen(c)}
 }
 
-type triangle struct{ a, b, c vector }
+// Normal is as long as twice t's area.
+func (t *Triangle) Normal() vec.F64 { return t.B.Sub(t.A).Cross(t.C.Sub(t.A)) }
 
-// normal is twice as long as t's area is large.
-func (t *triangle) normal() vector { return t.b.sub(t.a).cross(t.c.sub(t.a)) }
-
-func (t *triangle) box(margin float64) aabb.Box {
-	var box aabb.Box
-	box.Min[0], box.Max[0] = span(t.a.x, t.b.x, t.c.x, margin)
-	box.Min[1], box.Max[1] = span(t.a.y, t.b.y, t.c.y, margin)
-	box.Min[2], box.Max[2] = span(t.a.z, t.b.z, t.c.z, margin)
-	return box
+// Transform moves t by an affine matrix. Its front stays the front if mirrored is [Mirrors] of that.
+func (t *Triangle) Transform(m *mgl64.Mat4, mirrored bool) {
+	t.A, t.B, t.C = transform(m, t.A), transform(m, t.B), transform(m, t.C)
+	if mirrored {
+		t.B, t.C = t.C, t.B
+	}
 }
 
-func span(a, b, c, margin float64) (low, high float64) {
-	return min(a, b, c) - margin, max(a, b, c) + margin
+func transform(m *mgl64.Mat4, p vec.F64) vec.F64 {
+	return vec.F64{
+		X: m[0]*p.X + m[4]*p.Y + m[8]*p.Z + m[12],
+		Y: m[1]*p.X + m[5]*p.Y + m[9]*p.Z + m[13],
+		Z: m[2]*p.X + m[6]*p.Y + m[10]*p.Z + m[14],
+	}
+}
+
+// Bounds returns the corners of t's box, grown by a margin.
+func (t *Triangle) Bounds(margin float64) (low, high vec.F64) {
+	by := vec.New(margin, margin, margin)
+	return t.A.Min(t.B).Min(t.C).Sub(by), t.A.Max(t.B).Max(t.C).Add(by)
+}
+
+func (t *Triangle) box(margin float64) aabb.Box {
+	low, high := t.Bounds(margin)
+	return aabb.Box{Min: low.Array(), Max: high.Array()}
 }
 
 // overlaps reports whether two triangles lie within gap of one plane and share
 // more than a sliver of it. Unless twoSided, they must also face the same way.
-func (t *triangle) overlaps(u *triangle, gap float64, twoSided bool) bool {
+func (t *Triangle) overlaps(u *Triangle, gap float64, twoSided bool) bool {
 	const sliver = 1e-3 // of the smaller one's size: neighbours that were placed by hand meet no better
-	tn, un := t.normal(), u.normal()
-	if !twoSided && tn.dot(un) <= 0 {
+	tn, un := t.Normal(), u.Normal()
+	if !twoSided && tn.Dot(un) <= 0 {
 		return false
 	}
-	if tn.dot(tn) < un.dot(un) { // the larger one knows the plane better
+	if tn.LenSqr() < un.LenSqr() { // the larger one knows the plane better
 		t, u, tn, un = u, t, un, tn
 	}
-	tArea, uArea := math.Sqrt(tn.dot(tn)), math.Sqrt(un.dot(un))
+	tArea, uArea := math.Sqrt(tn.LenSqr()), math.Sqrt(un.LenSqr())
 	depth := sliver * math.Sqrt(uArea)
-	tn = tn.times(1 / tArea)
-	near := func(p vector) bool { return math.Abs(tn.dot(p.sub(t.a))) <= gap }
-	return near(u.a) && near(u.b) && near(u.c) && t.entered(tn, u, depth) && u.entered(un.times(1/uArea), t, depth)
+	tn = tn.Scale(1 / tArea)
+	near := func(p vec.F64) bool { return math.Abs(tn.Dot(p.Sub(t.A))) <= gap }
+	return near(u.A) && near(u.B) && near(u.C) && t.entered(tn, u, depth) && u.entered(un.Scale(1/uArea), t, depth)
 }
 
 // entered reports whether u reaches some depth past each edge of t, whose unit normal is given.
-func (t *triangle) entered(normal vector, u *triangle, depth float64) bool {
-	return u.passes(t.a, t.b, normal, depth) && u.passes(t.b, t.c, normal, depth) && u.passes(t.c, t.a, normal, depth)
+func (t *Triangle) entered(normal vec.F64, u *Triangle, depth float64) bool {
+	return u.passes(t.A, t.B, normal, depth) && u.passes(t.B, t.C, normal, depth) && u.passes(t.C, t.A, normal, depth)
 }
 
-func (t *triangle) passes(from, to, normal vector, depth float64) bool {
-	inward := normal.cross(to.sub(from))
-	least := depth*math.Sqrt(inward.dot(inward)) + inward.dot(from)
-	return inward.dot(t.a) > least || inward.dot(t.b) > least || inward.dot(t.c) > least
+func (t *Triangle) passes(from, to, normal vec.F64, depth float64) bool {
+	inward := normal.Cross(to.Sub(from))
+	least := depth*math.Sqrt(inward.LenSqr()) + inward.Dot(from)
+	return inward.Dot(t.A) > least || inward.Dot(t.B) > least || inward.Dot(t.C) > least
 }

@@ -25,12 +25,14 @@ func TestUVMetric(t *testing.T) {
 		legs [][2]float32
 		want float32
 	}{
-		"no triangles":                   {nil, 1},
-		"even density":                   {[][2]float32{{2, 3}, {3, 2}}, 6},
-		"mean plus the spread above":     {[][2]float32{{0.25, 0.25}, {0.5, 0.5}}, 0.25},
-		"slivers do not count":           {[][2]float32{{2, 3}, {30, 1}}, 6},
-		"specks do not count":            {[][2]float32{{0.01, 0.01}}, 1},
-		"the last tenth is left out":     {append(slices.Repeat([][2]float32{{0.5, 0.5}}, 9), [2]float32{0.5, 1}), 0.25},
+		"no triangles":               {nil, 1},
+		"even density":               {[][2]float32{{2, 3}, {3, 2}}, 6},
+		"mean plus the spread above": {[][2]float32{{0.25, 0.25}, {0.5, 0.5}}, 0.25},
+		"slivers do not count":       {[][2]float32{{2, 3}, {30, 1}}, 6},
+		"specks do not count":        {[][2]float32{{0.01, 0.01}}, 1},
+		"the last tenth is left out": {
+			append(slices.Repeat([][2]float32{{0.5, 0.5}}, 9), [2]float32{0.5, 1}), 0.25,
+		},
 		"a NaN spoils only one triangle": {[][2]float32{{2, 3}, {nan, 1}}, 6},
 	} {
 		positions, uvs, indices := rightTriangles(test.legs...)

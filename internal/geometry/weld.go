@@ -15,16 +15,27 @@ import (
 // Scratch is working memory for the kernels, so that a worker which goes
 // through thousands of meshes allocates only for the largest. Its zero value is ready.
 type Scratch struct {
-	hashes                        []uint64
-	table, remap                  []uint32
-	offsets, adjacent, live, time []uint32
-	deadEnds, reordered           []uint32
-	emitted                       []bool
+	hashes              []uint64
+	table, firsts       []uint32
+	numbers             []uint32 // all zero between calls
+	corners             buckets  // by vertex
+	live, time          []uint32
+	deadEnds, reordered []uint32
+	emitted             []bool
 }
 
-// Weld makes indices refer to the first of each set of vertices that have the
-// same bytes in every stream. The streams must be equally long.
+// Weld makes indices refer to the first of each set of equal vertices.
 func (s *Scratch) Weld(indices []uint32, streams []vertexfmt.Array) {
+	if firsts, duplicates := s.FirstEqual(streams...); duplicates {
+		for i, vertex := range indices {
+			indices[i] = firsts[vertex]
+		}
+	}
+}
+
+// FirstEqual returns for each vertex the first that has the same bytes in every stream, in memory
+// that the next call reuses. The streams must be equally long.
+func (s *Scratch) FirstEqual(streams ...vertexfmt.Array) (firsts []uint32, duplicates bool) {
 	count := streams[0].Count
 	s.hashes = raw.Resize(s.hashes, count)
 	parallel.Ranges(count, 1<<15, func(lo, hi int) {
@@ -34,28 +45,24 @@ func (s *Scratch) Weld(indices []uint32, streams []vertexfmt.Array) {
 		}
 	})
 
-	shift := 64 - bits.Len(uint(2*count))
-	s.table, s.remap = raw.Resize(s.table, 1<<(64-shift)), raw.Resize(s.remap, count)
+	s.table, s.firsts = raw.Resize(s.table, tableSize(count+count/3)), raw.Resize(s.firsts, count)
 	clear(s.table) // holds a vertex plus one, so that zero is a free slot
-	table, remap, hashes, duplicates := s.table, s.remap, s.hashes, false
+	table, firsts, hashes := s.table, s.firsts, s.hashes
+	shift := bits.LeadingZeros64(uint64(len(table) - 1))
 	for vertex, hash := range hashes {
-		for slot := int(hash >> shift); ; slot = (slot + 1) & (len(table) - 1) {
+		for slot := int(hash >> (shift & 63)); ; slot = (slot + 1) & (len(table) - 1) {
 			first := int(table[slot]) - 1
 			if first < 0 {
-				table[slot], remap[vertex] = uint32(vertex+1), uint32(vertex)
+				table[slot], firsts[vertex] = uint32(vertex+1), uint32(vertex)
 				break
 			}
 			if hashes[first] == hash && equalVertices(streams, first, vertex) {
-				remap[vertex], duplicates = uint32(first), true
+				firsts[vertex], duplicates = uint32(first), true
 				break
 			}
 		}
 	}
-	if duplicates {
-		for i, vertex := range indices {
-			indices[i] = remap[vertex]
-		}
-	}
+	return firsts, duplicates
 }
 
 func equalVertices(streams []vertexfmt.Array, a, b int) bool {
@@ -92,18 +99,24 @@ func mix(hash, a, b uint64) uint64 {
 }
 
 // Renumber numbers the vertices in the order in which indices first use them,
-// which is the best order for fetching and for compression. It appends the old
-// number of each new vertex to order. Unused vertices get none.
+// which is the best order for fetching and for compression. It returns the old number of
+// each new vertex, in the memory of order. Unused vertices get none, and take no time.
 func (s *Scratch) Renumber(order, indices []uint32, vertices int) []uint32 {
-	s.remap = raw.Resize(s.remap, vertices)
-	clear(s.remap) // holds the new number plus one
-	remap, start := s.remap, len(order)
+	s.numbers, order = raw.Resize(s.numbers, vertices), order[:0]
+	numbers := s.numbers // the new ones plus one
 	for i, vertex := range indices {
-		if remap[vertex] == 0 {
+		if numbers[vertex] == 0 {
 			order = append(order, vertex)
-			remap[vertex] = uint32(len(order) - start)
+			numbers[vertex] = uint32(len(order))
 		}
-		indices[i] = remap[vertex] - 1
+		indices[i] = numbers[vertex] - 1
+	}
+	if 2*len(order) > vertices {
+		clear(numbers)
+		return order
+	}
+	for _, vertex := range order {
+		numbers[vertex] = 0
 	}
 	return order
 }

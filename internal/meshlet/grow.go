@@ -3,6 +3,8 @@ package meshlet
 import (
 	"math"
 	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // builder grows the meshlets of a region, one after another and a vertex at a time.
@@ -14,10 +16,10 @@ type builder struct {
 	// The growing meshlet.
 	members  []uint32 // its vertices
 	frontier []uint32 // the vertices outside it that have a gain
-	sum      point    // of its positions
+	sum      vec.F32  // of its positions
 	room     int      // for triangles
 
-	points []precise // working memory for bounds
+	points []vec.F64 // working memory for bounds
 }
 
 func (b *builder) build(m mesh, c cell, limits Limits) Set {
@@ -40,10 +42,10 @@ func (b *builder) firstFree() uint32 {
 
 // grow fills one meshlet.
 func (b *builder) grow() {
-	b.room, b.sum = b.out.Limits.Triangles, point{}
+	b.room, b.sum = b.out.Limits.Triangles, vec.F32{}
 	b.addTriangle(b.firstFree())
 	for b.room > 0 && len(b.members) < b.out.Limits.Vertices && len(b.out.Triangles) < len(b.triangles) {
-		centre := b.sum.scale(1 / float32(len(b.members)))
+		centre := b.sum.Scale(1 / float32(len(b.members)))
 		if len(b.frontier) > 0 {
 			b.addVertex(b.popBest(centre))
 		} else if !b.addTriangle(b.nearby(centre, b.firstFree())) {
@@ -54,19 +56,19 @@ func (b *builder) grow() {
 
 // A vertex costs its squared distance from the meshlet's centre, times two factors.
 // One favours vertices that bring several triangles, which fills meshlets. The
-// other favours those with few triangles left afterwards, which keeps the free
-// surface from fraying into scraps that later meshlets would have to collect.
+// other favours those with few triangles left afterwards, which leaves fewer
+// isolated triangles for later meshlets to collect.
 var (
 	byGain = [...]float32{1: 1, 0.65, 0.42}
 	byLeft = [...]float32{0.5, 1.3, 1.6, 1.9, 2.2}
 )
 
 // popBest removes the vertex of least cost from the frontier.
-func (b *builder) popBest(centre point) uint32 {
+func (b *builder) popBest(centre vec.F32) uint32 {
 	lowest, vertices := rank(math.MaxUint64), b.vertices
 	for i, n := range b.frontier {
 		v := &vertices[n]
-		cost := v.position.sub(centre).square() * byGain[min(v.gain, 3)] * byLeft[min(v.free-uint32(v.gain), 4)]
+		cost := v.position.Sub(centre).LenSqr() * byGain[min(v.gain, 3)] * byLeft[min(v.free-uint32(v.gain), 4)]
 		lowest = min(lowest, rankOf(cost, uint32(i)))
 	}
 	best := lowest.index()
@@ -79,7 +81,8 @@ func (b *builder) popBest(centre point) uint32 {
 // addTriangle adds a triangle that is not next to the meshlet, if its vertices fit.
 func (b *builder) addTriangle(t uint32) bool {
 	corners, v := &b.triangles[t], b.vertices
-	if needed := v[corners[0]].outside() + v[corners[1]].outside() + v[corners[2]].outside(); len(b.members)+int(needed) > b.out.Limits.Vertices {
+	needed := v[corners[0]].outside() + v[corners[1]].outside() + v[corners[2]].outside()
+	if len(b.members)+int(needed) > b.out.Limits.Vertices {
 		return false
 	}
 	b.take(t) // first, so that those which its vertices bring along leave it room
@@ -106,7 +109,7 @@ func (b *builder) addVertex(n uint32) {
 	vertices := b.vertices
 	v := &vertices[n]
 	b.members = append(b.members, n)
-	b.sum = b.sum.add(v.position)
+	b.sum = b.sum.Add(v.position)
 	v.slot = uint16(len(b.members))
 	for _, t := range b.around[v.first:min(v.end, v.first+maxValence)] {
 		if b.taken[t] {
@@ -119,7 +122,8 @@ func (b *builder) addVertex(n uint32) {
 			b.emit(t)
 		} else if lacking == 1 {
 			outside := out0*c[0] + out1*c[1] + out2*c[2]
-			if vertices[outside].gain++; vertices[outside].gain == 1 {
+			vertices[outside].gain++
+			if vertices[outside].gain == 1 {
 				b.frontier = append(b.frontier, outside)
 			}
 		}
@@ -137,7 +141,8 @@ func (b *builder) take(t uint32) {
 
 func (b *builder) emit(t uint32) {
 	c, v := &b.triangles[t], b.vertices
-	b.out.Triangles = append(b.out.Triangles, uint32(v[c[0]].slot-1)|uint32(v[c[1]].slot-1)<<8|uint32(v[c[2]].slot-1)<<16)
+	packed := uint32(v[c[0]].slot-1) | uint32(v[c[1]].slot-1)<<8 | uint32(v[c[2]].slot-1)<<16
+	b.out.Triangles = append(b.out.Triangles, packed)
 }
 
 // finish records the meshlet and clears its marks.
@@ -153,7 +158,7 @@ func (b *builder) finish() {
 		v := &b.vertices[n]
 		v.slot, v.gain = 0, 0
 		b.out.Vertices = append(b.out.Vertices, v.source)
-		b.points = append(b.points, widen(v.position))
+		b.points = append(b.points, v.position.F64())
 	}
 	for _, n := range b.frontier {
 		b.vertices[n].gain = 0

@@ -23,11 +23,13 @@ func TestLayout(t *testing.T) {
 	if got, want := string(raw.Bytes(words[:1])), "MLET"; got != want {
 		t.Errorf("magic is %q, want %q", got, want)
 	}
-	if got, want := slices.Concat(words[1:8], words[16:]), []uint32{1, 64, 124, 1, 3, 1, 0, 0, 3, 0, 1, 3, 1, 2, 0x020100}; !slices.Equal(got, want) {
+	integers := []uint32{1, 64, 124, 1, 3, 1, 0, 0, 3, 0, 1, 3, 1, 2, 0x020100}
+	if got, want := slices.Concat(words[1:8], words[16:]), integers; !slices.Equal(got, want) {
 		t.Errorf("integers are %v, want %v", got, want)
 	}
 	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }
-	if got, want := raw.Cast[float32](words[8:16]), []float32{3, 4, 5, 5, 0, 0, 1, 0}; !slices.EqualFunc(got, want, near) {
+	got, want := raw.Cast[float32](words[8:16]), []float32{3, 4, 5, 5, 0, 0, 1, 0}
+	if !slices.EqualFunc(got, want, near) {
 		t.Errorf("bounds are %v, want %v", got, want)
 	}
 }
@@ -67,7 +69,8 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		const vertices = 9
 		if set, err := meshlet.Decode(data, vertices); err == nil {
-			if indices := set.Indices(); len(indices) != 3*len(set.Triangles) || slices.Max(append(indices, 0)) >= vertices {
+			indices := set.Indices()
+			if len(indices) != 3*len(set.Triangles) || slices.Max(append(indices, 0)) >= vertices {
 				t.Errorf("accepted indices %v", indices)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // Limits bound the size of a meshlet. A field that is zero takes its default.
@@ -36,9 +37,10 @@ func (l Limits) orDefault() Limits {
 
 // Check returns an error if [Build] would refuse l.
 func (l Limits) Check() error {
-	if l = l.orDefault(); l.Vertices < 3 || l.Vertices > MaxVertices || l.Triangles < 1 || l.Triangles > MaxTriangles {
-		return fmt.Errorf("meshlets cannot have limits of %d vertices and %d triangles: choose 3 to %d vertices and 1 to %d triangles",
-			l.Vertices, l.Triangles, MaxVertices, MaxTriangles)
+	l = l.orDefault()
+	if l.Vertices < 3 || l.Vertices > MaxVertices || l.Triangles < 1 || l.Triangles > MaxTriangles {
+		return fmt.Errorf("meshlets cannot have limits of %d vertices and %d triangles: "+
+			"choose 3 to %d vertices and 1 to %d triangles", l.Vertices, l.Triangles, MaxVertices, MaxTriangles)
 	}
 	return nil
 }
@@ -56,19 +58,6 @@ type Set struct {
 	Meshlets  []Meshlet
 	Vertices  []uint32 // indices of the mesh's vertices
 	Triangles []uint32 // a | b<<8 | c<<16, each counted from the meshlet's first vertex
-}
-
-// Indices returns the triangles as a plain list, in which those of a meshlet
-// start at index 3 × FirstTriangle.
-func (s *Set) Indices() []uint32 {
-	indices := make([]uint32, 0, 3*len(s.Triangles))
-	for _, m := range s.Meshlets {
-		vertices := s.Vertices[m.FirstVertex:]
-		for _, t := range s.Triangles[m.FirstTriangle:][:m.TriangleCount] {
-			indices = append(indices, vertices[t&0xff], vertices[t>>8&0xff], vertices[t>>16])
-		}
-	}
-	return indices
 }
 
 // regionSize is the most triangles that one goroutine takes at a time. They fit
@@ -138,16 +127,17 @@ func (m mesh) items(ctx context.Context) ([]item, box, error) {
 		for i := part * regionSize; i < min((part+1)*regionSize, len(items)); i++ {
 			t := &m.triangles[i]
 			if v := max(t[0], t[1], t[2]); v >= uint32(len(m.positions)) {
-				return fmt.Errorf("meshlets: triangle %d has index %d, but there are %d vertices", i, v, len(m.positions))
+				return fmt.Errorf("meshlets: triangle %d has index %d, but there are %d vertices",
+					i, v, len(m.positions))
 			}
-			// Summing thirds cannot overflow.
-			const third = 0.3333333 // rounded down
-			c := load(&m.positions[t[0]]).scale(third).add(load(&m.positions[t[1]]).scale(third)).add(load(&m.positions[t[2]]).scale(third))
-			if c.x*0+c.y*0+c.z*0 != 0 {
+			// Summing thirds, rounded down, cannot overflow.
+			third := func(v uint32) vec.F32 { return vec.Load(&m.positions[v]).Scale(0.3333333) }
+			c := third(t[0]).Add(third(t[1])).Add(third(t[2]))
+			if c.X*0+c.Y*0+c.Z*0 != 0 {
 				return fmt.Errorf("meshlets: triangle %d has a position that is not finite", i)
 			}
 			it := &items[i]
-			it.centre[0], it.centre[1], it.centre[2], it.triangle = c.x, c.y, c.z, uint32(i)
+			it.centre[0], it.centre[1], it.centre[2], it.triangle = c.X, c.Y, c.Z, uint32(i)
 		}
 		return nil
 	})

@@ -59,7 +59,8 @@ func randomCase(seed uint64) (testmesh.Mesh, meshlet.Limits) {
 }
 
 func sortedTriangles(indices []uint32) [][3]uint32 {
-	return slices.SortedFunc(slices.Values(raw.Cast[[3]uint32](indices)), func(a, b [3]uint32) int { return slices.Compare(a[:], b[:]) })
+	compare := func(a, b [3]uint32) int { return slices.Compare(a[:], b[:]) }
+	return slices.SortedFunc(slices.Values(raw.Cast[[3]uint32](indices)), compare)
 }
 
 func TestEveryTriangleOnceWithinLimits(t *testing.T) {
@@ -77,8 +78,10 @@ func TestEveryTriangleOnceWithinLimits(t *testing.T) {
 		}
 		for i, c := range set.Meshlets {
 			distinct := slices.Compact(slices.Sorted(slices.Values(set.Vertices[c.FirstVertex:][:c.VertexCount])))
-			if c.TriangleCount == 0 || int(c.TriangleCount) > limits.Triangles || int(c.VertexCount) > limits.Vertices || len(distinct) != int(c.VertexCount) {
-				t.Fatalf("seed %d: meshlet %d is %+v with %d distinct vertices, under %+v", seed, i, c, len(distinct), limits)
+			fits := int(c.TriangleCount) <= limits.Triangles && int(c.VertexCount) <= limits.Vertices
+			if c.TriangleCount == 0 || !fits || len(distinct) != int(c.VertexCount) {
+				t.Fatalf("seed %d: meshlet %d is %+v with %d distinct vertices, under %+v",
+					seed, i, c, len(distinct), limits)
 			}
 		}
 	}
@@ -92,7 +95,8 @@ func grazingEye(r *rand.Rand, b meshlet.Bounds) [3]float32 {
 	side := axis.Cross(mgl64.Vec3{r.NormFloat64(), r.NormFloat64(), r.NormFloat64()}).Normalize()
 	radii := math.Pow(10, 8*r.Float64()*r.Float64())
 	cosine := min(1, float64(b.Cutoff)+(0.5+r.Float64())/radii)
-	eye := vec3(b.Centre[:]).Sub(axis.Mul(cosine).Add(side.Mul(math.Sqrt(1 - cosine*cosine))).Mul(radii * float64(b.Radius)))
+	view := axis.Mul(cosine).Add(side.Mul(math.Sqrt(1 - cosine*cosine)))
+	eye := vec3(b.Centre[:]).Sub(view.Mul(radii * float64(b.Radius)))
 	return [3]float32{float32(eye[0]), float32(eye[1]), float32(eye[2])}
 }
 
@@ -194,7 +198,8 @@ func TestBuildErrors(t *testing.T) {
 		"and -1 triangles":       {limits: meshlet.Limits{Triangles: -1}},
 		"and 513 triangles":      {limits: meshlet.Limits{Triangles: 513}},
 	} {
-		if _, err := meshlet.Build(t.Context(), c.positions, c.indices, c.limits); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := meshlet.Build(t.Context(), c.positions, c.indices, c.limits)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

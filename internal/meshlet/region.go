@@ -1,6 +1,9 @@
 package meshlet
 
-import "github.com/scenebatch/scenebatch/internal/raw"
+import (
+	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
+)
 
 // region is a part of a mesh, renumbered so that it lies together in memory. Its
 // triangles are in the order of a k-d tree.
@@ -16,7 +19,7 @@ type region struct {
 }
 
 type vertex struct {
-	position   point
+	position   vec.F32
 	source     uint32 // its index in the mesh
 	first, end uint32 // in region.around
 	free       uint32 // how many of those are not taken
@@ -51,7 +54,7 @@ func (r *region) renumber(m mesh) {
 				n, numbers[source] = count, count
 				v := &vertices[n]
 				*v = vertex{}
-				v.position, v.source = load(&m.positions[source]), source
+				v.position, v.source = vec.Load(&m.positions[source]), source
 				count++
 			}
 			vertices[n].free++

@@ -1,6 +1,10 @@
 package meshlet
 
-import "math"
+import (
+	"math"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
+)
 
 // rank packs a cost that is not negative above an index. Such floats order as
 // their bits do, and the least of some integers is found without a branch.
@@ -29,8 +33,8 @@ type search struct {
 
 // nearby returns a free triangle that is about the nearest to p, or fallback if
 // all distances overflow.
-func (r *region) nearby(p point, fallback uint32) uint32 {
-	s := search{from: [3]float32{p.x, p.y, p.z}, best: rankOf(math.MaxFloat32, fallback)}
+func (r *region) nearby(p vec.F32, fallback uint32) uint32 {
+	s := search{from: p.Array(), best: rankOf(math.MaxFloat32, fallback)}
 	r.visit(0, &s)
 	return s.best.index()
 }
@@ -38,11 +42,12 @@ func (r *region) nearby(p point, fallback uint32) uint32 {
 func (r *region) visit(i uint32, s *search) {
 	n := &r.nodes[i]
 	if n.high == 0 {
-		from, found, items := load(&s.from), rank(math.MaxUint64), r.items[n.first:n.end]
+		from, found, items := vec.Load(&s.from), rank(math.MaxUint64), r.items[n.first:n.end]
 		for t := range items {
-			found = min(found, rankOf(load(&items[t].centre).sub(from).square(), uint32(t)))
+			found = min(found, rankOf(vec.Load(&items[t].centre).Sub(from).LenSqr(), uint32(t)))
 		}
-		if n.spent = !(found.cost() < math.MaxFloat32); !n.spent {
+		n.exhausted = !(found.cost() < math.MaxFloat32)
+		if !n.exhausted {
 			s.best = min(s.best, found+rank(n.first))
 			s.leaves++
 		}
@@ -52,11 +57,11 @@ func (r *region) visit(i uint32, s *search) {
 	if gap >= 0 {
 		near, far = far, near
 	}
-	if !r.nodes[near].spent {
+	if !r.nodes[near].exhausted {
 		r.visit(near, s)
 	}
-	if !r.nodes[far].spent && s.leaves < maxLeaves && (s.leaves == 0 || gap*gap*slack < s.best.cost()) {
+	if !r.nodes[far].exhausted && s.leaves < maxLeaves && (s.leaves == 0 || gap*gap*slack < s.best.cost()) {
 		r.visit(far, s)
 	}
-	n.spent = r.nodes[near].spent && r.nodes[far].spent
+	n.exhausted = r.nodes[near].exhausted && r.nodes[far].exhausted
 }

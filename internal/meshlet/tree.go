@@ -40,7 +40,8 @@ func (c cell) halve() (low, high cell, axis int) {
 	if n == 0 || n == len(c.items) {
 		c.box = boxOf(c.items)
 		axis, at = c.middle()
-		if n = partition(c.items, axis, at); n == 0 || n == len(c.items) {
+		n = partition(c.items, axis, at)
+		if n == 0 || n == len(c.items) {
 			n = len(c.items) / 2 // the centres coincide
 		}
 	}
@@ -87,7 +88,7 @@ type node struct {
 	high       uint32 // the other child, or 0 in a leaf
 	at         float32
 	axis       uint8
-	spent      bool // known to hold no free triangle
+	exhausted  bool // known to hold no free triangle
 }
 
 const leafSize = 32

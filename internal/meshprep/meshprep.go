@@ -9,8 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/qmuntal/gltf"
-
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/attrib"
@@ -33,7 +31,7 @@ type Needs struct {
 	slack float32 // see directionSlack; zero welds only equal vertices
 }
 
-// MetBy reports whether g is already a held list, with 16- or 32-bit indices, that has all that n asks for.
+// MetBy reports whether g is already a stored list, with 16- or 32-bit indices, that has all that n asks for.
 func (n Needs) MetBy(g *scene.Geometry) bool {
 	if g.Recipe != nil || g.Mode != g.ListMode() || g.Indices == nil || g.Indices.Count != g.Elements()*g.Corners() {
 		return false
@@ -41,6 +39,8 @@ func (n Needs) MetBy(g *scene.Geometry) bool {
 	return g.Indices.Format == arrays.IndexFormat(g.VertexCount()) && g.Indices.Stride == g.Indices.Format.Size() &&
 		g.VertexCount() <= g.Indices.Count && !n.addsNormals(g) && !n.addsTangents(g)
 }
+
+func (n Needs) withoutTangents() Needs { return Needs{Normals: n.Normals, KeepOrder: n.KeepOrder} }
 
 func (n Needs) addsNormals(g *scene.Geometry) bool {
 	return (n.Normals || n.Tangents) && g.Attributes.Get(attrib.Normal) == nil
@@ -75,31 +75,27 @@ func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, 
 	)
 	slack := directionSlack(s, options)
 	mirrored := sync.OnceValue(func() []bool { return scaling.MirroredMeshes(s, s.Tree()) })
-	s = new(*s)
-	s.Meshes = slices.Clone(s.Meshes)
-	for m := range s.Meshes {
+	s = s.EditPrimitives(func(m, i int, p *scene.Primitive) {
 		mesh := &s.Meshes[m]
-		mesh.Primitives = slices.Clone(mesh.Primitives)
-		for i := range mesh.Primitives {
-			p := &mesh.Primitives[i]
-			if p.Triangles() == 0 || p.Recipe != nil || gltfext.FixedOrder(p) || mesh.Extensions != "" {
-				continue
-			}
-			needs, obstacle := options.adjust(materialNeeds(p, byMaterial), p.Geometry)
-			if obstacle != "" && len(messages) < maxMessages {
-				messages = append(messages, diag.Message{
-					ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", refs.Describe(refs.Mesh, m, mesh.Name), i),
-					Text: "its material needs tangents, but the mesh has no " + obstacle, Remedy: "add that and export again",
-				})
-			}
-			if needs.Tangents && options.mayLeaveTangents() && mirrored()[m] {
-				// three.js does not flip stored bitangents under a mirror and other engines do, so no sign suits all.
-				needs = Needs{Normals: needs.Normals, KeepOrder: needs.KeepOrder}
-			}
-			needs.slack = slack[p.Geometry]
-			jobs, users = append(jobs, Job{p.Geometry, needs}), append(users, p)
+		if p.Triangles() == 0 || p.Recipe != nil || gltfext.FixedOrder(p) || mesh.Extensions != "" {
+			return
 		}
-	}
+		needs, obstacle := options.adjust(materialNeeds(p, byMaterial), p.Geometry)
+		if obstacle != "" && len(messages) < maxMessages {
+			messages = append(messages, diag.Message{
+				ID:     "tangents-impossible",
+				Object: fmt.Sprintf("%s, primitive %d", refs.Describe(refs.Mesh, m, mesh.Name), i),
+				Text:   "its material needs tangents, but the mesh has no " + obstacle,
+				Remedy: "add that and export again",
+			})
+		}
+		if needs.Tangents && options.mayLeaveTangents() && mirrored()[m] {
+			// three.js does not flip stored bitangents under a mirror and other engines do, so no sign suits all.
+			needs = needs.withoutTangents()
+		}
+		needs.slack = slack[p.Geometry]
+		jobs, users = append(jobs, Job{p.Geometry, needs}), append(users, p)
+	})
 	prepared, err := All(ctx, jobs, options)
 	if err != nil {
 		return nil, nil, err
@@ -115,12 +111,13 @@ const maxMessages = 10
 
 // needsOf returns what a material asks of its meshes.
 func (o *Options) needsOf(m scene.Material) Needs {
-	needs := Needs{KeepOrder: m.AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(m.Name())}
-	needs.TangentSet, needs.Tangents = m.TangentSet()
-	if needs.Tangents && o.mayLeaveTangents() && m.TurnsNormalMap() {
-		needs.Tangents = false // any that we stored would change the light in some engine
+	view := m.View()
+	return Needs{
+		KeepOrder: view.Blended || marks.BlendedByName(view.Name),
+		// Under a turned normal map, any tangents that we stored would change the light in some engine.
+		Tangents:   view.NeedsTangents && !(view.TurnsNormalMap && o.mayLeaveTangents()),
+		TangentSet: view.TangentSet,
 	}
-	return needs
 }
 
 // GeneratesTangents reports whether meshes in a material get the tangents that they lack, unless they are mirrored.
@@ -138,7 +135,8 @@ func materialNeeds(p *scene.Primitive, byMaterial []Needs) (needs Needs) {
 			continue
 		}
 		own := byMaterial[material]
-		if needs.KeepOrder = needs.KeepOrder || own.KeepOrder; own.Tangents {
+		needs.KeepOrder = needs.KeepOrder || own.KeepOrder
+		if own.Tangents {
 			needs.Tangents, needs.TangentSet = true, own.TangentSet
 		}
 	}
@@ -152,7 +150,8 @@ func All(ctx context.Context, jobs []Job, options Options) ([]*scene.Geometry, e
 	first := make(map[Job]int, len(jobs))
 	for i, job := range jobs {
 		if _, seen := first[job]; !seen {
-			first[job], distinct = i, append(distinct, i)
+			first[job] = i
+			distinct = append(distinct, i)
 		}
 	}
 	results := make([]*scene.Geometry, len(jobs))

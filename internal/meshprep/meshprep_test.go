@@ -13,7 +13,7 @@ import (
 
 func quad() *scene.Geometry {
 	corners := []float32{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0}
-	return &scene.Geometry{Attributes: scene.Attributes{{Semantic: attrib.Position, Accessor: scene.FloatAccessor(corners, 3)}}}
+	return &scene.Geometry{Attributes: scene.Attributes{}.With(attrib.Position, scene.FloatAccessor(corners, 3))}
 }
 
 func ExampleScene() {
@@ -50,7 +50,8 @@ func TestVerticesThatMorphApartAreNotWelded(t *testing.T) {
 
 func TestBlendedTrianglesKeepTheirOrderAndEqualWorkIsShared(t *testing.T) {
 	l, ground := sample.NewLevel(), sample.Ground(1, 40)
-	l.AddMesh(ground, l.AddMaterial("glass", 1, 1, 1, 0.5), l.AddMaterial("stone", 1, 1, 1, 1), l.AddMaterial("wood", 1, 0, 0, 1),
+	l.AddMesh(ground, l.AddMaterial("glass", 1, 1, 1, 0.5), l.AddMaterial("stone", 1, 1, 1, 1),
+		l.AddMaterial("wood", 1, 0, 0, 1),
 		l.AddMaterial("leaf-alpha", 1, 1, 1, 1))
 	corners := func(g *scene.Geometry) (text []byte) {
 		for _, v := range g.AppendList(nil) {
@@ -59,7 +60,8 @@ func TestBlendedTrianglesKeepTheirOrderAndEqualWorkIsShared(t *testing.T) {
 		return text
 	}
 	p, _ := prepared(t, l, meshprep.Options{})
-	if want := string(corners(ground)); string(corners(p[0].Geometry)) != want || string(corners(p[1].Geometry)) == want {
+	want := string(corners(ground))
+	if string(corners(p[0].Geometry)) != want || string(corners(p[1].Geometry)) == want {
 		t.Error("want the glass in its old order, and the stone in a new one")
 	}
 	if p[3].Geometry != p[0].Geometry {
@@ -73,11 +75,14 @@ func TestBlendedTrianglesKeepTheirOrderAndEqualWorkIsShared(t *testing.T) {
 func TestTangentsOfATurnedNormalMapAreLeftToTheEngine(t *testing.T) {
 	l := sample.NewLevel()
 	for _, transform := range []scene.JSON{`{"scale":[4,2],"offset":[-1,0]}`, `{"scale":[1,-1]}`, `{"rotation":1.57}`} {
-		l.Materials = append(l.Materials, scene.Material{JSON: `{"normalTexture":{"index":0,"extensions":{"KHR_texture_transform":` + transform + `}}}`})
+		material := `{"normalTexture":{"index":0,"extensions":{"KHR_texture_transform":` + transform + `}}}`
+		l.Materials = append(l.Materials, scene.Material{JSON: material})
 	}
 	l.AddMesh(sample.Ground(1, 1), 0, 1, 2)
 	for options, want := range map[meshprep.Options]string{
-		{}: "[true false false]", {Tangents: meshprep.AllTangents}: "[true true true]", {NeverDerived: true}: "[true true true]",
+		{}:                               "[true false false]",
+		{Tangents: meshprep.AllTangents}: "[true true true]",
+		{NeverDerived: true}:             "[true true true]",
 	} {
 		primitives, _ := prepared(t, l, options)
 		var got []bool
@@ -94,7 +99,10 @@ func TestTangentsFollowTheNormalMapsUVSet(t *testing.T) {
 	l, g := sample.NewLevel(), sample.Ground(1, 1)
 	g.Attributes = g.Attributes.With(attrib.TexCoord1, scene.FloatAccessor([]float32{0, 1, 0, 0, 1, 1, 1, 0}, 2))
 	l.Textures = []scene.JSON{`{}`}
-	for _, material := range []scene.JSON{`{}`, `{"normalTexture":{"index":0}}`, `{"normalTexture":{"index":0,"texCoord":1}}`, `{"normalTexture":{"index":0,"texCoord":2}}`} {
+	for _, material := range []scene.JSON{
+		`{}`, `{"normalTexture":{"index":0}}`,
+		`{"normalTexture":{"index":0,"texCoord":1}}`, `{"normalTexture":{"index":0,"texCoord":2}}`,
+	} {
 		l.Materials = append(l.Materials, scene.Material{JSON: material})
 	}
 	l.AddMesh(g, 0, 1, 2, 3)
@@ -109,7 +117,8 @@ func TestTangentsFollowTheNormalMapsUVSet(t *testing.T) {
 			tangents := p.Attributes.Floats(attrib.Tangent)
 			got += fmt.Sprint(tangents[:min(4, len(tangents))], " ")
 		}
-		const warning = "[mesh 0, primitive 3: its material needs tangents, but the mesh has no TEXCOORD_2; add that and export again]"
+		const warning = "[mesh 0, primitive 3: its material needs tangents, but the mesh has no TEXCOORD_2; " +
+			"add that and export again]"
 		if got != want || (messages == warning) != (mode != meshprep.NoTangents) {
 			t.Errorf("%s: got %s and %s, want %s", mode, got, messages, want)
 		}

@@ -60,9 +60,10 @@ func (w *TangentWeights) UnmarshalText(text []byte) error { return enum.Set(w, t
 func (o *Options) adjust(needs Needs, g *scene.Geometry) (_ Needs, obstacle string) {
 	has := func(semantic string) bool { return g.Attributes.Get(semantic) != nil }
 	needs.Normals = o.FlatNormals
-	without := Needs{Normals: needs.Normals, KeepOrder: needs.KeepOrder}
 	authored := has(attrib.Tangent) && has(attrib.Normal)
-	morphsTangents := slices.ContainsFunc(g.Targets, func(target scene.Attributes) bool { return target.Get(attrib.Tangent) != nil })
+	morphsTangents := slices.ContainsFunc(g.Targets, func(target scene.Attributes) bool {
+		return target.Get(attrib.Tangent) != nil
+	})
 	switch {
 	case !has(attrib.TexCoord(needs.TangentSet)):
 		obstacle = attrib.TexCoord(needs.TangentSet)
@@ -70,12 +71,11 @@ func (o *Options) adjust(needs Needs, g *scene.Geometry) (_ Needs, obstacle stri
 		obstacle = attrib.Normal // stored flat normals would not follow a deforming mesh
 	}
 	switch {
-	case o.Tangents == NoTangents, authored && (o.Tangents != AllTangents || morphsTangents || obstacle != ""):
-		return without, ""
-	case !needs.Tangents && (o.Tangents != AllTangents || obstacle != ""):
-		return without, ""
+	case o.Tangents == NoTangents, authored && (o.Tangents != AllTangents || morphsTangents || obstacle != ""),
+		!needs.Tangents && (o.Tangents != AllTangents || obstacle != ""):
+		return needs.withoutTangents(), ""
 	case obstacle != "":
-		return without, obstacle
+		return needs.withoutTangents(), obstacle
 	}
 	needs.Tangents, needs.FreshTangents = true, authored
 	return needs, ""

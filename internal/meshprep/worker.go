@@ -20,8 +20,9 @@ type Worker struct {
 	unordered      []uint32
 	facets         geometry.Facets
 	streams        []vertexfmt.Array
-	numbers        []uint32 // all zero between calls
-	compressor     compressor
+	sequencer      geometry.Sequencer
+	signatures     []geometry.Signature
+	next           []uint32 // see weldNear
 }
 
 func (w *Worker) prepare(job Job, options Options) (g *scene.Geometry, err error) {
@@ -37,14 +38,16 @@ func (w *Worker) prepare(job Job, options Options) (g *scene.Geometry, err error
 	addTangents, slack := job.Needs.addsTangents(source), job.Needs.slack
 	if addTangents {
 		slack = 0 // tangents must be those of the exact mesh
-		g = &scene.Geometry{Mode: g.Mode, Attributes: g.Attributes.With(attrib.Tangent, nil), Indices: g.Indices, Targets: g.Targets}
+		g = new(*g)
+		g.Attributes = g.Attributes.With(attrib.Tangent, nil)
 	}
 	w.weld(g, slack)
 	if source.Mode == gltf.PrimitiveTriangleStrip {
-		w.dropStitches()
+		w.dropDegenerates()
 	}
 	if addTangents {
-		if g, err = w.withTangents(g, job.Needs.TangentSet, options.TangentWeights); err != nil {
+		g, err = w.withTangents(g, job.Needs.TangentSet, options.TangentWeights)
+		if err != nil {
 			return nil, err
 		}
 		if job.Needs.slack > 0 {
@@ -60,23 +63,9 @@ func (w *Worker) Part(g *scene.Geometry, indices []uint32, keepOrder bool, optio
 	return w.finish(w.compact(g), keepOrder, options)
 }
 
-// compact returns the vertices that w.indices use, and renumbers those. Unlike
-// the kernel, it takes no time for the vertices that are not used.
+// compact returns the vertices that w.indices use, and renumbers those.
 func (w *Worker) compact(g *scene.Geometry) *scene.Geometry {
-	if len(w.numbers) < g.VertexCount() {
-		w.numbers = make([]uint32, g.VertexCount())
-	}
-	w.order = w.order[:0]
-	for i, vertex := range w.indices {
-		if w.numbers[vertex] == 0 {
-			w.order = append(w.order, vertex)
-			w.numbers[vertex] = uint32(len(w.order))
-		}
-		w.indices[i] = w.numbers[vertex] - 1
-	}
-	for _, vertex := range w.order {
-		w.numbers[vertex] = 0
-	}
+	w.order = w.kernels.Renumber(w.order, w.indices, g.VertexCount())
 	return gather(g, w.order)
 }
 
@@ -107,8 +96,8 @@ func (w *Worker) weld(g *scene.Geometry, slack float32) {
 	}
 }
 
-// dropStitches removes the triangles without area that join the runs of a strip.
-func (w *Worker) dropStitches() {
+// dropDegenerates removes the triangles without area that join the runs of a strip.
+func (w *Worker) dropDegenerates() {
 	kept := 0
 	for t := range slices.Chunk(w.indices, 3) {
 		if t[0] != t[1] && t[1] != t[2] && t[2] != t[0] {
@@ -125,7 +114,7 @@ func (w *Worker) finish(g *scene.Geometry, keepOrder bool, options Options) *sce
 	if g.Corners() == 3 && !keepOrder {
 		w.orderTriangles(g, options)
 	}
-	w.order = w.kernels.Renumber(w.order[:0], w.indices, g.VertexCount())
+	w.order = w.kernels.Renumber(w.order, w.indices, g.VertexCount())
 	out := &scene.Geometry{Attributes: g.Attributes, Targets: g.Targets}
 	if len(w.order) < g.VertexCount() || !slices.IsSorted(w.order) {
 		out = gather(g, w.order)
@@ -157,7 +146,9 @@ func gather(g *scene.Geometry, order []uint32) *scene.Geometry {
 		for i, a := range attributes {
 			accessors[i] = *a.Accessor
 			accessors[i].Array = vertexfmt.NewArray(a.Format, len(order))
-			parallel.Ranges(len(order), 1<<17, func(lo, hi int) { arrays.Gather(accessors[i].Slice(lo, hi), a.Array, order[lo:hi]) })
+			parallel.Ranges(len(order), 1<<17, func(lo, hi int) {
+				arrays.Gather(accessors[i].Slice(lo, hi), a.Array, order[lo:hi])
+			})
 			out[i] = scene.Attribute{Semantic: a.Semantic, Accessor: &accessors[i]}
 		}
 		return out

@@ -10,6 +10,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
@@ -29,7 +30,7 @@ type conversion struct {
 
 func newConversion(g *scene.Geometry, a attribute, to target) *conversion {
 	c := &conversion{target: to, source: g, semantic: a.Semantic, result: new(*a.Accessor)}
-	c.result.Sparse = false
+	c.result.Sparse, c.result.Packing = false, to.packing
 	if c.changesValues() {
 		c.result.Array = vertexfmt.Array{Format: to.format, Count: a.Count, Stride: to.format.Stride()}
 	}
@@ -41,7 +42,7 @@ func newConversion(g *scene.Geometry, a attribute, to target) *conversion {
 
 func (c *conversion) measure() (box aabb.Box) {
 	meshdata.WithFloats(c.source, c.semantic, func(xyz []float32) {
-		if c.grid.whole {
+		if c.grid.scaled {
 			c.grid.toSteps(xyz)
 		} else {
 			c.grid.round(xyz)
@@ -56,8 +57,8 @@ func (c *conversion) changesValues() bool {
 	return c.grid.step > 0 || c.format != c.source.Attributes.Get(c.semantic).Format
 }
 
-// hold makes the data of an attribute that is not lazy.
-func (c *conversion) hold() {
+// fillNow makes the data of an attribute that is not lazy.
+func (c *conversion) fillNow() {
 	if c.source.Recipe == nil && c.changesValues() {
 		c.result.Array = vertexfmt.NewArray(c.format, c.result.Count)
 		c.fill(c.result.Array)
@@ -77,7 +78,7 @@ func (c *conversion) fill(dst vertexfmt.Array) {
 		case isDirection(c.semantic):
 			normalize(values, width)
 		case c.semantic == attrib.Weights0:
-			balance(values, float32(int(1)<<(8*dst.Format.Component.Size())-1))
+			roundWeights(values, float32(int(1)<<(8*dst.Format.Component.Size())-1))
 		}
 		vertexfmt.Convert(dst, vertexfmt.FloatArray(values, width))
 	})
@@ -88,7 +89,7 @@ func (c *conversion) storePositions(dst vertexfmt.Array, xyz []float32) (worst f
 	if c.grid.storesIntegers() {
 		return c.grid.store(raw.As[int16](dst.Data), dst.Stride/2, xyz)
 	}
-	if c.grid.whole {
+	if c.grid.scaled {
 		worst = c.grid.toSteps(xyz)
 		vertexfmt.Convert(dst, vertexfmt.FloatArray(xyz, 3))
 		return worst
@@ -97,13 +98,15 @@ func (c *conversion) storePositions(dst vertexfmt.Array, xyz []float32) (worst f
 	for first := 0; first < dst.Count; first += len(buffer) / 3 {
 		part := dst.Slice(first, min(first+len(buffer)/3, dst.Count))
 		exact, stored := xyz[3*first:][:3*part.Count], buffer[:3*part.Count]
-		if copy(stored, exact); c.grid.step > 0 {
+		copy(stored, exact)
+		if c.grid.step > 0 {
 			c.grid.round(stored)
 		}
 		vertexfmt.Convert(part, vertexfmt.FloatArray(stored, 3))
 		vertexfmt.Convert(vertexfmt.FloatArray(stored, 3), part)
 		for i := 0; i+2 < len(stored); i += 3 {
-			if moved := squaredLength(float64(stored[i]-exact[i]), float64(stored[i+1]-exact[i+1]), float64(stored[i+2]-exact[i+2])); moved > worst {
+			by := vec.Load((*[3]float32)(stored[i:])).Sub(vec.Load((*[3]float32)(exact[i:])))
+			if moved := squaredLength(by.F64()); moved > worst {
 				worst = moved
 			}
 		}
@@ -114,23 +117,23 @@ func (c *conversion) storePositions(dst vertexfmt.Array, xyz []float32) (worst f
 // normalize gives the x, y, z of each vector unit length, so that none is clamped.
 func normalize(values []float32, width int) {
 	for ; len(values) >= max(width, 3); values = values[width:] {
-		x, y, z := float64(values[0]), float64(values[1]), float64(values[2])
-		if squared := squaredLength(x, y, z); squared > 1.001 || squared < 0.999 && squared > 0 {
-			scale := 1 / math.Sqrt(squared)
-			values[0], values[1], values[2] = float32(x*scale), float32(y*scale), float32(z*scale)
+		direction := (*[3]float32)(values)
+		v := vec.Widen(direction)
+		if squared := squaredLength(v); squared > 1.001 || squared < 0.999 && squared > 0 {
+			*direction = v.Scale(1 / math.Sqrt(squared)).F32().Array()
 		}
 	}
 }
 
-// balance rounds each vertex's weights to multiples of 1/unit that add up to one, as glTF demands.
-func balance(weights []float32, unit float32) {
+// roundWeights rounds each vertex's weights to multiples of 1/unit that add up to one, as glTF demands.
+func roundWeights(weights []float32, unit float32) {
 	for vertex := range slices.Chunk(weights, 4) {
 		heaviest, missing := slices.Index(vertex, slices.Max(vertex)), unit
 		for i, weight := range vertex {
 			vertex[i] = float32(math.Round(float64(weight * unit)))
 			missing -= vertex[i]
 		}
-		// More than rounding can explain is the source's own doing.
+		// A larger difference was in the source already.
 		if -2 <= missing && missing <= 2 {
 			vertex[heaviest] += missing
 		}
@@ -148,7 +151,8 @@ func convertGeometry(g *scene.Geometry, conversions []*conversion) *scene.Geomet
 		if c == nil {
 			continue
 		}
-		if converted.Attributes[i].Accessor = c.result; c.changesValues() {
+		converted.Attributes[i].Accessor = c.result
+		if c.changesValues() {
 			r.conversions = append(r.conversions, c)
 		}
 	}

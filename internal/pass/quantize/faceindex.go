@@ -3,6 +3,8 @@ package quantize
 import (
 	"math"
 	"math/bits"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // faceIndex finds the faces near a point that are about parallel to a plane.
@@ -10,19 +12,33 @@ import (
 // last. A face lies in the first whose cells are as wide as it is.
 type faceIndex struct {
 	faces  []face
-	planes []plane // of the faces, packed for the test that most of them fail
 	reach  float64 // how far from a face a point may be
 	levels uint32  // a bit for each grid that holds a face
 
-	perCell [32]float64 // the inverse of each grid's width
+	perUnit [32]float64 // each grid's cells to a unit
 
-	starts  []int32 // of each bucket's members
-	members []int32
+	starts  []int32 // of each bucket's entries
+	entries []entry
+	buckets []int32 // of each entry, until they are sorted
 }
 
-type plane struct {
-	normal vec
-	offset float64
+// entry is a face in one cell. Its low bits are the face's number. Above them are the distances of the face's
+// box from the six sides of the cell, each with a spare bit, so that one subtraction rejects most faces.
+type entry uint64
+
+const (
+	faceBits    = 22
+	subcellBits = 6 // of a distance
+	laneBits    = subcellBits + 1
+	lastSubcell = 1<<subcellBits - 1
+	// spareBits has the top bit of each lane.
+	spareBits entry = (1<<(6*laneBits) - 1) / (1<<laneBits - 1) << subcellBits << faceBits
+)
+
+// lanes packs the distances along one axis of a range of subcells from the sides of a cell.
+func lanes(axis int, from, to, cell int64) entry {
+	first := cell << subcellBits
+	return entry(max(from-first, 0)|max(first+lastSubcell-to, 0)<<laneBits) << (faceBits + 2*laneBits*axis)
 }
 
 const (
@@ -32,51 +48,47 @@ const (
 	maxBucket = 512
 )
 
-func newFaceIndex(faces []face, reach float64) *faceIndex {
-	buckets := 2 << bits.Len(uint(len(faces)))
-	x := &faceIndex{faces: faces, planes: make([]plane, len(faces)), reach: reach, starts: make([]int32, buckets+1)}
-	for level := range x.perCell {
-		x.perCell[level] = math.Ldexp(1/reach, -2*level)
+func newFaceIndex(count int, reach float64) *faceIndex {
+	x := &faceIndex{
+		faces: make([]face, 0, count), reach: reach, starts: make([]int32, 2<<bits.Len(uint(count))+1),
+		entries: make([]entry, 0, 3*count), buckets: make([]int32, 0, 3*count),
 	}
-	type entry struct{ bucket, face int32 }
-	entries := make([]entry, 0, 3*len(faces))
-	for i := range faces {
-		x.planes[i] = plane{faces[i].normal, faces[i].normal.dot(faces[i].corners[0])}
-		x.cover(&faces[i], func(bucket int32) {
-			entries = append(entries, entry{bucket, int32(i)})
-			x.starts[bucket]++
-		})
-	}
-	for i := 1; i < len(x.starts); i++ {
-		x.starts[i] += x.starts[i-1]
-	}
-	x.members = make([]int32, len(entries))
-	for _, e := range entries {
-		x.starts[e.bucket]--
-		x.members[x.starts[e.bucket]] = e.face
+	for level := range x.perUnit {
+		x.perUnit[level] = math.Ldexp(1/reach, -2*level)
 	}
 	return x
 }
 
-// cover visits the bucket of each cell and tilt that f may be found under.
-func (x *faceIndex) cover(f *face, visit func(bucket int32)) {
-	a, b, c := f.corners[0], f.corners[1], f.corners[2]
-	margin := vec{x.reach, x.reach, x.reach}
-	low := vec{min(a.x, b.x, c.x), min(a.y, b.y, c.y), min(a.z, b.z, c.z)}.sub(margin)
-	high := vec{max(a.x, b.x, c.x), max(a.y, b.y, c.y), max(a.z, b.z, c.z)}.add(margin)
-	level := powerOfTwo(max(high.x-low.x, high.y-low.y, high.z-low.z, x.reach)/x.reach)/2 + 1
-	if level >= len(x.perCell) {
+// add finds the plane of a face, and enters it under each cell and tilt that it may be looked up by.
+func (x *faceIndex) add(f face) {
+	t := f.inWorld()
+	f.normal = vec.Unit(t.Normal())
+	f.offset = f.normal.Dot(t.A)
+	if f.normal == (vec.F64{}) {
 		return
 	}
+	x.faces = append(x.faces, f)
+	low, high := t.Bounds(x.reach)
+	size := high.Sub(low)
+	level := powerOfTwo(max(size.X, size.Y, size.Z, x.reach)/x.reach)/2 + 1
+	if level >= len(x.perUnit) {
+		return
+	}
+	x0, y0, z0 := x.subcell(low, level)
+	x1, y1, z1 := x.subcell(high, level)
+	if uint64((x1-x0)|(y1-y0)|(z1-z0)) >= 2<<subcellBits {
+		return // so far away that its place overflows
+	}
 	x.levels |= 1 << level
-	from, to := x.cell(low, level), x.cell(high, level)
 	least, most := tilt(f.normal, -tiltSlack), tilt(f.normal, tiltSlack)
-	for i := range min(to[0]-from[0], 1) + 1 {
-		for j := range min(to[1]-from[1], 1) + 1 {
-			for k := range min(to[2]-from[2], 1) + 1 {
+	for i := x0 >> subcellBits; i <= x1>>subcellBits; i++ {
+		for j := y0 >> subcellBits; j <= y1>>subcellBits; j++ {
+			for k := z0 >> subcellBits; k <= z1>>subcellBits; k++ {
+				e := entry(len(x.faces)-1) | lanes(0, x0, x1, i) | lanes(1, y0, y1, j) | lanes(2, z0, z1, k)
 				for u := least[0]; u <= most[0]; u++ {
 					for v := least[1]; v <= most[1]; v++ {
-						visit(x.bucket(level, [3]int64{from[0] + i, from[1] + j, from[2] + k}, [2]int64{u, v}))
+						x.entries = append(x.entries, e)
+						x.buckets = append(x.buckets, x.bucket(level, i, j, k, u, v))
 					}
 				}
 			}
@@ -84,36 +96,59 @@ func (x *faceIndex) cover(f *face, visit func(bucket int32)) {
 	}
 }
 
+// sort orders the entries by bucket, once all faces have been added.
+func (x *faceIndex) sort() {
+	for _, bucket := range x.buckets {
+		x.starts[bucket]++
+	}
+	for i := 1; i < len(x.starts); i++ {
+		x.starts[i] += x.starts[i-1]
+	}
+	sorted := make([]entry, len(x.entries))
+	for i, bucket := range x.buckets {
+		x.starts[bucket]--
+		sorted[x.starts[bucket]] = x.entries[i]
+	}
+	x.entries, x.buckets = sorted, nil
+}
+
 // near visits faces whose planes are within reach of a point, but no closer than least. Among them
 // are all that lie over or under it and have about a normal, or its opposite.
-func (x *faceIndex) near(point, normal vec, least float64, visit func(f *face, height float64)) {
+func (x *faceIndex) near(point, normal vec.F64, least float64, visit func(f *face, height float64)) {
 	tilted := tilt(normal, 0)
 	for levels := x.levels; levels != 0; levels &= levels - 1 {
 		level := bits.TrailingZeros32(levels)
-		bucket := x.bucket(level, x.cell(point, level), tilted)
-		members := x.members[x.starts[bucket]:x.starts[bucket+1]]
-		for _, i := range members[:min(len(members), maxBucket)] {
-			height := x.planes[i].normal.dot(point) - x.planes[i].offset
+		px, py, pz := x.subcell(point, level)
+		i, j, k := px>>subcellBits, py>>subcellBits, pz>>subcellBits
+		probe := spareBits | lanes(0, px, px, i) | lanes(1, py, py, j) | lanes(2, pz, pz, k) | (1<<faceBits - 1)
+		bucket := x.bucket(level, i, j, k, tilted[0], tilted[1])
+		entries := x.entries[x.starts[bucket]:x.starts[bucket+1]]
+		for _, e := range entries[:min(len(entries), maxBucket)] {
+			if (probe-e)&spareBits != spareBits {
+				continue
+			}
+			f := &x.faces[e&(1<<faceBits-1)]
+			height := f.normal.Dot(point) - f.offset
 			if distance := math.Abs(height); distance < x.reach && distance >= least {
-				visit(&x.faces[i], height)
+				visit(f, height)
 			}
 		}
 	}
 }
 
-func (x *faceIndex) cell(p vec, level int) [3]int64 {
+func (x *faceIndex) subcell(p vec.F64, level int) (i, j, k int64) {
 	const shift = 0.381966 // keeps the borders off the planes through the origin, where floors lie
-	p = p.times(x.perCell[level])
-	return [3]int64{int64(math.Floor(p.x + shift)), int64(math.Floor(p.y + shift)), int64(math.Floor(p.z + shift))}
+	p = p.Scale(x.perUnit[level]).Add(vec.New(shift, shift, shift)).Scale(1 << subcellBits)
+	return int64(math.Floor(p.X)), int64(math.Floor(p.Y)), int64(math.Floor(p.Z))
 }
 
 // tilt classes a normal alike with its opposite.
-func tilt(normal vec, slack float64) [2]int64 {
-	return [2]int64{int64((math.Abs(normal.x) + slack) * tiltSteps), int64((math.Abs(normal.y) + slack) * tiltSteps)}
+func tilt(normal vec.F64, slack float64) [2]int64 {
+	return [2]int64{int64((math.Abs(normal.X) + slack) * tiltSteps), int64((math.Abs(normal.Y) + slack) * tiltSteps)}
 }
 
-func (x *faceIndex) bucket(level int, cell [3]int64, tilt [2]int64) int32 {
-	hash := mix(mix(mix(uint64(int64(level)<<16|tilt[0]<<8|tilt[1]), cell[0]), cell[1]), cell[2])
+func (x *faceIndex) bucket(level int, i, j, k, u, v int64) int32 {
+	hash := mix(mix(mix(uint64(int64(level)<<16|u<<8|v), i), j), k)
 	return int32(hash>>32) & int32(len(x.starts)-2)
 }
 

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
@@ -32,7 +31,7 @@ type needs struct {
 	mesh, primitive int
 	encoding        vertexstore.Encoding // that the user chose
 	anisotropy      float64
-	reading                 // of UVs
+	uvUse                   // of UVs
 	uvs             target  // the form that suits them
 	low, high       float64 // of its values, where a format depends on them
 }
@@ -53,7 +52,7 @@ func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 	p.needs = map[attribute]*needs{}
 	var attributes []attribute
 	encodings := map[string]vertexstore.Encoding{}
-	textures := findReadings(p.source)
+	textures := p.findUVUses()
 	for m, mesh := range p.source.Meshes {
 		for i := 0; i < len(mesh.Primitives) && p.selected(m); i++ {
 			primitive := &mesh.Primitives[i]
@@ -78,7 +77,8 @@ func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 	return parallel.For(ctx, len(attributes), func(i int) error {
 		n := p.needs[attributes[i]]
 		if err := p.examine(attributes[i], n); err != nil {
-			return fmt.Errorf("%s, primitive %d: %w", refs.Describe(refs.Mesh, n.mesh, p.source.Meshes[n.mesh].Name), n.primitive, err)
+			mesh := refs.Describe(refs.Mesh, n.mesh, p.source.Meshes[n.mesh].Name)
+			return fmt.Errorf("%s, primitive %d: %w", mesh, n.primitive, err)
 		}
 		return nil
 	})
@@ -91,8 +91,9 @@ func (p *planner) warnOfUnused(semantics []string) {
 		names = append(names, choice.Name())
 	}
 	for _, name := range names {
-		if attrib.Family(name) == "" && !slices.ContainsFunc(semantics, func(semantic string) bool { return vertexstore.Matches(name, semantic) }) {
-			p.Messages = append(p.Messages, diag.Message{ID: "attribute-unmatched", Text: fmt.Sprintf("no mesh has the attribute %q", name)})
+		matches := func(semantic string) bool { return vertexstore.Matches(name, semantic) }
+		if attrib.Family(name) == "" && !slices.ContainsFunc(semantics, matches) {
+			p.warn("attribute-unmatched", "no mesh has the attribute %q", name)
 		}
 	}
 }
@@ -115,17 +116,20 @@ func (p *planner) examine(a attribute, n *needs) error {
 	}
 	format := n.encoding.Format(a.Format.Dimension)
 	switch {
-	case format == a.Format || format.Component == vertexfmt.Float32 || isDirection(a.Semantic) && format.Component.IsSigned():
+	case format == a.Format || format.Component == vertexfmt.Float32,
+		isDirection(a.Semantic) && format.Component.IsSigned():
 		return nil
 	case family == "WEIGHTS" && format.Normalized && n.geometry.Attributes.Get("WEIGHTS_1") != nil:
 		return fmt.Errorf("several sets of weights would not add up to 1 as %s; leave them as float32", n.encoding)
 	}
-	if n.measure(a.Semantic); !n.fits(format) {
+	n.measure(a.Semantic)
+	if !n.fits(format) {
 		remedy := "choose a format that holds them"
 		if a.Semantic == attrib.Position {
 			remedy = "use --quantize, which scales positions to fit"
 		}
-		return fmt.Errorf("%s has values from %.6g to %.6g, which %s would clamp; %s", a.Semantic, n.low, n.high, n.encoding, remedy)
+		return fmt.Errorf("%s has values from %.6g to %.6g, which %s would clamp; %s",
+			a.Semantic, n.low, n.high, n.encoding, remedy)
 	}
 	return nil
 }
@@ -133,14 +137,13 @@ func (p *planner) examine(a attribute, n *needs) error {
 func (n *needs) measure(semantic string) {
 	meshdata.WithFloats(n.geometry, semantic, func(values []float32) {
 		if len(values) > 0 {
-			low, high := span(values)
-			n.low, n.high = float64(low), float64(high)
+			n.low, n.high = span(values)
 		}
 	})
 }
 
 // span compares floats as integers, which is several times as fast. NaN counts as beyond an infinity.
-func span(values []float32) (low, high float32) {
+func span(values []float32) (low, high float64) {
 	// Flipping all but the sign of a negative number orders the bits as the numbers, and undoes itself.
 	ordered := func(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) }
 	least, most := int32(math.MaxInt32), int32(math.MinInt32)
@@ -148,7 +151,8 @@ func span(values []float32) (low, high float32) {
 		key := ordered(int32(math.Float32bits(value)))
 		least, most = min(least, key), max(most, key)
 	}
-	return math.Float32frombits(uint32(ordered(least))), math.Float32frombits(uint32(ordered(most)))
+	number := func(key int32) float64 { return float64(math.Float32frombits(uint32(ordered(key)))) }
+	return number(least), number(most)
 }
 
 func (n *needs) fits(format vertexfmt.Format) bool {
@@ -219,10 +223,9 @@ func (p *planner) chooseUV(n *needs, a attribute) target {
 		return to
 	}
 	meshdata.WithFloats(n.geometry, a.Semantic, func(uvs []float32) {
-		low, high := span(uvs)
+		n.low, n.high = span(uvs)
 		suits := func(format vertexfmt.Format, steps float64) bool {
-			return steps >= n.steps && vertexstore.Holds(format, float64(low)) && vertexstore.Holds(format, float64(high)) &&
-				(len(n.axes) == 0 || n.allowsSteps(uvs, steps) == len(uvs))
+			return steps >= n.steps && n.fits(format) && (len(n.axes) == 0 || n.allowsSteps(uvs, steps) == len(uvs))
 		}
 		if unorm := vertexstore.AsUnorm16.Format(2); suits(unorm, math.MaxUint16) {
 			to.format = unorm

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/go-gl/mathgl/mgl64"
-
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -22,10 +22,10 @@ const (
 )
 
 // keepGaps refines the grids where surfaces lie so closely over one another,
-// as decals do, that rounding would make them fight for depth. A finer grid for
+// as decals do, that rounding would cause z-fighting. A finer grid for
 // all would add a fifth to most levels, since most have a few such surfaces.
 func (p *planner) keepGaps(ctx context.Context, placements []placement, grids []grid) error {
-	faces, err := p.largestFaces(ctx, placements)
+	index, err := p.indexFaces(ctx, placements)
 	if err != nil {
 		return err
 	}
@@ -36,8 +36,8 @@ func (p *planner) keepGaps(ctx context.Context, placements []placement, grids []
 		defer mu.Unlock()
 		refinements[f.mesh].add(f.inSteps(&grids[f.mesh]))
 	}
-	findGaps(faces, p.Result.Precision, func(upper, lower *face, up vec, gap float64) {
-		sinks, rises := upper.movement(&grids[upper.mesh], up.times(-1)), lower.movement(&grids[lower.mesh], up)
+	index.findGaps(p.Result.Precision, func(upper, lower *face, up vec.F64, gap float64) {
+		sinks, rises := upper.movement(&grids[upper.mesh], up.Scale(-1)), lower.movement(&grids[lower.mesh], up)
 		if sinks+rises <= 2*gapShare*gap {
 			return
 		}
@@ -51,7 +51,7 @@ func (p *planner) keepGaps(ctx context.Context, placements []placement, grids []
 	return parallel.For(ctx, len(grids), func(m int) error {
 		refined := grids[m]
 		refined.fine = refinements[m]
-		if !refined.fine.isEmpty() && slices.ContainsFunc(p.source.Meshes[m].Primitives, refined.refines) {
+		if len(refined.fine.places) > 0 && slices.ContainsFunc(p.source.Meshes[m].Primitives, refined.refines) {
 			grids[m] = refined
 		}
 		return nil
@@ -79,63 +79,61 @@ func (g *grid) refines(primitive scene.Primitive) (found bool) {
 	meshdata.WithFloats(primitive.Geometry, attrib.Position, func(xyz []float32) {
 		for ; len(xyz) >= 3 && !found; xyz = xyz[3:] {
 			exact := g.exact(xyz)
-			found = g.fine.round(exact) != exact.rounded()
+			found = g.fine.round(exact) != rounded(exact)
 		}
 	})
 	return found
 }
 
 // findGaps reports, from several goroutines, the faces that rounding to a precision might bring too close.
-func findGaps(faces []face, precision float64, report func(upper, lower *face, up vec, gap float64)) {
-	index := newFaceIndex(faces, precision/gapShare)
-	parallel.Ranges(len(faces), 4096, func(lo, hi int) {
+func (x *faceIndex) findGaps(precision float64, report func(upper, lower *face, up vec.F64, gap float64)) {
+	parallel.Ranges(len(x.faces), 4096, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			f := &faces[i]
-			centre := f.corners[0].add(f.corners[1]).add(f.corners[2]).times(1.0 / 3)
-			noise := 0x1p-22 * max(math.Abs(centre.x), math.Abs(centre.y), math.Abs(centre.z)) // of float32
-			index.near(centre, f.normal, max(leastGap*precision, noise), func(other *face, height float64) {
-				if f.wouldFight(other, centre) {
-					report(f, other, other.normal.times(math.Copysign(1, height)), math.Abs(height))
+			f := &x.faces[i]
+			t := f.inWorld()
+			centre := t.A.Add(t.B).Add(t.C).Scale(1.0 / 3)
+			noise := 0x1p-22 * max(math.Abs(centre.X), math.Abs(centre.Y), math.Abs(centre.Z)) // of float32
+			x.near(centre, f.normal, max(leastGap*precision, noise), func(other *face, height float64) {
+				if f.looksUnlike(other) && other.liesUnder(&t, centre) {
+					report(f, other, other.normal.Scale(math.Copysign(1, height)), math.Abs(height))
 				}
 			})
 		}
 	})
 }
 
-// height returns how far a point is in front of f's plane.
-func (f *face) height(p vec) float64 { return f.normal.dot(p.sub(f.corners[0])) }
-
-// wouldFight reports whether f is parallel to other, has its centre over or under it, and looks different.
-func (f *face) wouldFight(other *face, centre vec) bool {
-	gap := other.height(centre)
-	for k, corner := range other.corners {
-		edge := other.corners[(k+1)%3].sub(corner)
-		if math.Abs(other.height(f.corners[k])-gap) > math.Abs(gap)/2 ||
-			edge.cross(centre.sub(corner)).dot(other.normal) < 0 {
-			return false
-		}
-	}
+// looksUnlike reports whether z-fighting between two faces would show.
+func (f *face) looksUnlike(other *face) bool {
 	alike := f.material == other.material && f.plain && other.plain
-	oneIsCulled := f.normal.dot(other.normal) < 0 && !f.doubleSided && !other.doubleSided
+	oneIsCulled := f.normal.Dot(other.normal) < 0 && !f.doubleSided && !other.doubleSided
 	return !alike && !oneIsCulled
+}
+
+// liesUnder reports whether f is parallel to t, and has t's centre over it on either side.
+func (f *face) liesUnder(t *geometry.Triangle, centre vec.F64) bool {
+	own := f.inWorld()
+	gap := f.normal.Dot(centre.Sub(own.A))
+	inside := func(from, to vec.F64) bool { return to.Sub(from).Cross(centre.Sub(from)).Dot(f.normal) >= 0 }
+	level := func(p vec.F64) bool { return math.Abs(f.normal.Dot(p.Sub(own.A))-gap) <= math.Abs(gap)/2 }
+	return inside(own.A, own.B) && inside(own.B, own.C) && inside(own.C, own.A) &&
+		level(t.A) && level(t.B) && level(t.C)
 }
 
 // movement returns the most that rounding to g moves a corner of f in a
 // direction, whichever of its coordinates come to be refined.
-func (f *face) movement(g *grid, direction vec) (most float64) {
+func (f *face) movement(g *grid, direction vec.F64) (most float64) {
 	if g.step == 0 {
 		return 0
 	}
-	perStep := f.world.Mat3().Transpose().Mul3x1(mgl64.Vec3{direction.x, direction.y, direction.z}).Mul(g.step)
+	perStep := f.world.Mat3().Transpose().Mul3x1(direction.Array()).Mul(g.step)
 	for _, exact := range f.inSteps(g) {
-		by := exact.rounded().sub(exact)
-		most = max(most, max(0, by.x*perStep[0])+max(0, by.y*perStep[1])+max(0, by.z*perStep[2]))
+		by := rounded(exact).Sub(exact)
+		most = max(most, max(0, by.X*perStep[0])+max(0, by.Y*perStep[1])+max(0, by.Z*perStep[2]))
 	}
 	return most
 }
 
 // inSteps returns f's corners on its mesh's grid, before rounding.
-func (f *face) inSteps(g *grid) [3]vec {
-	corners := &f.triangle.corners
-	return [3]vec{g.exact(corners[0][:]), g.exact(corners[1][:]), g.exact(corners[2][:])}
+func (f *face) inSteps(g *grid) [3]vec.F64 {
+	return [3]vec.F64{g.exact(f.corners[0][:]), g.exact(f.corners[1][:]), g.exact(f.corners[2][:])}
 }

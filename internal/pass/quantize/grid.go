@@ -1,6 +1,7 @@
 package quantize
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
+	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -22,14 +24,14 @@ type grid struct {
 	step   float64
 	offset mgl64.Vec3 // of the mesh's origin from the lattice's
 
-	// A whole grid stores int16 steps from the lattice point origin, and the node scales them back.
-	whole  bool
+	// A scaled grid stores int16 steps from the lattice point origin, and the node scales them back.
+	scaled bool
 	origin mgl64.Vec3
 	// An aligned grid stores multiples of a power of two, which meshopt's filter holds exactly up to some reach.
 	aligned bool
 	reach   float64 // in steps from the point that is stored as zero
 
-	// With a refinement, some positions lie between the steps. A whole grid then stores its steps as floats.
+	// With a refinement, some positions lie between the steps. A scaled grid then stores its steps as floats.
 	fine *refinement
 }
 
@@ -41,18 +43,19 @@ func powerOfTwo(x float64) int {
 
 func (p *planner) chooseGrids(placements []placement) []grid {
 	grids := make([]grid, len(placements))
-	if encoding := p.Storage.Encoding(attrib.Position); p.Grid == 0 && (!p.Auto || encoding != "" && encoding != vertexstore.AsFloat32) {
+	encoding := cmp.Or(p.Storage.Encoding(attrib.Position), vertexstore.AsFloat32)
+	if p.Grid == 0 && (!p.Auto || encoding != vertexstore.AsFloat32) {
 		return grids
 	}
 	for m, at := range placements {
-		untouchable := func(primitive scene.Primitive) bool {
+		unroundable := func(primitive scene.Primitive) bool {
 			a := primitive.Attributes.Get(attrib.Position)
 			return a == nil || p.frozen[a] || p.Grid == 0 && !a.Format.Component.IsFloat()
 		}
-		// Rounding a marked mesh gains nothing unless a filter follows, or it would part from its neighbours.
+		// Rounding a marked mesh gains nothing unless a filter follows, or a crack would open beside it.
 		gains := !at.marked || p.Filters || p.joinsNeighbours(&at)
 		if p.selected(m) && !at.exact && !at.bounds.IsEmpty() && gains &&
-			!slices.ContainsFunc(p.source.Meshes[m].Primitives, untouchable) {
+			!slices.ContainsFunc(p.source.Meshes[m].Primitives, unroundable) {
 			grids[m] = p.chooseGrid(&at)
 		}
 	}
@@ -89,7 +92,7 @@ func (p *planner) chooseGrid(at *placement) grid {
 		// The node's pivot stays where it can.
 		for _, origin := range []mgl64.Vec3{pivot, g.cell(at.bounds.Centre())} {
 			if reach(origin) <= math.MaxInt16 {
-				g.whole, g.origin, g.reach = true, origin, reach(origin)
+				g.scaled, g.origin, g.reach = true, origin, reach(origin)
 				return g
 			}
 		}
@@ -100,18 +103,18 @@ func (p *planner) chooseGrid(at *placement) grid {
 }
 
 // storesIntegers reports whether positions are stored as int16.
-func (g *grid) storesIntegers() bool { return g.whole && g.fine == nil }
+func (g *grid) storesIntegers() bool { return g.scaled && g.fine == nil }
 
 // exponent returns the power of two whose multiples g stores, if meshopt's exponential filter holds them all.
 func (g *grid) exponent() (exponent int, ok bool) {
-	if !g.whole {
+	if !g.scaled {
 		exponent = powerOfTwo(g.step)
 	}
 	reach := g.reach
 	if g.fine != nil {
 		exponent, reach = exponent-fineBits, (reach+0.5)*fineSteps
 	}
-	return exponent, (g.whole || g.aligned) && reach <= meshopt.MaxMantissa && exponent >= -100
+	return exponent, (g.scaled || g.aligned) && reach <= meshopt.MaxMantissa && exponent >= -100
 }
 
 // cell returns the lattice point nearest to a point of the mesh, in steps.
@@ -123,29 +126,29 @@ func (g *grid) cell(point mgl64.Vec3) mgl64.Vec3 {
 }
 
 // exact returns the first of some positions in steps.
-func (g *grid) exact(xyz []float32) vec {
-	return widen(xyz).add(vec{g.offset[0], g.offset[1], g.offset[2]}).times(1 / g.step)
+func (g *grid) exact(xyz []float32) vec.F64 {
+	return vec.Widen((*[3]float32)(xyz)).Add(vec.New(g.offset[0], g.offset[1], g.offset[2])).Scale(1 / g.step)
 }
 
 // round moves positions to the lattice.
 func (g *grid) round(xyz []float32) {
 	for ; len(xyz) >= 3; xyz = xyz[3:] {
-		for axis, steps := range g.fine.round(g.exact(xyz)).axes() {
+		for axis, steps := range g.fine.round(g.exact(xyz)).Array() {
 			xyz[axis] = float32(float64(steps*g.step) - g.offset[axis])
 		}
 	}
 }
 
-// toSteps turns positions into the steps of a whole grid, and returns the farthest that one moved.
+// toSteps turns positions into the steps of a scaled grid, and returns the farthest that one moved.
 func (g *grid) toSteps(xyz []float32) float64 {
 	worst := 0.0
 	for ; len(xyz) >= 3; xyz = xyz[3:] {
 		exact := g.exact(xyz)
 		at := g.fine.round(exact)
-		if moved := squaredLength(at.x-exact.x, at.y-exact.y, at.z-exact.z); moved > worst {
+		if moved := squaredLength(at.Sub(exact)); moved > worst {
 			worst = moved
 		}
-		xyz[0], xyz[1], xyz[2] = float32(at.x-g.origin[0]), float32(at.y-g.origin[1]), float32(at.z-g.origin[2])
+		xyz[0], xyz[1], xyz[2] = float32(at.X-g.origin[0]), float32(at.Y-g.origin[1]), float32(at.Z-g.origin[2])
 	}
 	return math.Sqrt(worst) * g.step
 }
@@ -160,7 +163,7 @@ func (g *grid) store(dst []int16, stride int, xyz []float32) float64 {
 		i, j, k := math.RoundToEven(x), math.RoundToEven(y), math.RoundToEven(z)
 		out := dst[at : at+3 : at+3]
 		out[0], out[1], out[2] = int16(i-g.origin[0]), int16(j-g.origin[1]), int16(k-g.origin[2])
-		if moved := squaredLength(x-i, y-j, z-k); moved > worst {
+		if moved := squaredLength(vec.New(x-i, y-j, z-k)); moved > worst {
 			worst = moved
 		}
 	}
@@ -168,13 +171,13 @@ func (g *grid) store(dst []int16, stride int, xyz []float32) float64 {
 }
 
 // squaredLength rounds each product, so that no processor fuses it with the sum.
-func squaredLength(x, y, z float64) float64 { return float64(x*x) + float64(y*y) + float64(z*z) }
+func squaredLength(v vec.F64) float64 { return float64(v.X*v.X) + float64(v.Y*v.Y) + float64(v.Z*v.Z) }
 
 // moveNodes makes each node scale the steps of its mesh back.
 func (p *planner) moveNodes(grids []grid) {
 	for i := range p.Scene.Nodes {
 		node := &p.Scene.Nodes[i]
-		if node.Mesh == scene.None || !grids[node.Mesh].whole {
+		if node.Mesh == scene.None || !grids[node.Mesh].scaled {
 			continue
 		}
 		g := &grids[node.Mesh]

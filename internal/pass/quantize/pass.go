@@ -72,7 +72,7 @@ func (o *Options) tolerance(job *pass.Job, done pass.Report) (t verify.Tolerance
 		}
 	}
 	if o.Grid > 0 {
-		t.Position = o.Grid * math.Sqrt(3) / 2 // the grid of a shared mesh turns with it
+		t.Position = o.Grid * halfDiagonal // the grid of a shared mesh turns with it
 	} else if o.Auto && precision == 0 {
 		t.Position, err = coarsestDefault(job.Source)
 	}

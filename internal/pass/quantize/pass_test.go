@@ -35,7 +35,8 @@ func addTriangle(s *scene.Scene, name string, xyz ...float32) *scene.Node {
 		With(attrib.Normal, scene.FloatAccessor([]float32{0, 0, 1, 0, 0, 1, 0, 0, 1}, 3)).
 		With(attrib.TexCoord0, scene.FloatAccessor([]float32{0, 0, 1, 0, 0.3, 1}, 2))}
 	node := scene.NewNode(name)
-	node.Mesh, s.Meshes = len(s.Meshes), append(s.Meshes, scene.Mesh{Name: name, Primitives: []scene.Primitive{{Geometry: g, Material: scene.None}}})
+	primitives := []scene.Primitive{{Geometry: g, Material: scene.None}}
+	node.Mesh, s.Meshes = len(s.Meshes), append(s.Meshes, scene.Mesh{Name: name, Primitives: primitives})
 	s.Roots[0].Nodes, s.Nodes = append(s.Roots[0].Nodes, len(s.Nodes)), append(s.Nodes, node)
 	return &s.Nodes[len(s.Nodes)-1]
 }
@@ -120,7 +121,8 @@ func wantText[T any](t *testing.T, what string, got T, want string) {
 
 func TestQuantize(t *testing.T) {
 	out := store(t, oneTriangle(), bundle.Vertices{Precision: 0.11})
-	wantText(t, "layout", meshdata.Layout(out.Meshes[0].Primitives[0].Attributes), "[{POSITION int16x3} {NORMAL snorm8x3} {TEXCOORD_0 unorm16x2}]")
+	wantText(t, "layout", meshdata.Layout(out.Meshes[0].Primitives[0].Attributes),
+		"[{POSITION int16x3} {NORMAL snorm8x3} {TEXCOORD_0 unorm16x2}]")
 	wantText(t, "steps", out.attribute(0, attrib.Position).Floats(), "[0 0 0 17 0 0 0 10 0]")
 	wantText(t, "node", out.json.Get("nodes.0").Raw, `{"name":"wall","mesh":0,"scale":[0.125,0.125,0.125]}`)
 	wantText(t, "bounds", out.json.Get("accessors.0.max").Raw, "[17,10,0]")
@@ -132,17 +134,21 @@ func TestQuantize(t *testing.T) {
 func TestNeighboursShareAGrid(t *testing.T) {
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		x, y, z := 200+float32(random.IntN(1<<20))/(1<<15), float32(random.IntN(1<<20))/(1<<15), float32(random.IntN(1<<20))/(1<<15)
+		coordinate := func() float32 { return float32(random.IntN(1<<20)) / (1 << 15) }
+		x, y, z := 200+coordinate(), coordinate(), coordinate()
 		s := scene.New()
 		addTriangle(s, "left", x, y, z, x-9, y, z, x, y-5, z)
 		addTriangle(s, "moved", x-192.5, y, z, x-180, y, z, x-192.5, y+7, z).Translation[0] = 192.5
 		addTriangle(s, "too long for 16 bits", x, y, z, x+150, y, z, x, y+1, z)
 		out := store(t, s, bundle.Vertices{Precision: 0.001, Compress: seed%2 == 0})
-		wantText(t, "formats", []vertexfmt.Format{out.attribute(1, attrib.Position).Format, out.attribute(2, attrib.Position).Format}, "[int16x3 float32x3]")
+		first, second := out.attribute(1, attrib.Position), out.attribute(2, attrib.Position)
+		wantText(t, "formats", []vertexfmt.Format{first.Format, second.Format}, "[int16x3 float32x3]")
 		at := out.corner(0, 0)
 		moved := mgl64.Vec3{float64(at[0] - x), float64(at[1] - y), float64(at[2] - z)}.Len()
-		if at != out.corner(1, 0) || at != out.corner(2, 0) || moved > out.rounding.WorstError+1e-9 || out.rounding.WorstError > 0.001 {
-			t.Fatalf("seed %d: %v became %v, %v and %v; reported %+v", seed, []float32{x, y, z}, at, out.corner(1, 0), out.corner(2, 0), out.rounding)
+		if at != out.corner(1, 0) || at != out.corner(2, 0) ||
+			moved > out.rounding.WorstError+1e-9 || out.rounding.WorstError > 0.001 {
+			t.Fatalf("seed %d: %v became %v, %v and %v; reported %+v",
+				seed, []float32{x, y, z}, at, out.corner(1, 0), out.corner(2, 0), out.rounding)
 		}
 	}
 }
@@ -182,18 +188,22 @@ func TestWhatKeepsItsTransform(t *testing.T) {
 			s.Nodes = append(s.Nodes, scene.NewNode("socket"))
 		},
 		"thick glass": func(s *scene.Scene) {
-			s.Materials, s.Meshes[0].Primitives[0].Material = []scene.Material{{JSON: `{"extensions":{"KHR_materials_volume":{"thicknessFactor":1}}}`}}, 0
+			s.Materials = []scene.Material{{JSON: `{"extensions":{"KHR_materials_volume":{"thicknessFactor":1}}}`}}
+			s.Meshes[0].Primitives[0].Material = 0
 		},
 	} {
 		s := oneTriangle()
 		edit(s)
 		out := store(t, s, bundle.Vertices{Compress: true}, "kept")
-		wantText(t, name, fmt.Sprint(out.attribute(0, attrib.Position).Format, out.Nodes[0].Scale), "float32x3 [1 1 1]")
+		wantText(t, name, fmt.Sprint(out.attribute(0, attrib.Position).Format, out.Nodes[0].Scale),
+			"float32x3 [1 1 1]")
 	}
 }
 
 func TestUVsKeepThePrecisionThatTheyNeed(t *testing.T) {
-	tiled := scene.Material{JSON: `{"emissiveTexture":{"index":0,"extensions":{"KHR_texture_transform":{"scale":[100,1]}}}}`}
+	tiled := scene.Material{
+		JSON: `{"emissiveTexture":{"index":0,"extensions":{"KHR_texture_transform":{"scale":[100,1]}}}}`,
+	}
 	for _, c := range []struct {
 		name, semantic string
 		u, allowed     float32
@@ -205,7 +215,8 @@ func TestUVsKeepThePrecisionThatTheyNeed(t *testing.T) {
 	} {
 		for _, compress := range []bool{false, true} {
 			s := oneTriangle()
-			s.Materials, s.Textures, s.Meshes[0].Primitives[0].Material = []scene.Material{tiled}, []scene.JSON{"{}"}, c.material
+			s.Materials, s.Textures = []scene.Material{tiled}, []scene.JSON{"{}"}
+			s.Meshes[0].Primitives[0].Material = c.material
 			setAttribute(s, c.semantic, 2, c.u, 0, 0, 0, 0, 1)
 			got := store(t, s, bundle.Vertices{Quantize: true, Compress: compress}).attribute(0, c.semantic).Floats()[0]
 			if max(got-c.u, c.u-got) > c.allowed {
@@ -219,7 +230,8 @@ func TestUnevenScaleWidensNormals(t *testing.T) {
 	for stretch, want := range map[float64]string{1: "snorm8x3", 10: "snorm16x3", 1000: "float32x3"} {
 		s := oneTriangle()
 		s.Nodes[0].Scale[0] = stretch
-		wantText(t, fmt.Sprint("stretched ", stretch), store(t, s, bundle.Vertices{Compress: true}).attribute(0, attrib.Normal).Format, want)
+		normals := store(t, s, bundle.Vertices{Compress: true}).attribute(0, attrib.Normal)
+		wantText(t, fmt.Sprint("stretched ", stretch), normals.Format, want)
 	}
 }
 
@@ -231,7 +243,8 @@ func TestSmallMeshesShareCompressedViews(t *testing.T) {
 	out := store(t, s, bundle.Vertices{Compress: true})
 	wantText(t, "views", out.json.Get("bufferViews.#.extensions.EXT_meshopt_compression.[mode,filter,count]").Raw,
 		`[["ATTRIBUTES",150],["ATTRIBUTES","OCTAHEDRAL",150],["ATTRIBUTES","EXPONENTIAL",150],["TRIANGLES",150]]`)
-	wantText(t, "required", out.json.Get("extensionsRequired").Raw, `["EXT_meshopt_compression","KHR_mesh_quantization"]`)
+	wantText(t, "required", out.json.Get("extensionsRequired").Raw,
+		`["EXT_meshopt_compression","KHR_mesh_quantization"]`)
 	wantText(t, "the last mesh", out.corner(49, 0), "[49 0 0]")
 }
 
@@ -242,7 +255,8 @@ func TestIndicesThatAreAlsoLinesKeepTheirOrder(t *testing.T) {
 	outline := scene.Primitive{Geometry: new(*triangle.Geometry), Material: scene.None}
 	outline.Mode = gltf.PrimitiveLineStrip
 	s.Meshes[0].Primitives = append(s.Meshes[0].Primitives, outline)
-	wantText(t, "the strip", arrays.AppendIndices(nil, store(t, s, bundle.Vertices{Compress: true}).Meshes[0].Primitives[1].Indices.Array), "[2 0 1]")
+	strip := store(t, s, bundle.Vertices{Compress: true}).Meshes[0].Primitives[1]
+	wantText(t, "the strip", arrays.AppendIndices(nil, strip.Indices.Array), "[2 0 1]")
 }
 
 func TestStreams(t *testing.T) {
@@ -253,16 +267,21 @@ func TestStreams(t *testing.T) {
 		{vertexstore.Storage{}, "[[0 0 0] [1 0 0] [2 0 0]]"},
 		{vertexstore.Storage{Streams: vertexstore.Interleaved}, "[[0 0 32] [0 12 32] [0 24 32]]"},
 		{vertexstore.Storage{Streams: vertexstore.TwoStreams}, "[[1 0 0] [0 0 20] [0 12 20]]"},
-		{vertexstore.Storage{SecondStream: []string{"UV"}, Formats: choose(t, "normal=snorm8").Formats}, "[[0 0 16] [0 12 16] [1 0 0]]"},
+		{
+			vertexstore.Storage{SecondStream: []string{"UV"}, Formats: choose(t, "normal=snorm8").Formats},
+			"[[0 0 16] [0 12 16] [1 0 0]]",
+		},
 	} {
 		out := store(t, oneTriangle(), bundle.Vertices{Storage: c.storage})
 		var got [][3]int64
 		for _, number := range out.json.Get("meshes.0.primitives.0.attributes.@values").Array() {
 			a := out.json.Get("accessors." + number.Raw)
-			got = append(got, [3]int64{a.Get("bufferView").Int(), a.Get("byteOffset").Int(), out.json.Get("bufferViews." + a.Get("bufferView").Raw + ".byteStride").Int()})
+			stride := out.json.Get("bufferViews." + a.Get("bufferView").Raw + ".byteStride")
+			got = append(got, [3]int64{a.Get("bufferView").Int(), a.Get("byteOffset").Int(), stride.Int()})
 		}
 		wantText(t, fmt.Sprint(c.storage), got, c.want)
-		wantText(t, "values", slices.Concat(out.attribute(0, attrib.Normal).Floats()[6:], out.attribute(0, attrib.TexCoord0).Floats()), "[0 0 1 0 0 1 0 0.3 1]")
+		normals, uvs := out.attribute(0, attrib.Normal).Floats(), out.attribute(0, attrib.TexCoord0).Floats()
+		wantText(t, "values", slices.Concat(normals[6:], uvs), "[0 0 1 0 0 1 0 0.3 1]")
 	}
 }
 
@@ -283,7 +302,8 @@ func TestFormatsThatDoNotFit(t *testing.T) {
 	setAttribute(s, attrib.TexCoord1, 2, -0.5, 0, 3, 0, 0, 1)
 	setAttribute(s, attrib.Color0, 3, slices.Repeat([]float32{1}, 9)...)
 	for choice, want := range map[string]string{
-		"uv=unorm16":       `mesh 0 "wall", primitive 0: TEXCOORD_1 has values from -0.5 to 3, which unorm16 would clamp`,
+		"uv=unorm16": `mesh 0 "wall", primitive 0: TEXCOORD_1 has values from -0.5 to 3, ` +
+			"which unorm16 would clamp",
 		"position=snorm16": "POSITION has values from 0 to 2.1, which snorm16 would clamp; use --quantize",
 		"uv0=float16":      "glTF cannot store TEXCOORD_0 as float16",
 		"normal=unorm8":    "glTF cannot store NORMAL as unorm8; choose float32, snorm16 or snorm8",
@@ -302,6 +322,7 @@ func TestPositionGrid(t *testing.T) {
 	s := oneTriangle()
 	s.Nodes[0].Translation[0] = 0.1
 	out := store(t, s, bundle.Vertices{Grid: 0.25})
-	wantText(t, "corners", [][3]float32{out.corner(0, 0), out.corner(0, 1), out.corner(0, 2)}, "[[0 0 0] [2.25 0 0] [0 1.25 0]]")
+	wantText(t, "corners", [][3]float32{out.corner(0, 0), out.corner(0, 1), out.corner(0, 2)},
+		"[[0 0 0] [2.25 0 0] [0 1.25 0]]")
 	wantText(t, "extensions", out.json.Get("extensionsUsed").Raw, "")
 }

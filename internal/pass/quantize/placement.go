@@ -7,6 +7,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/scaling"
 	"github.com/scenebatch/scenebatch/scene"
@@ -19,22 +20,22 @@ type placement struct {
 	users  int
 	offset mgl64.Vec3 // of its origin in the parent's space, if its only node just translates it
 	marked bool       // a game may rely on a node's transform
-	rigid  bool       // something else of a node would follow a change in its transform
+	rigid  bool       // changing a node's transform would affect more than the mesh
 	exact  bool       // it deforms, or where it is drawn is not known
 
 	onParentGrid bool          // its only node just translates it
 	worlds       []*mgl64.Mat4 // where a scene draws it at rest
 }
 
-// place finds the placement of each mesh, and surveys the sizes of things.
-func (p *planner) place() ([]placement, *survey, error) {
+// place finds the placement of each mesh, and the sizes of things.
+func (p *planner) place() ([]placement, *extents, error) {
 	s, tree := p.source, p.source.Tree()
 	level, err := marks.Find(s, tree, p.Patterns)
 	if err != nil {
 		return nil, nil, err
 	}
-	placements, worlds, sizes := p.measureMeshes(scaling.OfMeshes(s, tree)), s.Worlds(tree), survey{bounds: aabb.Empty()}
-	inScene := inScenes(s, tree) // the game places the other nodes
+	placements, sizes := p.measureMeshes(scaling.OfMeshes(s, tree)), extents{bounds: aabb.Empty()}
+	worlds, shownBy := s.Worlds(tree), graph.ShownBy(s, tree)
 	for i := range s.Nodes {
 		node := &s.Nodes[i]
 		if node.Mesh == scene.None {
@@ -42,23 +43,19 @@ func (p *planner) place() ([]placement, *survey, error) {
 		}
 		at, primitives := &placements[node.Mesh], s.Meshes[node.Mesh].Primitives
 		at.add(node)
+		shown, reason := shownBy[i] != "", level.Marks[i].Reason // the game places a node that no scene shows
 		// A batch is ours, whatever its name or extensions look like.
 		if len(primitives) == 0 || len(primitives[0].Ranges) == 0 {
 			unselected := func(p scene.Primitive) bool { return !level.Selected(i, p.Material) }
-			at.marked = at.marked || !inScene[i] || level.Marks[i].Reason != "" || slices.ContainsFunc(primitives, unselected)
-			at.exact = at.exact || level.Marks[i].Reason == marks.LOD
+			at.marked = at.marked || !shown || reason != "" || slices.ContainsFunc(primitives, unselected)
+			at.exact = at.exact || reason == marks.LOD
 		}
-		draw := func(world *mgl64.Mat4) {
-			sizes.add(&s.Meshes[node.Mesh], at, world)
-			if inScene[i] && node.Skin == scene.None {
-				at.worlds = append(at.worlds, world)
+		placed := graph.Placements(s, worlds, i)
+		for k := range placed {
+			sizes.add(&s.Meshes[node.Mesh], at, &placed[k])
+			if shown && node.Skin == scene.None {
+				at.worlds = append(at.worlds, &placed[k])
 			}
-		}
-		if len(node.Instances) == 0 {
-			draw(&worlds[i])
-		}
-		for _, instance := range node.InstanceMatrices() {
-			draw(new(worlds[i].Mul4(instance)))
 		}
 	}
 	for m := range placements {
@@ -70,28 +67,10 @@ func (p *planner) place() ([]placement, *survey, error) {
 	return placements, &sizes, nil
 }
 
-func inScenes(s *scene.Scene, tree scene.Tree) []bool {
-	in := slices.Repeat([]bool{len(s.Roots) == 0}, len(s.Nodes))
-	for _, root := range s.Roots {
-		for _, i := range root.Nodes {
-			in[i] = true
-		}
-	}
-	for _, i := range tree.Order {
-		if parent := tree.Parents[i]; parent != scene.None {
-			in[i] = in[parent]
-		}
-	}
-	return in
-}
-
 // measureMeshes returns placements that know nothing yet of the nodes but their scale.
 func (p *planner) measureMeshes(scalings []scaling.Bound) []placement {
 	// The thickness of a volume is in the mesh's space, so a node's scale changes the look.
-	thick := make([]bool, len(p.source.Materials))
-	for i, material := range p.source.Materials {
-		thick[i] = material.Extensions().Get("KHR_materials_volume").Exists()
-	}
+	hasVolume := func(material int) bool { return p.material(material).HasVolume }
 	placements, bounds := make([]placement, len(p.source.Meshes)), p.source.Bounds()
 	for m, mesh := range p.source.Meshes {
 		at := &placements[m]
@@ -99,7 +78,7 @@ func (p *planner) measureMeshes(scalings []scaling.Bound) []placement {
 		for _, primitive := range mesh.Primitives {
 			at.bounds.Add(new(bounds[primitive.Geometry]))
 			at.exact = at.exact || len(primitive.Targets) > 0
-			at.rigid = at.rigid || slices.ContainsFunc(gltfext.Materials(&primitive), func(i int) bool { return i != scene.None && thick[i] })
+			at.rigid = at.rigid || slices.ContainsFunc(gltfext.Materials(&primitive), hasVolume)
 		}
 	}
 	return placements
@@ -114,5 +93,6 @@ func (at *placement) add(node *scene.Node) {
 	}
 	at.users++
 	at.exact = at.exact || node.Skin != scene.None
-	at.rigid = at.rigid || len(node.Children) > 0 || node.Camera != scene.None || node.Extensions.Get(gltfext.Lights).Exists()
+	at.rigid = at.rigid || len(node.Children) > 0 || node.Camera != scene.None ||
+		node.Extensions.Get(gltfext.Lights).Exists()
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// survey is the sizes of a scene and of its objects, in scene units.
-type survey struct {
+// extents is the sizes of a scene and of its objects, in scene units.
+type extents struct {
 	bounds  aabb.Box
 	objects []float64
 }
 
-func (s *survey) add(mesh *scene.Mesh, at *placement, world *mgl64.Mat4) {
+func (s *extents) add(mesh *scene.Mesh, at *placement, world *mgl64.Mat4) {
 	s.bounds.Add(new(at.bounds.Transformed(world)))
 	before := len(s.objects)
 	for _, p := range mesh.Primitives {
@@ -32,7 +32,7 @@ func (s *survey) add(mesh *scene.Mesh, at *placement, world *mgl64.Mat4) {
 // precision returns the default: a millimetre, glTF's unit being the metre. A
 // small model gets less. A level gets more only if both it and its small objects
 // are large, which is how one that was built in centimetres looks.
-func (s *survey) precision() float64 {
+func (s *extents) precision() float64 {
 	const (
 		millimetre  = 0.001
 		modelShare  = 1.0 / (1 << 14)
@@ -53,7 +53,7 @@ func (s *survey) precision() float64 {
 // coarsestDefault returns the most that the default precision can be for s,
 // however its meshes are cut and merged.
 func coarsestDefault(s *scene.Scene) (float64, error) {
-	_, sizes, err := (&planner{source: s}).place()
+	_, sizes, err := newPlanner(s, Options{}).place()
 	if err != nil {
 		return 0, err
 	}

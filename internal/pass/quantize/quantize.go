@@ -63,9 +63,10 @@ func (r *Result) WorstError() (worst float64) {
 type planner struct {
 	Options
 	*Result
-	source *scene.Scene
-	frozen map[*scene.Accessor]bool
-	needs  map[attribute]*needs
+	source    *scene.Scene
+	materials []scene.MaterialView
+	frozen    map[*scene.Accessor]bool
+	needs     map[attribute]*needs
 	// Equal targets for one accessor give one conversion, so what was shared stays shared.
 	planned map[goal]*conversion
 }
@@ -78,44 +79,61 @@ type goal struct {
 	target
 }
 
+func newPlanner(s *scene.Scene, options Options) *planner {
+	p := &planner{
+		Options: options, Result: &Result{Precision: options.Precision}, source: s,
+		frozen: map[*scene.Accessor]bool{}, planned: map[goal]*conversion{},
+	}
+	for i := scene.None; i < len(s.Materials); i++ {
+		p.materials = append(p.materials, s.Material(i).View())
+	}
+	return p
+}
+
 // Apply returns s with its attributes converted. It fails where a chosen format would clamp a value.
 func Apply(ctx context.Context, s *scene.Scene, options Options) (*Result, error) {
-	p := planner{
-		Options: options, source: s, frozen: map[*scene.Accessor]bool{}, planned: map[goal]*conversion{},
-		Result: &Result{Scene: s.Clone()},
-	}
+	p := newPlanner(s, options)
 	p.noteFrozen()
 	placements, sizes, err := p.place()
 	if err != nil {
 		return nil, err
 	}
-	switch p.Result.Precision = options.Precision; {
-	case options.Grid > 0:
-		p.Result.Precision = options.Grid * halfDiagonal
-	case options.Auto && options.Precision == 0:
+	byDefault := options.Auto && options.Precision == 0 && options.Grid == 0
+	if byDefault {
 		p.Result.Precision = sizes.precision()
+	} else if options.Grid > 0 {
+		p.Result.Precision = options.Grid * halfDiagonal
 	}
 	if err := p.findNeeds(ctx, placements); err != nil {
 		return nil, err
 	}
 	grids := p.chooseGrids(placements)
-	if options.Auto && options.Precision == 0 && options.Grid == 0 {
+	if byDefault {
 		if err := p.keepGaps(ctx, placements, grids); err != nil {
 			return nil, err
 		}
 	}
 	converted := map[geometryOnGrid]*scene.Geometry{}
-	for m := range s.Meshes {
-		if p.selected(m) {
-			p.convertMesh(m, grids[m], placements[m].Stretch, converted)
+	p.Scene = s.Clone().EditPrimitives(func(m, _ int, primitive *scene.Primitive) {
+		if !p.selected(m) {
+			return
 		}
-	}
+		key := geometryOnGrid{primitive.Geometry, grids[m]}
+		conversions := p.conversionsOf(key, placements[m].Stretch)
+		if converted[key] == nil {
+			converted[key] = convertGeometry(key.Geometry, conversions)
+		}
+		primitive.Geometry = converted[key]
+	})
 	p.moveNodes(grids)
 	return p.Result, parallel.For(ctx, len(p.conversions), func(i int) error {
-		p.conversions[i].hold()
+		p.conversions[i].fillNow()
 		return nil
 	})
 }
+
+// material takes [scene.None] too.
+func (p *planner) material(i int) *scene.MaterialView { return &p.materials[i-scene.None] }
 
 func (p *planner) selected(mesh int) bool { return p.Only == nil || p.Only(mesh) }
 
@@ -128,12 +146,15 @@ func (p *planner) noteFrozen() {
 	for _, a := range p.source.Frozen.Accessors {
 		p.frozen[a.Accessor] = true
 	}
-	if slices.ContainsFunc(p.source.Geometries(), func(g *scene.Geometry) bool { return p.frozen[g.Attributes.Get(attrib.Position)] }) {
-		p.Messages = append(p.Messages, diag.Message{
-			ID:   "quantize-pinned",
-			Text: fmt.Sprintf("the source's own meshes are not quantized, since the extensions %q may refer to their data", p.source.Frozen.Extensions),
-		})
+	isFrozen := func(g *scene.Geometry) bool { return p.frozen[g.Attributes.Get(attrib.Position)] }
+	if slices.ContainsFunc(p.source.Geometries(), isFrozen) {
+		const text = "the source's own meshes are not quantized, since the extensions %q may refer to their data"
+		p.warn("quantize-pinned", text, p.source.Frozen.Extensions)
 	}
+}
+
+func (p *planner) warn(id, format string, args ...any) {
+	p.Messages = append(p.Messages, diag.Message{ID: id, Text: fmt.Sprintf(format, args...)})
 }
 
 type geometryOnGrid struct {
@@ -141,36 +162,22 @@ type geometryOnGrid struct {
 	grid
 }
 
-func (p *planner) convertMesh(m int, on grid, stretch float64, converted map[geometryOnGrid]*scene.Geometry) {
-	mesh := &p.Scene.Meshes[m]
-	mesh.Primitives = slices.Clone(mesh.Primitives)
-	for i := range mesh.Primitives {
-		g := mesh.Primitives[i].Geometry
-		conversions := make([]*conversion, len(g.Attributes))
-		for k, a := range g.Attributes {
-			conversions[k] = p.conversion(g, a, on)
-			if conversions[k] != nil {
-				conversions[k].stretch = max(conversions[k].stretch, stretch)
-			}
+// conversionsOf returns one for each attribute, or nil where it stays as it is.
+func (p *planner) conversionsOf(g geometryOnGrid, stretch float64) []*conversion {
+	conversions := make([]*conversion, len(g.Attributes))
+	for i, a := range g.Attributes {
+		to := p.choose(a, g.grid)
+		if to == (target{format: a.Format}) {
+			continue
 		}
-		if converted[geometryOnGrid{g, on}] == nil {
-			converted[geometryOnGrid{g, on}] = convertGeometry(g, conversions)
+		c := p.planned[goal{a, to}]
+		if c == nil {
+			c = newConversion(g.Geometry, a, to)
+			p.planned[goal{a, to}] = c
+			p.conversions = append(p.conversions, c)
 		}
-		mesh.Primitives[i].Geometry = converted[geometryOnGrid{g, on}]
+		c.stretch = max(c.stretch, stretch)
+		conversions[i] = c
 	}
-}
-
-// conversion returns nil for an attribute that stays as it is.
-func (p *planner) conversion(g *scene.Geometry, a attribute, on grid) *conversion {
-	to := p.choose(a, on)
-	if to == (target{format: a.Format}) {
-		return nil
-	}
-	c := p.planned[goal{a, to}]
-	if c == nil {
-		c = newConversion(g, a, to)
-		p.planned[goal{a, to}], p.conversions = c, append(p.conversions, c)
-		c.result.Packing = to.packing
-	}
-	return c
+	return conversions
 }

@@ -1,6 +1,10 @@
 package quantize
 
-import "math"
+import (
+	"math"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
+)
 
 const (
 	// fineBits divide a step where a grid is refined. They are a whole byte,
@@ -16,27 +20,30 @@ const (
 type refinement struct {
 	places map[uint64]bool // the keys of cells and slabs
 	sieve  []uint64        // a bit for the top of each key, which spares most positions the map
+
+	hasCells bool
+	hasSlabs [3]bool // across each axis
 }
 
 const sieveBits = 15
 
-func (r *refinement) isEmpty() bool { return len(r.places) == 0 }
-
 // add refines the corners of a triangle. For one that is at right angles to an
 // axis it refines the whole plane, so that what lay in that plane stays in it.
-func (r *refinement) add(corners [3]vec) {
+func (r *refinement) add(corners [3]vec.F64) {
 	for axis := range 3 {
-		a, b, c := corners[0].axes()[axis], corners[1].axes()[axis], corners[2].axes()[axis]
+		a, b, c := corners[0].Array()[axis], corners[1].Array()[axis], corners[2].Array()[axis]
 		const margin = 0.5 / slabsPerStep
 		if low, high := min(a, b, c), max(a, b, c); high-low < margin {
 			for _, steps := range []float64{low - margin, low, high + margin} {
 				r.insert(slabKey(axis, steps))
 			}
+			r.hasSlabs[axis] = true
 			return
 		}
 	}
+	r.hasCells = true
 	for _, corner := range corners {
-		r.insert(cellKey(corner.rounded()))
+		r.insert(cellKey(rounded(corner)))
 	}
 }
 
@@ -55,20 +62,20 @@ func (r *refinement) has(key uint64) bool {
 }
 
 // round returns the nearest point of the grid, which a nil r leaves as it is.
-func (r *refinement) round(exact vec) vec {
-	point := exact.rounded()
+func (r *refinement) round(exact vec.F64) vec.F64 {
+	point := rounded(exact)
 	if r == nil {
 		return point
 	}
-	inFineCell := r.has(cellKey(point))
-	if inFineCell || r.has(slabKey(0, exact.x)) {
-		point.x = roundFinely(exact.x)
+	inFineCell := r.hasCells && r.has(cellKey(point))
+	if inFineCell || r.hasSlabs[0] && r.has(slabKey(0, exact.X)) {
+		point.X = roundFinely(exact.X)
 	}
-	if inFineCell || r.has(slabKey(1, exact.y)) {
-		point.y = roundFinely(exact.y)
+	if inFineCell || r.hasSlabs[1] && r.has(slabKey(1, exact.Y)) {
+		point.Y = roundFinely(exact.Y)
 	}
-	if inFineCell || r.has(slabKey(2, exact.z)) {
-		point.z = roundFinely(exact.z)
+	if inFineCell || r.hasSlabs[2] && r.has(slabKey(2, exact.Z)) {
+		point.Z = roundFinely(exact.Z)
 	}
 	return point
 }
@@ -76,10 +83,14 @@ func (r *refinement) round(exact vec) vec {
 func roundFinely(steps float64) float64 { return math.RoundToEven(steps*fineSteps) / fineSteps }
 
 // Keys are hashes. Two places with one key would only be refined together.
-func cellKey(cell vec) uint64 {
-	return mix(mix(mix(3, int64(cell.x)), int64(cell.y)), int64(cell.z))
+func cellKey(cell vec.F64) uint64 {
+	return mix(mix(mix(3, int64(cell.X)), int64(cell.Y)), int64(cell.Z))
 }
 
 func slabKey(axis int, steps float64) uint64 {
 	return mix(uint64(axis), int64(math.Floor(steps*slabsPerStep)))
+}
+
+func rounded(p vec.F64) vec.F64 {
+	return vec.New(math.RoundToEven(p.X), math.RoundToEven(p.Y), math.RoundToEven(p.Z))
 }

@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/qmuntal/gltf"
+
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
-	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -29,17 +30,17 @@ const (
 	paletteError  = 1.0 / 128 // in texels, which changes that blend by 2/255
 )
 
-// reading is what the textures that read a set of UVs ask of it.
-type reading struct {
+// uvUse is what the textures that read a set of UVs ask of it.
+type uvUse struct {
 	steps float64     // that each unit needs
 	axes  []texelAxis // along which that may not be enough
 }
 
-func (r *reading) add(other reading) {
-	r.steps = max(r.steps, other.steps)
+func (use *uvUse) add(other uvUse) {
+	use.steps = max(use.steps, other.steps)
 	for _, axis := range other.axes {
-		if !slices.Contains(r.axes, axis) {
-			r.axes = append(r.axes, axis)
+		if !slices.Contains(use.axes, axis) {
+			use.axes = append(use.axes, axis)
 		}
 	}
 }
@@ -73,12 +74,12 @@ func (a *texelAxis) allows(u, v, du, dv float64) bool {
 }
 
 // allowsSteps returns how many of the leading values may be rounded to multiples of 1/steps.
-func (r *reading) allowsSteps(uvs []float32, steps float64) int {
+func (use *uvUse) allowsSteps(uvs []float32, steps float64) int {
 	for i := 0; i+1 < len(uvs); i += 2 {
 		u, v := float64(uvs[i]), float64(uvs[i+1])
 		du, dv := math.RoundToEven(u*steps)/steps-u, math.RoundToEven(v*steps)/steps-v
-		for k := range r.axes {
-			if !r.axes[k].allows(u, v, du, dv) {
+		for k := range use.axes {
+			if !use.axes[k].allows(u, v, du, dv) {
 				return i
 			}
 		}
@@ -88,105 +89,83 @@ func (r *reading) allowsSteps(uvs []float32, steps float64) int {
 
 // filterSteps returns the least power of two of steps that suits some UVs, or
 // infinity if meshopt's exponential filter cannot hold that many.
-func (r *reading) filterSteps(uvs []float32) float64 {
+func (use *uvUse) filterSteps(uvs []float32) float64 {
 	low, high := span(uvs)
-	most := meshopt.MaxMantissa / float64(max(-low, high, 1))
+	most := meshopt.MaxMantissa / max(-low, high, 1)
 	// Finer steps move no value further, so those that have passed stay passed.
-	for steps := math.Ldexp(1, -powerOfTwo(1/r.steps)); steps <= most; steps *= 2 {
-		if uvs = uvs[r.allowsSteps(uvs, steps):]; len(uvs) == 0 {
+	for steps := math.Ldexp(1, -powerOfTwo(1/use.steps)); steps <= most; steps *= 2 {
+		uvs = uvs[use.allowsSteps(uvs, steps):]
+		if len(uvs) == 0 {
 			return steps
 		}
 	}
 	return math.Inf(1)
 }
 
-// readings holds what the textures of each material ask of each UV set.
-type readings map[uvSet]reading
+// uvUses holds what the textures of each material ask of each UV set.
+type uvUses map[uvSet]uvUse
 
 type uvSet struct {
 	material int
 	semantic string
 }
 
-func findReadings(s *scene.Scene) readings {
-	sizes := make([][2]int, len(s.Images))
-	for i, image := range s.Images {
+func (p *planner) findUVUses() uvUses {
+	sizes := make([][2]int, len(p.source.Images))
+	for i, image := range p.source.Images {
 		sizes[i][0], sizes[i][1], _ = texture.Size(image.Data) // zero for a format that we do not read
 	}
-	found := readings{}
-	for i, material := range s.Materials {
-		for _, slot := range material.Slots() {
-			set := uvSet{i, attrib.TexCoord(slot.TexCoord)}
-			transform := scene.JSON(material.Get(slot.Path + ".extensions.KHR_texture_transform").Raw)
-			r := found[set]
-			r.add(reading{steps: leastSteps * tiling(transform)})
-			refs.Visit(s, refs.Texture, slot.Texture, func(kind refs.Kind, image int) {
-				if kind == refs.Image {
-					r.add(readingOf(sizes[image], magnifiesNearest(s, slot.Texture), transform))
-				}
-			})
-			found[set] = r
+	found := uvUses{}
+	for i := range p.source.Materials {
+		for _, slot := range p.material(i).Slots {
+			set, t := uvSet{i, attrib.TexCoord(slot.TexCoord)}, p.source.Texture(slot.Texture)
+			isNearest := t.MagFilter == gltf.MagNearest ||
+				t.MagFilter == gltf.MagUndefined && t.MinFilter == gltf.MinNearest
+			use := found[set]
+			use.add(uvUse{steps: leastSteps * tiling(&slot)})
+			for _, image := range t.Images {
+				use.add(uvUseOf(&slot, sizes[image], isNearest))
+			}
+			found[set] = use
 		}
 	}
 	return found
 }
 
-// magnifiesNearest reports whether a texture's texels have hard edges from close by.
-func magnifiesNearest(s *scene.Scene, texture int) (found bool) {
-	const glNearest = 9728
-	refs.Visit(s, refs.Texture, texture, func(kind refs.Kind, i int) {
-		if kind == refs.Sampler {
-			found = cmp.Or(s.Samplers[i].Get("magFilter").Int(), s.Samplers[i].Get("minFilter").Int()) == glNearest
-		}
-	})
-	return found
+func tiling(slot *scene.Slot) float64 {
+	return max(math.Abs(slot.Transform.Scale[0]), math.Abs(slot.Transform.Scale[1]), 1)
 }
 
-func scaleOf(transform scene.JSON) (u, v float64) {
-	if scale := transform.Get("scale").Array(); len(scale) == 2 {
-		return scale[0].Num, scale[1].Num
-	}
-	return 1, 1
-}
-
-func tiling(transform scene.JSON) float64 {
-	u, v := scaleOf(transform)
-	return max(math.Abs(u), math.Abs(v), 1)
-}
-
-// readingOf describes an image of some size, which is zero if it is not known, under a KHR_texture_transform.
-func readingOf(size [2]int, isNearest bool, transform scene.JSON) reading {
+// uvUseOf describes a slot with an image of some size, which is zero if it is not known.
+func uvUseOf(slot *scene.Slot, size [2]int, isNearest bool) uvUse {
 	side := float64(cmp.Or(max(size[0], size[1]), unknownSide))
-	r := reading{steps: side * stepsPerTexel * tiling(transform)}
+	use := uvUse{steps: side * stepsPerTexel * tiling(slot)}
 	kind := linear
 	switch texels := size[0] * size[1]; {
 	case isNearest && texels == 0:
-		r.axes = []texelAxis{{u: 1, v: 1, filter: nearestOfUnknownSize}}
-		return r
+		use.axes = []texelAxis{{u: 1, v: 1, filter: nearestOfUnknownSize}}
+		return use
 	case isNearest:
 		kind = nearest
 	case texels == 0 || texels > paletteTexels:
-		return r
+		return use
 	}
-	su, sv := scaleOf(transform)
-	sin, cos := math.Sincos(transform.Get("rotation").Num)
-	rows := [2][3]float64{
-		{su * cos, sv * sin, transform.Get("offset.0").Num},
-		{-su * sin, sv * cos, transform.Get("offset.1").Num},
-	}
+	scale, offset := slot.Transform.Scale, slot.Transform.Offset
+	sin, cos := math.Sincos(slot.Transform.Rotation)
+	rows := [2][3]float64{{scale[0] * cos, scale[1] * sin, offset[0]}, {-scale[0] * sin, scale[1] * cos, offset[1]}}
 	for k, row := range rows {
 		if texels := float64(size[k]); texels > 1 {
-			r.axes = append(r.axes, texelAxis{row[0] * texels, row[1] * texels, row[2] * texels, kind})
+			use.axes = append(use.axes, texelAxis{row[0] * texels, row[1] * texels, row[2] * texels, kind})
 		}
 	}
-	return r
+	return use
 }
 
-func (rs readings) of(material int, semantic string) reading {
-	r := rs[uvSet{material, semantic}]
+func (uses uvUses) of(material int, semantic string) uvUse {
+	use := uses[uvSet{material, semantic}]
 	if semantic != attrib.TexCoord0 {
-		r.steps = max(r.steps, lightmapSteps)
+		use.steps = max(use.steps, lightmapSteps)
 	}
-	r.steps = cmp.Or(r.steps, unknownSteps)
-	return r
+	use.steps = cmp.Or(use.steps, unknownSteps)
+	return use
 }

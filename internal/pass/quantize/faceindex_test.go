@@ -1,0 +1,47 @@
+package quantize
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+)
+
+func TestFaceIndexFindsWhatTryingEveryPairFinds(t *testing.T) {
+	const count, reach, least = 300, 0.004, 1e-5
+	pairs := 0
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		axis := mgl64.Vec3{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}
+		at := &instance{world: new(mgl64.HomogRotate3D(float64(seed), axis.Normalize()))}
+		index := newFaceIndex(count, reach)
+		for range count {
+			x, y, z := 2*random.Float32()-1, 2*random.Float32()-1, 3*reach*random.Float32()
+			side := float32(0.01 * math.Pow(300, random.Float64()))
+			corners := [3][3]float32{{x, y, z}, {x + side, y, z}, {x, y + side, z}}
+			index.add(face{instance: at, triangle: &triangle{corners: corners}})
+		}
+		index.sort()
+		for i := range index.faces {
+			upper := index.faces[i].inWorld()
+			centre := upper.A.Add(upper.B).Add(upper.C).Scale(1.0 / 3)
+			found := map[*face]bool{}
+			index.near(centre, index.faces[i].normal, least, func(f *face, _ float64) { found[f] = true })
+			for k := range index.faces {
+				lower := &index.faces[k]
+				gap := math.Abs(lower.normal.Dot(centre) - lower.offset)
+				if gap < least || gap >= reach || !lower.liesUnder(&upper, centre) {
+					continue
+				}
+				pairs++
+				if !found[lower] {
+					t.Fatalf("seed %d: face %d is not found under face %d", seed, k, i)
+				}
+			}
+		}
+	}
+	if pairs < 1000 {
+		t.Errorf("only %d pairs were tried", pairs)
+	}
+}
