@@ -10,6 +10,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/prepare"
 	"github.com/scenebatch/scenebatch/internal/sizing"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 	"github.com/scenebatch/scenebatch/verify"
@@ -51,7 +52,7 @@ func (c *config) planningViews() ([]stats.View, error) {
 	case c.FOV != 0 || c.Aspect != 0 || c.Far != 0:
 		options := c.measuring()
 		options.Seed, options.ViewCount = ^c.Seed, 0 // the samples by which results are reported would flatter them
-		place = func() (*stats.ViewSet, error) { return stats.NewViewSet(c.job.Source, options) }
+		place = func() (*viewset.Set, error) { return viewset.New(c.job.Source, options) }
 	default:
 		return nil, nil
 	}
@@ -59,7 +60,7 @@ func (c *config) planningViews() ([]stats.View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return set.Views(), nil
+	return set.Views, nil
 }
 
 // batchKey holds the content of a views file in place of its path, which differs with the working directory.
@@ -71,7 +72,7 @@ func (c *config) batchKey() ([]byte, error) {
 	}
 	return json.Marshal(struct {
 		Batching  Batching
-		Viewing   stats.Viewing
+		Viewing   viewset.Viewing
 		Views     []stats.View
 		Target    Target
 		SizeLimit sizing.Size

@@ -8,8 +8,8 @@ import (
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/sizing"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/internal/writer"
-	"github.com/scenebatch/scenebatch/stats"
 )
 
 // config is [Options] as they hold for one job: with the defaults of the target and of the
@@ -20,13 +20,13 @@ type config struct {
 	// softLimit says that the size limit is the target's: a wish rather than a demand.
 	softLimit bool
 	// viewSet returns the views by which results are reported. They are placed when first needed.
-	viewSet func() (*stats.ViewSet, error)
+	viewSet func() (*viewset.Set, error)
 }
 
 // resolve completes a job that states its task, source and output.
 func (o Options) resolve(job pass.Job) *config {
 	if job.Task != pass.Batch { // one settings file serves both models and levels
-		o.Culling, o.Map, o.HTML, o.Viewing = "", "", "", stats.Viewing{}
+		o.Culling, o.Map, o.HTML, o.Viewing = "", "", "", viewset.Viewing{}
 	}
 	if job.Task == pass.Import {
 		o.Target = ""
@@ -40,7 +40,7 @@ func (o Options) resolve(job pass.Job) *config {
 	c.job.Patterns = o.Patterns
 	c.job.Compressed = job.Compressed || o.Compress
 	c.job.Untouched = o.staysInUnity(job.Task, job.Form) && job.FromUnity() && o.Tangents == ""
-	c.viewSet = sync.OnceValues(func() (*stats.ViewSet, error) { return stats.NewViewSet(job.Source, c.measuring()) })
+	c.viewSet = sync.OnceValues(func() (*viewset.Set, error) { return viewset.New(job.Source, c.measuring()) })
 	return c
 }
 
@@ -52,8 +52,8 @@ func (o *Options) staysInUnity(task pass.Task, form bundle.Form) bool {
 	return task == pass.Import && form == bundle.Unity && o.Baking != BakeAlways
 }
 
-func (o *Options) measuring() stats.Options {
-	return stats.Options{Viewing: o.Viewing, Views: o.Views, Culling: o.Culling, DrawCost: o.DrawCost}
+func (o *Options) measuring() viewset.Options {
+	return viewset.Options{Viewing: o.Viewing, Views: o.Views, Culling: o.Culling, DrawCost: o.DrawCost}
 }
 
 func (o *Options) writing() writer.Options {

@@ -2,10 +2,8 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 
-	"github.com/scenebatch/scenebatch/importer"
-	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/report"
 	"github.com/scenebatch/scenebatch/stats"
 )
 
@@ -14,37 +12,25 @@ func (r *run) addHTML(ctx context.Context) error {
 	if r.HTML == "" {
 		return nil
 	}
-	views, err := r.viewSet()
+	set, err := r.viewSet()
 	if err != nil {
 		return err
 	}
-	report, err := views.Compare(ctx, []stats.File{
+	options := stats.Options(r.measuring())
+	if r.ViewSource != "" {
+		options.Views = set.Views // the file may be a pipe, which cannot be read again
+	}
+	comparison, err := stats.Compare(ctx, []stats.File{
 		{Name: r.input, Scene: r.source.Scene, Bytes: r.source.Size},
 		{Name: r.job.Output, Scene: r.scene, Bytes: r.size},
-	})
+	}, options)
 	if err != nil {
 		return err
 	}
-	page, err := report.HTML(ctx, r.report.Plan)
+	files := []report.File{{Scene: r.source.Scene}, {Scene: r.scene, Map: r.report.Plan.Map(r.scene)}}
+	page, err := report.HTML(ctx, comparison, files, r.report.Plan)
 	if err != nil {
 		return err
 	}
 	return r.output.Add(r.HTML, page)
-}
-
-// writeHTML writes the report of a comparison. Files do not say why an object
-// was left alone, so the first is planned again, as [Batch] would with options.
-func writeHTML(ctx context.Context, report *stats.Report, sources []*importer.Result, maps []string, options Options) error {
-	inputs := slices.Concat(options.Inputs, maps, []string{options.ViewsFile()})
-	for _, source := range sources {
-		inputs = append(inputs, source.Files...)
-	}
-	q := request{Options: options, task: pass.Batch, input: report.Files[0].Name, output: ".glb"}
-	planned := q.newRun(sources[0], nil)
-	_ = planned.transform(ctx) // a level that cannot be batched can still be shown
-	page, err := report.HTML(ctx, planned.report.Plan)
-	if err != nil {
-		return err
-	}
-	return writeAlone(options.HTML, page, inputs)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/pass/quantize"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/sizing"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/stats"
 )
 
@@ -57,7 +58,7 @@ type Options struct {
 	bundle.Vertices     `section:"Vertices"`
 	bundle.UnityOptions `section:"Output"`
 	textures.Images     `section:"Output"`
-	stats.Viewing       `section:"Views"`
+	viewset.Viewing     `section:"Views"`
 
 	// These three are what [Stats] holds files to.
 	MaxDraws     *int        `toml:"max-draws" section:"Budget" help:"fail if any view needs more than 'N' draws"`

@@ -11,9 +11,9 @@ import (
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/stats"
 	"github.com/scenebatch/scenebatch/verify"
 )
 
@@ -45,7 +45,7 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 	}
 	defer r.discard()
 	// Measuring the source fills the gaps in which the passes use one core.
-	before := parallel.Start(func() (mean stats.Mean) {
+	before := parallel.Start(func() (mean viewset.Mean) {
 		if views, err := r.viewSet(); err == nil {
 			mean = views.Mean(source.Scene)
 		}

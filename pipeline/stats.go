@@ -12,6 +12,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/report"
 	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
@@ -57,26 +58,39 @@ func Stats(ctx context.Context, paths, maps []string, options Options) (*Compari
 	}); err != nil {
 		return nil, err
 	}
-	c, files := &Comparison{Checked: []string{}, Overruns: []stats.Overrun{}, Messages: []diag.Message{}}, make([]stats.File, len(paths))
+	c := &Comparison{Checked: []string{}, Overruns: []stats.Overrun{}, Messages: []diag.Message{}}
+	files := make([]report.File, len(paths))
+	inputs := slices.Concat(options.Inputs, maps, []string{options.ViewsFile()})
 	for i, source := range sources {
-		files[i], c.Messages = stats.File{Name: paths[i], Scene: source.Scene, Bytes: source.Size}, append(c.Messages, source.Messages...)
+		files[i].Scene = source.Scene
+		c.Messages = append(c.Messages, source.Messages...)
+		inputs = append(inputs, source.Files...)
 	}
 	// A Unity bundle has ranges of its own, and its meshes are not numbered as in its map.
 	bundled := slices.ContainsFunc(files, hasRanges)
 	for _, path := range maps {
-		if err := applyMap(ctx, path, files); err != nil && (!bundled || !errors.Is(err, errMisfit)) {
+		if err := applyMap(ctx, path, files, paths); err != nil && (!bundled || !errors.Is(err, errWrongMap)) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
+	measured := make([]stats.File, len(paths))
+	for i := range measured {
+		measured[i] = stats.File{Name: paths[i], Scene: files[i].Scene, Bytes: sources[i].Size}
+	}
 	var err error
-	if c.Report, err = stats.Compare(ctx, files, c.measuring(options, files)); err != nil {
+	c.Report, err = stats.Compare(ctx, measured, c.measuring(options, files))
+	if err != nil {
 		return nil, err
 	}
 	c.holdTo(options)
-	if options.HTML != "" {
-		err = writeHTML(ctx, c.Report, sources, maps, options)
+	if options.HTML == "" {
+		return c, nil
 	}
-	return c, err
+	page, err := report.HTML(ctx, c.Report, files, nil)
+	if err != nil {
+		return nil, err
+	}
+	return c, writeAlone(options.HTML, page, inputs)
 }
 
 // holdTo checks the only file, or all but the first.
@@ -84,7 +98,8 @@ func (c *Comparison) holdTo(o Options) {
 	if len(c.Files) == 1 && o.MaxSize.Factor > 0 {
 		o.MaxSize = sizing.Size{}
 		c.Messages = append(c.Messages, diag.Message{
-			ID: "baseline-missing", Text: "the size was not checked, as max-size is a multiple of the first file and there is no second",
+			ID:     "baseline-missing",
+			Text:   "the size was not checked, as max-size is a multiple of the first file and there is no second",
 			Remedy: "name the source before the output",
 		})
 	}
@@ -93,31 +108,33 @@ func (c *Comparison) holdTo(o Options) {
 		return
 	}
 	for i := min(1, len(c.Files)-1); i < len(c.Files); i++ {
-		c.Checked, c.Overruns = append(c.Checked, c.Files[i].Name), append(c.Overruns, c.Check(i, budget)...)
+		c.Checked = append(c.Checked, c.Files[i].Name)
+		c.Overruns = append(c.Overruns, c.Check(i, budget)...)
 	}
 }
 
-func (c *Comparison) measuring(options Options, files []stats.File) stats.Options {
+func (c *Comparison) measuring(options Options, files []report.File) stats.Options {
 	switch ranged := slices.ContainsFunc(files, hasRanges); {
 	case ranged && options.Culling == "":
 		options.Culling = frame.CullRange
 	case !ranged && options.Culling == frame.CullRange && len(files) > 1:
 		c.Messages = append(c.Messages, diag.Message{
-			ID: "map-missing", Text: "no file says which objects its batches hold, so each is culled whole", Remedy: "pass what `batch --map` wrote to --map",
+			ID: "map-missing", Text: "no file says which objects its batches hold, so each is culled whole",
+			Remedy: "pass what `batch --map` wrote to --map",
 		})
 	}
-	return new(options.withTargetDefaults()).measuring()
+	return stats.Options(new(options.withTargetDefaults()).measuring())
 }
 
-func hasRanges(file stats.File) bool {
+func hasRanges(file report.File) bool {
 	return slices.ContainsFunc(file.Scene.Meshes, func(mesh scene.Mesh) bool {
 		return slices.ContainsFunc(mesh.Primitives, func(p scene.Primitive) bool { return len(p.Ranges) > 0 })
 	})
 }
 
-var errMisfit = errors.New("it is the map of none of the files")
+var errWrongMap = errors.New("it is the map of none of the files")
 
-func applyMap(ctx context.Context, path string, files []stats.File) error {
+func applyMap(ctx context.Context, path string, files []report.File, names []string) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return errors.Unwrap(err) // the caller names the path
@@ -126,17 +143,19 @@ func applyMap(ctx context.Context, path string, files []stats.File) error {
 	if err != nil {
 		return err
 	}
-	var misfit error
+	var mismatch error
 	applied := false
 	for i := range files {
-		if mapped, err := stats.WithMap(ctx, files[i].Scene, m); err != nil {
-			misfit = fmt.Errorf("%w; as for %s, %w", errMisfit, files[i].Name, err)
-		} else {
-			files[i].Scene, applied = mapped, true
+		mapped, err := m.Apply(ctx, files[i].Scene)
+		if err != nil {
+			mismatch = fmt.Errorf("%w; as for %s, %w", errWrongMap, names[i], err)
+			continue
 		}
+		files[i] = report.File{Scene: mapped, Map: m}
+		applied = true
 	}
 	if applied {
 		return ctx.Err()
 	}
-	return misfit
+	return mismatch
 }

@@ -4,9 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/stats"
 )
 
 func TestTheSummaryEqualsStatsOfTheWrittenFile(t *testing.T) {
@@ -15,8 +14,8 @@ func TestTheSummaryEqualsStatsOfTheWrittenFile(t *testing.T) {
 	for output, options := range map[string]pipeline.Options{
 		"plain.glb":     {},
 		"web.glb":       {Target: pipeline.Web, Batching: pipeline.Batching{Instancing: true}},
-		"fog.glb":       {Viewing: stats.Viewing{Far: 20, Seed: 3}},
-		"ranges.glb":    {Map: filepath.Join(dir, "map.json"), Batching: pipeline.Batching{Culling: frame.CullRange}},
+		"fog.glb":       {Viewing: viewset.Viewing{Far: 20, Seed: 3}},
+		"ranges.glb":    {Map: filepath.Join(dir, "map.json"), Batching: pipeline.Batching{Culling: "range"}},
 		"level.unity3d": {},
 	} {
 		result, err := pipeline.Batch(t.Context(), source, filepath.Join(dir, output), options)
@@ -34,9 +33,13 @@ func TestTheSummaryEqualsStatsOfTheWrittenFile(t *testing.T) {
 		summed := result.Summary.Before
 		for i := range 2 {
 			c := &comparison.Files[i]
-			measured := stats.Mean{Draws: c.Draws, DrawsPerView: c.PerView.Draws.Mean, TrianglesPerView: c.PerView.Triangles.Mean, FrameCost: c.PerView.FrameCost.Mean}
+			measured := viewset.Mean{
+				Draws: c.Draws, DrawsPerView: c.PerView.Draws.Mean,
+				TrianglesPerView: c.PerView.Triangles.Mean, FrameCost: c.PerView.FrameCost.Mean,
+			}
 			if summed.Mean != measured || summed.Bytes != c.Bytes {
-				t.Errorf("%s, file %d: the summary has %+v, and stats %+v and %d bytes", output, i, summed, measured, c.Bytes)
+				t.Errorf("%s, file %d: the summary has %+v, and stats %+v and %d bytes",
+					output, i, summed, measured, c.Bytes)
 			}
 			summed = result.Summary.After
 		}

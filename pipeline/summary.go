@@ -7,8 +7,8 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/sizing"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/scene"
-	"github.com/scenebatch/scenebatch/stats"
 )
 
 // Summary is what batching gained, and what it left alone.
@@ -27,7 +27,7 @@ type Summary struct {
 }
 
 type totals struct {
-	stats.Mean
+	viewset.Mean
 	Bytes int64 `json:"bytes"`
 }
 
@@ -37,7 +37,7 @@ type leftover struct {
 	Objects []batching.Object `json:"objects"`
 }
 
-func (r *run) summarize(before, after stats.Mean) Summary {
+func (r *run) summarize(before, after viewset.Mean) Summary {
 	plan := r.report.Plan
 	s := Summary{
 		Before: totals{before, r.source.Size}, After: totals{after, r.size}, Rounding: r.rounding(),

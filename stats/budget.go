@@ -17,96 +17,82 @@ type Budget struct {
 	Bytes            *int64
 }
 
-// Limit is one part of a [Budget].
-type Limit string
-
-// The limits.
-const (
-	MaxDraws     Limit = "draws"
-	MaxTriangles Limit = "triangles"
-	MaxSize      Limit = "size"
-)
-
 // Overrun is a limit that a file exceeds.
 type Overrun struct {
 	File   string `json:"file"`
-	Limit  Limit  `json:"limit"`
+	Limit  string `json:"limit"` // "draws", "triangles" or "size"
 	Budget int64  `json:"budget"`
 	Value  int64  `json:"value"`
-	Worst  *Worst `json:"worst,omitempty"` // nil for MaxSize
+	// Worst is the view that exceeds the limit furthest, with what costs most in it. It is zero for "size".
+	Worst struct {
+		View      int     `json:"view"`
+		ViewsOver int     `json:"viewsOver"` // this one included
+		Materials []Share `json:"materials"`
+		Objects   []Share `json:"objects"`
+	} `json:"worst,omitzero"`
 }
 
-// Worst is the view that exceeds a limit furthest, with what costs most in it.
-type Worst struct {
-	View      int       `json:"view"`
-	ViewsOver int       `json:"viewsOver"` // this one included
-	Materials []Culprit `json:"materials"`
-	Objects   []Culprit `json:"objects"`
-}
-
-// Culprit is a material, a node or a set of nodes that are named alike, with its share of a view.
-type Culprit struct {
+// Share is what a material, a node or a set of nodes that are named alike adds to a view.
+type Share struct {
 	Name      string `json:"name"`
 	Draws     int    `json:"draws"`
 	Triangles int    `json:"triangles"`
 }
 
-const culpritsNamed = 5
-
 // Check returns the limits that the file at an index of r.Files exceeds.
 func (r *Report) Check(file int, budget Budget) (overruns []Overrun) {
 	c := &r.Files[file]
-	for _, limit := range []struct {
-		Limit
-		most *int
-	}{{MaxDraws, budget.Draws}, {MaxTriangles, budget.Triangles}} {
-		if limit.most == nil {
-			continue
+	checkViews := func(limit string, most *int) {
+		if most == nil {
+			return
 		}
-		worst, highest := Worst{}, 0
+		over := Overrun{File: c.Name, Limit: limit, Budget: int64(*most)}
 		for view, f := range c.Frames {
-			value := limit.of(f.Draws, f.Triangles)
-			if value > highest {
-				worst.View, highest = view, value
+			value := int64(limited(limit, f.Draws, f.Triangles))
+			if value > over.Value {
+				over.Worst.View, over.Value = view, value
 			}
-			if value > *limit.most {
-				worst.ViewsOver++
+			if value > over.Budget {
+				over.Worst.ViewsOver++
 			}
 		}
-		if worst.ViewsOver > 0 {
-			worst.Materials, worst.Objects = r.blame(c, worst.View, limit.Limit)
-			overruns = append(overruns, Overrun{c.Name, limit.Limit, int64(*limit.most), int64(highest), &worst})
+		if over.Worst.ViewsOver > 0 {
+			over.Worst.Materials, over.Worst.Objects = r.largestShares(c, over.Worst.View, limit)
+			overruns = append(overruns, over)
 		}
 	}
+	checkViews("draws", budget.Draws)
+	checkViews("triangles", budget.Triangles)
 	if budget.Bytes != nil && c.Bytes > *budget.Bytes {
-		overruns = append(overruns, Overrun{File: c.Name, Limit: MaxSize, Budget: *budget.Bytes, Value: c.Bytes})
+		overruns = append(overruns, Overrun{File: c.Name, Limit: "size", Budget: *budget.Bytes, Value: c.Bytes})
 	}
 	return overruns
 }
 
-func (l Limit) of(draws, triangles int) int {
-	if l == MaxDraws {
+// limited picks the figure that a limit applies to.
+func limited(limit string, draws, triangles int) int {
+	if limit == "draws" {
 		return draws
 	}
 	return triangles
 }
 
-func (r *Report) blame(c *Column, view int, limit Limit) (materials, objects []Culprit) {
-	shares := r.gauge.frusta.Shares(c.draws, r.Culling, view)
-	costliest := func(nameOf func(*frame.Draw) string) (culprits []Culprit) {
+func (r *Report) largestShares(c *Column, view int, limit string) (materials, objects []Share) {
+	const listed = 5
+	loads := r.frusta.Shares(c.draws, r.Culling, view)
+	size := func(s Share) int { return limited(limit, s.Draws, s.Triangles) }
+	costliest := func(nameOf func(*frame.Draw) string) (shares []Share) {
 		for _, group := range groupBy(c.draws, nameOf) {
 			var sum frame.Load
 			for _, i := range group {
-				sum.Add(shares[i], 1)
+				sum.Add(loads[i], 1)
 			}
-			if limit.of(sum.Draws, sum.Triangles) > 0 {
-				culprits = append(culprits, Culprit{nameOf(&c.draws[group[0]]), sum.Draws, sum.Triangles})
+			if share := (Share{nameOf(&c.draws[group[0]]), sum.Draws, sum.Triangles}); size(share) > 0 {
+				shares = append(shares, share)
 			}
 		}
-		slices.SortStableFunc(culprits, func(a, b Culprit) int {
-			return cmp.Or(limit.of(b.Draws, b.Triangles)-limit.of(a.Draws, a.Triangles), b.Triangles-a.Triangles)
-		})
-		return culprits[:min(len(culprits), culpritsNamed)]
+		slices.SortStableFunc(shares, func(a, b Share) int { return cmp.Or(size(b)-size(a), b.Triangles-a.Triangles) })
+		return shares[:min(len(shares), listed)]
 	}
 	materials = costliest(func(d *frame.Draw) string {
 		material := d.Of(c.scene).Material
@@ -117,7 +103,7 @@ func (r *Report) blame(c *Column, view int, limit Limit) (materials, objects []C
 	})
 	return materials, costliest(func(d *frame.Draw) string {
 		name := c.scene.Nodes[d.Node].Name
-		if limit == MaxDraws && name != "" { // no one node is to blame for many draws
+		if limit == "draws" && name != "" { // no single node causes many draws
 			return fmt.Sprintf("nodes like %q", marks.Stem(name))
 		}
 		return refs.Describe(refs.Node, d.Node, name)

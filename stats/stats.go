@@ -1,7 +1,6 @@
 // Package stats measures what scenes cost to draw, over one set of views placed
-// in the first of them. It compares candidates, holds them to a budget, and
-// makes a page that shows where the cost lies. Equal input gives equal figures
-// on any number of CPUs. docs/stats.md defines each figure.
+// in the first of them. It compares candidates and holds them to a budget. Equal
+// input gives equal figures on any number of CPUs. docs/stats.md defines each figure.
 package stats
 
 import (
@@ -10,10 +9,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/batching"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/table"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -24,24 +26,30 @@ type File struct {
 	Bytes int64 // on disk
 }
 
+// View is a camera in world space: Position, Forward, Up, FOV (vertical, in degrees),
+// Aspect, Near and Far (0 is unlimited). Height makes it orthographic.
+type View = frame.View
+
 // Options says how scenes are seen and counted. The zero value is the default.
 type Options struct {
-	Viewing
+	// Viewing has the fields of the flags: ViewSource, ViewCount, Seed, FOV, Aspect and Far.
+	viewset.Viewing
 	// Views, if any, are used as they are, whatever Viewing says.
 	Views []View
-	// Culling by range needs batches that know their ranges: see [WithMap].
-	Culling  batching.Culling
+	// Culling is "box", "sphere" or "range". The last divides only primitives that have Ranges.
+	Culling  frame.Culling
 	DrawCost *float64 // in triangles; nil means 2000
 }
 
 // Report compares files.
 type Report struct {
-	Culling  batching.Culling `json:"culling"`
-	DrawCost float64          `json:"drawCost"`
-	Files    []Column         `json:"files"`
-	Views    []View           `json:"views"`
+	Culling  frame.Culling `json:"culling"`
+	DrawCost float64       `json:"drawCost"`
+	Files    []Column      `json:"files"`
+	Views    []View        `json:"views"`
+	Rows     []table.Row   `json:"-"` // the figures of Files, in the order in which tables show them
 
-	gauge *ViewSet
+	frusta *frame.Frusta
 }
 
 // Column is the figures of one file.
@@ -51,27 +59,36 @@ type Column struct {
 	Draws     int    `json:"draws"`     // with nothing culled
 	Triangles int    `json:"triangles"` // with nothing culled
 
-	PerView PerView `json:"perView"`
-	Storage
+	PerView struct {
+		Draws     Spread `json:"draws"`
+		Triangles Spread `json:"triangles"`
+		FrameCost Spread `json:"frameCost"`
+		// OutOfView is the triangles drawn beyond those of the first file's objects in view.
+		OutOfView Spread `json:"outOfViewTriangles"`
+		// The switches are those of an engine that sorts its draws: one for each material or shader in view.
+		MaterialSwitches Spread `json:"materialSwitches"`
+		ShaderSwitches   Spread `json:"shaderSwitches"`
+	} `json:"perView"`
 
-	// Change holds, for each [Row.Key] whose figure is not 0 in the first file, this one's over that, less 1.
+	// IndexWidths counts draws by the size of their indices.
+	IndexWidths struct {
+		None   int `json:"none"`
+		Bits8  int `json:"8"`
+		Bits16 int `json:"16"`
+		Bits32 int `json:"32"`
+	} `json:"indexWidths"`
+	VertexBytes int64 `json:"vertexBytes"` // decoded, with what is shared counted once
+	IndexBytes  int64 `json:"indexBytes"`
+	// CacheMisses is the vertices shaded for each triangle drawn: 3 at worst, and about 0.5 at best.
+	CacheMisses float64 `json:"cacheMisses"`
+
+	// Change is each figure over that of the first file, less 1, unless that is 0.
+	// The keys are paths in a Column's JSON, such as "perView.draws.mean".
 	Change map[string]float64 `json:"change,omitempty"`
 	Frames []Frame            `json:"frames"` // one for each view
 
 	scene *scene.Scene
 	draws []frame.Draw
-}
-
-// PerView is what frames cost.
-type PerView struct {
-	Draws     Spread `json:"draws"`
-	Triangles Spread `json:"triangles"`
-	FrameCost Spread `json:"frameCost"`
-	// OutOfView is the triangles drawn beyond those of the first file's objects in view.
-	OutOfView Spread `json:"outOfViewTriangles"`
-	// The switches are those of an engine that sorts its draws: one for each material or shader in view.
-	MaterialSwitches Spread `json:"materialSwitches"`
-	ShaderSwitches   Spread `json:"shaderSwitches"`
 }
 
 // Spread sums up a figure over the views.
@@ -93,71 +110,64 @@ func Compare(ctx context.Context, files []File, options Options) (*Report, error
 	if len(files) == 0 {
 		return nil, errors.New("there is no file to measure")
 	}
-	gauge, err := NewViewSet(files[0].Scene, options)
+	set, err := viewset.New(files[0].Scene, viewset.Options(options))
 	if err != nil {
 		return nil, err
 	}
-	return gauge.Compare(ctx, files)
-}
-
-// Compare measures files over g's views.
-func (g *ViewSet) Compare(ctx context.Context, files []File) (*Report, error) {
-	r := &Report{Culling: g.culling, DrawCost: g.drawCost, Files: make([]Column, len(files)), Views: g.views, gauge: g}
-	if err := parallel.For(ctx, len(files), func(i int) (err error) {
-		r.Files[i], err = g.column(ctx, files[i])
-		return err
-	}); err != nil {
+	// What each view would draw if every object of the first file were culled by its own box.
+	needed := set.Frusta.Measure(frame.Objects(set.Draws(files[0].Scene)), frame.CullBox)
+	columns := make([]Column, len(files))
+	err = parallel.For(ctx, len(files), func(i int) error {
+		file := &files[i]
+		columns[i] = Column{Name: file.Name, Bytes: file.Bytes, scene: file.Scene, draws: set.Draws(file.Scene)}
+		if err := columns[i].measureFrames(set, needed); err != nil {
+			return err
+		}
+		return columns[i].measureStorage(ctx)
+	})
+	if err != nil {
 		return nil, err
 	}
-	for _, row := range r.Rows() {
-		for i := 1; i < len(files) && row.Values[0] != 0; i++ {
-			if r.Files[i].Change == nil {
-				r.Files[i].Change = map[string]float64{}
-			}
-			r.Files[i].Change[row.Key] = row.Values[i]/row.Values[0] - 1
-		}
-	}
+	r := &Report{Culling: set.Culling, DrawCost: set.DrawCost, Files: columns, Views: set.Views, frusta: set.Frusta}
+	r.tabulate()
 	return r, nil
 }
 
-func (g *ViewSet) column(ctx context.Context, file File) (c Column, err error) {
-	c = Column{Name: file.Name, Bytes: file.Bytes, scene: file.Scene, draws: g.drawsOf(file.Scene), Frames: make([]Frame, len(g.views))}
+func (c *Column) measureFrames(set *viewset.Set, needed []frame.Load) error {
 	c.Draws = len(c.draws)
 	for i := range c.draws {
 		d := &c.draws[i]
-		if !isLength(d.Radius + d.Box.Centre().Len()) { // no view would see it, and any budget would pass
-			return c, fmt.Errorf("%s: %s: its coordinates exceed what float32 holds; check its scale and its parents'",
-				file.Name, refs.Describe(refs.Node, d.Node, c.scene.Nodes[d.Node].Name))
+		if !frame.IsLength(d.Radius + d.Box.Centre().Len()) { // no view would see it, and any budget would pass
+			return fmt.Errorf("%s: %s: its coordinates exceed what float32 holds; check its scale and its parents'",
+				c.Name, refs.Describe(refs.Node, d.Node, c.scene.Nodes[d.Node].Name))
 		}
 		c.Triangles += d.Triangles
 	}
-	shape, views := g.culling, len(g.views)
-	for view, load := range g.frusta.Measure(c.draws, shape) {
-		c.Frames[view] = Frame{load.Draws, load.Triangles, load.Cost(g.drawCost)}
+	for _, load := range set.Frusta.Measure(c.draws, set.Culling) {
+		c.Frames = append(c.Frames, Frame{load.Draws, load.Triangles, load.Cost(set.DrawCost)})
 	}
-	materials := g.frusta.Distinct(c.draws, shape, groupBy(c.draws, func(d *frame.Draw) int { return d.Of(c.scene).Material }))
-	shaders, needed := g.frusta.Distinct(c.draws, shape, groupBy(c.draws, shaderKeys(c.scene))), g.needed()
-	c.PerView = PerView{
-		Draws:            spreadOf(views, func(view int) int { return c.Frames[view].Draws }),
-		Triangles:        spreadOf(views, func(view int) int { return c.Frames[view].Triangles }),
-		OutOfView:        spreadOf(views, func(view int) int { return max(c.Frames[view].Triangles-needed[view].Triangles, 0) }),
-		MaterialSwitches: spreadOf(views, func(view int) int { return materials[view] }),
-		ShaderSwitches:   spreadOf(views, func(view int) int { return shaders[view] }),
-		FrameCost:        spreadOf(views, func(view int) float64 { return c.Frames[view].Cost }),
-	}
-	c.PerView.FrameCost.Mean = g.cost(c.PerView.Draws.Mean, c.PerView.Triangles.Mean) // rounded as in [ViewSet.Mean]
-	c.Storage, err = measureStorage(ctx, c.scene, c.draws)
-	return c, err
+	byMaterial := groupBy(c.draws, func(d *frame.Draw) int { return d.Of(c.scene).Material })
+	materials := set.Frusta.Distinct(c.draws, set.Culling, byMaterial)
+	shaders := set.Frusta.Distinct(c.draws, set.Culling, groupBy(c.draws, shaderKeys(c.scene)))
+
+	per, n := &c.PerView, len(c.Frames)
+	per.Draws = spreadOf(n, func(view int) int { return c.Frames[view].Draws })
+	per.Triangles = spreadOf(n, func(view int) int { return c.Frames[view].Triangles })
+	per.OutOfView = spreadOf(n, func(view int) int { return max(c.Frames[view].Triangles-needed[view].Triangles, 0) })
+	per.MaterialSwitches = spreadOf(n, func(view int) int { return materials[view] })
+	per.ShaderSwitches = spreadOf(n, func(view int) int { return shaders[view] })
+	per.FrameCost = spreadOf(n, func(view int) float64 { return c.Frames[view].Cost })
+	per.FrameCost.Mean = set.Cost(per.Draws.Mean, per.Triangles.Mean) // rounded as in [viewset.Set.Mean]
+	return nil
 }
 
 func spreadOf[Number int | float64](n int, figure func(view int) Number) Spread {
-	values, sum := make([]float64, n), 0.0
+	values := make([]float64, n)
 	for view := range values {
 		values[view] = float64(figure(view))
-		sum += values[view]
 	}
 	slices.Sort(values)
-	return Spread{Mean: sum / float64(n), P95: values[(95*n+99)/100-1], Worst: values[n-1]}
+	return Spread{stat.Mean(values, nil), stat.Quantile(0.95, stat.Empirical, values, nil), values[n-1]}
 }
 
 // groupBy returns the indices of the draws that have each key, in order of first use.
@@ -167,7 +177,9 @@ func groupBy[Key comparable](draws []frame.Draw, keyOf func(*frame.Draw) Key) (g
 		key := keyOf(&draws[i])
 		place, known := places[key]
 		if !known {
-			place, places[key], groups = len(groups), len(groups), append(groups, nil)
+			place = len(groups)
+			places[key] = place
+			groups = append(groups, nil)
 		}
 		groups[place] = append(groups[place], i)
 	}

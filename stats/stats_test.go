@@ -1,6 +1,7 @@
 package stats_test
 
 import (
+	"fmt"
 	"reflect"
 	"runtime"
 	"strings"
@@ -9,9 +10,11 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -29,7 +32,10 @@ func street() *scene.Scene {
 
 // facing looks at the street from 5 units before it, and sees a width of it around x.
 func facing(x, width, far float64) stats.View {
-	return stats.View{Position: mgl64.Vec3{x, 0, 5}, Forward: mgl64.Vec3{0, 0, -1}, Up: mgl64.Vec3{0, 1, 0}, Height: width, Aspect: 1, Far: far}
+	return stats.View{
+		Position: mgl64.Vec3{x, 0, 5}, Forward: mgl64.Vec3{0, 0, -1}, Up: mgl64.Vec3{0, 1, 0},
+		Height: width, Aspect: 1, Far: far,
+	}
 }
 
 var streetViews = []stats.View{facing(0, 2, 0), facing(20, 50, 10), facing(20, 50, 0), facing(-20, 2, 0)}
@@ -69,13 +75,17 @@ func TestFiguresOfAStreet(t *testing.T) {
 	before, after := r.Files[0], r.Files[1]
 	expect(t, "frames before", before.Frames, []stats.Frame{{1, 12, 112}, {3, 36, 336}, {5, 60, 560}, {0, 0, 0}})
 	expect(t, "frames after", after.Frames, []stats.Frame{{1, 48, 148}, {2, 60, 260}, {2, 60, 260}, {0, 0, 0}})
-	expect(t, "per view after", after.PerView, stats.PerView{
-		Draws: stats.Spread{1.25, 2, 2}, Triangles: stats.Spread{42, 60, 60}, FrameCost: stats.Spread{167, 260, 260},
-		OutOfView: stats.Spread{15, 36, 36}, MaterialSwitches: stats.Spread{1.25, 2, 2}, ShaderSwitches: stats.Spread{0.75, 1, 1},
-	})
+	expect(t, "draws", after.PerView.Draws, stats.Spread{1.25, 2, 2})
+	expect(t, "triangles", after.PerView.Triangles, stats.Spread{42, 60, 60})
+	expect(t, "cost", after.PerView.FrameCost, stats.Spread{167, 260, 260})
+	expect(t, "out of view", after.PerView.OutOfView, stats.Spread{15, 36, 36})
+	expect(t, "materials", after.PerView.MaterialSwitches, stats.Spread{1.25, 2, 2})
+	expect(t, "shaders", after.PerView.ShaderSwitches, stats.Spread{0.75, 1, 1})
 	// A box is 24 vertices of 32 bytes, and 36 indices.
-	expect(t, "storage before", before.Storage, stats.Storage{stats.IndexWidths{Bits16: 5}, 2 * 24 * 32, 2 * 36 * 2, 2})
-	expect(t, "storage after", after.Storage, stats.Storage{stats.IndexWidths{Bits16: 2}, 5 * 24 * 32, 5 * 36 * 2, 2})
+	expect(t, "bytes before", []int64{before.VertexBytes, before.IndexBytes}, []int64{2 * 24 * 32, 2 * 36 * 2})
+	expect(t, "bytes after", []int64{after.VertexBytes, after.IndexBytes}, []int64{5 * 24 * 32, 5 * 36 * 2})
+	expect(t, "index widths", fmt.Sprint(before.IndexWidths, after.IndexWidths), "{0 0 5 0} {0 0 2 0}")
+	expect(t, "cache misses", []float64{before.CacheMisses, after.CacheMisses}, []float64{2, 2})
 	expect(t, "change in draws", after.Change["draws"], -0.6)
 	expect(t, "change in size", after.Change["bytes"], 1)
 }
@@ -85,7 +95,8 @@ func TestThe95thPercentileLeavesOutOneViewInTwenty(t *testing.T) {
 	for range 18 {
 		views = append(views, facing(0, 2, 0))
 	}
-	expect(t, "draws", compare(t, stats.Options{Views: views}, street()).Files[0].PerView.Draws, stats.Spread{1.3, 3, 5})
+	c := compare(t, stats.Options{Views: views}, street()).Files[0]
+	expect(t, "draws", c.PerView.Draws, stats.Spread{1.3, 3, 5})
 }
 
 func TestVisibleNeighboursShareADraw(t *testing.T) {
@@ -96,20 +107,21 @@ func TestVisibleNeighboursShareADraw(t *testing.T) {
 		p := bare.Meshes[i].Primitives[0]
 		bare.Meshes[i].Primitives = []scene.Primitive{{Geometry: p.Load(nil), Material: p.Material}}
 	}
-	mapped, err := stats.WithMap(t.Context(), bare, m)
+	mapped, err := m.Apply(t.Context(), bare)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := compare(t, stats.Options{Views: streetViews, Culling: frame.CullRange, DrawCost: new(0.0)}, street(), merged, mapped, bare)
+	options := stats.Options{Views: streetViews, Culling: frame.CullRange, DrawCost: new(0.0)}
+	r := compare(t, options, street(), merged, mapped, bare)
 	expect(t, "by range", r.Files[1].Frames, []stats.Frame{{1, 12, 12}, {2, 36, 36}, {2, 60, 60}, {0, 0, 0}})
 	expect(t, "by map", r.Files[2].Frames, r.Files[1].Frames)
 	expect(t, "without the map", r.Files[3].Frames[0], stats.Frame{1, 48, 48})
 
-	if _, err := stats.WithMap(t.Context(), street(), m); err == nil {
+	if _, err := m.Apply(t.Context(), street()); err == nil {
 		t.Error("the source took the output's map")
 	}
 	m.Batches[0].Ranges[0].Count += 3
-	if _, err := stats.WithMap(t.Context(), bare, m); err == nil {
+	if _, err := m.Apply(t.Context(), bare); err == nil {
 		t.Error("ranges that overlap were taken")
 	}
 }
@@ -119,22 +131,25 @@ func TestAGapInARunCostsADraw(t *testing.T) {
 	walls := meshdata.RangeBounds(&merged.Meshes[0].Primitives[0])
 	// A thin view along the line from the batch's first wall to its last sees neither of the others.
 	first, last := walls[0].Centre(), walls[3].Centre()
-	view := stats.View{Position: first, Forward: last.Sub(first), Up: mgl64.Vec3{0, 1, 0}, Height: 1, Aspect: 1, Far: last.Sub(first).Len()}
+	view := stats.View{
+		Position: first, Forward: last.Sub(first), Up: mgl64.Vec3{0, 1, 0},
+		Height: 1, Aspect: 1, Far: last.Sub(first).Len(),
+	}
 	r := compare(t, stats.Options{Views: []stats.View{view}, Culling: frame.CullRange, DrawCost: new(0.0)}, merged)
 	expect(t, "frame", r.Files[0].Frames[0], stats.Frame{2, 24, 24})
 }
 
-func TestOverrunsNameTheWorstViewAndItsCulprits(t *testing.T) {
+func TestOverrunsNameTheWorstViewAndItsLargestShares(t *testing.T) {
 	r := compare(t, stats.Options{Views: streetViews}, street())
-	expect(t, "at the limits", r.Check(0, stats.Budget{Draws: new(5), Triangles: new(60), Bytes: new(int64(1000))}), nil)
+	exact := stats.Budget{Draws: new(5), Triangles: new(60), Bytes: new(int64(1000))}
+	expect(t, "at the limits", r.Check(0, exact), nil)
 	overruns := r.Check(0, stats.Budget{Draws: new(2), Triangles: new(59), Bytes: new(int64(999))})
-	expect(t, "draws", *overruns[0].Worst, stats.Worst{
-		View: 2, ViewsOver: 2,
-		Materials: []stats.Culprit{{`material 0 "stone"`, 4, 48}, {`material 1 "wood"`, 1, 12}},
-		Objects:   []stats.Culprit{{`nodes like "Wall"`, 4, 48}, {`nodes like "Gate"`, 1, 12}},
-	})
-	expect(t, "triangles", overruns[1].Worst.Objects[0], stats.Culprit{`node 0 "Wall"`, 1, 12})
-	expect(t, "size", overruns[2], stats.Overrun{File: "a.glb", Limit: stats.MaxSize, Budget: 999, Value: 1000})
+	worst := overruns[0].Worst
+	expect(t, "view and views over", []int{worst.View, worst.ViewsOver}, []int{2, 2})
+	expect(t, "materials", worst.Materials, []stats.Share{{`material 0 "stone"`, 4, 48}, {`material 1 "wood"`, 1, 12}})
+	expect(t, "objects", worst.Objects, []stats.Share{{`nodes like "Wall"`, 4, 48}, {`nodes like "Gate"`, 1, 12}})
+	expect(t, "triangles", overruns[1].Worst.Objects[0], stats.Share{`node 0 "Wall"`, 1, 12})
+	expect(t, "size", overruns[2], stats.Overrun{File: "a.glb", Limit: "size", Budget: 999, Value: 1000})
 }
 
 func TestMeansAgreeOnAnyNumberOfCPUs(t *testing.T) {
@@ -143,21 +158,25 @@ func TestMeansAgreeOnAnyNumberOfCPUs(t *testing.T) {
 	for _, culling := range []batching.Culling{frame.CullBox, frame.CullSphere, frame.CullRange} {
 		merged, _ := batched(t, village, batching.Options{Culling: culling})
 		runtime.GOMAXPROCS(1)
-		gauge, err := stats.NewViewSet(village, stats.Options{Culling: culling})
+		set, err := viewset.New(village, viewset.Options{Culling: culling})
 		if err != nil {
 			t.Fatal(err)
 		}
-		quick := gauge.Mean(merged)
+		quick := set.Mean(merged)
 		runtime.GOMAXPROCS(7)
 		c := compare(t, stats.Options{Culling: culling}, village, merged).Files[1]
-		expect(t, string(culling), quick, stats.Mean{c.Draws, c.PerView.Draws.Mean, c.PerView.Triangles.Mean, c.PerView.FrameCost.Mean})
+		expect(t, string(culling), quick, viewset.Mean{
+			Draws: c.Draws, DrawsPerView: c.PerView.Draws.Mean,
+			TrianglesPerView: c.PerView.Triangles.Mean, FrameCost: c.PerView.FrameCost.Mean,
+		})
 	}
 }
 
 func TestALevelOutOfRangeIsRefused(t *testing.T) {
 	s := street()
 	s.Nodes[4].Scale = mgl64.Vec3{1e300, 1, 1}
-	if _, err := stats.Compare(t.Context(), []stats.File{{Name: "a.glb", Scene: s}}, stats.Options{}); err == nil || !strings.HasPrefix(err.Error(), `a.glb: node 4 "Gate"`) {
+	_, err := stats.Compare(t.Context(), []stats.File{{Name: "a.glb", Scene: s}}, stats.Options{})
+	if err == nil || !strings.HasPrefix(err.Error(), `a.glb: node 4 "Gate"`) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -165,13 +184,14 @@ func TestALevelOutOfRangeIsRefused(t *testing.T) {
 func TestCamerasBecomeViews(t *testing.T) {
 	l := sample.Level{Scene: street()}
 	l.Cameras = []scene.JSON{
-		`{"type":"perspective","perspective":{"yfov":0.5,"znear":0.1}}`, `{"type":"orthographic","orthographic":{"xmag":12,"ymag":1,"znear":0,"zfar":10}}`,
+		`{"type":"perspective","perspective":{"yfov":0.5,"znear":0.1}}`,
+		`{"type":"orthographic","orthographic":{"xmag":12,"ymag":1,"znear":0,"zfar":10}}`,
 	}
 	rig := l.Place(scene.None, "Rig", scene.None, 50, 0.5, 0)
 	l.Nodes[rig].Rotation = mgl64.Vec4{0, 1, 0, 1}.Normalize() // looks along -X
 	along, across := l.Place(rig, "Along", scene.None, 0, 0, 0), l.Place(scene.None, "Across", scene.None, 30, 0, 5)
 	l.Nodes[along].Camera, l.Nodes[across].Camera = 0, 1
-	options := stats.Options{Viewing: stats.Viewing{ViewSource: "Cameras"}, DrawCost: new(0.0)}
+	options := stats.Options{Viewing: viewset.Viewing{ViewSource: "Cameras"}, DrawCost: new(0.0)}
 	expect(t, "frames", compare(t, options, l.Scene).Files[0].Frames, []stats.Frame{{3, 36, 36}, {2, 24, 24}})
 	options.Far = 20
 	expect(t, "within 20", compare(t, options, l.Scene).Files[0].Frames[0], stats.Frame{1, 12, 12})
@@ -180,12 +200,39 @@ func TestCamerasBecomeViews(t *testing.T) {
 func TestInstancesAreObjects(t *testing.T) {
 	l := sample.NewLevel()
 	node := l.Place(scene.None, "Posts", l.AddMesh(sample.Box(1, 1, 1), scene.None), 0, 0, 0)
-	l.Nodes[node].Instances = scene.Attributes{}.With("TRANSLATION", scene.FloatAccessor([]float32{0, 0, 0, 20, 0, 0, 40, 0, 0}, 3))
+	translations := scene.FloatAccessor([]float32{0, 0, 0, 20, 0, 0, 40, 0, 0}, 3)
+	l.Nodes[node].Instances = scene.Attributes{}.With("TRANSLATION", translations)
 	c := compare(t, stats.Options{Views: streetViews[:1]}, l.Scene).Files[0]
 	expect(t, "frame", c.Frames[0], stats.Frame{1, 36, 2036})
 	expect(t, "out of view", c.PerView.OutOfView.Mean, 24)
 	views := compare(t, stats.Options{}, l.Scene).Views
 	if first, last := views[0].Position.X(), views[len(views)-1].Position.X(); first > 1 || last < 39 {
 		t.Errorf("views lie from %v to %v, and the instances from 0 to 40", first, last)
+	}
+}
+
+func FuzzMap(f *testing.F) {
+	f.Add([]byte(`{"version": 1, "batches": [
+		{"mesh": 1, "name": "", "ranges": [{"node": 3, "first": 0, "count": 6}, {"first": 6, "count": 30}]}]}`))
+	village := sample.Village(3)
+	f.Fuzz(func(t *testing.T, text []byte) {
+		m, err := batchmap.Decode(text)
+		if err != nil {
+			return
+		}
+		if mapped, err := m.Apply(t.Context(), village); err == nil {
+			compare(t, stats.Options{Culling: "range", Viewing: viewset.Viewing{ViewCount: 4}}, mapped)
+		}
+	})
+}
+
+func BenchmarkCompare(b *testing.B) {
+	for _, side := range []int{10, 68} {
+		village := sample.Village(side)
+		b.Run(fmt.Sprint(len(village.Nodes), " nodes"), func(b *testing.B) {
+			for b.Loop() {
+				compare(b, stats.Options{}, village)
+			}
+		})
 	}
 }

@@ -2,6 +2,8 @@ package stats
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/geometry"
@@ -9,82 +11,53 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Storage is how a file's geometry lies in a GPU's memory.
-type Storage struct {
-	IndexWidths IndexWidths `json:"indexWidths"`
-	VertexBytes int64       `json:"vertexBytes"` // decoded, with what is shared counted once
-	IndexBytes  int64       `json:"indexBytes"`
-	// CacheMisses is the vertices shaded for each triangle drawn: 3 at worst, and about 0.5 at best.
-	CacheMisses float64 `json:"cacheMisses"`
-}
-
-// IndexWidths counts draws by the size of their indices.
-type IndexWidths struct {
-	None   int `json:"none"`
-	Bits8  int `json:"8"`
-	Bits16 int `json:"16"`
-	Bits32 int `json:"32"`
-}
-
-// listScratch is a worker's memory for reading indices.
-type listScratch struct {
-	loaded  []byte
-	indices []uint32
-	kernels geometry.Scratch
-}
-
-// list returns g's indices as a plain list, which lasts until the next call.
-func (s *listScratch) list(g *scene.Geometry) []uint32 {
-	s.indices = g.Load(&s.loaded).AppendList(s.indices[:0])
-	return s.indices
-}
-
-func measureStorage(ctx context.Context, s *scene.Scene, draws []frame.Draw) (storage Storage, err error) {
-	counted := map[*scene.Accessor]bool{nil: true}
-	count := func(bytes *int64, a *scene.Accessor, size func() int) {
-		if !counted[a] {
-			counted[a], *bytes = true, *bytes+int64(a.Count*size())
-		}
+// measureStorage fills in how a file's geometry lies in a GPU's memory.
+func (c *Column) measureStorage(ctx context.Context) error {
+	counted := map[*scene.Accessor]bool{}
+	isNew := func(a *scene.Accessor) bool {
+		seen := counted[a]
+		counted[a] = true
+		return a != nil && !seen
 	}
-	for _, g := range s.Geometries() {
-		count(&storage.IndexBytes, g.Indices, func() int { return indexSize(g) })
-		for _, attributes := range append([]scene.Attributes{g.Attributes}, g.Targets...) {
-			for _, a := range attributes {
-				count(&storage.VertexBytes, a.Accessor, a.Format.Stride)
+	for _, g := range c.scene.Geometries() {
+		if isNew(g.Indices) {
+			c.IndexBytes += int64(g.Indices.Count * g.Indices.Format.Size())
+		}
+		for _, a := range slices.Concat(g.Attributes, slices.Concat(g.Targets...)) {
+			if isNew(a.Accessor) {
+				c.VertexBytes += int64(a.Count * a.Format.Stride())
 			}
 		}
 	}
-	var bySize [5]int
-	for i := range draws {
-		bySize[indexSize(draws[i].Of(s).Geometry)]++
+	widths := &c.IndexWidths
+	bySize := [...]*int{0: &widths.None, 1: &widths.Bits8, 2: &widths.Bits16, 4: &widths.Bits32}
+	for i := range c.draws {
+		*bySize[c.draws[i].IndexSize(c.scene)]++
 	}
-	storage.IndexWidths = IndexWidths{bySize[0], bySize[1], bySize[2], bySize[4]}
-	storage.CacheMisses, err = cacheMisses(ctx, s, draws)
-	return storage, err
+	return c.measureCacheMisses(ctx)
 }
 
-func indexSize(g *scene.Geometry) int {
-	if g.Indices == nil {
-		return 0
+func (c *Column) measureCacheMisses(ctx context.Context) error {
+	type scratch struct {
+		geometry.Scratch
+		loaded  []byte
+		indices []uint32
 	}
-	return g.Indices.Format.Size()
-}
-
-func cacheMisses(ctx context.Context, s *scene.Scene, draws []frame.Draw) (float64, error) {
-	groups := groupBy(draws, func(d *frame.Draw) *scene.Geometry { return d.Of(s).Geometry })
-	misses := make([]int, len(groups))
-	err := parallel.ForWith(ctx, len(groups), func(scratch *listScratch, i int) error {
-		if g := draws[groups[i][0]].Of(s).Geometry; g.Triangles() > 0 {
-			misses[i], _ = scratch.kernels.CacheMisses(scratch.list(g), g.VertexCount())
+	groups := groupBy(c.draws, func(d *frame.Draw) *scene.Geometry { return d.Of(c.scene).Geometry })
+	var shaded atomic.Int64
+	err := parallel.ForWith(ctx, len(groups), func(w *scratch, i int) error {
+		g := c.draws[groups[i][0]].Of(c.scene).Geometry
+		if g.Triangles() == 0 {
+			return nil
+		}
+		w.indices = g.Load(&w.loaded).AppendList(w.indices[:0])
+		misses, _ := w.CacheMisses(w.indices, g.VertexCount())
+		for _, k := range groups[i] {
+			copies := c.draws[k].Triangles / g.Triangles()
+			shaded.Add(int64(copies * misses))
 		}
 		return nil
 	})
-	shaded, triangles := 0, 0
-	for i, group := range groups {
-		for _, k := range group {
-			copies := draws[k].Triangles / max(draws[k].Of(s).Triangles(), 1)
-			shaded, triangles = shaded+copies*misses[i], triangles+draws[k].Triangles
-		}
-	}
-	return float64(shaded) / float64(max(triangles, 1)), err
+	c.CacheMisses = float64(shaded.Load()) / float64(max(c.Triangles, 1))
+	return err
 }

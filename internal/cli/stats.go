@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -27,8 +28,13 @@ A budget applies to the only file, or to all but the first. Over budget is exit 
    scenebatch stats out.glb --culling sphere --views cameras --max-draws 200
    scenebatch stats level.glb out.glb --html report.html`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "format", Value: "table", Usage: "print the figures in a `FORM`: table, csv or markdown"},
-			&cli.StringSliceFlag{Name: "map", TakesFile: true, KeepSpace: true, Usage: "cull each object of a batch, by the `FILE` that batch --map wrote"},
+			&cli.StringFlag{
+				Name: "format", Value: "table", Usage: "print the figures in a `FORM`: table, csv or markdown",
+			},
+			&cli.StringSliceFlag{
+				Name: "map", TakesFile: true, KeepSpace: true,
+				Usage: "cull each object of a batch, by the `FILE` that batch --map wrote",
+			},
 		}, optionFlags("Input", "Views", "Budget", "draw-cost", "culling", "target", "html")),
 		Action: runStats,
 	}
@@ -50,14 +56,17 @@ func runStats(c *cli.Context) error {
 		return err
 	}
 	if c.NArg() == 1 && c.IsSet("max-size") && options.MaxSize.Factor > 0 {
-		return usageError("--max-size %s is a multiple of the first file, so it needs two: scenebatch stats SOURCE OUTPUT", c.String("max-size"))
+		return usageError("--max-size %s is a multiple of the first file, so it needs two: "+
+			"scenebatch stats SOURCE OUTPUT", c.String("max-size"))
 	}
 	result, err := pipeline.Stats(c.Context, c.Args().Slice(), c.StringSlice("map"), options)
 	if err != nil {
 		return err
 	}
 	printWarnings(result.Messages)
-	printer := map[string]func(io.Writer, *pipeline.Comparison){"table": printTable, "csv": printCSV, "markdown": printMarkdown}[format]
+	printer := map[string]func(io.Writer, *pipeline.Comparison){
+		"table": printTable, "csv": printCSV, "markdown": printMarkdown,
+	}[format]
 	if err := report(c, result, func(w io.Writer) { printer(w, result) }); err != nil || len(result.Overruns) == 0 {
 		return err
 	}
@@ -69,17 +78,20 @@ func runStats(c *cli.Context) error {
 
 func describeOverrun(o *stats.Overrun, views []stats.View) string {
 	value, budget := number(float64(o.Value)), number(float64(o.Budget))
-	if o.Worst == nil {
-		return fmt.Sprintf("%s: %s (%s bytes), over the budget of %s (%s bytes)\n", o.File, byteSize(float64(o.Value)), value, byteSize(float64(o.Budget)), budget)
+	if o.Limit == "size" {
+		return fmt.Sprintf("%s: %s (%s bytes), over the budget of %s (%s bytes)\n",
+			o.File, byteSize(float64(o.Value)), value, byteSize(float64(o.Budget)), budget)
 	}
 	var text strings.Builder
 	view := &views[o.Worst.View]
 	fmt.Fprintf(&text, "%s: %s %s, over the budget of %s\n", o.File, value, o.Limit, budget)
-	fmt.Fprintf(&text, "  in %s, at %.6g looking along %.2f; %s of %s over\n", stats.DescribeView(views, o.Worst.View),
-		view.Position, view.Forward.Normalize(), number(float64(o.Worst.ViewsOver)), count(len(views), "view is", "views are"))
+	fmt.Fprintf(&text, "  in %s, at %.6g looking along %.2f; %s of %s over\n",
+		viewset.Describe(views, o.Worst.View), view.Position, view.Forward.Normalize(),
+		number(float64(o.Worst.ViewsOver)), count(len(views), "view is", "views are"))
 	fmt.Fprintf(&text, "%9s%12s\n", "draws", "triangles")
-	for _, culprit := range slices.Concat(o.Worst.Materials, o.Worst.Objects) {
-		fmt.Fprintf(&text, "%9s%12s  %s\n", number(float64(culprit.Draws)), number(float64(culprit.Triangles)), culprit.Name)
+	for _, share := range slices.Concat(o.Worst.Materials, o.Worst.Objects) {
+		fmt.Fprintf(&text, "%9s%12s  %s\n",
+			number(float64(share.Draws)), number(float64(share.Triangles)), share.Name)
 	}
 	return text.String()
 }

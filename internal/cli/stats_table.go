@@ -11,6 +11,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/scenebatch/scenebatch/internal/table"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -23,7 +24,7 @@ func tableCells(r *stats.Report) [][]string {
 		cells[0] = append(cells[0], oneLine(file.Name), "")
 	}
 	above := ""
-	for _, row := range r.Rows() {
+	for _, row := range r.Rows {
 		if slices.Max(row.Values) == 0 && strings.HasPrefix(row.Key, "indexWidths") {
 			continue
 		}
@@ -34,16 +35,17 @@ func tableCells(r *stats.Report) [][]string {
 		for _, value := range row.Values[1:] {
 			line = append(line, figure(row.Unit, value), change(row.Values[0], value))
 		}
-		cells, above = append(cells, line), row.Label
+		cells = append(cells, line)
+		above = row.Label
 	}
 	return cells
 }
 
-func figure(unit stats.Unit, value float64) string {
+func figure(unit table.Unit, value float64) string {
 	switch unit {
-	case stats.Bytes:
+	case table.Bytes:
 		return byteSize(value)
-	case stats.Ratio:
+	case table.Ratio:
 		return fmt.Sprintf("%.2f", value)
 	}
 	return number(value)
@@ -51,7 +53,8 @@ func figure(unit stats.Unit, value float64) string {
 
 // printCaption says how the figures were counted, and what became of a budget.
 func printCaption(w io.Writer, c *pipeline.Comparison, text func(string) string) {
-	fmt.Fprintf(w, "\n%s, culled by %s; frame cost is %s × draws + triangles\n", count(len(c.Views), "view", "views"), c.Culling, number(c.DrawCost))
+	fmt.Fprintf(w, "\n%s, culled by %s; frame cost is %s × draws + triangles\n",
+		count(len(c.Views), "view", "views"), c.Culling, number(c.DrawCost))
 	for _, file := range c.Checked {
 		verdict := "within"
 		if slices.ContainsFunc(c.Overruns, func(o stats.Overrun) bool { return o.File == file }) {
@@ -120,7 +123,7 @@ func printCSV(w io.Writer, c *pipeline.Comparison) {
 	for _, file := range c.Files[1:] {
 		records[0] = append(records[0], spreadsheetText(file.Name), "change of "+file.Name)
 	}
-	for _, row := range c.Rows() {
+	for _, row := range c.Rows {
 		record := []string{row.Key, plain(row.Values[0])}
 		for i := 1; i < len(c.Files); i++ {
 			record = append(record, plain(row.Values[i]), "")

@@ -24,21 +24,23 @@ func morphedBox(box aabb.Box, targets []scene.Attributes) aabb.Box {
 // Posed returns where its joints put the vertices of a draw at rest, in world space, or nil if it is not skinned.
 func Posed(s *scene.Scene, worlds []mgl64.Mat4, d *Draw) []mgl64.Vec3 {
 	node, p := &s.Nodes[d.Node], d.Of(s)
-	if node.Skin == scene.None || p.Attributes.Get(attrib.Joints0) == nil || p.Attributes.Get(attrib.Weights0) == nil {
+	if node.Skin == scene.None ||
+		p.Attributes.Get(attrib.Joints0) == nil || p.Attributes.Get(attrib.Weights0) == nil {
 		return nil
 	}
-	held, morphs := p.Load(nil), node.Weights
+	loaded, morphs := p.Load(nil), node.Weights
 	if morphs == nil {
 		morphs = s.Meshes[node.Mesh].Weights
 	}
-	points, matrices := morphed(held, morphs), jointMatrices(&s.Skins[node.Skin], worlds)
-	joints, weights := held.Attributes.Floats(attrib.Joints0), held.Attributes.Floats(attrib.Weights0)
+	points, matrices := morphed(loaded, morphs), jointMatrices(&s.Skins[node.Skin], worlds)
+	joints, weights := loaded.Attributes.Floats(attrib.Joints0), loaded.Attributes.Floats(attrib.Weights0)
 	for i := range min(len(points), len(joints)/4, len(weights)/4) {
 		var sum mgl64.Vec3
 		total := 0.0
 		for k := 4 * i; k < 4*i+4; k++ {
 			if joint, weight := uint(joints[k]), float64(weights[k]); weight > 0 && joint < uint(len(matrices)) {
-				sum, total = sum.Add(transform(&matrices[joint], points[i]).Mul(weight)), total+weight
+				sum = sum.Add(transform(&matrices[joint], points[i]).Mul(weight))
+				total += weight
 			}
 		}
 		if total > 0 {

@@ -34,22 +34,29 @@ func (d *Draw) Of(s *scene.Scene) *scene.Primitive {
 	return &s.Meshes[s.Nodes[d.Node].Mesh].Primitives[d.Primitive]
 }
 
+// IndexSize returns the bytes of one of d's indices, or 0 if it has none.
+func (d *Draw) IndexSize(s *scene.Scene) int {
+	if indices := d.Of(s).Indices; indices != nil {
+		return indices.Format.Size()
+	}
+	return 0
+}
+
 // Draws lists what the default scene draws at rest, in the order of its nodes.
-func Draws(s *scene.Scene) []Draw { return listDraws(s, false) }
+func Draws(s *scene.Scene) []Draw { return CullBox.Draws(s) }
 
-// RangedDraws is [Draws] for an engine that culls each object of a batch.
-func RangedDraws(s *scene.Scene) []Draw { return listDraws(s, true) }
-
-func listDraws(s *scene.Scene, ranged bool) []Draw {
-	tree := s.Tree()
+// Draws is [Draws], but under [CullRange] it divides batches into their ranges.
+func (c Culling) Draws(s *scene.Scene) []Draw {
+	tree, shown := s.Tree(), s.Shown()
 	worlds, boxes, surfaces := s.Worlds(tree), s.Bounds(), surfacesOf(s)
+	isRanged := func(p *scene.Primitive) bool { return c == CullRange && len(p.Ranges) > 0 }
 	hidden := make([]bool, len(s.Nodes))
-	shown := s.Shown()
 	draws := make([]Draw, 0, len(shown))
-	var intricate []int // the draws whose bounds take real work
+	var deferred []int // the draws whose bounds are worth finding in parallel
 	for _, i := range shown {
 		node, parent := &s.Nodes[i], tree.Parents[i]
-		if hidden[i] = gltfext.Hidden(node) || parent != scene.None && hidden[parent]; hidden[i] || node.Mesh == scene.None {
+		hidden[i] = gltfext.Hidden(node) || parent != scene.None && hidden[parent]
+		if hidden[i] || node.Mesh == scene.None {
 			continue
 		}
 		for k := range s.Meshes[node.Mesh].Primitives {
@@ -57,15 +64,16 @@ func listDraws(s *scene.Scene, ranged bool) []Draw {
 			if p.Elements() == 0 {
 				continue
 			}
-			if len(node.Instances) > 0 || node.Skin != scene.None || len(p.Targets) > 0 || ranged && len(p.Ranges) > 0 {
-				intricate = append(intricate, len(draws))
+			if len(node.Instances) > 0 || node.Skin != scene.None || len(p.Targets) > 0 || isRanged(p) {
+				deferred = append(deferred, len(draws))
 			}
 			box := boxes[p.Geometry]
-			draws = append(draws, Draw{Part: Part{BoundsOf(&box, &worlds[i]), p.Triangles()}, Node: i, Primitive: k, surface: surfaces[p.Material+1]})
+			part := Part{BoundsOf(&box, &worlds[i]), p.Triangles()}
+			draws = append(draws, Draw{Part: part, Node: i, Primitive: k, surface: surfaces[p.Material+1]})
 		}
 	}
-	parallel.Ranges(len(intricate), 1, func(i, _ int) {
-		d := &draws[intricate[i]]
+	parallel.Ranges(len(deferred), 1, func(i, _ int) {
+		d := &draws[deferred[i]]
 		node, p, world := &s.Nodes[d.Node], d.Of(s), &worlds[d.Node]
 		box := morphedBox(boxes[p.Geometry], p.Targets)
 		d.Bounds = BoundsOf(&box, world)
@@ -73,7 +81,7 @@ func listDraws(s *scene.Scene, ranged bool) []Draw {
 			d.instance(&box, node.InstanceMatrices(), world)
 		} else if posed := Posed(s, worlds, d); posed != nil {
 			d.pose(posed, world)
-		} else if ranged && len(p.Ranges) > 0 && len(p.Targets) == 0 {
+		} else if isRanged(p) && len(p.Targets) == 0 {
 			d.split(p, world)
 		}
 	})
@@ -81,7 +89,7 @@ func listDraws(s *scene.Scene, ranged bool) []Draw {
 }
 
 func (d *Draw) instance(box *aabb.Box, instances []mgl64.Mat4, world *mgl64.Mat4) {
-	all, around := aabb.Empty(), noBall
+	all, around := aabb.Empty(), emptySphere
 	d.Parts = make([]Part, len(instances))
 	for i := range instances {
 		one, placed := BoundsOf(box, &instances[i]), world.Mul4(instances[i])
@@ -89,7 +97,8 @@ func (d *Draw) instance(box *aabb.Box, instances []mgl64.Mat4, world *mgl64.Mat4
 		around.add(one.Box.Centre(), one.Radius)
 		d.Parts[i] = Part{BoundsOf(box, &placed), d.Triangles}
 	}
-	d.Bounds, d.sphere, d.Triangles = BoundsOf(&all, world), around.bounds(world), d.Triangles*len(instances)
+	d.Bounds, d.sphere = BoundsOf(&all, world), around.bounds(world)
+	d.Triangles *= len(instances)
 }
 
 func (d *Draw) pose(points []mgl64.Vec3, world *mgl64.Mat4) {
@@ -98,7 +107,7 @@ func (d *Draw) pose(points []mgl64.Vec3, world *mgl64.Mat4) {
 	if inverse == (mgl64.Mat4{}) {
 		back, inverse = mgl64.Ident4(), mgl64.Ident4()
 	}
-	box, around := aabb.Empty(), noBall
+	box, around := aabb.Empty(), emptySphere
 	for _, point := range points {
 		box.AddPoint(point)
 		around.add(transform(&inverse, point), 0)
@@ -107,7 +116,8 @@ func (d *Draw) pose(points []mgl64.Vec3, world *mgl64.Mat4) {
 }
 
 func (d *Draw) split(p *scene.Primitive, world *mgl64.Mat4) {
-	d.Ranged, d.Parts = true, make([]Part, 0, len(p.Ranges))
+	d.Ranged = true
+	d.Parts = make([]Part, 0, len(p.Ranges))
 	for i, box := range meshdata.RangeBounds(p) {
 		if count := p.Ranges[i].Count; count > 0 {
 			d.Parts = append(d.Parts, Part{BoundsOf(&box, world), min(count/3, d.Triangles)})
@@ -132,7 +142,7 @@ func Objects(draws []Draw) []Draw {
 	return objects
 }
 
-// ExtentOf surveys the level that draws make up.
+// ExtentOf returns the extent of the level that draws make up.
 func ExtentOf(draws []Draw) *Extent {
 	objects := Objects(draws)
 	return NewExtent(len(objects), func(i int) *aabb.Box { return &objects[i].Box })

@@ -52,14 +52,11 @@ func NewFrusta(views []View, span float64) *Frusta {
 	return f
 }
 
-// Len returns the number of views.
-func (f *Frusta) Len() int { return f.count }
+// newMask returns a bit for each view.
+func (f *Frusta) newMask() []byte { return make([]byte, len(f.packs)) }
 
-// MaskSize returns the bytes that [Frusta.Visible] fills.
-func (f *Frusta) MaskSize() int { return len(f.packs) }
-
-// Visible sets bit i%8 of mask[i/8] if view i would draw something with these bounds.
-func (f *Frusta) Visible(mask []byte, bounds *Bounds, culling Culling) {
+// visible sets bit i%8 of mask[i/8] if view i would draw something with these bounds.
+func (f *Frusta) visible(mask []byte, bounds *Bounds, culling Culling) {
 	v := f.volume(bounds, culling)
 	cull(mask[:len(f.packs)], f.packs, &v)
 }
@@ -82,7 +79,8 @@ func (f *Frusta) volume(bounds *Bounds, culling Culling) volume {
 		size, v.radius = mgl64.Vec3{}, float32(bounds.Radius*f.scale)
 	}
 	for axis := range 3 {
-		v.centre[axis], v.half[axis] = float32((centre[axis]-f.centre[axis])*f.scale), float32(size[axis]/2*f.scale)
+		v.centre[axis] = float32((centre[axis] - f.centre[axis]) * f.scale)
+		v.half[axis] = float32(size[axis] / 2 * f.scale)
 	}
 	return v
 }
@@ -117,9 +115,11 @@ func cullPortable(mask []byte, packs []pack, v *volume) (seen float32) {
 			for k := 0; k < len(packs[i]) && depth > outside; k++ {
 				p := &packs[i][k]
 				x, y, z := p[0][lane], p[1][lane], p[2][lane]
-				depth = min(depth, p[3][lane]+x*v.centre[0]+y*v.centre[1]+z*v.centre[2]+abs(x)*v.half[0]+abs(y)*v.half[1]+abs(z)*v.half[2])
+				depth = min(depth, p[3][lane]+x*v.centre[0]+y*v.centre[1]+z*v.centre[2]+
+					abs(x)*v.half[0]+abs(y)*v.half[1]+abs(z)*v.half[2])
 			}
-			if depth += v.radius; depth >= 0 {
+			depth += v.radius
+			if depth >= 0 {
 				bits |= 1 << lane
 			}
 			seen += min(max(depth*v.sharpness+0.5, 0), 1)

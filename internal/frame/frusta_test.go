@@ -18,7 +18,10 @@ func boxAround(centre, half mgl64.Vec3) aabb.Box {
 func TestVisible(t *testing.T) {
 	// Far from the origin, looking along -Z, 90° wide and high, 100 deep.
 	eye := mgl64.Vec3{1e7, 0, 1e7}
-	frusta := NewFrusta([]View{{Position: eye, Forward: mgl64.Vec3{0, 0, -2}, Up: mgl64.Vec3{0, 1, 0}, FOV: 90, Aspect: 1, Near: 0.1, Far: 100}}, 100)
+	frusta := NewFrusta([]View{{
+		Position: eye, Forward: mgl64.Vec3{0, 0, -2}, Up: mgl64.Vec3{0, 1, 0},
+		FOV: 90, Aspect: 1, Near: 0.1, Far: 100,
+	}}, 100)
 	for _, test := range []struct {
 		centre, half mgl64.Vec3
 		box, sphere  byte
@@ -32,8 +35,9 @@ func TestVisible(t *testing.T) {
 	} {
 		bounds := BoundsOf(new(boxAround(eye.Add(test.centre), test.half)), nil)
 		for culling, want := range map[Culling]byte{CullBox: test.box, CullSphere: test.sphere} {
-			mask := make([]byte, frusta.MaskSize())
-			if frusta.Visible(mask, &bounds, culling); mask[0] != want {
+			mask := frusta.newMask()
+			frusta.visible(mask, &bounds, culling)
+			if mask[0] != want {
 				t.Errorf("%v ± %v by %s: mask %b, want %b", test.centre, test.half, culling, mask[0], want)
 			}
 		}
@@ -45,7 +49,8 @@ func scatter(up int, unit float64) []aabb.Box {
 	random, boxes := rand.New(rand.NewPCG(3, 0)), make([]aabb.Box, 500)
 	for i := range boxes {
 		var centre mgl64.Vec3
-		centre[up], centre[(up+1)%3], centre[(up+2)%3] = 4*random.Float64(), 100*random.Float64(), 100*random.Float64()
+		centre[up] = 4 * random.Float64()
+		centre[(up+1)%3], centre[(up+2)%3] = 100*random.Float64(), 100*random.Float64()
 		boxes[i] = boxAround(centre.Mul(unit), mgl64.Vec3{unit, unit, unit}.Mul(3*random.Float64()))
 	}
 	return boxes
@@ -65,7 +70,8 @@ func TestViewsAssumeNoUnitAndNoUpAxis(t *testing.T) {
 			mean += frusta.VisibleProbability(new(BoundsOf(&boxes[i], nil)), CullBox) / float64(len(boxes))
 		}
 		if extent.Up() != up || math.Abs(mean-0.19) > 0.01 {
-			t.Errorf("up %d, unit %v: took %d for up, and sees %.3f of the level, want 0.19", up, unit, extent.Up(), mean)
+			t.Errorf("up %d, unit %v: took %d for up, and sees %.3f of the level, want 0.19",
+				up, unit, extent.Up(), mean)
 		}
 	}
 }
@@ -73,7 +79,7 @@ func TestViewsAssumeNoUnitAndNoUpAxis(t *testing.T) {
 func TestKernelAgreesWithItsPortableTwin(t *testing.T) {
 	boxes := scatter(1, 1)
 	_, frusta := frustaIn(boxes, Sampling{Count: 61})
-	fast, slow := make([]byte, frusta.MaskSize()), make([]byte, frusta.MaskSize())
+	fast, slow := frusta.newMask(), frusta.newMask()
 	for i := range boxes {
 		v := frusta.volume(new(BoundsOf(&boxes[i], nil)), []Culling{CullBox, CullSphere}[i%2])
 		got, want := cull(fast, frusta.packs, &v), cullPortable(slow, frusta.packs, &v)

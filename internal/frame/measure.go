@@ -26,7 +26,7 @@ func (f *Frusta) Measure(draws []Draw, culling Culling) []Load {
 	f.inChunks(draws, culling, func(c *culler, lo, hi int) {
 		part := make([]Load, f.count)
 		for i := lo; i < hi; i++ {
-			c.charge(&draws[i], func(views []byte, load Load) {
+			c.submit(&draws[i], func(views []byte, load Load) {
 				eachView(views, func(view int) { part[view].Add(load, 1) })
 			})
 		}
@@ -47,7 +47,7 @@ func (f *Frusta) Shares(draws []Draw, culling Culling, view int) []Load {
 	shares := make([]Load, len(draws))
 	f.inChunks(draws, culling, func(c *culler, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			c.charge(&draws[i], func(views []byte, load Load) {
+			c.submit(&draws[i], func(views []byte, load Load) {
 				if view != AllViews {
 					shares[i].Add(load, int(views[view/lanes]>>(view%lanes)&1))
 					return
@@ -75,78 +75,80 @@ func (f *Frusta) Mean(draws []Draw, culling Culling) (meanDraws, meanTriangles f
 
 // Distinct returns for each view how many groups it draws anything of. A group lists indices into draws.
 func (f *Frusta) Distinct(draws []Draw, culling Culling, groups [][]int) []int {
-	counts, c, seen := make([]int, f.count), f.newCuller(culling, nil), make([]byte, f.MaskSize())
+	counts, c, seen := make([]int, f.count), f.newCuller(culling, nil), f.newMask()
 	for _, group := range groups {
 		clear(seen)
 		for _, i := range group {
-			c.charge(&draws[i], func(views []byte, _ Load) { addViews(seen, views) })
+			c.submit(&draws[i], func(views []byte, _ Load) { addViews(seen, views) })
 		}
 		eachView(seen, func(view int) { counts[view]++ })
 	}
 	return counts
 }
 
-// culler is one goroutine's means to cull. Its masks hold a bit for each view.
+// culler holds the masks of one goroutine.
 type culler struct {
 	*Frusta
 	culling           Culling
-	backdrops       []byte // the views that draw opaque things twice, or nil
-	visible, before []byte
+	transmitting      []byte // the views with a transmission pass, which draws opaque things again, or nil
+	current, previous []byte
 }
 
-func (f *Frusta) newCuller(culling Culling, backdrops []byte) *culler {
-	return &culler{f, culling, backdrops, make([]byte, f.MaskSize()), make([]byte, f.MaskSize())}
+func (f *Frusta) newCuller(culling Culling, transmitting []byte) *culler {
+	return &culler{f, culling, transmitting, f.newMask(), f.newMask()}
 }
 
 // inChunks divides draws among goroutines.
 func (f *Frusta) inChunks(draws []Draw, culling Culling, work func(c *culler, lo, hi int)) {
 	const chunks, least = 16, 16
-	var backdrops []byte
+	var transmitting []byte
 	c := f.newCuller(culling, nil)
 	for i := 0; i < len(draws) && culling == CullSphere; i++ {
 		if draws[i].surface.transmissive {
-			if backdrops == nil {
-				backdrops = make([]byte, f.MaskSize())
+			if transmitting == nil {
+				transmitting = f.newMask()
 			}
-			c.charge(&draws[i], func(views []byte, _ Load) { addViews(backdrops, views) })
+			c.submit(&draws[i], func(views []byte, _ Load) { addViews(transmitting, views) })
 		}
 	}
-	parallel.Ranges(len(draws), max(len(draws)/chunks, least), func(lo, hi int) { work(f.newCuller(culling, backdrops), lo, hi) })
+	size := max(len(draws)/chunks, least)
+	parallel.Ranges(len(draws), size, func(lo, hi int) { work(f.newCuller(culling, transmitting), lo, hi) })
 }
 
-// charge calls pay for each load that d puts on some views. It is the one place that knows how engines count.
-func (c *culler) charge(d *Draw, pay func(views []byte, load Load)) {
+// submit calls emit for each load that d puts on some views. It is the one place that knows how engines count.
+func (c *culler) submit(d *Draw, emit func(views []byte, load Load)) {
 	if d.Ranged {
-		c.chargeRanges(d.Parts, pay)
+		c.submitRanges(d.Parts, emit)
 		return
 	}
 	bounds, passes := &d.Bounds, 1
 	if c.culling == CullSphere {
-		if passes += int(d.surface.extraPasses); d.sphere != nil {
+		passes += int(d.surface.extraPasses)
+		if d.sphere != nil {
 			bounds = d.sphere
 		}
 	}
-	c.Visible(c.visible, bounds, c.culling)
-	pay(c.visible, Load{passes, passes * d.Triangles})
-	if c.backdrops != nil && d.surface.opaque {
-		for k := range c.visible {
-			c.visible[k] &= c.backdrops[k]
+	c.visible(c.current, bounds, c.culling)
+	emit(c.current, Load{passes, passes * d.Triangles})
+	if c.transmitting != nil && d.surface.opaque {
+		for k := range c.current {
+			c.current[k] &= c.transmitting[k]
 		}
-		pay(c.visible, Load{1, d.Triangles})
+		emit(c.current, Load{1, d.Triangles})
 	}
 }
 
-// chargeRanges charges a draw wherever a run of visible ranges begins.
-func (c *culler) chargeRanges(ranges []Part, pay func(views []byte, load Load)) {
-	clear(c.before)
+// submitRanges emits a draw wherever a run of visible ranges begins.
+func (c *culler) submitRanges(ranges []Part, emit func(views []byte, load Load)) {
+	clear(c.previous)
 	for i := range ranges {
-		c.Visible(c.visible, &ranges[i].Bounds, c.culling)
-		pay(c.visible, Load{Triangles: ranges[i].Triangles})
-		for k, views := range c.visible {
-			c.before[k] = views &^ c.before[k]
+		c.visible(c.current, &ranges[i].Bounds, c.culling)
+		emit(c.current, Load{Triangles: ranges[i].Triangles})
+		for k, views := range c.current {
+			c.previous[k] = views &^ c.previous[k]
 		}
-		pay(c.before, Load{Draws: 1})
-		c.before, c.visible = c.visible, c.before
+		emit(c.previous, Load{Draws: 1})
+		c.previous, c.current = c.current, c.previous
 	}
 }
 

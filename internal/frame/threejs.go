@@ -2,7 +2,6 @@ package frame
 
 import (
 	"github.com/go-gl/mathgl/mgl64"
-	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/scene"
@@ -13,7 +12,7 @@ import (
 // surface is how often three.js draws a material.
 type surface struct {
 	extraPasses  uint8 // for back faces that show through
-	opaque       bool  // drawn once more in a view that has anything transmissive, as its backdrop
+	opaque       bool  // drawn again in the transmission pass of a view that has anything transmissive
 	transmissive bool
 }
 
@@ -21,12 +20,11 @@ type surface struct {
 func surfacesOf(s *scene.Scene) []surface {
 	surfaces := make([]surface, len(s.Materials)+1)
 	for i := range surfaces {
-		material := s.Material(i - 1)
-		extensions, blended := material.Extensions(), material.AlphaMode() == gltf.AlphaBlend
-		transmissive := extensions.Get("KHR_materials_transmission.transmissionFactor").Num > 0 && !extensions.Get("KHR_materials_unlit").Exists()
-		surfaces[i] = surface{opaque: !blended && !transmissive, transmissive: transmissive}
-		for _, showsThrough := range []bool{blended, transmissive} {
-			if showsThrough && material.Get("doubleSided").Bool() {
+		material := s.Material(i - 1).View()
+		transmissive := material.Transmissive && !material.Unlit
+		surfaces[i] = surface{opaque: !material.Blended && !transmissive, transmissive: transmissive}
+		for _, showsThrough := range []bool{material.Blended, transmissive} {
+			if showsThrough && material.DoubleSided {
 				surfaces[i].extraPasses++
 			}
 		}
@@ -34,29 +32,28 @@ func surfacesOf(s *scene.Scene) []surface {
 	return surfaces
 }
 
-// ball is a sphere that grows just enough for each thing added. It depends on their
-// order and is not the smallest, but it is what instances and skins are culled by.
-type ball struct {
+// sphere is a bounding sphere that grows just enough for each thing added. It depends on
+// their order and is not the smallest, but it is what instances and skins are culled by.
+type sphere struct {
 	centre mgl64.Vec3
 	radius float64
 }
 
-var noBall = ball{radius: -1}
+var emptySphere = sphere{radius: -1}
 
-func (b *ball) add(centre mgl64.Vec3, radius float64) {
-	offset := centre.Sub(b.centre)
+func (s *sphere) add(centre mgl64.Vec3, radius float64) {
+	offset := centre.Sub(s.centre)
 	switch distance := offset.Len(); {
-	case b.radius < 0 || distance+b.radius <= radius:
-		*b = ball{centre, radius}
-	case distance+radius > b.radius:
-		growth := (distance + radius - b.radius) / 2
-		*b = ball{b.centre.Add(offset.Mul(growth / distance)), b.radius + growth}
+	case s.radius < 0 || distance+s.radius <= radius:
+		*s = sphere{centre, radius}
+	case distance+radius > s.radius:
+		growth := (distance + radius - s.radius) / 2
+		*s = sphere{s.centre.Add(offset.Mul(growth / distance)), s.radius + growth}
 	}
 }
 
-func (b *ball) bounds(m *mgl64.Mat4) *Bounds {
+func (s *sphere) bounds(m *mgl64.Mat4) *Bounds {
 	// A box that is only a diameter has this very sphere around it.
-	along := mgl64.Vec3{b.radius}
-	bounds := BoundsOf(&aabb.Box{Min: b.centre.Sub(along), Max: b.centre.Add(along)}, m)
-	return &bounds
+	along := mgl64.Vec3{s.radius}
+	return new(BoundsOf(&aabb.Box{Min: s.centre.Sub(along), Max: s.centre.Add(along)}, m))
 }

@@ -4,6 +4,7 @@
 package frame
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -31,7 +32,7 @@ type View struct {
 	Aspect   float64    `json:"aspect"` // width over height
 	Near     float64    `json:"near"`
 	Far      float64    `json:"far"`              // 0 is unlimited
-	Height   float64    `json:"height,omitempty"` // if set, the view is orthographic and this high, and FOV is unused
+	Height   float64    `json:"height,omitempty"` // of an orthographic view, which has no use for FOV
 }
 
 // plane keeps the points p for which normal·p + offset is not negative.
@@ -52,10 +53,7 @@ func (v *View) planes() [6]plane {
 		normal := inward.Add(forward.Mul(slope * stretch)).Normalize()
 		return plane{normal, v.Height/2*stretch - normal.Dot(v.Position)}
 	}
-	depth, far := forward.Dot(v.Position), v.Far
-	if far == 0 {
-		far = math.Inf(1)
-	}
+	depth, far := forward.Dot(v.Position), cmp.Or(v.Far, math.Inf(1))
 	return [6]plane{
 		side(right, v.Aspect), side(right.Mul(-1), v.Aspect),
 		side(up, 1), side(up.Mul(-1), 1),
@@ -76,4 +74,13 @@ const (
 // UnmarshalText reads a flag or a setting.
 func (c *Culling) UnmarshalText(text []byte) error {
 	return enum.Set(c, text, CullBox, CullSphere, CullRange)
+}
+
+// IsLength reports whether a value is from 0 up to what float32 holds. NaN is not.
+func IsLength(value float64) bool { return value >= 0 && value < math.MaxFloat32 }
+
+// TopDownAxes returns the directions that point right and up in a picture taken from above.
+func TopDownAxes(upAxis int) (right, top mgl64.Vec3) {
+	x, y, z := mgl64.Vec3{1, 0, 0}, mgl64.Vec3{0, 1, 0}, mgl64.Vec3{0, 0, 1}
+	return [3]mgl64.Vec3{y, x, x}[upAxis], [3]mgl64.Vec3{z, {0, 0, -1}, y}[upAxis]
 }

@@ -1,5 +1,5 @@
-// Package topdown draws geometry as seen from straight above, and remembers
-// whose each pixel is. The picture does not depend on the order of drawing.
+// Package topdown draws geometry as seen from straight above, and records
+// which draw owns each pixel. The picture does not depend on the order of drawing.
 package topdown
 
 import (
@@ -17,11 +17,11 @@ const MaxOwner = 1<<24 - 1
 // Picture is safe for concurrent drawing.
 type Picture struct {
 	width, height int
-	// Each cell is 1 bit for solid, 31 of altitude, 24 of owner and 8 of light. The greatest value wins.
+	// Each cell is 1 bit for opaque, 31 of altitude, 24 of owner and 8 of light. The greatest value wins.
 	cells []atomic.Uint64
 }
 
-const solid = 1 << 63
+const opaque = 1 << 63
 
 // New returns an empty picture.
 func New(width, height int) *Picture {
@@ -30,9 +30,9 @@ func New(width, height int) *Picture {
 
 // Surface says whose triangles are drawn, and how.
 type Surface struct {
-	Owner    uint32 // from 1 to MaxOwner
-	Mirrored bool   // the triangles wind the other way
-	Clear    bool   // it shows only where nothing solid does, as ceilings and other back faces do
+	Owner       uint32 // from 1 to MaxOwner
+	Mirrored    bool   // the triangles wind the other way
+	Transparent bool   // it shows only where nothing opaque does, as ceilings and other back faces do
 }
 
 // Draw draws a list of points, lines or triangles, which have 1, 2 or 3 corners.
@@ -48,9 +48,9 @@ func (p *Picture) Draw(surface Surface, points []Point, indices []uint32, corner
 
 // line draws squares of two pixels from a to b, which still show when the picture is shrunk.
 func (p *Picture) line(surface Surface, a, b Point) {
-	mark, length := uint64(surface.Owner)<<8|uint64(light(0, 0)), distance(a, b)
-	if !surface.Clear {
-		mark |= solid
+	value, length := uint64(surface.Owner)<<8|uint64(light(0, 0)), distance(a, b)
+	if !surface.Transparent {
+		value |= opaque
 	}
 	if !(length < math.MaxFloat32) {
 		return
@@ -58,11 +58,11 @@ func (p *Picture) line(surface Surface, a, b Point) {
 	steps := int(min(length, float32(4*(p.width+p.height)))) + 1
 	for step := range steps + 1 {
 		t := float32(step) / float32(steps)
-		x, y, value := a.X+t*(b.X-a.X), a.Y+t*(b.Y-a.Y), mark|packAltitude(a.Z+t*(b.Z-a.Z))
+		x, y, z := a.X+t*(b.X-a.X), a.Y+t*(b.Y-a.Y), a.Z+t*(b.Z-a.Z)
 		left, right := centresWithin(x-1, x+1, p.width)
 		for row, bottom := centresWithin(y-1, y+1, p.height); row < bottom; row++ {
 			for column := left; column < right; column++ {
-				raise(&p.cells[row*p.width+column], value)
+				atomicMax(&p.cells[row*p.width+column], value|packAltitude(z))
 			}
 		}
 	}
@@ -93,9 +93,9 @@ func (p *Picture) triangle(surface Surface, a, b, c Point) {
 		return
 	}
 	slopeX, slopeY := riseX/area, riseY/area
-	mark := uint64(surface.Owner)<<8 | uint64(light(slopeX, slopeY))
-	if facesUp := area < 0 != surface.Mirrored; facesUp && !surface.Clear {
-		mark |= solid
+	value := uint64(surface.Owner)<<8 | uint64(light(slopeX, slopeY))
+	if facesUp := area < 0 != surface.Mirrored; facesUp && !surface.Transparent {
+		value |= opaque
 	}
 	lowest, highest := min(a.Z, b.Z, c.Z), max(a.Z, b.Z, c.Z)
 	for row := top; row < bottom; row++ {
@@ -103,7 +103,7 @@ func (p *Picture) triangle(surface Surface, a, b, c Point) {
 		left, right := p.span(y, [...]Point{a, b, c, a})
 		for column := left; column < right; column++ {
 			z := a.Z + slopeX*(float32(column)+0.5-a.X) + slopeY*(y-a.Y)
-			raise(&p.cells[row*p.width+column], mark|packAltitude(min(max(z, lowest), highest)))
+			atomicMax(&p.cells[row*p.width+column], value|packAltitude(min(max(z, lowest), highest)))
 		}
 	}
 }
@@ -133,13 +133,13 @@ func centresWithin(lo, hi float32, n int) (first, end int) {
 	return pixel(lo), pixel(hi)
 }
 
-func raise(cell *atomic.Uint64, value uint64) {
+func atomicMax(cell *atomic.Uint64, value uint64) {
 	for old := cell.Load(); value > old && !cell.CompareAndSwap(old, value); {
 		old = cell.Load()
 	}
 }
 
-// light is what a slope gets of a sun in the top left.
+// light returns the diffuse lighting of a slope by a sun in the top left.
 func light(slopeX, slopeY float32) uint8 {
 	facing := (0.4*slopeX + 0.4*slopeY + 0.82) / float32(math.Sqrt(float64(1+slopeX*slopeX+slopeY*slopeY)))
 	if !(facing > 0) {
@@ -159,15 +159,15 @@ func unpackAltitude(cell uint64) float32 {
 	return math.Float32frombits(bits ^ (uint32(int32(^bits)>>31) | 1<<31))
 }
 
-// Pixels returns each pixel's owner times 256 plus its light, row by row. An empty
-// pixel is 0. Shadows are cast, and what lies low is dimmed, so that a floor does not outshine what stands on it.
+// Pixels returns each pixel's owner times 256 plus its light, row by row. An empty pixel is 0.
+// Shadows are cast, and what lies low is dimmed, so that a floor does not outshine what stands on it.
 func (p *Picture) Pixels() []uint32 {
 	const (
 		fall          = 2.5 // of the sun's rays, from one pixel to the next along the diagonal
 		floor, shadow = 0.36, 0.62
 	)
 	pixels := make([]uint32, len(p.cells))
-	low, high := p.relief()
+	low, high := p.altitudeRange()
 	rays := make([]float32, p.width+p.height) // for each diagonal, the altitude below which is shadow
 	for i := range rays {
 		rays[i] = -math.MaxFloat32
@@ -175,7 +175,8 @@ func (p *Picture) Pixels() []uint32 {
 	for row := range p.height {
 		for column := range p.width {
 			cell, ray := p.cells[row*p.width+column].Load(), &rays[column-row+p.height]
-			if *ray -= fall; cell == 0 {
+			*ray -= fall
+			if cell == 0 {
 				continue
 			}
 			z, brightness := unpackAltitude(cell), float32(1)
@@ -184,7 +185,7 @@ func (p *Picture) Pixels() []uint32 {
 			}
 			if z < *ray {
 				brightness *= shadow
-			} else if cell&solid != 0 {
+			} else if cell&opaque != 0 {
 				*ray = z
 			}
 			pixels[row*p.width+column] = uint32(cell)&^0xff | uint32(uint8(brightness*float32(uint8(cell))))
@@ -193,8 +194,9 @@ func (p *Picture) Pixels() []uint32 {
 	return pixels
 }
 
-// relief returns the altitudes of the floor and of what stands high on it, or two far below all if the picture is flat.
-func (p *Picture) relief() (low, high float32) {
+// altitudeRange returns the altitudes of the floor and of what stands high on it.
+// In a flat picture both are below everything, so that nothing is dimmed.
+func (p *Picture) altitudeRange() (low, high float32) {
 	const stride = 101
 	var altitudes []float32
 	for i := 0; i < len(p.cells); i += stride {

@@ -8,7 +8,8 @@ import (
 func TestFloorsShowThroughCeilingsAndTowersCastShadows(t *testing.T) {
 	p := New(6, 4)
 	square := func(surface Surface, x, y, side, z float32) {
-		p.Draw(surface, []Point{{x, y, z}, {x, y + side, z}, {x + side, y + side, z}, {x + side, y, z}}, []uint32{0, 1, 2, 0, 2, 3}, 3)
+		corners := []Point{{x, y, z}, {x, y + side, z}, {x + side, y + side, z}, {x + side, y, z}}
+		p.Draw(surface, corners, []uint32{0, 1, 2, 0, 2, 3}, 3)
 	}
 	square(Surface{Owner: 2}, 1, 1, 1, 2)
 	square(Surface{Owner: 1}, -9, -9, 13, -1)

@@ -71,6 +71,8 @@ func TestThePageOfBatch(t *testing.T) {
 	}
 	click("#batches th:nth-child(4)")
 	expect(t, "by triangles", texts("#batches td:nth-child(4)"), []string{"32", "24", "12"})
+	click("#batches tbody tr:last-child")
+	expect(t, "the pane", texts("#details p")[0], "Left alone: blended")
 	click("#batches th:nth-child(4)")
 	expect(t, "the other way", texts("#batches td:nth-child(2)"), []string{markup, "wood", "stone"})
 	page.Do(chromedp.SendKeys("#search", "tAB", chromedp.ByQuery))
@@ -80,5 +82,29 @@ func TestThePageOfBatch(t *testing.T) {
 	fetched := slices.DeleteFunc(page.Requests(), func(url string) bool { return strings.HasPrefix(url, "data:") })
 	if len(fetched) != 1 {
 		t.Errorf("the page fetched %q", fetched)
+	}
+}
+
+func TestThePageOfStatsShowsOnlyWhatItIsTold(t *testing.T) {
+	const unsure = " of this material lie within it; --map or batch --html tells for sure"
+	dir, files := courtyard(t)
+	for _, test := range []struct {
+		maps       []string
+		wood, pane string
+	}{
+		{nil, "2 objects" + unsure, "1 object" + unsure},
+		{[]string{filepath.Join(dir, "map.json")}, "2 objects", "1 object"},
+	} {
+		_, err := pipeline.Stats(t.Context(), files, test.maps, pipeline.Options{HTML: filepath.Join(dir, "s.html")})
+		orFail(t, err)
+		page := openReport(t, dir, "s.html")
+		page.Do(chromedp.EmulateViewport(browser.Width, 2000))
+		expect(t, "left alone", page.texts("#left-alone *"),
+			[]string{"Files do not say why an object was left alone. The page of batch --html shows that."})
+		page.click("#batches th:nth-child(4)")
+		page.click("#batches tbody tr:nth-child(2)")
+		expect(t, "the table", page.texts("#details p")[0], test.wood)
+		page.click("#batches tbody tr:nth-child(3)")
+		expect(t, "the pane", page.texts("#details p")[0], test.pane)
 	}
 }

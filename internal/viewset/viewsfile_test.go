@@ -1,4 +1,4 @@
-package stats
+package viewset
 
 import (
 	"reflect"
@@ -8,7 +8,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/frame"
 )
@@ -18,7 +17,9 @@ const gate = `{"name": "Tür", "position": [1, 2, 3], "target": [1, 2, 0], "fov"
 func TestViewsAsPeopleSaveThem(t *testing.T) {
 	clean := "{\"version\": 1, \"views\": [\n" + gate + "\n]}\n"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	want := []View{{Name: "Tür", Position: mgl64.Vec3{1, 2, 3}, Forward: mgl64.Vec3{0, 0, -3}, Up: mgl64.Vec3{0, 1, 0}, FOV: 90}}
+	want := []frame.View{{
+		Name: "Tür", Position: mgl64.Vec3{1, 2, 3}, Forward: mgl64.Vec3{0, 0, -3}, Up: mgl64.Vec3{0, 1, 0}, FOV: 90,
+	}}
 	for _, text := range []string{
 		clean, wide, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), " [" + gate + "]",
 		strings.Replace(clean, `"version": 1`, `"version": 1.0`, 1),
@@ -60,32 +61,23 @@ func TestBadViewsSayWhy(t *testing.T) {
 
 func FuzzViews(f *testing.F) {
 	f.Add([]byte("[" + gate + "]"))
-	f.Add([]byte(`{"views": [{"position": [0, 9, 0], "forward": [0, -1, 0], "up": [1, 0, 0], "height": 4, "aspect": 1, "near": 1, "far": 9}]}`))
+	f.Add([]byte(`{"views": [{"position": [0, 9, 0], "forward": [0, -1, 0], "up": [1, 0, 0],
+		"height": 4, "aspect": 1, "near": 1, "far": 9}]}`))
 	for text := range badViews {
 		f.Add([]byte(text))
 	}
 	village := sample.Village(3)
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if views, err := parseViews(text, 1); err == nil {
-			if r, err := Compare(t.Context(), []File{{Scene: village}}, Options{Views: views}); err == nil && len(r.Files[0].Frames) != len(views) {
-				t.Fatalf("%d frames for %d views", len(r.Files[0].Frames), len(views))
-			}
-		}
-	})
-}
-
-func FuzzMap(f *testing.F) {
-	f.Add([]byte(`{"version": 1, "batches": [{"mesh": 1, "name": "", "ranges": [{"node": 3, "first": 0, "count": 6}, {"first": 6, "count": 30}]}]}`))
-	village := sample.Village(3)
-	f.Fuzz(func(t *testing.T, text []byte) {
-		m, err := batchmap.Decode(text)
+		views, err := parseViews(text, 1)
 		if err != nil {
 			return
 		}
-		if mapped, err := WithMap(t.Context(), village, m); err == nil {
-			if _, err := Compare(t.Context(), []File{{Scene: mapped}}, Options{Culling: frame.CullRange, Viewing: Viewing{ViewCount: 4}}); err != nil {
-				t.Fatal(err)
-			}
+		set, err := New(village, Options{Views: views})
+		if err != nil {
+			return
+		}
+		if mean := set.Mean(village); !(mean.DrawsPerView >= 0 && mean.DrawsPerView <= float64(mean.Draws)) {
+			t.Fatalf("got %+v", mean)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package stats
+package viewset
 
 import (
 	"cmp"
@@ -14,14 +14,8 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// View is a camera in world space.
-type View = frame.View
-
-// Cameras is the [Viewing.ViewSource] that names the scene's own cameras.
-const Cameras = "cameras"
-
-// MaxViews is the most views in one set.
-const MaxViews = 1 << 16
+// maxViews is the most views in one set.
+const maxViews = 1 << 16
 
 // Viewing says where views come from. Its zero value samples them inside the
 // level. A field of view, aspect or far plane that is set applies to every view.
@@ -37,13 +31,13 @@ type Viewing struct {
 // Validate reports an option that is out of range.
 func (v *Viewing) Validate() error {
 	switch {
-	case v.ViewCount < 0 || v.ViewCount > MaxViews:
-		return fmt.Errorf("--view-count must be from 1 to %d, not %d", MaxViews, v.ViewCount)
+	case v.ViewCount < 0 || v.ViewCount > maxViews:
+		return fmt.Errorf("--view-count must be from 1 to %d, not %d", maxViews, v.ViewCount)
 	case !(v.FOV >= 0 && v.FOV < 180):
 		return fmt.Errorf("--fov must be between 0 and 180 degrees, not %v", v.FOV)
-	case !isLength(v.Aspect):
+	case !frame.IsLength(v.Aspect):
 		return fmt.Errorf("--aspect must be a ratio such as 1.78, not %v", v.Aspect)
-	case !isLength(v.Far):
+	case !frame.IsLength(v.Far):
 		return fmt.Errorf("--far must be a length, not %v", v.Far)
 	}
 	return nil
@@ -51,41 +45,46 @@ func (v *Viewing) Validate() error {
 
 // ViewsFile returns the file that views are read from, or "".
 func (v *Viewing) ViewsFile() string {
-	if strings.EqualFold(v.ViewSource, Cameras) {
+	if strings.EqualFold(v.ViewSource, "cameras") {
 		return ""
 	}
 	return v.ViewSource
 }
 
-func (v *Viewing) place(s *scene.Scene, extent *frame.Extent) (views []View, err error) {
+func (v *Viewing) place(s *scene.Scene, extent *frame.Extent) (views []frame.View, err error) {
 	switch {
 	case v.ViewSource == "":
 		views = extent.Views(frame.Sampling{Count: v.ViewCount, Seed: uint64(v.Seed), Far: v.Far})
 	case v.ViewsFile() == "":
-		if views = camerasOf(s); len(views) == 0 {
-			return nil, errors.New("--views cameras: the level's default scene has no camera; export its cameras, or list views in a file")
+		views = camerasOf(s)
+		if len(views) == 0 {
+			return nil, errors.New("--views cameras: the level's default scene has no camera; " +
+				"export its cameras, or list views in a file")
 		}
 	default:
 		text, err := os.ReadFile(v.ViewSource)
 		if err != nil {
 			return nil, fmt.Errorf("--views: %w", err)
 		}
-		if views, err = parseViews(text, extent.Up()); err != nil {
+		views, err = parseViews(text, extent.Up())
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", v.ViewSource, err)
 		}
 	}
-	if len(views) > MaxViews {
-		return nil, fmt.Errorf("%s: there are %d views, and the limit is %d", v.ViewSource, len(views), MaxViews)
+	if len(views) > maxViews {
+		return nil, fmt.Errorf("%s: there are %d views, and the limit is %d", v.ViewSource, len(views), maxViews)
 	}
 	for i := range views {
 		view := &views[i]
-		view.FOV, view.Aspect, view.Far = cmp.Or(v.FOV, view.FOV, frame.DefaultFOV), cmp.Or(v.Aspect, view.Aspect, frame.DefaultAspect), cmp.Or(v.Far, view.Far)
+		view.FOV = cmp.Or(v.FOV, view.FOV, frame.DefaultFOV)
+		view.Aspect = cmp.Or(v.Aspect, view.Aspect, frame.DefaultAspect)
+		view.Far = cmp.Or(v.Far, view.Far)
 	}
 	return views, nil
 }
 
 // camerasOf returns the cameras of the default scene, at rest.
-func camerasOf(s *scene.Scene) (views []View) {
+func camerasOf(s *scene.Scene) (views []frame.View) {
 	worlds := s.Worlds(s.Tree())
 	for _, i := range s.Shown() {
 		if s.Nodes[i].Camera == scene.None {
@@ -93,13 +92,15 @@ func camerasOf(s *scene.Scene) (views []View) {
 		}
 		camera, world := s.Cameras[s.Nodes[i].Camera], &worlds[i]
 		lens := camera.Get("perspective")
-		view := View{
-			Name: cmp.Or(s.Nodes[i].Name, camera.Get("name").Str), Position: world.Col(3).Vec3(), Forward: mgl64.Vec3{}.Sub(world.Col(2).Vec3()), Up: world.Col(1).Vec3(),
+		view := frame.View{
+			Name:     cmp.Or(s.Nodes[i].Name, camera.Get("name").Str),
+			Position: world.Col(3).Vec3(), Forward: mgl64.Vec3{}.Sub(world.Col(2).Vec3()), Up: world.Col(1).Vec3(),
 			FOV: mgl64.RadToDeg(lens.Get("yfov").Num), Aspect: lens.Get("aspectRatio").Num,
 		}
 		if camera.Get("type").Str == "orthographic" {
 			lens = camera.Get("orthographic")
-			view.Height, view.Aspect = 2*math.Abs(lens.Get("ymag").Num), math.Abs(lens.Get("xmag").Num/lens.Get("ymag").Num)
+			view.Height = 2 * math.Abs(lens.Get("ymag").Num)
+			view.Aspect = math.Abs(lens.Get("xmag").Num / lens.Get("ymag").Num)
 		}
 		view.Near, view.Far = lens.Get("znear").Num, lens.Get("zfar").Num
 		views = append(views, view)
@@ -107,9 +108,9 @@ func camerasOf(s *scene.Scene) (views []View) {
 	return views
 }
 
-func checkView(v *View) error {
+func checkView(v *frame.View) error {
 	switch {
-	case !isLength(v.Position.Len()):
+	case !frame.IsLength(v.Position.Len()):
 		return errors.New("its position is out of range")
 	case !(v.Forward.Normalize().Len() > 0.5):
 		return errors.New("it looks in no direction")
@@ -117,22 +118,20 @@ func checkView(v *View) error {
 		return errors.New("its up direction must differ from the one that it looks in")
 	case !(v.FOV > 0 && v.FOV < 180) && v.Height == 0:
 		return fmt.Errorf("its field of view must be between 0 and 180 degrees, not %v", v.FOV)
-	case !isLength(v.Aspect) || v.Aspect == 0 || !isLength(v.Height):
+	case !frame.IsLength(v.Aspect) || v.Aspect == 0 || !frame.IsLength(v.Height):
 		return errors.New("its aspect and height must be above 0")
-	case !isLength(v.Near) || !isLength(v.Far) || v.Far != 0 && v.Far <= v.Near:
+	case !frame.IsLength(v.Near) || !frame.IsLength(v.Far) || v.Far != 0 && v.Far <= v.Near:
 		return fmt.Errorf("it cannot see from %v (near) to %v (far)", v.Near, v.Far)
 	}
 	return nil
 }
 
-func looksAlong(v *View, direction mgl64.Vec3) bool {
+func looksAlong(v *frame.View, direction mgl64.Vec3) bool {
 	return !(v.Forward.Normalize().Cross(direction.Normalize()).Len() > 1e-9)
 }
 
-func isLength(value float64) bool { return value >= 0 && value < math.MaxFloat32 }
-
-// DescribeView names one of some views in a message: `view 3 "gate"`, or `view 3` without a name.
-func DescribeView(views []View, i int) string {
+// Describe names one of some views in a message: `view 3 "gate"`, or `view 3` without a name.
+func Describe(views []frame.View, i int) string {
 	if views[i].Name == "" {
 		return fmt.Sprint("view ", i)
 	}

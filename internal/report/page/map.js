@@ -59,19 +59,21 @@ function picture(width, height, fill) {
 /** @type {(red: number, green: number, blue: number, alpha: number) => number} */
 const rgba = (red, green, blue, alpha) => red | (green << 8) | (blue << 16) | (alpha << 24);
 
-/** The part of the sheet that all maps show. */
+/** The part of the projection that all maps show. */
 class Viewport {
   /**
-   * @param {Sheet} sheet
-   * @param {Uint32Array} pixels of the level to frame, which may fill less of the sheet than its boxes do
+   * @param {Projection} projection
+   * @param {Uint32Array} pixels of the level to frame, which may fill less of the projection than its boxes do
    */
-  constructor(sheet, pixels) {
-    let [left, top, right, bottom] = [sheet.width, sheet.height, 0, 0];
-    for (let y = 0; y < sheet.height; y++) {
-      const row = pixels.subarray(y * sheet.width, (y + 1) * sheet.width), first = row.findIndex(Boolean);
-      if (first >= 0) [left, top, right, bottom] = [Math.min(left, first), Math.min(top, y), Math.max(right, row.findLastIndex(Boolean)), y];
+  constructor(projection, pixels) {
+    let [left, top, right, bottom] = [projection.width, projection.height, 0, 0];
+    for (let y = 0; y < projection.height; y++) {
+      const row = pixels.subarray(y * projection.width, (y + 1) * projection.width), first = row.findIndex(Boolean);
+      if (first < 0) continue;
+      [left, right] = [Math.min(left, first), Math.max(right, row.findLastIndex(Boolean))];
+      [top, bottom] = [Math.min(top, y), y];
     }
-    this.sheet = sheet;
+    this.projection = projection;
     this.size = [Math.abs(right - left) + 1, Math.abs(bottom - top) + 1];
     this.home = [(left + right) / 2, (top + bottom) / 2];
     this.centre = this.home;
@@ -86,12 +88,12 @@ class Viewport {
    */
   move(zoom, [x, y]) {
     this.zoom = zoom;
-    this.centre = [Math.min(Math.max(x, 0), this.sheet.width), Math.min(Math.max(y, 0), this.sheet.height)];
+    this.centre = [Math.min(Math.max(x, 0), this.projection.width), Math.min(Math.max(y, 0), this.projection.height)];
     for (const map of this.maps) map.repaint();
   }
 }
 
-/** A surface that is painted in the sheet's pixels, and can be dragged and zoomed. */
+/** A surface that is painted in the projection's pixels, and can be dragged and zoomed. */
 class LevelMap extends Surface {
   /**
    * @param {string} id
@@ -118,7 +120,8 @@ class LevelMap extends Surface {
     this.canvas.onpointermove = (event) => {
       if (event.buttons !== 1) return point(event, this.locate(event));
       dragged += Math.hypot(event.movementX, event.movementY);
-      viewport.move(viewport.zoom, [viewport.centre[0] - event.movementX / this.scale, viewport.centre[1] - event.movementY / this.scale]);
+      viewport.move(viewport.zoom,
+        [viewport.centre[0] - event.movementX / this.scale, viewport.centre[1] - event.movementY / this.scale]);
     };
     this.canvas.onpointerleave = (event) => point(event, null);
     this.canvas.onclick = (event) => dragged < 4 && point(event, this.locate(event));
@@ -131,12 +134,13 @@ class LevelMap extends Surface {
   }
 
   /**
-   * Draws a picture of the whole sheet. Shrinking one is slow, so that is done only when the map has moved.
+   * Draws a picture of the whole projection. Shrinking one is slow, so that is done only when the map has moved.
    * @param {CanvasRenderingContext2D} context
    * @param {HTMLCanvasElement} image
    */
   backdrop(context, image) {
-    const { width, height } = this.canvas, { shrunk } = this, transform = context.getTransform(), placing = `${width} ${height} ${transform}`;
+    const { width, height } = this.canvas, { shrunk } = this;
+    const transform = context.getTransform(), placing = `${width} ${height} ${transform}`;
     if (shrunk.image !== image || shrunk.placing !== placing) {
       const offscreen = contextOf(Object.assign(shrunk.canvas, { width, height }));
       offscreen.setTransform(transform);
@@ -149,7 +153,7 @@ class LevelMap extends Surface {
     context.setTransform(transform);
   }
 
-  /** @returns {number} screen pixels for each of the sheet's */
+  /** @returns {number} screen pixels for each of the projection's */
   get scale() {
     const { size, zoom } = this.viewport, margin = 44;
     return zoom * Math.min((this.canvas.clientWidth - margin) / size[0], (this.canvas.clientHeight - margin) / size[1]);
@@ -176,7 +180,8 @@ class LevelMap extends Surface {
    * @param {number} height
    */
   paintRuler(context, height) {
-    const perUnit = this.scale * this.viewport.sheet.scale, room = 90 / perUnit, decade = 10 ** Math.floor(Math.log10(room));
+    const perUnit = this.scale * this.viewport.projection.scale, room = 90 / perUnit;
+    const decade = 10 ** Math.floor(Math.log10(room));
     const units = decade * ([5, 2].find((step) => step * decade <= room) ?? 1);
     context.fillStyle = themeColour('dim');
     context.fillRect(14, height - 12, units * perUnit, 2);

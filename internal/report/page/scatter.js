@@ -19,7 +19,8 @@ class Axis {
   /** @returns {number[]} */
   ticks() {
     const steps = this.high / this.low > 300 ? [1] : [1, 3];
-    return Array.from({ length: 16 }, (_, power) => steps.map((step) => step * 10 ** power)).flat().filter((tick) => tick >= this.low && tick <= this.high);
+    return Array.from({ length: 16 }, (_, power) => steps.map((step) => step * 10 ** power)).flat()
+      .filter((tick) => tick >= this.low && tick <= this.high);
   }
 }
 
@@ -107,7 +108,8 @@ class Scatter {
     for (let cost = 10; cost < drawCost * x.high + y.high; cost *= 10) {
       // A curve is level at first and upright at last, so it is traced by the odds between the two parts of the cost.
       const shares = Array.from({ length: steps + 1 }, (_, i) => 1 / (1 + 10 ** (6 - 12 * i / steps)));
-      stroke(context, shares.map((share) => [x.place(cost * share / (drawCost || 1e-9)), y.place(cost * (1 - share))]), '#4a5775');
+      const curve = shares.map((share) => [x.place(cost * share / (drawCost || 1e-9)), y.place(cost * (1 - share))]);
+      stroke(context, curve, '#4a5775');
       context.fillText(short(cost), x.place(cost / drawCost) + 5, y.from - 7);
     }
     context.restore();

@@ -1,17 +1,17 @@
-// What the page is given, as pagedata.go writes it. The page's scripts share one scope.
+// What the page is given, as data.go writes it. The page's scripts share one scope.
 
 /**
- * @typedef {[left: number, top: number, right: number, bottom: number]} Box in the sheet's pixels
+ * @typedef {[left: number, top: number, right: number, bottom: number]} Box in the projection's pixels
  * @typedef {{source: number, name?: string}} Member a draw of the first file, or with a source of -1 a name
  * @typedef {Member & {reason: string, detail: string}} Leftover
  * @typedef {{draws: number, triangles: number, cost: number}} Frame
  * @typedef {{name: string, position: number[], at: [number, number], heading: number, width: number}} View
  * @typedef {{key: string, label: string, detail: string, unit: 'count' | 'bytes' | 'ratio', values: number[]}} Row
- * @typedef {{width: number, height: number, scale: number, up: string}} Sheet
+ * @typedef {{width: number, height: number, scale: number, up: string}} Projection
  * @typedef {{name: string, material: number, triangles: number, vertices: number, indexBits: number,
- *   instances?: number, calls: number, cost: number, box: Box, objects?: Member[]}} Draw
+ *   instances?: number, calls: number, cost: number, box: Box, objects?: Member[], source?: number}} Draw
  * @typedef {{name: string, frames: Frame[], materials: string[], draws: Draw[]}} FileData
- * @typedef {{culling: string, drawCost: number, rows: Row[], sheet: Sheet, views: View[], files: FileData[],
+ * @typedef {{culling: string, drawCost: number, rows: Row[], projection: Projection, views: View[], files: FileData[],
  *   leftAlone: Leftover[] | null}} Data
  * @typedef {FileData & {index: number, pixels: Uint32Array}} Level each pixel is (draw + 1) × 256 + light
  * @typedef {{level: Level, draw: number}} Choice
@@ -52,19 +52,11 @@ class Lineage {
     this.output = output;
     /** @type {Map<number, number>} */
     this.batchOf = new Map();
-    output.draws.forEach((draw, i) => draw.objects?.forEach((object) => this.batchOf.set(object.source, i)));
-    this.reasons = new Map(leftAlone.map((leftover) => [leftover.source, leftover]));
-    /** @type {(draw: Draw) => string} */
-    const identity = (draw) => `${draw.name} ${draw.triangles} ${draw.box.map(Math.round)}`;
-    const unmerged = new Map(source.draws.flatMap((draw, i) => (this.batchOf.has(i) ? [] : [[identity(draw), i]])));
-    /** @type {Map<Draw, number>} draws that came through as they were */
-    this.twins = new Map();
     output.draws.forEach((draw, i) => {
-      const twin = draw.objects ? undefined : unmerged.get(identity(draw));
-      if (twin === undefined) return;
-      this.twins.set(draw, twin);
-      this.batchOf.set(twin, i);
+      draw.objects?.forEach((object) => this.batchOf.set(object.source, i));
+      if (draw.source !== undefined) this.batchOf.set(draw.source, i);
     });
+    this.reasons = new Map(leftAlone.map((leftover) => [leftover.source, leftover]));
   }
 
   /** @type {(member: Member) => string} */
@@ -86,12 +78,14 @@ class Lineage {
    */
   membersOf({ level, draw: index }) {
     const draw = level.draws[index];
-    const itself = level === this.source ? index : this.twins.get(draw);
-    if (draw.objects || itself !== undefined) return { members: draw.objects ?? [{ source: itself ?? -1 }], certain: true };
+    const itself = level === this.source ? index : draw.source;
+    if (draw.objects) return { members: draw.objects, certain: true };
+    if (itself !== undefined) return { members: [{ source: itself }], certain: true };
     const [left, top, right, bottom] = draw.box, material = materialOf(level, draw);
     const members = this.source.draws.flatMap((object, source) => {
       const x = (object.box[0] + object.box[2]) / 2, y = (object.box[1] + object.box[3]) / 2;
-      return x >= left && x <= right && y >= top && y <= bottom && materialOf(this.source, object) === material ? [{ source }] : [];
+      const inside = x >= left && x <= right && y >= top && y <= bottom;
+      return inside && materialOf(this.source, object) === material ? [{ source }] : [];
     });
     return { members, certain: false };
   }

@@ -7,7 +7,8 @@
  */
 function colourOf(draw) {
   const hue = 2 * Math.PI * (draw * 0.618034 + 0.62), lightness = 176 + 44 * ((draw * 0.414214) % 1);
-  return [0, 1, 2].map((channel) => Math.min(Math.round(lightness + 74 * Math.cos(hue - channel * 2 * Math.PI / 3)) - 10, 255));
+  return [0, 1, 2].map((channel) =>
+    Math.min(Math.round(lightness + 74 * Math.cos(hue - channel * 2 * Math.PI / 3)) - 10, 255));
 }
 
 /** @type {(draw: number) => HTMLElement} */
@@ -26,41 +27,46 @@ class Plan {
    */
   constructor(id, level, viewport, point) {
     this.level = level;
-    this.sheet = viewport.sheet;
+    this.projection = viewport.projection;
     const palette = new Uint32Array(level.draws.length + 1);
     level.draws.forEach((_, draw) => {
       const [red, green, blue] = colourOf(draw);
       palette[draw + 1] = rgba(red, green, blue, 255);
     });
     this.palette = palette;
-    this.whole = this.cutOut([0, 0, this.sheet.width, this.sheet.height], palette);
+    this.whole = this.cutOut([0, 0, this.projection.width, this.projection.height], palette);
     /** @type {number[]} */
     this.outlined = [];
     /** @type {{draws: number[], box: Box, image: HTMLCanvasElement} | null} */
     this.lit = null;
     /** @type {LevelMap} */
-    this.map = new LevelMap(id, viewport, (context, pixel) => this.paint(context, pixel), (event, at) => point(event, at && this.pick(at)));
+    this.map = new LevelMap(id, viewport, (context, pixel) => this.paint(context, pixel),
+      (event, at) => point(event, at && this.pick(at)));
   }
 
   /** @type {(at: number[]) => Choice | null} */
   pick([x, y]) {
-    const { width, height } = this.sheet;
-    const owner = x >= 0 && y >= 0 && x < width && y < height ? this.level.pixels[Math.floor(y) * width + Math.floor(x)] >>> 8 : 0;
+    const { width, height } = this.projection;
+    const owner = x >= 0 && y >= 0 && x < width && y < height
+      ? this.level.pixels[Math.floor(y) * width + Math.floor(x)] >>> 8
+      : 0;
     return owner > 0 ? { level: this.level, draw: owner - 1 } : null;
   }
 
   /**
-   * @param {Box} box in whole pixels within the sheet
+   * @param {Box} box in whole pixels within the projection
    * @param {Uint32Array} palette is 0 for the draws to leave out
    * @returns {HTMLCanvasElement}
    */
   cutOut([left, top, right, bottom], palette) {
-    const { pixels } = this.level, { width } = this.sheet;
+    const { pixels } = this.level, { width } = this.projection;
     return picture(right - left, bottom - top, (out) => {
       for (let y = top, i = 0; y < bottom; y++) {
         for (let x = left; x < right; x++, i++) {
           const pixel = pixels[y * width + x], colour = palette[pixel >>> 8], light = pixel & 255;
-          if (colour !== 0) out[i] = rgba((colour & 255) * light >> 8, (colour >> 8 & 255) * light >> 8, (colour >> 16 & 255) * light >> 8, 255);
+          if (colour === 0) continue;
+          const red = colour & 255, green = colour >> 8 & 255, blue = colour >> 16 & 255;
+          out[i] = rgba(red * light >> 8, green * light >> 8, blue * light >> 8, 255);
         }
       }
     });
@@ -73,7 +79,8 @@ class Plan {
   only(material) {
     const { draws } = this.level, grey = rgba(52, 60, 76, 255), most = 300;
     const chosen = draws.map((draw) => material === null || materialOf(this.level, draw) === material);
-    this.whole = this.cutOut([0, 0, this.sheet.width, this.sheet.height], this.palette.map((colour, owner) => (owner === 0 || chosen[owner - 1] ? colour : grey)));
+    this.whole = this.cutOut([0, 0, this.projection.width, this.projection.height],
+      this.palette.map((colour, owner) => (owner === 0 || chosen[owner - 1] ? colour : grey)));
     this.outlined = [...draws.keys()].filter((draw) => material !== null && chosen[draw]);
     if (this.outlined.length > most) this.outlined = [];
     this.map.repaint();
@@ -83,16 +90,19 @@ class Plan {
   light(draws) {
     this.lit = null;
     if (draws) {
-      const { width, height } = this.sheet, palette = new Uint32Array(this.palette.length);
+      const { width, height } = this.projection, palette = new Uint32Array(this.palette.length);
       let [left, top, right, bottom] = [width - 1, height - 1, 0, 0];
       for (const draw of draws) {
         const { box } = this.level.draws[draw];
         palette[draw + 1] = this.palette[draw + 1];
-        [left, top, right, bottom] = [Math.min(left, box[0]), Math.min(top, box[1]), Math.max(right, box[2]), Math.max(bottom, box[3])];
+        [left, top] = [Math.min(left, box[0]), Math.min(top, box[1])];
+        [right, bottom] = [Math.max(right, box[2]), Math.max(bottom, box[3])];
       }
       [left, top] = [Math.max(Math.floor(left), 0), Math.max(Math.floor(top), 0)];
+      right = Math.min(Math.max(Math.ceil(right), left + 1), width);
+      bottom = Math.min(Math.max(Math.ceil(bottom), top + 1), height);
       /** @type {Box} */
-      const box = [left, top, Math.min(Math.max(Math.ceil(right), left + 1), width), Math.min(Math.max(Math.ceil(bottom), top + 1), height)];
+      const box = [left, top, right, bottom];
       this.lit = { draws, box, image: this.cutOut(box, palette) };
     }
     this.map.repaint();
@@ -112,7 +122,8 @@ class Plan {
     context.imageSmoothingQuality = 'medium';
     context.drawImage(image, box[0], box[1]);
     // Outlines show what lies under a roof too.
-    for (const draw of draws.slice(0, 2000)) this.outline(context, draw, '#fff', pixel * (draws.length === 1 ? 1.5 : 0.6));
+    const width = pixel * (draws.length === 1 ? 1.5 : 0.6);
+    for (const draw of draws.slice(0, 2000)) this.outline(context, draw, '#fff', width);
   }
 
   /** @type {(context: CanvasRenderingContext2D, draw: number, colour: string, width: number) => void} */

@@ -56,7 +56,8 @@ function change({ values }, file) {
   const ratio = values[file] / values[0];
   if (!Number.isFinite(ratio) || Math.abs(ratio - 1) < 0.005) return '';
   if (ratio < 1) return element('span.better', `−${(100 - 100 * ratio).toFixed(ratio < 0.01 ? 1 : 0)}%`);
-  return element('span.worse', ratio < 2 ? `+${Math.round(100 * ratio - 100)}%` : `${number(Math.round(10 * ratio) / 10)}×`);
+  if (ratio < 2) return element('span.worse', `+${Math.round(100 * ratio - 100)}%`);
+  return element('span.worse', `${number(Math.round(10 * ratio) / 10)}×`);
 }
 
 /**

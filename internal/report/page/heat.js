@@ -1,7 +1,7 @@
 // The heat maps: what frames cost near each place, on one scale for both files.
 
 const HEAT_COLOURS = [[38, 52, 128], [44, 112, 172], [72, 178, 170], [226, 214, 110], [244, 138, 62], [222, 52, 68]];
-const HEAT_CELLS = 128; // along the sheet's longer side
+const HEAT_CELLS = 128; // along the projection's longer side
 
 /** @type {(heat: number) => number[]} from 0 to 1 */
 function heatColour(heat) {
@@ -16,10 +16,11 @@ function heatColour(heat) {
  * @param {Level} level
  * @returns {Field}
  */
-function costField({ sheet, views }, level) {
-  const cell = Math.max(sheet.width, sheet.height) / HEAT_CELLS;
-  const width = Math.ceil(sheet.width / cell), height = Math.ceil(sheet.height / cell);
-  const blur = Math.min(Math.max(1.7 * Math.sqrt(width * height / views.length), 3), HEAT_CELLS / 12), reach = 3.5 * blur;
+function costField({ projection, views }, level) {
+  const cell = Math.max(projection.width, projection.height) / HEAT_CELLS;
+  const width = Math.ceil(projection.width / cell), height = Math.ceil(projection.height / cell);
+  const blur = Math.min(Math.max(1.7 * Math.sqrt(width * height / views.length), 3), HEAT_CELLS / 12);
+  const reach = 3.5 * blur;
   const costs = new Float64Array(width * height), weights = new Float64Array(width * height);
   views.forEach(({ at }, view) => {
     const x = at[0] / cell - 0.5, y = at[1] / cell - 0.5;
@@ -57,7 +58,7 @@ class HeatMap {
    * @param {(event: MouseEvent, view: number) => void} point is given -1 for no view
    */
   constructor(id, level, viewport, { views, field, range: [low, high] }, point) {
-    const { width, height } = viewport.sheet;
+    const { width, height } = viewport.projection;
     const tint = picture(field.width, field.height, (out) => field.costs.forEach((cost, i) => {
       const [red, green, blue] = heatColour(Math.log(cost / low) / Math.log(high / low));
       out[i] = rgba(red, green, blue, 255 * Math.min(8 * field.weights[i], 1));
@@ -112,7 +113,8 @@ class HeatMap {
     disc(context, [0, 0], 6, themeColour('page'));
     disc(context, [0, 0], 4, '#fff');
     if (this.shown >= 0) return;
-    const side = at[0] < this.image.width / 2 ? 1 : -1, label = 'worst view', length = context.measureText(label).width + 14;
+    const side = at[0] < this.image.width / 2 ? 1 : -1, label = 'worst view';
+    const length = context.measureText(label).width + 14;
     context.fillStyle = '#0b0e14d8';
     context.beginPath();
     context.roundRect(side * 11, -10, side * length, 20, 10);

@@ -1,0 +1,79 @@
+// Package report makes the page that shows where the cost of a level lies.
+// It shows what it is given, and plans nothing itself.
+package report
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
+	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/stats"
+)
+
+//go:embed page
+var pageFiles embed.FS
+
+// File is one of the files that were compared.
+type File struct {
+	Scene *scene.Scene
+	Map   *batchmap.Map // if known: where the objects of the first file went
+
+	draws []frame.Draw
+}
+
+// HTML returns a comparison of files as one page that needs no other file and no network.
+// The plan, which may be nil, is the one that made the second file of the first.
+func HTML(ctx context.Context, comparison *stats.Report, files []File, plan *batching.Plan) ([]byte, error) {
+	parallel.Ranges(len(files), 1, func(i, _ int) { files[i].draws = comparison.Culling.Draws(files[i].Scene) })
+	objects := frame.Objects(files[0].draws)
+	extent := frame.ExtentOf(objects)
+	p := page{
+		Report: comparison, sources: newSources(&files[0]),
+		frusta: frame.NewFrusta(comparison.Views, extent.Span()), projection: newProjection(objects, extent.Up()),
+	}
+	// The figures come first, and then the picture of each file.
+	blocks := make([]string, 1+len(files))
+	if err := parallel.For(ctx, len(blocks), func(i int) error {
+		if i == 0 {
+			text, err := json.Marshal(p.data(files, plan))
+			blocks[i] = dataBlock(text)
+			return err
+		}
+		pixels, err := p.projection.render(ctx, &files[i-1])
+		blocks[i] = dataBlock(raw.Bytes(pixels))
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	script := pageText("data.js", "text.js", "map.js", "plan.js", "heat.js", "scatter.js", "tables.js", "main.js")
+	return []byte(strings.NewReplacer(
+		"/* style */", pageText("report.css"), "<!-- data -->", strings.Join(blocks, "\n"), "/* script */", script,
+	).Replace(pageText("report.html"))), nil
+}
+
+// dataBlock holds data in base64, where no name can become markup.
+func dataBlock(data []byte) string {
+	var packed bytes.Buffer
+	packer, _ := gzip.NewWriterLevel(&packed, 2) // fails only for an unknown level, as writing to memory never does
+	_, _ = packer.Write(data)
+	_ = packer.Close()
+	return `<script type="application/gzip">` + base64.StdEncoding.EncodeToString(packed.Bytes()) + "</script>"
+}
+
+func pageText(names ...string) (text string) {
+	for _, name := range names {
+		file, _ := pageFiles.ReadFile("page/" + name) // it is compiled in
+		text += string(file)
+	}
+	return text
+}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scenebatch/scenebatch/batching"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/scene"
+	"github.com/scenebatch/scenebatch/stats"
+)
+
+// yard has two crates to merge, a pane and its copy in the very same place, and a node that is half of each kind.
+func yard() *scene.Scene {
+	l := sample.NewLevel()
+	wood, glass := l.AddMaterial("wood", 1, 1, 1, 1), l.AddMaterial("glass", 1, 1, 1, 0.5)
+	box := sample.Box(1, 1, 1)
+	crate, pane := l.AddMesh(box, wood), l.AddMesh(box, glass)
+	for _, mesh := range []int{crate, pane, crate, pane, l.AddMesh(box, wood, glass)} {
+		l.Place(scene.None, "Thing", mesh, float64(2*mesh), 0, 0)
+	}
+	return l.Scene
+}
+
+func batched(t *testing.T, s *scene.Scene, options batching.Options) (File, *batching.Plan) {
+	t.Helper()
+	out, plan, err := batching.Run(t.Context(), s, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return File{Scene: out, Map: plan.Map(out)}, plan
+}
+
+// traced gives the origin of each draw: a draw of the first file, a list of them for a batch, or "?".
+func traced(first *scene.Scene, file File) (origins []string) {
+	file.draws = frame.Draws(file.Scene)
+	for _, o := range newSources(&File{Scene: first, draws: frame.Draws(first)}).trace(&file) {
+		var sources []int
+		for _, object := range o.Objects {
+			sources = append(sources, object.Source)
+		}
+		slices.Sort(sources)
+		switch {
+		case o.Source != nil:
+			origins = append(origins, fmt.Sprint(*o.Source))
+		case sources != nil:
+			origins = append(origins, fmt.Sprint(sources))
+		default:
+			origins = append(origins, "?")
+		}
+	}
+	return origins
+}
+
+func TestDrawsAreTracedByIDsWhereNamesAndCountsAreEqual(t *testing.T) {
+	file, _ := batched(t, yard(), batching.Options{DrawCost: new(1e9)})
+	renamed := yard()
+	for i := range renamed.Nodes {
+		renamed.Nodes[i].Name = "Other"
+	}
+	for want, got := range map[string][]string{
+		"1 3 5 [0 2 4]":    traced(yard(), file),
+		"? ? ? [0 2 4]":    traced(yard(), File{Scene: file.Scene}),
+		"? ? ? [-1 -1 -1]": traced(renamed, file),
+	} {
+		if strings.Join(got, " ") != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+}
+
+func TestInstancesAreTracedByTheMap(t *testing.T) {
+	l := sample.NewLevel()
+	ball := l.AddMesh(sample.Ball(1, 60), l.AddMaterial("stone", 1, 1, 1, 1))
+	for i := range 8 {
+		l.Place(scene.None, "Ball", ball, float64(i), 0, 0)
+	}
+	file, _ := batched(t, l.Scene, batching.Options{Instancing: true, DrawCost: new(5000.0)})
+	got := strings.Join(traced(l.Scene, file), " ")
+	if len(file.Map.Instanced) != 1 || got != "[0 1 2 3 4 5 6 7]" {
+		t.Errorf("got %s from %d instanced nodes", got, len(file.Map.Instanced))
+	}
+	if _, err := file.Map.Apply(t.Context(), l.Scene); err == nil {
+		t.Error("the source took the output's map")
+	}
+}
+
+func TestThePageIsTheSameOnAnyNumberOfCPUs(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	source := yard()
+	file, plan := batched(t, source, batching.Options{})
+	pageOn := func(cpus int) []byte {
+		runtime.GOMAXPROCS(cpus)
+		files := []stats.File{{Scene: source}, {Scene: file.Scene}}
+		comparison, err := stats.Compare(t.Context(), files, stats.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		page, err := HTML(t.Context(), comparison, []File{{Scene: source}, file}, plan)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return page
+	}
+	if !bytes.Equal(pageOn(1), pageOn(7)) {
+		t.Error("the pages differ")
+	}
+}
