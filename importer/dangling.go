@@ -31,7 +31,7 @@ func validated(ctx context.Context, s *scene.Scene) (*scene.Scene, []diag.Messag
 		return nil, nil, err
 	}
 	if s.Frozen != nil {
-		return s, messages, nil // the blanks keep the numbers
+		return s, messages, nil // the emptied objects keep the indices in place
 	}
 	refs.Reach(s, kept)
 	return refs.Compact(s, kept), messages, nil
@@ -44,19 +44,19 @@ func dropDanglingMappings(s *scene.Scene) (messages []diag.Message) {
 		for i := range s.Meshes[m].Primitives {
 			p := &s.Meshes[m].Primitives[i]
 			mappings := p.Extensions.Get(path).Array()
-			var sound []string
+			var valid []string
 			for _, mapping := range mappings {
 				if material := mapping.Get("material").Int(); material >= 0 && material < int64(len(s.Materials)) {
-					sound = append(sound, mapping.Raw)
+					valid = append(valid, mapping.Raw)
 				}
 			}
-			switch len(sound) {
+			switch len(valid) {
 			case len(mappings):
 				continue
 			case 0:
 				p.Extensions = p.Extensions.Without(gltfext.Variants)
 			default:
-				p.Extensions = p.Extensions.With(path, scene.JSON("["+strings.Join(sound, ",")+"]"))
+				p.Extensions = p.Extensions.With(path, scene.JSON("["+strings.Join(valid, ",")+"]"))
 			}
 			messages = append(messages, diag.Message{
 				ID: "dangling", Object: refs.Describe(refs.Mesh, m, s.Meshes[m].Name),

@@ -21,12 +21,13 @@ func inAssetFolder(path string) (folder, name string, ok bool) {
 }
 
 // loadFromAssetFolder reads all files from one version of a folder that may be replaced at any time.
-func loadFromAssetFolder(ctx context.Context, folder, name string, options Loader) (result *Result, err error) {
+func (l Loader) loadFromAssetFolder(ctx context.Context, folder, name string) (result *Result, err error) {
 	err = assetdir.Read(ctx, folder, func(f assetdir.Folder) error {
 		if err := f.CheckVersion(); err != nil {
 			return err
 		}
-		if result, err = loadFile(ctx, filepath.Join(folder, name), options); err == nil {
+		result, err = l.loadFile(ctx, filepath.Join(folder, name))
+		if err == nil {
 			result.Files = append(result.Files, filepath.Join(folder, assetdir.ManifestName))
 		}
 		return err

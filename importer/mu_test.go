@@ -12,7 +12,8 @@ import (
 func TestMuFindsTexturesInAnyLetterCaseAndFormat(t *testing.T) {
 	folder := t.TempDir()
 	for name, data := range map[string][]byte{
-		"part": mutest.Part(), "PAINT.PNG": []byte("\x89PNG"), "Paint_nrm.Mbm": mutest.Bytes("KSP", 1, 1, 1, 24, []byte{128, 128, 255}),
+		"part": mutest.Part(), "PAINT.PNG": []byte("\x89PNG"),
+		"Paint_nrm.Mbm": mutest.Bytes("KSP", 1, 1, 1, 24, []byte{128, 128, 255}),
 	} {
 		if err := os.WriteFile(filepath.Join(folder, name), data, 0o666); err != nil {
 			t.Fatal(err)

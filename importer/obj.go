@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -24,7 +23,6 @@ import (
 type objImport struct {
 	scene    *scene.Scene
 	files    *sideFiles
-	encoding obj.Encoding
 	messages []diag.Message
 	err      error // the first side file that was refused or could not be read
 
@@ -33,38 +31,28 @@ type objImport struct {
 	nodes       map[[2]string]int // by object and group
 	definitions map[string]mtlDefinition
 	materials   map[string]int
-	images      map[imageRecipe]objImage
-	listed      map[scene.JSON]int // textures and samplers
+	images      map[imageSpec]objImage
+	interned    map[scene.JSON]int // textures and samplers
 	greys       map[imageFile]bool
 }
 
-func (o Loader) decodeOBJ(ctx context.Context, data []byte, files *sideFiles) (*scene.Scene, []diag.Message, error) {
-	text, err := o.Encoding.ToUTF8(data)
-	if err != nil {
-		return nil, nil, err
-	}
-	return streamOBJ(ctx, io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))), files, o.Encoding)
-}
-
-// streamOBJ gives each object a node, and each of its groups a child of that.
-// The file is Unicode, and its material libraries are in libraryEncoding.
-func streamOBJ(
-	ctx context.Context, file *io.SectionReader, files *sideFiles, libraryEncoding obj.Encoding,
-) (*scene.Scene, []diag.Message, error) {
+// decodeOBJ gives each object a node, and each of its groups a child of that. The file must be Unicode.
+func decodeOBJ(ctx context.Context, file *io.SectionReader, files *sideFiles) (*scene.Scene, []diag.Message, error) {
 	model, err := obj.Decode(ctx, file)
 	if err != nil {
 		return nil, nil, err
 	}
 	if file.Size() > 64<<20 {
-		runtime.GC() // so that the next steps reuse the decoder's memory, and fault in none
+		runtime.GC() // so that the next steps reuse the decoder's memory instead of faulting in new pages
 	}
 	o := &objImport{
-		scene: scene.New(), files: files, encoding: libraryEncoding,
+		scene: scene.New(), files: files,
 		nodes: map[[2]string]int{}, definitions: map[string]mtlDefinition{}, materials: map[string]int{},
-		images: map[imageRecipe]objImage{}, listed: map[scene.JSON]int{}, greys: map[imageFile]bool{},
+		images: map[imageSpec]objImage{}, interned: map[scene.JSON]int{}, greys: map[imageFile]bool{},
 	}
 	if model.FreeForms > 0 {
-		o.warn("obj-free-form", "", fmt.Sprintf("free-form curves and surfaces are left out (%d)", model.FreeForms), "export them as polygons")
+		o.warn("obj-free-form", "", fmt.Sprintf("free-form curves and surfaces are left out (%d)", model.FreeForms),
+			"export them as polygons")
 	}
 	if err := o.readLibraries(model); err != nil {
 		return nil, nil, err
@@ -73,7 +61,8 @@ func streamOBJ(
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		if o.addPrimitive(&model.Primitives[i]); o.err != nil {
+		o.addPrimitive(&model.Primitives[i])
+		if o.err != nil {
 			return nil, nil, o.err
 		}
 	}
@@ -88,7 +77,7 @@ func (o *objImport) warn(id, object, text, remedy string) {
 }
 
 // validName returns name as UTF-8, which is all that glTF can hold. One warning
-// stands for all names, since they have one cause.
+// covers all names, since they have one cause.
 func (o *objImport) validName(name string) string {
 	valid := strings.ToValidUTF8(name, "\uFFFD")
 	if valid != name && !o.warnedOfNames {
@@ -125,7 +114,8 @@ func (o *objImport) node(object, group string) int {
 	}
 	name, siblings := object, &s.Roots[0].Nodes
 	if group != "" {
-		if name = group; object != "" {
+		name = group
+		if object != "" {
 			parent := o.node(object, "")
 			siblings = &s.Nodes[parent].Children
 		}
@@ -136,7 +126,9 @@ func (o *objImport) node(object, group string) int {
 	return o.nodes[key]
 }
 
-var objModes = [...]gltf.PrimitiveMode{obj.Triangles: gltf.PrimitiveTriangles, obj.Lines: gltf.PrimitiveLines, obj.Points: gltf.PrimitivePoints}
+var objModes = [...]gltf.PrimitiveMode{
+	obj.Triangles: gltf.PrimitiveTriangles, obj.Lines: gltf.PrimitiveLines, obj.Points: gltf.PrimitivePoints,
+}
 
 // objGeometry takes over p's memory, and brings it to glTF's conventions: UVs
 // that start at the top left, and linear colours.

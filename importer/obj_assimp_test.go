@@ -43,7 +43,8 @@ func (s *objSurface) summary(name string) string {
 
 func assimpSurfaces(t *testing.T, model string) map[string]objSurface {
 	dump := filepath.Join(t.TempDir(), "dump.json")
-	if out, err := exec.CommandContext(t.Context(), corpus.Program(t, "assimp"), "export", model, dump, "-fassjson", "-tri").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), corpus.Program(t, "assimp"), "export", model, dump, "-fassjson",
+		"-tri").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	text, err := os.ReadFile(dump)
@@ -71,7 +72,8 @@ func assimpSurfaces(t *testing.T, model string) map[string]objSurface {
 		s.add(mesh.Vertices, slices.Concat(mesh.Faces...))
 		s.color = fmt.Sprintf("%.4f", []float64{color[0].Num, color[1].Num, color[2].Num, property("$mat.opacity").Num})
 		if file := property("$tex.file").Str; file != "" {
-			if s.image, err = os.ReadFile(filepath.Join(filepath.Dir(model), withSlashes(file))); err != nil {
+			s.image, err = os.ReadFile(filepath.Join(filepath.Dir(model), withSlashes(file)))
+			if err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -114,7 +116,8 @@ func TestOBJModelsAgreeWithAssimp(t *testing.T) {
 					t.Errorf("%q: bounds %v, want %v", name, a, b)
 				}
 				if math.Abs(got.area-want.area) > 1e-4*want.area || !bytes.Equal(got.image, want.image) {
-					t.Errorf("%q: area %v and %d bytes of image, want %v and %d", name, got.area, len(got.image), want.area, len(want.image))
+					t.Errorf("%q: area %v and %d bytes of image, want %v and %d",
+						name, got.area, len(got.image), want.area, len(want.image))
 				}
 			}
 		})

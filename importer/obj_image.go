@@ -28,10 +28,10 @@ func (m *objMaterial) file(name string) imageFile {
 
 func (f imageFile) isAbsolute() bool { return path.IsAbs(f.name) || strings.Contains(f.name, ":") }
 
-// An imageRecipe is one file, or white, with any channels replaced. MTL has an
+// An imageSpec is a base file, or white, with some channels replaced. MTL has an
 // image for each property where glTF packs several into one.
-type imageRecipe struct {
-	whole    imageFile
+type imageSpec struct {
+	base     imageFile
 	channels [4]channelSource
 	heights  bool // red holds heights, and the image is their normal map
 }
@@ -48,41 +48,42 @@ const alphaOrLuminance = "m or l"
 
 type objImage struct {
 	index     int    // or scene.None if it could not be made
-	alphaMode string // if the recipe has a source of alpha that is not all opaque
+	alphaMode string // if its spec has a source of alpha that is not all opaque
 }
 
-// image returns the image of a recipe, adding it on first use.
-func (m *objMaterial) image(recipe imageRecipe) objImage {
-	made, known := m.images[recipe]
+// image returns the image that spec describes, adding it on first use.
+func (m *objMaterial) image(spec imageSpec) objImage {
+	made, known := m.images[spec]
 	if known {
 		return made
 	}
-	picture, alphaMode, err := m.makeImage(recipe)
+	picture, alphaMode, err := m.makeImage(spec)
 	if err != nil {
 		made.index = scene.None
-		m.warn("image-unreadable", m.object, err.Error(), "the material goes without it; supply it as a PNG or JPEG file")
+		m.warn("image-unreadable", m.object, err.Error(),
+			"the material goes without it; supply it as a PNG or JPEG file")
 	} else {
 		made = objImage{len(m.scene.Images), alphaMode}
 		m.scene.Images = append(m.scene.Images, picture)
 	}
-	m.images[recipe] = made
+	m.images[spec] = made
 	return made
 }
 
 // makeImage keeps the bytes of a PNG or JPEG file that can serve as it is, and
 // otherwise encodes a PNG.
-func (m *objMaterial) makeImage(recipe imageRecipe) (picture scene.Image, alphaMode string, err error) {
-	named := recipe.whole
-	for _, source := range recipe.channels {
+func (m *objMaterial) makeImage(spec imageSpec) (picture scene.Image, alphaMode string, err error) {
+	named := spec.base
+	for _, source := range spec.channels {
 		named = cmp.Or(named, source.imageFile)
 	}
 	picture.Name = strings.TrimSuffix(path.Base(named.name), path.Ext(named.name))
-	plain := recipe.channels == [4]channelSource{}
-	if recipe.whole != (imageFile{}) {
-		picture.Data, err = m.readImage(recipe.whole)
+	plain := spec.channels == [4]channelSource{}
+	if spec.base != (imageFile{}) {
+		picture.Data, err = m.readImage(spec.base)
 		if plain && errors.Is(err, fs.ErrNotExist) {
 			m.warn("image-missing", m.object, err.Error(), "the output still refers to it by that name")
-			picture.URI = recipe.whole.uri()
+			picture.URI = spec.base.uri()
 			return picture, "", nil
 		}
 	}
@@ -91,14 +92,14 @@ func (m *objMaterial) makeImage(recipe imageRecipe) (picture scene.Image, alphaM
 	if err != nil || plain && fit {
 		return picture, "", err
 	}
-	packed, changed, err := m.pack(recipe)
+	packed, changed, err := m.pack(spec)
 	if err != nil {
 		return picture, "", err
 	}
-	if recipe.channels[alpha] != (channelSource{}) {
+	if spec.channels[alpha] != (channelSource{}) {
 		alphaMode = countAlpha(packed.Pix).mode()
 	}
-	if recipe.heights {
+	if spec.heights {
 		packed = texture.NormalsOfHeights(texture.FromNRGBA(packed)).NRGBA()
 	}
 	if changed || !fit {

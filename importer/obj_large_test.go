@@ -11,7 +11,8 @@ import (
 )
 
 func TestLargeOBJIsReadInPieces(t *testing.T) {
-	text := "\uFEFFv 0 0 0\nv 1 0 0\n" + strings.Repeat("# a comment that makes the file large\n", 120_000) + "v 0 2 0\nf 1 2 3"
+	text := "\uFEFFv 0 0 0\nv 1 0 0\n" + strings.Repeat("# a comment that makes the file large\n", 120_000) +
+		"v 0 2 0\nf 1 2 3"
 	path := filepath.Join(t.TempDir(), "large.obj")
 	for _, ending := range []string{"\n", "\r"} {
 		text := strings.ReplaceAll(text, "\n", ending)

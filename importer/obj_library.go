@@ -23,20 +23,20 @@ func isNoMaterial(name string) bool { return name == "" || name == "(null)" }
 // readLibraries reads those that the model names, and then looks for any materials that they lack.
 func (o *objImport) readLibraries(model *obj.Model) error {
 	var missing []error
-	var standIns []string
+	var fallbacks []string
 	for _, name := range model.Libraries {
 		if err := o.readLibrary(name); errors.Is(err, fs.ErrNotExist) {
 			missing = append(missing, err)
-			standIns = append(standIns, path.Base(withSlashes(name)))
+			fallbacks = append(fallbacks, path.Base(withSlashes(name)))
 		} else if err != nil {
 			return err
 		}
 	}
 	// Renaming or moving a model and its library leaves the old name in mtllib.
 	own := filepath.Base(o.files.paths[0])
-	standIns = append(standIns, strings.TrimSuffix(own, filepath.Ext(own))+".mtl", own+".mtl")
+	fallbacks = append(fallbacks, strings.TrimSuffix(own, filepath.Ext(own))+".mtl", own+".mtl")
 	lacking := o.countUndefined(model)
-	for _, name := range standIns {
+	for _, name := range fallbacks {
 		if lacking == 0 {
 			break
 		}
@@ -66,7 +66,7 @@ func (o *objImport) readLibrary(name string) error {
 	if err != nil {
 		return err
 	}
-	text, err := o.encoding.ToUTF8(data)
+	text, err := o.files.Encoding.ToUTF8(data)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

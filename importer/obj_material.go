@@ -28,7 +28,8 @@ func (o *objImport) material(name string) int {
 		object: refs.Describe(refs.Material, index, name),
 	}
 	if !defined {
-		o.warn("material-undefined", m.object, "no material library defines it, so it is plain white", "check the model's mtllib and usemtl lines")
+		o.warn("material-undefined", m.object, "no material library defines it, so it is plain white",
+			"check the model's mtllib and usemtl lines")
 	}
 	m.set("name", scene.Quote(o.validName(name)))
 	m.convert()
@@ -42,7 +43,7 @@ type objMaterial struct {
 	*objImport
 	mtlDefinition
 	object string                       // its name in messages
-	unused map[obj.Property]obj.Texture // the textures that have found no place yet
+	unused map[obj.Property]obj.Texture // the textures that no slot holds yet
 	json   scene.JSON
 }
 
@@ -52,7 +53,7 @@ func (m *objMaterial) convert() {
 	m.convertBaseColor()
 	m.convertMetalAndRoughness()
 	m.convertEmission()
-	m.convertRelief()
+	m.convertNormalMap()
 	m.convertLayers()
 	m.bind("occlusionTexture", obj.Occlusion)
 	m.bind("extensions.KHR_materials_specular.specularColorTexture", obj.Specular)
@@ -61,7 +62,8 @@ func (m *objMaterial) convert() {
 	}
 	for _, property := range slices.Sorted(maps.Keys(m.unused)) {
 		m.warn("mtl-unsupported", m.object,
-			fmt.Sprintf("its %v texture %q has no counterpart in glTF, and is left out", property, m.unused[property].File),
+			fmt.Sprintf("its %v texture %q has no counterpart in glTF, and is left out",
+				property, m.unused[property].File),
 			"use map_Kd, map_d, map_Ks, map_Ke, map_Pr, map_Pm or a normal map")
 	}
 }
@@ -96,7 +98,7 @@ func (m *objMaterial) convertBaseColor() {
 	_, hasTexture := m.Textures[obj.Diffuse]
 	color := m.tint(obj.Diffuse, hasTexture || !hasValue)
 
-	// Some exporters write Tr as they would d. Nobody means to hide a surface with it.
+	// Some exporters write Tr as they would d. So Tr 1 counts as opaque.
 	opacity := m.number(obj.Opacity, 1-math.Mod(m.number(obj.Transparency, 0), 1))
 	alphaMode := m.bindBaseColor()
 	if alphaMode != "" && opacity == 0 {
@@ -141,13 +143,15 @@ func (m *objMaterial) convertEmission() {
 	if brightest > 1 {
 		m.set("extensions.KHR_materials_emissive_strength.emissiveStrength", jsonNumber(brightest))
 	}
-	strength := max(brightest, 1)
-	m.set("emissiveFactor", jsonVector(clampUnit(color[0]/strength), clampUnit(color[1]/strength), clampUnit(color[2]/strength)))
+	for i := range color {
+		color[i] = clampUnit(color[i] / max(brightest, 1))
+	}
+	m.set("emissiveFactor", jsonVector(color[:]...))
 }
 
-// convertRelief takes a bump map for a normal map, unless it is grey or is the
+// convertNormalMap takes a bump map for a normal map, unless it is grey or is the
 // colour image itself, and so holds heights.
-func (m *objMaterial) convertRelief() {
+func (m *objMaterial) convertNormalMap() {
 	property := obj.Normal
 	if _, given := m.Textures[property]; !given {
 		property = obj.Bump
@@ -157,11 +161,11 @@ func (m *objMaterial) convertRelief() {
 		return
 	}
 	file := m.file(t.File)
-	recipe := imageRecipe{whole: file}
+	spec := imageSpec{base: file}
 	if property == obj.Bump && (file == m.file(m.Textures[obj.Diffuse].File) || m.isGrey(t.File)) {
-		recipe = imageRecipe{channels: [4]channelSource{red: {file, t.Channel}}, heights: true}
+		spec = imageSpec{channels: [4]channelSource{red: {file, t.Channel}}, heights: true}
 	}
-	if m.bindImage("normalTexture", m.image(recipe), property) && t.BumpMultiplier != 1 {
+	if m.bindImage("normalTexture", m.image(spec), property) && t.BumpMultiplier != 1 {
 		m.set("normalTexture.scale", jsonNumber(t.BumpMultiplier))
 	}
 }

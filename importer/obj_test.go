@@ -68,7 +68,8 @@ func printsAs[T any](t *testing.T, got T, want string) {
 func rowImage(t *testing.T, encode func(io.Writer, image.Image) error, texels ...byte) string {
 	t.Helper()
 	var file strings.Builder
-	if err := encode(&file, &image.NRGBA{Pix: texels, Stride: len(texels), Rect: image.Rect(0, 0, len(texels)/4, 1)}); err != nil {
+	err := encode(&file, &image.NRGBA{Pix: texels, Stride: len(texels), Rect: image.Rect(0, 0, len(texels)/4, 1)})
+	if err != nil {
 		t.Fatal(err)
 	}
 	return file.String()
@@ -88,7 +89,9 @@ func slotTexels(t *testing.T, s *scene.Scene, slot string) []byte {
 }
 
 func TestOBJObjectsAndGroupsBecomeNodes(t *testing.T) {
-	s := loadOBJ(t, map[string]string{"model": objCorners + "g loose\nf 1 2 3\no car\ng wheel\nf 1 2 3\nl 1 2\ng car\nusemtl (null)\np 1\n"})
+	s := loadOBJ(t, map[string]string{
+		"model": objCorners + "g loose\nf 1 2 3\no car\ng wheel\nf 1 2 3\nl 1 2\ng car\nusemtl (null)\np 1\n",
+	})
 	var nodes []string
 	for _, n := range s.Nodes {
 		nodes = append(nodes, fmt.Sprint(n.Name, n.Children))
@@ -113,8 +116,14 @@ func TestOBJVerticesTakeGLTFConventions(t *testing.T) {
 func TestMTLValues(t *testing.T) {
 	const pbr, extensions = "pbrMetallicRoughness", "extensions.KHR_materials_"
 	for _, c := range []struct{ mtl, path, want string }{
-		{"", "@this", `{"name":"m","pbrMetallicRoughness":{"baseColorFactor":[1,1,1,1],"metallicFactor":0,"roughnessFactor":1}}`},
-		{"Kd .1 2 -1\nNs 250\nd .5\nTr .9", pbr, `{"baseColorFactor":[0.1,1,0,0.5],"metallicFactor":0,"roughnessFactor":0.5}`},
+		{
+			"", "@this",
+			`{"name":"m","pbrMetallicRoughness":{"baseColorFactor":[1,1,1,1],"metallicFactor":0,"roughnessFactor":1}}`,
+		},
+		{
+			"Kd .1 2 -1\nNs 250\nd .5\nTr .9", pbr,
+			`{"baseColorFactor":[0.1,1,0,0.5],"metallicFactor":0,"roughnessFactor":0.5}`,
+		},
 		{"Kd 0 0 0\nTr .25", scene.BaseColorPath, "[0,0,0,0.75]"},
 		{"Tr .25", "alphaMode", `"BLEND"`},
 		{"Tr 1", "alphaMode", ""},
@@ -123,11 +132,16 @@ func TestMTLValues(t *testing.T) {
 		{"Ke 4 2 0", "[emissiveFactor," + extensions + "emissive_strength.emissiveStrength]", "[[1,0.5,0],4]"},
 		{"Pc 1\nPcr .1", extensions + "clearcoat", `{"clearcoatFactor":1,"clearcoatRoughnessFactor":0.1}`},
 		{"Ps .5\nPr .3", extensions + "sheen", `{"sheenColorFactor":[0.5,0.5,0.5],"sheenRoughnessFactor":0.3}`},
-		{"aniso .5\nanisor .25", extensions + "anisotropy", `{"anisotropyStrength":0.5,"anisotropyRotation":1.57079633}`},
+		{
+			"aniso .5\nanisor .25", extensions + "anisotropy",
+			`{"anisotropyStrength":0.5,"anisotropyRotation":1.57079633}`,
+		},
 		{"Pr 0\nNi 2.4", extensions + "ior.ior", "2.4"},
 		{"Pr .5\nPs 0\nPc 0\nPcr .03\naniso 0\nNi 1.45\nKe 0 0 0", "extensions", ""},
 	} {
-		s := loadOBJ(t, map[string]string{"model": objTriangle, "m.mtl": "newmtl unused\nmap_Kd gone.png\nnewmtl m\n" + c.mtl})
+		s := loadOBJ(t, map[string]string{
+			"model": objTriangle, "m.mtl": "newmtl unused\nmap_Kd gone.png\nnewmtl m\n" + c.mtl,
+		})
 		printsAs(t, len(s.Materials), "1")
 		printsAs(t, s.Materials[0].Get(c.path).Raw, c.want)
 	}
@@ -162,8 +176,9 @@ func TestMTLImagesArePackedAndConverted(t *testing.T) {
 		"mask.png":  rowImage(t, png.Encode, 255, 255, 255, 255, 0, 0, 0, 255),
 		"grey.png":  rowImage(t, png.Encode, 99, 99, 99, 255),
 		"a.bmp":     rowImage(t, bmp.Encode, 7, 8, 9, 255),
-		"a.tif":     rowImage(t, func(w io.Writer, m image.Image) error { return tiff.Encode(w, m, nil) }, 7, 8, 9, 255),
-		"a.tga":     "\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x00\x18\x00\x09\x08\x07",
+		"a.tif": rowImage(t, func(w io.Writer, m image.Image) error { return tiff.Encode(w, m, nil) }, 7,
+			8, 9, 255),
+		"a.tga": "\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00\x01\x00\x18\x00\x09\x08\x07",
 	}
 	for _, c := range []struct{ mtl, slot, texels, alphaMode string }{
 		{"map_Kd leaf.png", color, "[1 2 3 0 4 5 6 255]", "MASK"},
@@ -224,12 +239,15 @@ func TestOBJReportsWhatItLeavesOut(t *testing.T) {
 
 func TestOBJInACodePageNamesTheCause(t *testing.T) {
 	result, err := tryOBJ(t, map[string]string{
-		"model": "o T\xfcr\n" + objTriangle + "o T\xe4r\nf 1 2 3", "m.mtl": "newmtl m\nmap_Kd gr\xfcn.png", "grün.png": "",
+		"model": "o T\xfcr\n" + objTriangle + "o T\xe4r\nf 1 2 3", "m.mtl": "newmtl m\nmap_Kd gr\xfcn.png",
+		"grün.png": "",
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if m := result.Messages; len(m) != 2 || m[0].ID != "image-missing" || !strings.Contains(m[0].Text, "--encoding") || m[1].ID != "name-not-utf8" {
+	m := result.Messages
+	if len(m) != 2 || m[0].ID != "image-missing" || !strings.Contains(m[0].Text, "--encoding") ||
+		m[1].ID != "name-not-utf8" {
 		t.Errorf("got %v, want the encoding named for the image, and once for all names", m)
 	}
 }
@@ -238,7 +256,9 @@ func TestOBJErrors(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"model: line 4: there is no vertex 4": {"model": objCorners + "f 1 2 4"},
 		`model: m.mtl: line 2: "red" is not`:  {"model": objTriangle, "m.mtl": "newmtl m\nKd red"},
-		"lies outside":                        {"model": objTriangle, "m.mtl": "newmtl m\nmap_Kd ../../a.png", "../../a.png": "private"},
+		"lies outside": {
+			"model": objTriangle, "m.mtl": "newmtl m\nmap_Kd ../../a.png", "../../a.png": "private",
+		},
 	} {
 		if _, err := tryOBJ(t, files); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

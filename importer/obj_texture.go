@@ -12,7 +12,7 @@ import (
 // bind puts a property's image, as it is, in the slot at path, and reports whether there is one.
 func (m *objMaterial) bind(path string, property obj.Property) bool {
 	t, given := m.Textures[property]
-	return given && m.bindImage(path, m.image(imageRecipe{whole: m.file(t.File)}), property)
+	return given && m.bindImage(path, m.image(imageSpec{base: m.file(t.File)}), property)
 }
 
 const baseColorTexturePath = pbrPath + "baseColorTexture"
@@ -20,9 +20,9 @@ const baseColorTexturePath = pbrPath + "baseColorTexture"
 // bindBaseColor returns the alpha mode that the opacity texture calls for, if any.
 func (m *objMaterial) bindBaseColor() (alphaMode string) {
 	if opacity, given := m.Textures[obj.Opacity]; given {
-		recipe := imageRecipe{whole: m.file(m.Textures[obj.Diffuse].File)}
-		recipe.channels[alpha] = channelSource{m.file(opacity.File), cmp.Or(opacity.Channel, alphaOrLuminance)}
-		if image := m.image(recipe); m.bindImage(baseColorTexturePath, image, obj.Diffuse, obj.Opacity) {
+		spec := imageSpec{base: m.file(m.Textures[obj.Diffuse].File)}
+		spec.channels[alpha] = channelSource{m.file(opacity.File), cmp.Or(opacity.Channel, alphaOrLuminance)}
+		if image := m.image(spec); m.bindImage(baseColorTexturePath, image, obj.Diffuse, obj.Opacity) {
 			return image.alphaMode
 		}
 	}
@@ -38,11 +38,11 @@ func (m *objMaterial) bindMetalAndRoughness() (metal, roughness bool) {
 		m.bind("occlusionTexture", obj.ORM)
 		return true, true
 	}
-	var recipe imageRecipe
+	var spec imageSpec
 	if t, given := m.Textures[obj.RMA]; given {
 		file := m.file(t.File)
-		recipe.channels = [4]channelSource{{file, "b"}, {file, "r"}, {file, "g"}}
-		if image := m.image(recipe); m.bindImage(path, image, obj.RMA) {
+		spec.channels = [4]channelSource{{file, "b"}, {file, "r"}, {file, "g"}}
+		if image := m.image(spec); m.bindImage(path, image, obj.RMA) {
 			m.bindImage("occlusionTexture", image, obj.RMA)
 			return true, true
 		}
@@ -52,12 +52,15 @@ func (m *objMaterial) bindMetalAndRoughness() (metal, roughness bool) {
 	switch {
 	case !roughness && !metal:
 		return false, false
-	case rough.Channel+metallic.Channel == "" && (rough.File == metallic.File || !metal && m.number(obj.Metallic, 0) == 0):
-		recipe = imageRecipe{whole: m.file(rough.File)} // it is packed already, or its blue counts for nothing
+	case rough.Channel+metallic.Channel == "" &&
+		(rough.File == metallic.File || !metal && m.number(obj.Metallic, 0) == 0):
+		spec = imageSpec{base: m.file(rough.File)} // it is packed already, or its blue counts for nothing
 	default:
-		recipe.channels = [4]channelSource{green: {m.file(rough.File), rough.Channel}, blue: {m.file(metallic.File), metallic.Channel}}
+		spec.channels = [4]channelSource{
+			green: {m.file(rough.File), rough.Channel}, blue: {m.file(metallic.File), metallic.Channel},
+		}
 	}
-	bound := m.bindImage(path, m.image(recipe), obj.Roughness, obj.Metallic)
+	bound := m.bindImage(path, m.image(spec), obj.Roughness, obj.Metallic)
 	return metal && bound, roughness && bound
 }
 
@@ -67,7 +70,8 @@ func (m *objMaterial) bindImage(path string, image objImage, properties ...obj.P
 	var slot scene.JSON
 	for _, property := range properties {
 		t, given := m.Textures[property]
-		if delete(m.unused, property); !given || image.index == scene.None {
+		delete(m.unused, property)
+		if !given || image.index == scene.None {
 			continue
 		}
 		if own := m.slot(image.index, &t); slot == "" {
@@ -75,12 +79,14 @@ func (m *objMaterial) bindImage(path string, image objImage, properties ...obj.P
 			m.set(path, slot)
 		} else if own != slot {
 			m.warn("mtl-unsupported", m.object,
-				fmt.Sprintf("glTF holds %v and %v in one texture, so the options of the first apply to both", properties[0], property),
+				fmt.Sprintf("glTF holds %v and %v in one texture, so the options of the first apply to both",
+					properties[0], property),
 				"give both the same -o, -s and -clamp")
 		}
 		if t.Base != 0 || t.Gain != 1 || t.Turbulence != [3]float64{} {
 			m.warn("mtl-unsupported", m.object,
-				fmt.Sprintf("glTF has no counterpart to the -mm or -t of its %v texture", property), "apply them to the image")
+				fmt.Sprintf("glTF has no counterpart to the -mm or -t of its %v texture", property),
+				"apply them to the image")
 		}
 	}
 	return slot != ""
@@ -116,10 +122,11 @@ func (o *objImport) slot(image int, t *obj.Texture) scene.JSON {
 
 // intern returns the index of entry in list, where it adds it if need be.
 func (o *objImport) intern(list *[]scene.JSON, entry scene.JSON) scene.JSON {
-	index, known := o.listed[entry]
+	index, known := o.interned[entry]
 	if !known {
 		index = len(*list)
-		o.listed[entry], *list = index, append(*list, entry)
+		o.interned[entry] = index
+		*list = append(*list, entry)
 	}
 	return scene.JSON(strconv.Itoa(index))
 }

@@ -1,12 +1,12 @@
 package importer
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
@@ -44,27 +44,29 @@ func readFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return data, checkNotLFSPointer(data)
+	if bytes.HasPrefix(data, []byte("version https://git-lfs")) {
+		return nil, errors.New("this is a Git LFS pointer and not the file itself; run `git lfs pull`")
+	}
+	return data, nil
 }
 
 // openLargeOBJ opens path if it is an OBJ file worth reading piece by piece: its
 // scene shares no memory with it. Otherwise, and on any error, it returns nil.
-func (o Loader) openLargeOBJ(path string) (*os.File, int64) {
+func (l Loader) openLargeOBJ(path string) (*os.File, int64) {
 	const large, headSize = 4 << 20, 256 << 10
-	if o.Encoding != "" { // it is converted whole
+	if l.Encoding != "" || l.Observe != nil { // both need the whole file
 		return nil, 0
 	}
 	info, err := os.Stat(path)
-	if err != nil || o.Observe != nil || !info.Mode().IsRegular() || info.Size() < large || info.Size() > maxFileSize {
+	if err != nil || !info.Mode().IsRegular() || info.Size() < large || info.Size() > maxFileSize {
 		return nil, 0
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, 0
 	}
-	head, formats := make([]byte, headSize), o.formats()
-	_, err = file.ReadAt(head, 0)
-	if err != nil || slices.IndexFunc(formats, func(f format) bool { return f.recognize(head) }) != len(formats)-1 {
+	head := make([]byte, headSize)
+	if _, err := file.ReadAt(head, 0); err != nil || !isOBJ(head) {
 		file.Close()
 		return nil, 0
 	}

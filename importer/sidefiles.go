@@ -17,20 +17,15 @@ import (
 	"github.com/scenebatch/scenebatch/internal/listing"
 )
 
-// maxPathLength is where names become too long for a file ever to turn up under them.
+// maxPathLength is the longest name that is recorded as missing. No file can have a longer one.
 const maxPathLength = 4096
 
 // sideFiles reads the files that a model names, as the system that saved it
 // would have found them. It is safe for concurrent use.
 type sideFiles struct {
+	Loader
 	folder string // of the model
-	steps  string // as in Options
 	root   func() (string, error)
-	// A model lying in ~/Downloads has the whole home folder for its default root.
-	refuseHidden bool
-	observe      func(path string, data []byte)    // or nil
-	missed       func(path string, alike []string) // or nil
-	listings     *listing.Cache
 
 	mu       sync.Mutex
 	contents map[string][]byte // by the path that was found
@@ -41,15 +36,16 @@ type sideFiles struct {
 	size     int64
 }
 
-func newSideFiles(model string, size int64, root string) *sideFiles {
+func newSideFiles(l Loader, model string) *sideFiles {
+	l.Listings = cmp.Or(l.Listings, new(listing.Cache))
 	f := &sideFiles{
-		folder: filepath.Dir(model), refuseHidden: root == "", paths: []string{model}, size: size,
+		Loader: l, folder: filepath.Dir(model), paths: []string{model},
 		contents: map[string][]byte{}, resolved: map[string][]byte{},
 		foreign: map[*byte]bool{}, missing: map[string]bool{},
 	}
 	f.root = sync.OnceValues(func() (string, error) {
-		if root != "" {
-			return confine.Resolve(root)
+		if l.Root != "" {
+			return confine.Resolve(l.Root)
 		}
 		folder, err := confine.Resolve(f.folder)
 		return cmp.Or(confine.Repository(folder), filepath.Dir(folder)), err
@@ -84,7 +80,7 @@ func (f *sideFiles) readURI(uri string) ([]byte, error) {
 func (f *sideFiles) read(name string) ([]byte, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	found, err := f.find(strings.ReplaceAll(name, `\`, "/"))
+	found, err := f.find(withSlashes(name))
 	if err != nil {
 		return nil, err
 	}
@@ -97,19 +93,22 @@ func (f *sideFiles) read(name string) ([]byte, error) {
 	}
 	data, known := f.resolved[resolved] // links give one file any number of names
 	if !known {
-		if data, err = readFile(resolved); err != nil {
+		data, err = readFile(resolved)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", found, err)
 		}
-		f.resolved[resolved], f.size = data, f.size+int64(len(data))
+		f.resolved[resolved] = data
+		f.size += int64(len(data))
 		folder, _ := confine.Resolve(f.folder) // it resolved for the root
 		if len(data) > 0 && !confine.Within(folder, resolved) {
 			f.foreign[&data[0]] = true
 		}
 	}
-	if f.observe != nil {
-		f.observe(found, data)
+	if f.Observe != nil {
+		f.Observe(found, data)
 	}
-	f.contents[found], f.paths = data, append(f.paths, found)
+	f.contents[found] = data
+	f.paths = append(f.paths, found)
 	return data, nil
 }
 
@@ -160,12 +159,13 @@ func (f *sideFiles) walk(folder string, steps []string) (string, error) {
 	for _, step := range steps {
 		next := filepath.Join(folder, step)
 		if _, err := os.Stat(next); err != nil {
-			alike := f.listings.Alike(next)
-			if f.missed != nil {
-				f.missed(next, alike)
+			alike := f.Listings.Alike(next)
+			if f.Missed != nil {
+				f.Missed(next, alike)
 			}
 			if len(alike) > 1 {
-				return "", fmt.Errorf("%q could mean any of %q in %s; rename them or correct the letter case", step, alike, folder)
+				return "", fmt.Errorf("%q could mean any of %q in %s; rename them or correct the letter case",
+					step, alike, folder)
 			}
 			if len(alike) == 0 {
 				return "", nil
@@ -188,11 +188,14 @@ func (f *sideFiles) admit(name, found string) (string, error) {
 		return "", err
 	}
 	if !confine.Within(root, resolved) {
-		return "", fmt.Errorf("%q lies outside %s; if you trust this model, pass --root with a folder that holds both", name, root)
+		return "", fmt.Errorf("%q lies outside %s; if you trust this model, pass --root with a folder that holds both",
+			name, root)
 	}
 	folder, _ := confine.Resolve(f.folder) // it resolved for the root
-	if f.refuseHidden && confine.Hidden(folder, resolved) {
-		return "", fmt.Errorf("%q is a hidden file or lies in a hidden folder; if you trust this model, pass --root %s", name, root)
+	// A model lying in ~/Downloads has the whole home folder for its default root.
+	if f.Root == "" && confine.Hidden(folder, resolved) {
+		return "", fmt.Errorf("%q is a hidden file or lies in a hidden folder; if you trust this model, pass --root %s",
+			name, root)
 	}
 	return resolved, nil
 }

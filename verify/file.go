@@ -58,7 +58,8 @@ func (c *comparison) compareNumbering(extension string) {
 		refs.Node, refs.Mesh, refs.Material, refs.Texture, refs.Image, refs.Camera,
 	} {
 		for i := range refs.Count(c.source.Scene, kind) {
-			if i >= refs.Count(c.output.Scene, kind) || !maps.Equal(c.identify(c.source, kind, i), c.identify(c.output, kind, i)) {
+			if i >= refs.Count(c.output.Scene, kind) ||
+				!maps.Equal(c.identify(c.source, kind, i), c.identify(c.output, kind, i)) {
 				renumbered(refs.Describe(kind, i, ""))
 				break
 			}

@@ -193,9 +193,8 @@ func TestChangedGeometry(t *testing.T) {
 			want: `node 1 "mirrored": winding`,
 		},
 		{
-			name: "moved vertex", output: func(s *scene.Scene) {
-				geometry(s, wall).Positions()[3] += 0.001
-			}, want: theWall + "POSITION", saying: "moved by 0.001",
+			name: "moved vertex", output: func(s *scene.Scene) { geometry(s, wall).Positions()[3] += 0.001 },
+			want: theWall + "POSITION", saying: "moved by 0.001",
 		},
 		{
 			name: "missing", output: indexed(wall, triangles, 0, 1, 2), want: theWall + "triangles: triangle 1",
@@ -255,7 +254,8 @@ func TestChangedGeometry(t *testing.T) {
 			want: theWall + "_ID",
 		},
 		{
-			name: "lightmap not baked", output: func(s *scene.Scene) {
+			name: "lightmap not baked",
+			output: func(s *scene.Scene) {
 				s.Nodes[lit].Extensions = s.Nodes[lit].Extensions.Without("MX_lightmap.scale")
 			}, want: `node 15 "lit": TEXCOORD_1`,
 		},
@@ -264,28 +264,24 @@ func TestChangedGeometry(t *testing.T) {
 			output: bakeLightmap, want: `node 15 "lit": TEXCOORD_1`,
 		},
 		{
-			name: "morph target", output: func(s *scene.Scene) {
-				geometry(s, flag).Targets[0][0].Floats()[11] = 2
-			}, want: `node 8 "flag": POSITION of morph target 0`,
+			name: "morph target", output: func(s *scene.Scene) { geometry(s, flag).Targets[0][0].Floats()[11] = 2 },
+			want: `node 8 "flag": POSITION of morph target 0`,
 		},
 		{
 			name: "weights", output: repeat(cloth, "WEIGHTS_0", 0.5, 0.5, 0, 0),
 			before: repeat(cloth, "JOINTS_0", 0, 1, 0, 0), want: `node 14 "cloth": WEIGHTS_0`,
 		},
 		{
-			name: "instance", output: func(s *scene.Scene) {
-				s.Nodes[fence].Instances[0].Floats()[5] = 6
-			}, want: `node 12 "fence", instance 1: triangles`,
+			name: "instance", output: func(s *scene.Scene) { s.Nodes[fence].Instances[0].Floats()[5] = 6 },
+			want: `node 12 "fence", instance 1: triangles`,
 		},
 		{name: "coarser level", output: indexed(treeFar, triangles, 0, 1, 2), want: `node 11 "tree far": triangles`},
 		{name: "hidden geometry", output: indexed(secret, triangles, 0, 1, 2), want: `node 13 "secret": triangles`},
 		{
-			name: "float32 far from the origin", before: func(s *scene.Scene) {
-				s.Nodes[wall].Translation[1] = 4123456.789
-			},
-			output: func(s *scene.Scene) {
-				s.Nodes[wall].Translation[1] = float64(float32(4123456.789))
-			}, want: theWall + "triangles",
+			name:   "float32 far from the origin",
+			before: func(s *scene.Scene) { s.Nodes[wall].Translation[1] = 4123456.789 },
+			output: func(s *scene.Scene) { s.Nodes[wall].Translation[1] = float64(float32(4123456.789)) },
+			want:   theWall + "triangles",
 		},
 	} {
 		t.Run(c.name, c.run)
@@ -359,14 +355,12 @@ func TestChangedNodes(t *testing.T) {
 			want: `node 17 "spawn": transform: was at (34, 0, 0) and is at (35, 0, 0)`,
 		},
 		{
-			name: "turned camera", output: func(s *scene.Scene) {
-				s.Nodes[view].Rotation = mgl64.Vec4{0, 1, 0, 0}
-			}, want: `node 19 "view": transform`,
+			name: "turned camera", output: func(s *scene.Scene) { s.Nodes[view].Rotation = mgl64.Vec4{0, 1, 0, 0} },
+			want: `node 19 "view": transform`,
 		},
 		{
-			name: "lens", output: func(s *scene.Scene) {
-				s.Cameras[0] = s.Cameras[0].With("perspective.yfov", "2")
-			}, want: `node 19 "view": camera`,
+			name: "lens", output: func(s *scene.Scene) { s.Cameras[0] = s.Cameras[0].With("perspective.yfov", "2") },
+			want: `node 19 "view": camera`,
 		},
 		{
 			name: "light", output: func(s *scene.Scene) {
@@ -399,9 +393,8 @@ func TestChangedNodes(t *testing.T) {
 			want: `node 2 "lift": translation`,
 		},
 		{
-			name: "other target", output: func(s *scene.Scene) {
-				s.Animations[0].Channels[0].Node = wall
-			}, want: `output node 0 "wall": node: is animated`,
+			name: "other target", output: func(s *scene.Scene) { s.Animations[0].Channels[0].Node = wall },
+			want: `output node 0 "wall": node: is animated`,
 		},
 		{
 			name: "rounded id", output: func(s *scene.Scene) {
@@ -414,21 +407,18 @@ func TestChangedNodes(t *testing.T) {
 			want: theChest + "primitive",
 		},
 		{
-			name: "unknown extension", output: func(s *scene.Scene) {
-				s.Nodes[chest].Extensions = `{"ACME_lock":{}}`
-			}, want: theChest + "extensions",
+			name: "unknown extension", output: func(s *scene.Scene) { s.Nodes[chest].Extensions = `{"ACME_lock":{}}` },
+			want: theChest + "extensions",
 		},
 		{
 			name: "order under an extension", output: indexed(chest, triangles, 0, 2, 3, 0, 1, 2),
 			want: theChest + "indices",
 		},
 		{
-			name: "renumbered under an extension", before: func(s *scene.Scene) {
-				s.Frozen = &scene.Frozen{Extensions: []string{"ACME_lock"}}
-			},
-			output: func(s *scene.Scene) {
-				s.Nodes[wall], s.Nodes[gem] = s.Nodes[gem], s.Nodes[wall]
-			}, want: "node 0: index",
+			name:   "renumbered under an extension",
+			before: func(s *scene.Scene) { s.Frozen = &scene.Frozen{Extensions: []string{"ACME_lock"}} },
+			output: func(s *scene.Scene) { s.Nodes[wall], s.Nodes[gem] = s.Nodes[gem], s.Nodes[wall] },
+			want:   "node 0: index",
 		},
 		{
 			name: "morph weight", output: func(s *scene.Scene) { s.Nodes[flag].Weights = nil },
@@ -448,19 +438,18 @@ func TestChangedNodes(t *testing.T) {
 			want: `node 13 "secret": extensions`,
 		},
 		{
-			name: "hidden", output: func(s *scene.Scene) {
-				s.Nodes[wall].Extensions = s.Nodes[secret].Extensions
-			}, want: `output node 0 "wall": node: is hidden`,
+			name: "hidden", output: func(s *scene.Scene) { s.Nodes[wall].Extensions = s.Nodes[secret].Extensions },
+			want: `output node 0 "wall": node: is hidden`,
 		},
 		{
-			name: "level of detail", output: func(s *scene.Scene) {
-				s.Nodes[tree].Extensions = `{"MSFT_lod":{"ids":[10]}}`
-			}, want: `node 10 "tree": extensions`,
+			name:   "level of detail",
+			output: func(s *scene.Scene) { s.Nodes[tree].Extensions = `{"MSFT_lod":{"ids":[10]}}` },
+			want:   `node 10 "tree": extensions`,
 		},
 		{
-			name: "spare node shown", output: func(s *scene.Scene) {
-				s.Roots[0].Nodes = append(s.Roots[0].Nodes, treeFar)
-			}, want: `node 11 "tree far": scenes`,
+			name:   "spare node shown",
+			output: func(s *scene.Scene) { s.Roots[0].Nodes = append(s.Roots[0].Nodes, treeFar) },
+			want:   `node 11 "tree far": scenes`,
 		},
 		{
 			name: "other scene", before: func(s *scene.Scene) {

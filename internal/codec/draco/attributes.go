@@ -63,13 +63,15 @@ func (d *Decoder) readGroups(mesh *Mesh) (groups []group, count int, err error) 
 	groups = make([]group, d.in.uint8())
 	if d.surface.whole != nil {
 		for i := range groups {
-			if groups[i].table, groups[i].walk, err = d.readRoute(); err != nil {
+			groups[i].table, groups[i].walk, err = d.readTraversal()
+			if err != nil {
 				return nil, 0, err
 			}
 		}
 	}
 	for i := range groups {
-		if groups[i].members, err = d.readMembers(mesh); err != nil {
+		groups[i].members, err = d.readMembers(mesh)
+		if err != nil {
 			return nil, 0, err
 		}
 		count += len(groups[i].members)
@@ -77,8 +79,8 @@ func (d *Decoder) readGroups(mesh *Mesh) (groups []group, count int, err error) 
 	return groups, count, nil
 }
 
-// readRoute reads which table a group is walked on, and how.
-func (d *Decoder) readRoute() (t *table, walk uint8, err error) {
+// readTraversal reads which table a group is walked on, and how.
+func (d *Decoder) readTraversal() (t *table, walk uint8, err error) {
 	const byVertex, byCorner = 0, 1
 	seams, binding, walk := int(d.in.uint8()), d.in.uint8(), d.in.uint8()
 	switch {
@@ -105,7 +107,8 @@ func (d *Decoder) readMembers(mesh *Mesh) ([]member, error) {
 	}
 	for i := range members {
 		m := &members[i]
-		if m.coding = d.in.uint8(); !m.valid() {
+		m.coding = d.in.uint8()
+		if !m.valid() {
 			return nil, damaged("attribute %d has an unknown format", m.ID)
 		}
 		// Predicting an attribute may visit every face, however few its values.

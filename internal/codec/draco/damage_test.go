@@ -44,7 +44,9 @@ func FuzzDecode(f *testing.F) {
 
 func TestEveryTruncationIsDamage(t *testing.T) {
 	var d Decoder
-	for _, name := range []string{"parts-0.drc", "parts-10.drc", "integers-7.drc", "floats.drc", "metadata.drc", "valence-bare.drc"} {
+	for _, name := range []string{
+		"parts-0.drc", "parts-10.drc", "integers-7.drc", "floats.drc", "metadata.drc", "valence-bare.drc",
+	} {
 		stream := readFile(t, name)
 		for size := range stream {
 			if _, err := d.Decode(stream[:size], Limits{}); !errors.Is(err, ErrDamaged) {
@@ -85,9 +87,15 @@ func TestRefusals(t *testing.T) {
 		{sequential + "\x00" + billion + "\x01", Limits{}, ErrTooLarge, "unpacks to more than"},
 		{sequential + "\x00\x00\x01\x01" + billion, Limits{}, ErrDamaged, "ends early"},
 		{edgebreaker + "\x02\x03" + billion + "\x00" + billion, Limits{}, ErrTooLarge, "unpacks to more than"},
-		{edgebreaker + "\x00" + billion + "\x01\x00\x01\x00", Limits{}, ErrDamaged, "counts of faces and vertices disagree"},
+		{
+			edgebreaker + "\x00" + billion + "\x01\x00\x01\x00", Limits{}, ErrDamaged,
+			"counts of faces and vertices disagree",
+		},
 		{edgebreaker + "\x00\x03\x01\x00\x01\x00" + billion, Limits{}, ErrDamaged, "ends early"},
-		{"DRACO\x02\x02\x01\x00\x00\x80\x00" + strings.Repeat("\x00"+billion+"\x00", 1000), Limits{}, ErrDamaged, "ends early"},
+		{
+			"DRACO\x02\x02\x01\x00\x00\x80\x00" + strings.Repeat("\x00"+billion+"\x00", 1000), Limits{}, ErrDamaged,
+			"ends early",
+		},
 		{torus, Limits{Triangles: 161}, ErrTooLarge, "162 triangles, not the 161 expected"},
 		{torus, Limits{Numbers: 700}, ErrTooLarge, "more than 700 numbers"},
 	} {
@@ -104,7 +112,7 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-// Random letters spell surfaces that no encoder writes: edges that loop, and
+// Random opcodes spell surfaces that no encoder writes: edges that loop, and
 // faces that meet twice. Changed bytes seldom get as far.
 func TestRandomSurfacesGiveErrorOrSoundMesh(t *testing.T) {
 	var d Decoder
@@ -121,39 +129,40 @@ func TestRandomSurfacesGiveErrorOrSoundMesh(t *testing.T) {
 	}
 }
 
-// randomSurface returns a stream of up to 20 random letters, with handles and
+// randomSurface returns a stream of up to 20 random opcodes, with handles and
 // seams, and positions and normals that suit any number of vertices.
 func randomSurface(seed uint64) []byte {
 	random := rand.New(rand.NewPCG(seed, 0))
-	letters := 1 + random.IntN(20)
+	opcodes := 1 + random.IntN(20)
 	var code uint64
 	var width, vertices, edges, islands int
 	var handles []byte
-	for face := range letters {
-		letter := random.IntN(5)
+	for face := range opcodes {
+		opcode := random.IntN(5)
 		if face == 0 {
-			letter = letterE
+			opcode = opE
 		}
-		if letter == letterS && islands == 1 {
+		if opcode == opS && islands == 1 {
 			if handles != nil {
-				letter = letterL
+				opcode = opL
 			} else {
 				from := random.IntN(face)
-				handles = []byte{1, byte(letters - 1 - from), byte(face - from), byte(random.IntN(2))}
+				handles = []byte{1, byte(opcodes - 1 - from), byte(face - from), byte(random.IntN(2))}
 				islands++
 			}
 		}
-		code |= [...]uint64{0, 1, 3, 5, 7}[letter] << width
-		width += [...]int{1, 3, 3, 3, 3}[letter]
-		vertices += [...]int{0, 0, 1, 1, 3}[letter]
-		edges += [...]int{2, 2, 1, 1, 0}[letter]
-		islands += [...]int{0, -1, 0, 0, 1}[letter]
+		code |= [...]uint64{0, 1, 3, 5, 7}[opcode] << width
+		width += [...]int{1, 3, 3, 3, 3}[opcode]
+		vertices += [...]int{0, 0, 1, 1, 3}[opcode]
+		edges += [...]int{2, 2, 1, 1, 0}[opcode]
+		islands += [...]int{0, -1, 0, 0, 1}[opcode]
 	}
 	if handles == nil {
 		handles = []byte{0}
 	}
 	seamSets := byte(random.IntN(2))
-	stream := append([]byte("DRACO\x02\x02\x01\x01\x00\x00\x00"), byte(vertices), byte(letters), seamSets, byte(letters), 0)
+	stream := append([]byte("DRACO\x02\x02\x01\x01\x00\x00\x00"), byte(vertices), byte(opcodes), seamSets,
+		byte(opcodes), 0)
 	stream = binary.LittleEndian.AppendUint64(append(append(stream, handles...), 8), code)
 	stream = appendFlags(stream, islands, func() bool { return false })
 	if seamSets > 0 {
@@ -174,7 +183,8 @@ func appendFlags(stream []byte, count int, flag func() bool) []byte {
 		if state >= 4096*128 {
 			code, state = append(code, byte(state)), state>>8
 		}
-		if state = state/128*256 + state%128; !flag() {
+		state = state/128*256 + state%128
+		if !flag() {
 			state += 128
 		}
 	}

@@ -134,7 +134,8 @@ func (d *Decoder) reset(stream []byte, limits Limits) {
 	if limits.Numbers == 0 || limits.Numbers > most {
 		limits.Numbers = most
 	}
-	d.in, d.limits, d.spent = reader{data: stream}, limits, 0
+	d.in = reader{data: stream}
+	d.limits, d.spent = limits, 0
 	d.scratch.used = 0
 	d.surface = surface{seamed: d.surface.seamed[:0]}
 	d.orders, d.positions = d.orders[:0], portable{}
@@ -160,7 +161,8 @@ func (d *Decoder) decode(mesh *Mesh) error {
 
 // spend accounts for count values of some width before they are allocated.
 func (d *Decoder) spend(count, width int) error {
-	if d.spent += int64(count) * int64(width); d.spent > int64(d.limits.Numbers) {
+	d.spent += int64(count) * int64(width)
+	if d.spent > int64(d.limits.Numbers) {
 		return fmt.Errorf("%w: it unpacks to more than %d numbers", ErrTooLarge, d.limits.Numbers)
 	}
 	return d.in.err

@@ -64,7 +64,8 @@ func TestDecodeMatchesReference(t *testing.T) {
 	meshes := make([]Mesh, len(all))
 	for i, s := range all {
 		var err error
-		if meshes[i], err = d.Decode(s.stream, Limits{}); err != nil {
+		meshes[i], err = d.Decode(s.stream, Limits{})
+		if err != nil {
 			t.Errorf("%s: %v", s.name, err)
 		}
 		clear(s.stream)

@@ -61,8 +61,8 @@ func (d *Decoder) walk(t *table, walk uint8) order {
 		if w.done(c) {
 			continue
 		}
-		w.meet(c + 1)
-		w.meet(c + 2)
+		w.visitVertex(c + 1)
+		w.visitVertex(c + 2)
 		if walk == depthFirst {
 			w.depthFirst(c)
 		} else {
@@ -88,7 +88,7 @@ type walker struct {
 func (w *walker) done(c corner) bool { return w.visited[c>>2+1] }
 func (w *walker) enter(c corner)     { w.visited[c>>2+1] = true }
 
-func (w *walker) meet(c corner) {
+func (w *walker) visitVertex(c corner) {
 	if entry := &w.entryOf[w.vertex[c]]; *entry == none {
 		*entry = int32(w.entries)
 		w.cornerOf[w.entries] = c
@@ -103,12 +103,14 @@ func (w *walker) depthFirst(c corner) {
 	stack := w.waiting[0]
 	for {
 		w.enter(c)
-		w.meet(c)
+		w.visitVertex(c)
 		right, left := w.opposite[next(c)], w.opposite[previous(c)]
-		if c = left; !w.done(right) {
-			stack, c = append(stack, left), right
+		if !w.done(right) {
+			stack = append(stack, left)
+			c = right
 			continue
 		}
+		c = left
 		for w.done(c) {
 			if len(stack) == 0 {
 				return
@@ -123,14 +125,15 @@ func (w *walker) depthFirst(c corner) {
 func (w *walker) bestPredictedFirst(c corner) {
 	for rank := 0; c != none; {
 		w.enter(c)
-		w.meet(c)
+		w.visitVertex(c)
 		right, left := w.opposite[next(c)], w.opposite[previous(c)]
 		c = none
 		if !w.done(left) {
 			if r := w.rank(left); r <= rank && w.done(right) {
 				c = left
 			} else {
-				w.waiting[r], rank = append(w.waiting[r], left), min(rank, r)
+				w.waiting[r] = append(w.waiting[r], left)
+				rank = min(rank, r)
 			}
 		}
 		if !w.done(right) {
@@ -152,7 +155,8 @@ func (w *walker) rank(c corner) int {
 	if w.entryOf[v] != none {
 		return 0
 	}
-	if w.approaches[v]++; w.approaches[v] > 1 {
+	w.approaches[v]++
+	if w.approaches[v] > 1 {
 		return 1
 	}
 	return 2

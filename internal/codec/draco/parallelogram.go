@@ -48,10 +48,10 @@ func (d *Decoder) undoMultiParallelograms(values []int32, width int, o *order) e
 	if err != nil {
 		return err
 	}
-	var room [maxNeighbours]neighbour
+	var storage [maxNeighbours]neighbour
 	for i, c := range o.cornerOf {
 		entry := int32(i)
-		found := o.neighbours(room[:0], c, entry)
+		found := o.neighbours(storage[:0], c, entry)
 		flags := &creases[len(found)]
 		if len(*flags) < len(found) {
 			return damaged("it has too few crease flags")
@@ -87,7 +87,8 @@ func (d *Decoder) readCreases(o *order) (creases [maxNeighbours + 1][]int32, err
 			return creases, damaged("it has too many crease flags")
 		}
 		if count > 0 {
-			if creases[n], err = d.flags(d.in.flagCode(), count); err != nil {
+			creases[n], err = d.flags(d.in.flagCode(), count)
+			if err != nil {
 				return creases, err
 			}
 		}
@@ -105,7 +106,10 @@ func (o *order) neighbours(found []neighbour, start corner, entry int32) []neigh
 		}
 		if !leftwards {
 			c = o.swingRight(c)
-		} else if c = o.swingLeft(c); c == none {
+			continue
+		}
+		c = o.swingLeft(c)
+		if c == none {
 			c, leftwards = o.swingRight(start), false
 		} else if c == start {
 			break

@@ -7,12 +7,12 @@ import (
 
 // pointsFromVertices makes a point of each vertex. The reference decoder fills
 // the gaps that merging left with the last vertices, so this does too.
-func (d *Decoder) pointsFromVertices(mesh *Mesh, w *weaver) {
-	names := d.scratch.identity(len(w.fans))
-	origins := d.scratch.identity(len(w.fans)) // by name, the vertex that has it
-	last := int32(len(w.fans) - 1)
-	for _, m := range w.merges {
-		for w.fans[origins[last]].leftmost == none {
+func (d *Decoder) pointsFromVertices(mesh *Mesh, tb *tableBuilder) {
+	names := d.scratch.identity(len(tb.fans))
+	origins := d.scratch.identity(len(tb.fans)) // by name, the vertex that has it
+	last := int32(len(tb.fans) - 1)
+	for _, m := range tb.merges {
+		for tb.fans[origins[last]].leftmost == none {
 			last--
 		}
 		if m.gone < last {
@@ -20,14 +20,14 @@ func (d *Decoder) pointsFromVertices(mesh *Mesh, w *weaver) {
 			last--
 		}
 	}
-	w.rename(names)
+	tb.rename(names)
 
-	mesh.Vertices = len(w.fans) - len(w.merges)
+	mesh.Vertices = len(tb.fans) - len(tb.merges)
 	d.surface.pointCorner = d.scratch.take(mesh.Vertices)
 	for point, v := range origins[:mesh.Vertices] {
-		d.surface.pointCorner[point] = w.fans[v].leftmost
+		d.surface.pointCorner[point] = tb.fans[v].leftmost
 	}
-	mesh.Indices = triangleList(w.vertex)
+	mesh.Indices = triangleList(tb.vertex)
 }
 
 func triangleList(pointOf []int32) []uint32 {
@@ -45,11 +45,11 @@ func (d *Decoder) pointsFromSeams(mesh *Mesh, fans []fan, seams []flagCode) erro
 	whole := d.surface.whole
 	edges, r := d.innerEdges(whole), d.unroll(whole, fans)
 	for i, code := range seams {
-		twin := slices.IndexFunc(seams[:i], func(other flagCode) bool {
-			return other.zeroChance == code.zeroChance && bytes.Equal(other.code, code.code)
+		same := slices.IndexFunc(seams[:i], func(other flagCode) bool {
+			return other.zeroProbability == code.zeroProbability && bytes.Equal(other.code, code.code)
 		})
-		if twin >= 0 {
-			d.surface.seamed = append(d.surface.seamed, d.surface.seamed[twin])
+		if same >= 0 {
+			d.surface.seamed = append(d.surface.seamed, d.surface.seamed[same])
 			continue
 		}
 		if err := d.spend(len(whole.vertex), 1); err != nil {
@@ -126,7 +126,8 @@ func (d *Decoder) unroll(t *table, fans []fan) rings {
 		if c == none {
 			start = 0 // an open fan is numbered from its end
 		}
-		r.ends, r.starts = append(r.ends, int32(len(r.corners))), append(r.starts, start)
+		r.ends = append(r.ends, int32(len(r.corners)))
+		r.starts = append(r.starts, start)
 	}
 	return r
 }
@@ -180,7 +181,8 @@ func (r *rings) numberPoints(pointOf []int32, pointCorner []corner) []corner {
 			c := r.corners[at]
 			point += r.breaks[at]
 			pointOf[c], pointCorner[point] = point, c
-			if at++; at == end {
+			at++
+			if at == end {
 				at = begin
 			}
 		}

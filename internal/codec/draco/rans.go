@@ -27,8 +27,8 @@ func ransStart(code []byte, floor uint32) (state uint32, rest []byte, ok bool) {
 
 // flagCode is a run of coded bits, whose length is known from elsewhere.
 type flagCode struct {
-	zeroChance uint8 // out of 256
-	code       []byte
+	zeroProbability uint8 // out of 256
+	code            []byte
 }
 
 func (r *reader) flagCode() flagCode {
@@ -40,7 +40,7 @@ func (d *Decoder) flags(f flagCode, count int) ([]int32, error) {
 	const floor = 4096
 	state, rest, ok := ransStart(f.code, floor)
 	flags := d.scratch.take(count)
-	ones, left := 256-uint32(f.zeroChance), len(rest)
+	ones, left := 256-uint32(f.zeroProbability), len(rest)
 	for i := range flags {
 		share, slot := (state>>8)*ones, state&255
 		flag, after := int32(0), state-share-ones
@@ -128,7 +128,8 @@ func (a *alphabet) read(in *reader, precision uint32) error {
 	const unusedRun = 3
 	a.spans = a.spans[:0]
 	total := uint32(0)
-	for symbol, count := int64(0), int64(in.count()); symbol < count && total <= 1<<precision && in.err == nil; symbol++ {
+	for symbol, count := int64(0), int64(in.count()); symbol < count && total <= 1<<precision &&
+		in.err == nil; symbol++ {
 		head := uint32(in.uint8())
 		if head&3 == unusedRun {
 			symbol += int64(head >> 2)
@@ -173,7 +174,8 @@ func (a *alphabet) decode(values []int32, code []byte, precision uint32) bool {
 		values[i] = s.symbol
 		state = (state>>(precision%32))*s.length + slot - s.start
 		for state < floor {
-			if left--; left < 0 {
+			left--
+			if left < 0 {
 				return false
 			}
 			state = state<<8 | uint32(rest[left])

@@ -83,7 +83,8 @@ func (r *reader) header() (method uint8, err error) {
 		return 0, fmt.Errorf("%w: the Draco stream is not a triangle mesh", errors.ErrUnsupported)
 	}
 	if major != 2 || minor != 2 {
-		return 0, fmt.Errorf("%w: the Draco stream has version %d.%d, and only 2.2 can be read", errors.ErrUnsupported, major, minor)
+		return 0, fmt.Errorf("%w: the Draco stream has version %d.%d, and only 2.2 can be read",
+			errors.ErrUnsupported, major, minor)
 	}
 	method = r.uint8()
 	if r.fixed(2)&hasMetadata != 0 {
@@ -105,7 +106,8 @@ func (r *reader) skipMetadata() {
 			skipName()
 			r.block() // the specification gives this length one byte
 		}
-		if pending += int64(r.count()); pending == 0 {
+		pending += int64(r.count())
+		if pending == 0 {
 			return
 		}
 		skipName()

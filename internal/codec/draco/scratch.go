@@ -2,7 +2,7 @@ package draco
 
 import "github.com/scenebatch/scenebatch/internal/raw"
 
-// scratch lends slices for the length of one decoding. Like meshes ask for like
+// scratch lends slices for the length of one decoding. Similar meshes ask for similar
 // slices in the same order, so a run of them soon stops allocating.
 type scratch struct {
 	slices [][]int32

@@ -10,8 +10,7 @@ import (
 	"fmt"
 	"math"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 // The glTF 2.0 specification, chapter 4: "GLB File Format Specification".
@@ -30,12 +29,8 @@ var errVersion1 = errors.New("this is glTF 1.0, and glTF 2.0 is needed; convert 
 
 // Recognize reports whether data starts like a .glb or .gltf file.
 func Recognize(data []byte) bool {
-	return bytes.HasPrefix(data, []byte(glbMagic)) || bytes.HasPrefix(bytes.TrimSpace(decodeText(data[:min(len(data), 4096)])), []byte("{"))
-}
-
-func decodeText(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // replaces bad bytes and never fails
-	return text
+	head := usertext.Decode(data[:min(len(data), 4096)])
+	return bytes.HasPrefix(data, []byte(glbMagic)) || bytes.HasPrefix(bytes.TrimSpace(head), []byte("{"))
 }
 
 // container is the parts of a file. The binary chunk shares the file's memory.
@@ -46,7 +41,7 @@ type container struct {
 
 func split(data []byte) (container, error) {
 	if !bytes.HasPrefix(data, []byte(glbMagic)) {
-		return container{json: decodeText(data)}, nil
+		return container{json: usertext.Decode(data)}, nil
 	}
 	if len(data) < glbHeaderSize {
 		return container{}, fmt.Errorf("the file is truncated: it ends after %d bytes, within its header", len(data))
@@ -60,7 +55,9 @@ func split(data []byte) (container, error) {
 	}
 	promised := int64(binary.LittleEndian.Uint32(data[8:]))
 	if promised > int64(len(data)) {
-		return container{}, fmt.Errorf("the file is truncated: its header promises %d bytes, but it has %d; copy or download it again", promised, len(data))
+		return container{}, fmt.Errorf(
+			"the file is truncated: its header promises %d bytes, but it has %d; copy or download it again",
+			promised, len(data))
 	}
 	return splitChunks(data[glbHeaderSize:], int64(len(data))-promised)
 }
@@ -70,11 +67,13 @@ func split(data []byte) (container, error) {
 func splitChunks(rest []byte, trailing int64) (c container, err error) {
 	for int64(len(rest)) >= chunkHeaderSize+trailing {
 		size, kind := int64(binary.LittleEndian.Uint32(rest)), string(rest[4:chunkHeaderSize])
-		if rest = rest[chunkHeaderSize:]; size > int64(len(rest)) {
+		rest = rest[chunkHeaderSize:]
+		if size > int64(len(rest)) {
 			if kind != chunkJSON && kind != chunkBinary {
 				break // padding or junk
 			}
-			return container{}, fmt.Errorf("the file is truncated: chunk %q promises %d bytes, but %d remain", kind, size, len(rest))
+			return container{}, fmt.Errorf("the file is truncated: chunk %q promises %d bytes, but %d remain",
+				kind, size, len(rest))
 		}
 		switch {
 		case kind == chunkJSON && c.json == nil:

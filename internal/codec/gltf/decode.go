@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,17 +24,18 @@ type Resolver func(uri string) ([]byte, error)
 
 type decoder struct {
 	*document
-	resolve   Resolver
-	strays    strays
-	buffers   [][]byte
-	views     [][]byte
-	accessors []*scene.Accessor
-	messages  []diag.Message
-	warned    map[string]int
+	resolve        Resolver
+	binary         []byte // the chunk of a GLB
+	unknownMembers unknownMembers
+	buffers        [][]byte
+	views          [][]byte
+	accessors      []*scene.Accessor
+	messages       []diag.Message
+	warned         map[string]int
 
-	files         map[*byte]bool // that have been fetched
-	fetched, made int64          // bytes: of the files, and of what was decompressed or filled in
-	rewritten     map[*scene.Accessor]bool
+	files              map[*byte]bool // that have been fetched
+	fetched, generated int64          // bytes: of the files, and of what was decompressed or filled in
+	rewritten          map[*scene.Accessor]bool
 
 	foreign        func(file []byte) bool
 	foreignBuffers map[int]bool
@@ -47,8 +49,8 @@ func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, [
 	return DecodeUntrusted(ctx, data, resolve, func([]byte) bool { return false })
 }
 
-// DecodeUntrusted is [Decode] for a file that may name the files of others. Where foreign
-// says so of a buffer that resolve gave, the scene holds only the bytes that something known reads.
+// DecodeUntrusted is [Decode] for a file that may name someone else's files as its buffers. Of a
+// buffer for which foreign is true, the scene keeps only the bytes that a known object reads.
 func DecodeUntrusted(
 	ctx context.Context, data []byte, resolve Resolver, foreign func(file []byte) bool,
 ) (*scene.Scene, []diag.Message, error) {
@@ -57,7 +59,7 @@ func DecodeUntrusted(
 		return nil, nil, err
 	}
 	d := &decoder{
-		resolve: resolve, fetched: int64(len(file.binary)),
+		resolve: resolve, binary: file.binary, fetched: int64(len(file.binary)),
 		warned: map[string]int{}, files: map[*byte]bool{}, rewritten: map[*scene.Accessor]bool{},
 		foreign: foreign, foreignBuffers: map[int]bool{}, knownViews: map[int]bool{},
 	}
@@ -65,33 +67,22 @@ func DecodeUntrusted(
 		return nil, nil, err
 	}
 	if file.otherChunks > 0 {
-		d.warn(diag.Message{ID: "glb-chunks", Text: fmt.Sprintf("%d GLB chunks of unknown type are left out", file.otherChunks)})
+		d.warn("glb-chunks", "",
+			fmt.Sprintf("%d GLB chunks of unknown type are left out", file.otherChunks), "")
 	}
 	s := &scene.Scene{
 		Asset: scene.JSON(d.Asset), Default: d.Scene.optional(), Properties: d.scene(),
 		Textures: verbatims(d.Textures), Samplers: verbatims(d.Samplers), Cameras: verbatims(d.Cameras),
 		Declared: d.readDeclarations(),
 	}
-	for _, step := range []func() error{
-		d.checkExtensions,
-		func() error { return d.readBuffers(file.binary) },
-		d.readViews,
-		func() error { return d.decompressViews(ctx, s) },
-		func() error { return d.readDraco(ctx, s) },
-		d.readAccessors,
-		func() error { return d.readMeshes(s) },
-		func() error { return d.readNodes(s) },
-		func() error { return d.readSkins(s) },
-		func() error { return d.readAnimations(s) },
-		func() error { return d.readMaterials(s) },
-		func() error { return d.readImages(s) },
-		func() error { return d.keepStrays(s) },
-		func() error { return d.checkReuse(s) },
-		func() error { return d.maskForeignViews(s) },
-		func() error { return d.repair(ctx, s) },
-		ctx.Err,
+	for _, step := range []func(*scene.Scene) error{
+		d.checkExtensions, d.readBuffers, d.readViews,
+		func(s *scene.Scene) error { return d.decompressViews(ctx, s) },
+		func(s *scene.Scene) error { return d.readDraco(ctx, s) },
+		d.readAccessors, d.readMeshes, d.readNodes, d.readSkins, d.readAnimations, d.readMaterials, d.readImages,
+		d.keepUnknown, d.checkReuse, d.maskForeignViews, d.repair,
 	} {
-		if err := step(); err != nil {
+		if err := cmp.Or(step(s), ctx.Err()); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -107,24 +98,26 @@ func (d *decoder) readDocument(text []byte) (err error) {
 	}
 	if !utf8.Valid(text) {
 		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
-		d.warn(diag.Message{
-			ID: "not-utf8", Text: "its text is not UTF-8, so some letters become \ufffd, as they do in engines", Remedy: "save it as UTF-8",
-		})
+		d.warn("not-utf8", "",
+			"its text is not UTF-8, so some letters become \ufffd, as they do in engines", "save it as UTF-8")
 	}
-	found := parallel.Start(func() strays { return findStrays(unsafe.String(unsafe.SliceData(text), len(text))) })
+	found := parallel.Start(func() unknownMembers {
+		return findUnknown(unsafe.String(unsafe.SliceData(text), len(text)))
+	})
 	d.document, err = parse(text)
-	d.strays = found()
-	if masked := d.strays.maskLookalikes(text); masked != nil {
+	d.unknownMembers = found()
+	if masked := d.unknownMembers.maskLookalikes(text); masked != nil {
 		d.document, err = parse(masked)
 	}
 	return err
 }
 
-// warn keeps the first few messages of each ID, so that one mistake in an export floods nobody.
-func (d *decoder) warn(message diag.Message) {
+// warn keeps only the first few messages of each ID, since one mistake in an export can repeat endlessly.
+func (d *decoder) warn(id, object, text, remedy string) {
 	const most = 10
-	if d.warned[message.ID]++; d.warned[message.ID] <= most {
-		d.messages = append(d.messages, message)
+	d.warned[id]++
+	if d.warned[id] <= most {
+		d.messages = append(d.messages, diag.Message{ID: id, Object: object, Text: text, Remedy: remedy})
 	}
 }
 
@@ -150,7 +143,7 @@ func (d *decoder) readMaterials(s *scene.Scene) error {
 }
 
 // compressions are decoded on reading, and leave no trace in a scene's JSON.
-var compressions = []string{extDraco, "EXT_meshopt_compression", "KHR_meshopt_compression"}
+var compressions = []string{extDraco, extMeshopt, extMeshoptKHR}
 
 // passesThrough reports whether an extension that we cannot renumber is known
 // to leave geometry as core glTF defines it, so that a file may require it.
@@ -161,10 +154,11 @@ func passesThrough(extension string) bool {
 	}, func(prefix string) bool { return strings.HasPrefix(extension, prefix) })
 }
 
-func (d *decoder) checkExtensions() error {
+func (d *decoder) checkExtensions(*scene.Scene) error {
 	for _, name := range d.ExtensionsRequired {
 		if !slices.Contains(compressions, name) && !gltfext.Understood(name) && !passesThrough(name) {
-			return fmt.Errorf("the file requires the extension %q, which scenebatch does not know; export it without that", name)
+			return fmt.Errorf("the file requires the extension %q, which scenebatch does not know; export it "+
+				"without that", name)
 		}
 	}
 	return nil
@@ -177,9 +171,10 @@ func (d *decoder) readExtensions(s *scene.Scene) {
 	s.Required = slices.DeleteFunc(d.ExtensionsRequired, func(name string) bool {
 		return name == gltfext.Quantization || slices.Contains(compressions, name)
 	})
-	unknown := slices.DeleteFunc(slices.Concat(d.ExtensionsUsed, s.Required, gltfext.Used(s)), func(name string) bool {
-		return gltfext.Understood(name) || slices.Contains(compressions, name)
-	})
+	unknown := slices.DeleteFunc(slices.Concat(d.ExtensionsUsed, s.Required, gltfext.Used(s)),
+		func(name string) bool {
+			return gltfext.Understood(name) || slices.Contains(compressions, name)
+		})
 	unknown = append(unknown, gltfext.OpaqueLights(s)...)
 	if len(unknown) == 0 {
 		return
@@ -193,14 +188,19 @@ func (d *decoder) readExtensions(s *scene.Scene) {
 // freeze lists every view and accessor. Empty ones, which glTF forbids, keep their numbers as a few zeros.
 func (d *decoder) freeze(frozen *scene.Frozen) {
 	for i, view := range d.BufferViews {
-		kept := scene.View{Name: view.Name, Data: d.views[i], Stride: view.ByteStride.int(), Target: max(view.Target.int(), targetNone), Properties: view.scene()}
+		kept := scene.View{
+			Name: view.Name, Data: d.views[i], Stride: view.ByteStride.int(),
+			Target: max(view.Target.int(), targetNone), Properties: view.scene(),
+		}
 		if len(kept.Data) == 0 {
 			kept.Data, kept.Stride = make([]byte, 4), 0
 		}
 		frozen.Views = append(frozen.Views, kept)
 	}
 	for i, a := range d.Accessors {
-		kept := scene.FrozenAccessor{Accessor: d.accessors[i], View: a.BufferView.optional(), Offset: a.ByteOffset.int()}
+		kept := scene.FrozenAccessor{
+			Accessor: d.accessors[i], View: a.BufferView.optional(), Offset: a.ByteOffset.int(),
+		}
 		if kept.Count == 0 {
 			kept.Accessor = new(*kept.Accessor)
 			kept.Array = vertexfmt.NewArray(kept.Format, 1)

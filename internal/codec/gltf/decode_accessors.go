@@ -11,7 +11,7 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-func (d *decoder) readAccessors() error {
+func (d *decoder) readAccessors(*scene.Scene) error {
 	allowance := d.impliedAllowance()
 	slab := make([]scene.Accessor, len(d.Accessors))
 	d.accessors = make([]*scene.Accessor, len(slab))
@@ -27,13 +27,16 @@ func (d *decoder) readAccessors() error {
 func (d *decoder) readAccessor(a *scene.Accessor, source *accessor, allowance *int64) (err error) {
 	a.Name, a.Properties = source.Name, source.scene()
 	if source.decoded != nil {
-		a.Array, d.made = *source.decoded, d.made+int64(len(source.decoded.Data))
+		a.Array = *source.decoded
+		d.generated += int64(len(source.decoded.Data))
 		return nil
 	}
-	if a.Format, a.Columns, err = source.format(); err != nil {
+	a.Format, a.Columns, err = source.format()
+	if err != nil {
 		return err
 	}
-	if a.Count = source.Count.int(); a.Count == invalid {
+	a.Count = source.Count.int()
+	if a.Count == invalid {
 		return fmt.Errorf("%v is not a count", source.Count)
 	}
 	stored := source.BufferView.optional() != scene.None
@@ -42,19 +45,22 @@ func (d *decoder) readAccessor(a *scene.Accessor, source *accessor, allowance *i
 		return nil
 	}
 	if stored {
-		if a.Array, err = d.array(source, a.Format, a.Count); err != nil || source.Sparse == nil {
+		a.Array, err = d.array(source, a.Format, a.Count)
+		if err != nil || source.Sparse == nil {
 			return err
 		}
 	}
 	size := a.Format.Size()
-	if *allowance -= int64(a.Count) * int64(size); *allowance < 0 {
+	*allowance -= int64(a.Count) * int64(size)
+	if *allowance < 0 {
 		return fmt.Errorf("it claims %d elements, far more than the file has data for", a.Count)
 	}
 	dense := vertexfmt.Array{Format: a.Format, Count: a.Count, Stride: size, Data: make([]byte, a.Count*size)}
 	if stored {
 		vertexfmt.Convert(dense, a.Array)
 	}
-	a.Array, a.Sparse, d.made = dense, !stored, d.made+int64(len(dense.Data))
+	a.Array, a.Sparse = dense, !stored
+	d.generated += int64(len(dense.Data))
 	if source.Sparse == nil || source.Sparse.Count == 0 {
 		return nil
 	}
@@ -73,7 +79,7 @@ func (a *accessor) format() (format vertexfmt.Format, columns int, err error) {
 		format.Dimension = uint8(dimension)
 		return format, 0, nil
 	}
-	if columns = slices.Index(matrixTypes[:], a.Type); columns > 0 {
+	if columns := slices.Index(matrixTypes[:], a.Type); columns > 0 {
 		size := format.Component.Size()
 		format.Dimension = uint8(columns * align4(columns*size) / size)
 		return format, columns, nil
@@ -93,11 +99,13 @@ func (d *decoder) array(at *accessor, format vertexfmt.Format, count int) (verte
 		stride = size
 	}
 	if stride < size {
-		return vertexfmt.Array{}, fmt.Errorf("its elements of %d bytes overlap at the stride %d of buffer view %d", size, stride, index)
+		return vertexfmt.Array{}, fmt.Errorf("its elements of %d bytes overlap at the stride %d of buffer view %d",
+			size, stride, index)
 	}
 	length := max(int64(count-1)*int64(stride)+int64(size), 0)
 	if offset == invalid || count == invalid || length > int64(len(view)-offset) {
-		return vertexfmt.Array{}, fmt.Errorf("its %d elements do not fit the %d bytes of buffer view %d", count, len(view), index)
+		return vertexfmt.Array{}, fmt.Errorf("its %d elements do not fit the %d bytes of buffer view %d",
+			count, len(view), index)
 	}
 	return vertexfmt.Array{Format: format, Count: count, Stride: stride, Data: view[offset:][:length:length]}, nil
 }
@@ -109,7 +117,8 @@ func (d *decoder) substitute(dense vertexfmt.Array, changes *sparse) error {
 		return errors.New("its sparse indices are not unsigned integers")
 	}
 	var places scene.Accessor
-	if places.Array, err = d.array(&changes.Indices, format, changes.Count.int()); err != nil {
+	places.Array, err = d.array(&changes.Indices, format, changes.Count.int())
+	if err != nil {
 		return fmt.Errorf("sparse indices: %w", err)
 	}
 	values, err := d.array(&changes.Values, dense.Format, changes.Count.int())
@@ -145,11 +154,14 @@ func (d *decoder) attributes(indices map[string]integer) (scene.Attributes, erro
 			attributes = append(attributes, scene.Attribute{Semantic: semantic})
 		}
 	}
-	slices.SortFunc(attributes, func(a, b scene.Attribute) int { return attrib.Compare(a.Semantic, b.Semantic) })
+	slices.SortFunc(attributes, func(a, b scene.Attribute) int {
+		return attrib.Compare(a.Semantic, b.Semantic)
+	})
 	for i := range attributes {
 		a := &attributes[i]
 		var err error
-		if a.Accessor, err = d.accessor(indices[a.Semantic].int()); err != nil {
+		a.Accessor, err = d.accessor(indices[a.Semantic].int())
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", a.Semantic, err)
 		}
 	}

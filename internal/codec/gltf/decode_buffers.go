@@ -15,50 +15,53 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-func (d *decoder) readBuffers(binary []byte) error {
+func (d *decoder) readBuffers(*scene.Scene) error {
 	d.buffers = make([][]byte, len(d.Buffers))
 	for i, buffer := range d.Buffers {
 		var data []byte
+		var err error
 		switch {
 		case isMeshopt(buffer.Extensions, ".fallback"):
 			continue // only for loaders without the extension, and often not shipped
 		case buffer.URI != "":
-			var err error
-			if data, _, err = d.fetch(buffer.URI); err != nil {
+			data, _, err = d.fetch(buffer.URI)
+			if err != nil {
 				return fmt.Errorf("buffer %d: %w", i, err)
 			}
 			if d.foreign(data) {
 				d.foreignBuffers[i] = true
 			}
-		case i == 0 && binary != nil:
-			data = binary
+		case i == 0 && d.binary != nil:
+			data = d.binary
 		default:
 			continue // a placeholder, which is an error only if a view needs it
 		}
 		length := buffer.ByteLength.int()
 		if length == invalid || length > len(data) {
-			return fmt.Errorf("buffer %d is truncated: it should have %.0f bytes, but has %d", i, buffer.ByteLength, len(data))
+			return fmt.Errorf("buffer %d is truncated: it should have %.0f bytes, but has %d",
+				i, buffer.ByteLength, len(data))
 		}
 		d.buffers[i] = data[:length]
 	}
 	return nil
 }
 
-func (d *decoder) readViews() error {
+func (d *decoder) readViews(*scene.Scene) error {
 	d.views = make([][]byte, len(d.BufferViews))
 	for i, view := range d.BufferViews {
 		if stride := view.ByteStride.int(); stride == invalid || stride > maxStride {
 			return fmt.Errorf("buffer view %d: the stride %v is not between 4 and %d", i, view.ByteStride, maxStride)
 		}
 		if isMeshopt(view.Extensions, "") {
-			d.made += int64(view.ByteLength.int()) // decompressViews checks and fills it
+			d.generated += int64(view.ByteLength.int()) // decompressViews checks and fills it
 			continue
 		}
 		if view.ByteLength == 0 {
 			continue // wherever it is said to lie
 		}
 		var err error
-		if d.views[i], err = d.bufferRange(view.Buffer.int(), view.ByteOffset.int(), view.ByteLength.int()); err != nil {
+		d.views[i], err = d.bufferRange(view.Buffer.int(), view.ByteOffset.int(), view.ByteLength.int())
+		if err != nil {
 			return fmt.Errorf("buffer view %d: %w", i, err)
 		}
 	}
@@ -97,7 +100,8 @@ func (d *decoder) fetch(uri string) (data []byte, mediaType string, err error) {
 		data, err = d.resolve(uri)
 	}
 	if len(data) > 0 && !d.files[&data[0]] { // naming a file again adds no data
-		d.files[&data[0]], d.fetched = true, d.fetched+int64(len(data))
+		d.files[&data[0]] = true
+		d.fetched += int64(len(data))
 	}
 	return data, mediaType, err
 }
@@ -105,10 +109,10 @@ func (d *decoder) fetch(uri string) (data []byte, mediaType string, err error) {
 func decodeDataURI(rest string) (data []byte, mediaType string, err error) {
 	header, payload, _ := strings.Cut(rest, ",")
 	mediaType, _, _ = strings.Cut(header, ";")
-	if payload, err = url.PathUnescape(payload); err == nil {
-		if data = []byte(payload); strings.HasSuffix(strings.ToLower(header), ";base64") {
-			data, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(payload, "=\r\n"))
-		}
+	payload, err = url.PathUnescape(payload)
+	data = []byte(payload)
+	if err == nil && strings.HasSuffix(strings.ToLower(header), ";base64") {
+		data, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(payload, "=\r\n"))
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("its data URI is damaged: %w", err)
@@ -132,14 +136,16 @@ func (d *decoder) readImages(s *scene.Scene) error {
 		if errors.Is(err, fs.ErrNotExist) {
 			image.URI = strings.ReplaceAll(source.URI, `\`, "/")
 			d.messages = append(d.messages, diag.Message{
-				ID: "image-missing", Object: object, Text: err.Error(), Remedy: "the output still refers to it by that name",
+				ID: "image-missing", Object: object, Text: err.Error(),
+				Remedy: "the output still refers to it by that name",
 			})
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", object, err)
 		} else if len(image.Data) == 0 && image.Extensions == "" {
 			// glTF wants a source, and has no empty views.
 			image.Data, image.URI = nil, cmp.Or(source.URI, "missing.png")
-			d.warn(diag.Message{ID: "image-empty", Object: object, Text: "it has no data", Remedy: fmt.Sprintf("the output refers to %q instead", image.URI)})
+			d.warn("image-empty", object,
+				"it has no data", fmt.Sprintf("the output refers to %q instead", image.URI))
 		}
 		image.MimeType = cmp.Or(imagetype.Of(image.Data), source.MimeType, mediaType)
 		s.Images = append(s.Images, image)

@@ -27,7 +27,7 @@ func (d *decoder) readDeclarations() *scene.Declared {
 	}
 	for i := range d.BufferViews {
 		view := &d.BufferViews[i]
-		for _, name := range []string{extMeshopt, extMeshoptKHR} {
+		for _, name := range meshoptExtensions {
 			if view.Extensions != "" && scene.JSON(view.Extensions).Get(name).Exists() {
 				buffer := view.Buffer.int()
 				note(name, buffer >= 0 && buffer < len(d.Buffers) && d.Buffers[buffer].URI != "")

@@ -66,7 +66,10 @@ type dracoSource struct {
 // readDraco turns compressed primitives into plain ones, whose accessors hold
 // the decoded data.
 func (d *decoder) readDraco(ctx context.Context, s *scene.Scene) error {
-	plan := dracoPlan{decoder: d, byView: map[int]*dracoStream{}, filled: map[dracoSource]int{}, allowance: dracoAllowances * d.impliedAllowance()}
+	plan := dracoPlan{
+		decoder: d, byView: map[int]*dracoStream{}, filled: map[dracoSource]int{},
+		allowance: dracoAllowances * d.impliedAllowance(),
+	}
 	for m := range d.Meshes {
 		for i := range d.Meshes[m].Primitives {
 			if err := plan.add(m, i); err != nil {
@@ -134,7 +137,9 @@ func (plan *dracoPlan) stream(view, mesh, primitive int) (*dracoStream, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", extDraco, err)
 		}
-		plan.byView[view] = &dracoStream{data: data, mesh: mesh, primitive: primitive, limits: draco.Limits{Numbers: dracoSlack}}
+		plan.byView[view] = &dracoStream{
+			data: data, mesh: mesh, primitive: primitive, limits: draco.Limits{Numbers: dracoSlack},
+		}
 		plan.streams = append(plan.streams, plan.byView[view])
 		plan.knownViews[view] = true
 	}
@@ -152,7 +157,9 @@ func (plan *dracoPlan) addIndices(stream *dracoStream, p *primitive) error {
 	declared := p.Indices != nil
 	if !declared {
 		p.Indices = new(integer(len(plan.Accessors)))
-		plan.Accessors = append(plan.Accessors, accessor{ComponentType: integer(componentTypes[vertexfmt.Uint32]), Type: vectorTypes[1]})
+		plan.Accessors = append(plan.Accessors, accessor{
+			ComponentType: integer(componentTypes[vertexfmt.Uint32]), Type: vectorTypes[1],
+		})
 	}
 	filled, err := plan.fill(stream, dracoFill{accessor: p.Indices.int(), id: scene.None})
 	if err != nil {
@@ -181,17 +188,21 @@ func (plan *dracoPlan) fill(stream *dracoStream, f dracoFill) (int, error) {
 		return 0, err
 	}
 	count := int64(a.Count.int())
-	if plan.allowance -= count * int64(format.Size()); count == invalid || plan.allowance < 0 {
+	plan.allowance -= count * int64(format.Size())
+	if count == invalid || plan.allowance < 0 {
 		return 0, fmt.Errorf("its accessor claims %v elements, which the file cannot hold", a.Count)
 	}
-	stream.limits.Numbers = int(min(int64(stream.limits.Numbers)+dracoSlack*count*int64(format.Dimension), math.MaxInt32))
+	numbers := dracoSlack * count * int64(format.Dimension)
+	stream.limits.Numbers = int(min(int64(stream.limits.Numbers)+numbers, math.MaxInt32))
 
 	if a.BufferView != nil || a.Sparse != nil || a.decoded != nil {
-		f.accessor, a.BufferView, a.Sparse = len(plan.Accessors), nil, nil
+		f.accessor = len(plan.Accessors)
+		a.BufferView, a.Sparse = nil, nil
 		plan.Accessors = append(plan.Accessors, a)
 	}
 	plan.Accessors[f.accessor].decoded = &vertexfmt.Array{Format: format}
-	plan.filled[source], stream.fills = f.accessor, append(stream.fills, f)
+	plan.filled[source] = f.accessor
+	stream.fills = append(stream.fills, f)
 	return f.accessor, nil
 }
 
@@ -213,7 +224,8 @@ func (d *decoder) unpack(unpacker *draco.Decoder, stream *dracoStream) error {
 		if attribute == nil || int64(attribute.ID) != int64(f.id) {
 			return fmt.Errorf("%s: its attribute is not in the Draco stream", f.semantic)
 		}
-		if *array, err = dracoArray(attribute, mesh.Vertices, array.Format); err != nil {
+		*array, err = dracoArray(attribute, mesh.Vertices, array.Format)
+		if err != nil {
 			return fmt.Errorf("%s: %w", f.semantic, err)
 		}
 	}
@@ -224,7 +236,8 @@ func (d *decoder) unpack(unpacker *draco.Decoder, stream *dracoStream) error {
 // exporters did not give to the encoder.
 func dracoArray(a *draco.Attribute, count int, format vertexfmt.Format) (vertexfmt.Array, error) {
 	if a.Components != int(format.Dimension) {
-		return vertexfmt.Array{}, fmt.Errorf("it has %d components in the Draco stream, and %d in its accessor", a.Components, format.Dimension)
+		return vertexfmt.Array{}, fmt.Errorf("it has %d components in the Draco stream, and %d in its accessor",
+			a.Components, format.Dimension)
 	}
 	array, err := storedArray(a, count)
 	if err == nil && array.Format.Component != format.Component {
@@ -258,6 +271,7 @@ func storedArray(a *draco.Attribute, count int) (vertexfmt.Array, error) {
 
 // dracoTypes holds Draco's type for each component, and 0 for those it lacks.
 var dracoTypes = [...]draco.Type{
-	vertexfmt.Int8: draco.Int8, vertexfmt.Uint8: draco.Uint8, vertexfmt.Int16: draco.Int16, vertexfmt.Uint16: draco.Uint16,
+	vertexfmt.Int8: draco.Int8, vertexfmt.Uint8: draco.Uint8, vertexfmt.Int16: draco.Int16,
+	vertexfmt.Uint16: draco.Uint16,
 	vertexfmt.Uint32: draco.Uint32, vertexfmt.Float32: draco.Float32,
 }

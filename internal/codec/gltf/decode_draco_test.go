@@ -21,7 +21,8 @@ const dracoFile = `{"asset": {"version": "2.0"},
 "extensionsUsed": ["KHR_draco_mesh_compression"], "extensionsRequired": ["KHR_draco_mesh_compression"],
 "buffers": [{"uri": "coded-indices.drc", "byteLength": 59}, {"uri": "torus-bare.drc", "byteLength": 437},
 	{"uri": "data:;base64,AACAPwAAAEAAAEBAAACAQA==", "byteLength": 16}],
-"bufferViews": [{"buffer": 0, "byteLength": 59}, {"buffer": 1, "byteLength": 437}, {"buffer": 1, "byteLength": 100}, {"buffer": 2, "byteLength": 16}],
+"bufferViews": [{"buffer": 0, "byteLength": 59}, {"buffer": 1, "byteLength": 437}, {"buffer": 1,
+"byteLength": 100}, {"buffer": 2, "byteLength": 16}],
 "accessors": [
 	{"componentType": 5123, "type": "SCALAR", "count": 6},
 	{"componentType": 5126, "type": "VEC3", "count": 4},
@@ -34,7 +35,8 @@ const dracoFile = `{"asset": {"version": "2.0"},
 
 // packed returns a primitive whose positions are attribute 0 of a view.
 func packed(view, positions int, members string) string {
-	return fmt.Sprintf(`{%s "attributes": {"POSITION": %d}, "extensions": {%q: {"bufferView": %d, "attributes": {"POSITION": 0}}}}`,
+	return fmt.Sprintf(
+		`{%s "attributes": {"POSITION": %d}, "extensions": {%q: {"bufferView": %d, "attributes": {"POSITION": 0}}}}`,
 		members, positions, extDraco, view)
 }
 
@@ -64,18 +66,21 @@ func TestDracoPrimitivesBecomePlain(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		p := s.Meshes[0].Primitives[0]
-		if got, want := fmt.Sprint(p.AppendList(nil), p.Positions()), "[0 1 2 1 1 3] [0 0 0 300 0 0 0 -300 0 300 -300 -1]"; got != want {
+		got, want := fmt.Sprint(p.AppendList(nil), p.Positions()), "[0 1 2 1 1 3] [0 0 0 300 0 0 0 -300 0 300 -300 -1]"
+		if got != want {
 			t.Errorf("%s: indices and positions are %s, want %s", name, got, want)
 		}
 		if p.Extensions != "" || len(s.Required) > 0 || s.Frozen != nil || s.Compression != extDraco {
-			t.Errorf("%s: extensions %q, required %q, frozen %v, compression %q", name, p.Extensions, s.Required, s.Frozen, s.Compression)
+			t.Errorf("%s: extensions %q, required %q, frozen %v, compression %q",
+				name, p.Extensions, s.Required, s.Frozen, s.Compression)
 		}
 	}
 }
 
 func TestDracoStreamsKeepTheirOwnData(t *testing.T) {
 	withHeat := strings.Replace(packed(0, 3, `"indices": 2,`), `"POSITION": 3`, `"POSITION": 3, "_HEAT": 4`, 1)
-	s, err := decodeDraco(t, withPrimitives(packed(1, 3, `"indices": 2,`), withHeat, packed(1, 3, `"indices": 2,`), packed(0, 5, ""), `{"attributes": {"POSITION": 5}}`))
+	s, err := decodeDraco(t, withPrimitives(packed(1, 3, `"indices": 2,`), withHeat, packed(1, 3, `"indices": 2,`),
+		packed(0, 5, ""), `{"attributes": {"POSITION": 5}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,10 +110,12 @@ func TestDracoErrorsNameThePrimitive(t *testing.T) {
 		packed(0, 1, `"indices": -1,`): "indices: its accessor is not among",
 		packed(0, 6, ""):               "POSITION: it has 3 components in the Draco stream, and 2",
 		packed(0, 1, `"mode": 1,`):     "for triangles, not for mode 1",
-		strings.Replace(packed(0, 1, ""), `"POSITION": 0`, `"POSITION": 4294967296`, 1): "POSITION: its attribute is not in the Draco stream",
+		strings.Replace(packed(0, 1, ""), `"POSITION": 0`, `"POSITION": 4294967296`,
+			1): "POSITION: its attribute is not in the Draco stream",
 	} {
 		_, err := decodeDraco(t, withPrimitives(`{"attributes": {"POSITION": 5}}`, primitive))
-		if err == nil || !strings.HasPrefix(err.Error(), `mesh 0 "Rock", primitive 1: `) || !strings.Contains(err.Error(), want) {
+		if err == nil || !strings.HasPrefix(err.Error(), `mesh 0 "Rock", primitive 1: `) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q of primitive 1", primitive, err, want)
 		}
 	}
@@ -147,15 +154,25 @@ func TestDracoAttributesTakeTheirAccessorsFormat(t *testing.T) {
 	}{
 		{draco.Attribute{Type: draco.Uint8, Data: []byte{0, 255}}, unorm8, []float32{0, 1}},
 		{draco.Attribute{Type: draco.Uint8, Data: []byte{0, 255}}, vertexfmt.Float(1), []float32{0, 255}},
-		{draco.Attribute{Type: draco.Uint8, Normalized: true, Data: []byte{0, 255}}, vertexfmt.Float(1), []float32{0, 1}},
+		{
+			draco.Attribute{Type: draco.Uint8, Normalized: true, Data: []byte{0, 255}}, vertexfmt.Float(1),
+			[]float32{0, 1},
+		},
 		{draco.Attribute{Type: draco.Float32, Data: raw.Bytes([]float32{0, 255})}, unorm8, []float32{0, 1}},
-		{draco.Attribute{Type: draco.Float32, Normalized: true, Data: raw.Bytes([]float32{0, 1})}, unorm8, []float32{0, 1}},
-		{draco.Attribute{Type: draco.Int32, Data: raw.Bytes([]int32{-3, 900})}, vertexfmt.Format{Component: vertexfmt.Int16, Dimension: 1}, []float32{-3, 900}},
+		{
+			draco.Attribute{Type: draco.Float32, Normalized: true, Data: raw.Bytes([]float32{0, 1})}, unorm8,
+			[]float32{0, 1},
+		},
+		{
+			draco.Attribute{Type: draco.Int32, Data: raw.Bytes([]int32{-3, 900})},
+			vertexfmt.Format{Component: vertexfmt.Int16, Dimension: 1}, []float32{-3, 900},
+		},
 	} {
 		test.stored.Components = 1
 		array, err := dracoArray(&test.stored, 2, test.format)
 		if err != nil || array.Format != test.format || !slices.Equal(array.Floats(), test.want) {
-			t.Errorf("%+v as %v: %v %v, %v; want %v", test.stored, test.format, array.Format, array.Floats(), err, test.want)
+			t.Errorf("%+v as %v: %v %v, %v; want %v", test.stored, test.format, array.Format, array.Floats(),
+				err, test.want)
 		}
 	}
 }

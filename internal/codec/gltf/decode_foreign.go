@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
@@ -42,14 +41,14 @@ func (d *decoder) maskForeignViews(s *scene.Scene) error {
 		}
 		length := copy(d.views[view], image.Data[:imageLength(image.Data)])
 		if length > 0 {
-			image.Data, d.knownViews[view] = d.views[view][:length], true
+			image.Data = d.views[view][:length]
+			d.knownViews[view] = true
 			continue
 		}
 		image.Data, image.URI = nil, imagetype.NotAnImage
-		d.warn(diag.Message{
-			ID: "foreign-data", Object: refs.Describe(refs.Image, i, image.Name), Remedy: foreignRemedy,
-			Text: "left out: it is no whole PNG, JPEG, WebP or KTX2, and its file lies outside the model's folder",
-		})
+		d.warn("foreign-data", refs.Describe(refs.Image, i, image.Name),
+			"left out: it is no whole PNG, JPEG, WebP or KTX2, and its file lies outside the model's folder",
+			foreignRemedy)
 	}
 	return nil
 }
@@ -91,8 +90,8 @@ func usedAccessors(s *scene.Scene) map[*scene.Accessor]bool {
 			used[a.Accessor] = true
 		}
 	}
-	for _, placing := range placings(s) {
-		used[placing.Accessor] = true
+	for _, transform := range transformUsages(s) {
+		used[transform.Accessor] = true
 	}
 	return used
 }
@@ -101,10 +100,8 @@ func usedAccessors(s *scene.Scene) map[*scene.Accessor]bool {
 func (d *decoder) reportMaskedViews() {
 	for i, view := range d.views {
 		if d.isForeign(i) && !d.knownViews[i] && len(view) > 0 {
-			d.warn(diag.Message{
-				ID: "foreign-data", Object: fmt.Sprint("buffer view ", i), Remedy: foreignRemedy,
-				Text: "it becomes zeros: nothing known reads it, and its file lies outside the model's folder",
-			})
+			d.warn("foreign-data", fmt.Sprint("buffer view ", i),
+				"it becomes zeros: nothing known reads it, and its file lies outside the model's folder", foreignRemedy)
 		}
 	}
 }

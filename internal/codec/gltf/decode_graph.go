@@ -19,11 +19,13 @@ func (d *decoder) readMeshes(s *scene.Scene) error {
 			p := &source.Primitives[i]
 			geometry, err := d.geometry(p, shared)
 			if err != nil {
-				return fmt.Errorf("%s, primitive %d: %w", refs.Describe(refs.Mesh, m, source.Name), i, err)
+				return d.inPrimitive(m, i, err)
 			}
 			primitives[i] = scene.Primitive{Geometry: geometry, Material: p.Material.optional(), Properties: p.scene()}
 		}
-		s.Meshes[m] = scene.Mesh{Name: source.Name, Primitives: primitives, Weights: source.Weights, Properties: source.scene()}
+		s.Meshes[m] = scene.Mesh{
+			Name: source.Name, Primitives: primitives, Weights: source.Weights, Properties: source.scene(),
+		}
 	}
 	return nil
 }
@@ -36,13 +38,15 @@ func (d *decoder) geometry(p *primitive, shared map[string]*scene.Geometry) (g *
 	} else if mode != scene.None {
 		return nil, fmt.Errorf("%v is not a primitive mode", *p.Mode)
 	}
-	if g.Attributes, err = d.attributes(p.Attributes); err != nil {
+	g.Attributes, err = d.attributes(p.Attributes)
+	if err != nil {
 		return nil, err
 	}
 	if g.VertexCount() > 0 { // some exporters write an empty accessor for what a mesh lacks
 		g.Attributes = slices.DeleteFunc(g.Attributes, func(a scene.Attribute) bool { return a.Count == 0 })
 	}
-	if g.Indices, err = d.accessor(p.Indices.optional()); err != nil {
+	g.Indices, err = d.accessor(p.Indices.optional())
+	if err != nil {
 		return nil, fmt.Errorf("indices: %w", err)
 	}
 	key := binary.AppendVarint([]byte{byte(g.Mode)}, int64(p.Indices.optional()))
@@ -52,7 +56,8 @@ func (d *decoder) geometry(p *primitive, shared map[string]*scene.Geometry) (g *
 		if err != nil {
 			return nil, fmt.Errorf("morph target %d: %w", i, err)
 		}
-		g.Targets, key = append(g.Targets, target), appendKey(key, target, indices)
+		g.Targets = append(g.Targets, target)
+		key = appendKey(key, target, indices)
 	}
 	if same := shared[string(key)]; same != nil {
 		return same, nil
@@ -77,7 +82,8 @@ func (d *decoder) readSkins(s *scene.Scene) error {
 			return fmt.Errorf("%s: %w", refs.Describe(refs.Skin, i, source.Name), err)
 		}
 		s.Skins = append(s.Skins, scene.Skin{
-			Name: source.Name, Joints: ints(source.Joints), Skeleton: source.Skeleton.optional(), InverseBinds: binds, Properties: source.scene(),
+			Name: source.Name, Joints: ints(source.Joints), Skeleton: source.Skeleton.optional(), InverseBinds: binds,
+			Properties: source.scene(),
 		})
 	}
 	return nil
@@ -88,7 +94,8 @@ func (d *decoder) readAnimations(s *scene.Scene) error {
 		animation := scene.Animation{Name: source.Name, Properties: source.scene()}
 		for _, c := range source.Channels {
 			animation.Channels = append(animation.Channels, scene.Channel{
-				Sampler: c.Sampler.int(), Node: c.Target.Node.optional(), Path: c.Target.Path, Target: c.Target.scene(), Properties: c.scene(),
+				Sampler: c.Sampler.int(), Node: c.Target.Node.optional(), Path: c.Target.Path, Target: c.Target.scene(),
+				Properties: c.scene(),
 			})
 		}
 		for k, sampler := range source.Samplers {

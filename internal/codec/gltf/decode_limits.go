@@ -13,7 +13,7 @@ import (
 // maxJSONObjects bounds the memory that decoding takes: "{}," can become a node of some 250 bytes.
 const maxJSONObjects = 1 << 24
 
-// checkObjectCount counts from above, without parsing. A null in a list stands for an object too.
+// checkObjectCount takes an upper bound, without parsing. A null in a list stands for an object too.
 func checkObjectCount(text []byte) error {
 	if len(text) > maxJSONObjects && bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("null")) > maxJSONObjects {
 		return fmt.Errorf("the JSON holds more than the limit of %d objects; split the level", maxJSONObjects)
@@ -21,8 +21,8 @@ func checkObjectCount(text []byte) error {
 	return nil
 }
 
-// allowance is how many bytes some bytes may stand for: a base, and so many for
-// each. Large files need no large factor, and could take all memory by one.
+// allowance returns how large the data made from some input bytes may be: a base, plus factor
+// for each byte. The factor shrinks for large files, where it could take all memory.
 func allowance(base, factor, bytes int64) int64 {
 	return base + min(factor*bytes, 4<<30+16*bytes)
 }
@@ -58,11 +58,12 @@ func (d *decoder) checkReuse(s *scene.Scene) error {
 			use(a.Accessor, math.MaxInt)
 		}
 	}
-	for _, placing := range placings(s) {
-		use(placing.Accessor, math.MaxInt)
+	for _, transform := range transformUsages(s) {
+		use(transform.Accessor, math.MaxInt)
 	}
-	if used > allowance(64<<20, 256, d.fetched+d.made) {
-		return errors.New("its views, accessors and meshes use the same data over and over, past the limit of 256 times its size")
+	if used > allowance(64<<20, 256, d.fetched+d.generated) {
+		return errors.New("its views, accessors and meshes use the same data over and over, past the limit of " +
+			"256 times its size")
 	}
 	return nil
 }

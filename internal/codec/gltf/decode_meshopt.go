@@ -20,9 +20,11 @@ const (
 	extMeshoptKHR = "KHR_meshopt_compression"
 )
 
-// isMeshopt reports whether either extension is among some, with a member at path that is not false.
+var meshoptExtensions = []string{extMeshopt, extMeshoptKHR}
+
+// isMeshopt reports whether extensions holds either one, with a member at path that is not false.
 func isMeshopt(extensions verbatim, path string) bool {
-	return slices.ContainsFunc([]string{extMeshopt, extMeshoptKHR}, func(name string) bool {
+	return slices.ContainsFunc(meshoptExtensions, func(name string) bool {
 		value := scene.JSON(extensions).Get(name + path)
 		return value.Exists() && value.Raw != "false"
 	})
@@ -40,21 +42,24 @@ func (d *decoder) decompressViews(ctx context.Context, s *scene.Scene) error {
 	allowance := d.impliedAllowance()
 	for i := range d.BufferViews {
 		view := &d.BufferViews[i]
-		for _, name := range []string{extMeshopt, extMeshoptKHR} {
+		for _, name := range meshoptExtensions {
 			extension := scene.JSON(view.Extensions).Get(name)
 			if !extension.Exists() {
 				continue
 			}
 			var err error
-			if pending[i], err = d.compressedView(extension.Raw, view.ByteLength.int()); err != nil {
+			pending[i], err = d.compressedView(extension.Raw, view.ByteLength.int())
+			if err != nil {
 				return d.viewError(i, name, err)
 			}
 			// Views may overlap, and so multiply what the bytes of the file can become.
-			if allowance -= int64(view.ByteLength); allowance < 0 {
+			allowance -= int64(view.ByteLength)
+			if allowance < 0 {
 				return d.viewError(i, name, errors.New("the views claim far more than the file has data for"))
 			}
 			view.Buffer = integer(extension.Get("buffer").Num) // where its bytes come from, and not the fallback
-			view.Extensions, s.Compression = verbatim(scene.JSON(view.Extensions).Without(name)), name
+			view.Extensions = verbatim(scene.JSON(view.Extensions).Without(name))
+			s.Compression = name
 		}
 	}
 	if s.Compression == "" {
@@ -62,8 +67,10 @@ func (d *decoder) decompressViews(ctx context.Context, s *scene.Scene) error {
 	}
 	return parallel.For(ctx, len(pending), func(i int) (err error) {
 		if view := &pending[i]; view.Mode != "" {
-			if d.views[i], err = view.Decode(view.data); err != nil {
-				return d.viewError(i, s.Compression, fmt.Errorf("%w; the file is damaged, so export or download it again", err))
+			d.views[i], err = view.Decode(view.data)
+			if err != nil {
+				return d.viewError(i, s.Compression,
+					fmt.Errorf("%w; the file is damaged, so export or download it again", err))
 			}
 		}
 		return nil
@@ -83,8 +90,11 @@ func (d *decoder) compressedView(extension string, length int) (view compressedV
 	if err := json.Unmarshal([]byte(extension), &source); err != nil {
 		return view, err
 	}
-	view.Stream = meshopt.Stream{Mode: source.Mode, Filter: source.Filter, Count: source.Count.int(), Stride: source.ByteStride.int()}
-	if view.data, err = d.bufferRange(source.Buffer.int(), source.ByteOffset.int(), source.ByteLength.int()); err != nil {
+	view.Stream = meshopt.Stream{
+		Mode: source.Mode, Filter: source.Filter, Count: source.Count.int(), Stride: source.ByteStride.int(),
+	}
+	view.data, err = d.bufferRange(source.Buffer.int(), source.ByteOffset.int(), source.ByteLength.int())
+	if err != nil {
 		return view, err
 	}
 	if err := view.Check(len(view.data)); err != nil {

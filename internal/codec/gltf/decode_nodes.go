@@ -47,7 +47,8 @@ func (list *nodeList) UnmarshalJSON(text []byte) error {
 		s.text = append(append(s.text[:0], '['), text[starts[run]:starts[run+1]]...)
 		want := count - run*runLength
 		if want > runLength {
-			s.text, want = append(s.text, "{}]"...), runLength+1 // the run ends in a comma
+			s.text = append(s.text, "{}]"...) // the run ends in a comma
+			want = runLength + 1
 		}
 		clear(s.nodes)
 		if err := json.Unmarshal(s.text, &s.nodes); err != nil {
@@ -57,7 +58,8 @@ func (list *nodeList) UnmarshalJSON(text []byte) error {
 		}
 		for k := range min(want, runLength) {
 			if i := run*runLength + k; !s.nodes[k].read(&(*list)[i]) {
-				return fmt.Errorf("%s: translation and scale need 3 numbers each, rotation 4 and a matrix 16", refs.Describe(refs.Node, i, s.nodes[k].Name))
+				return fmt.Errorf("%s: translation and scale need 3 numbers each, rotation 4 and a matrix 16",
+					refs.Describe(refs.Node, i, s.nodes[k].Name))
 			}
 		}
 		return nil
@@ -67,12 +69,17 @@ func (list *nodeList) UnmarshalJSON(text []byte) error {
 // read reports whether each part of the transform has its length.
 func (n *node) read(dst *scene.Node) bool {
 	*dst = scene.Node{
-		Name: n.Name, Transform: scene.Identity(), Children: ints(n.Children), Weights: n.Weights, Properties: n.scene(),
-		Mesh: n.Mesh.optional(), Camera: n.Camera.optional(), Skin: n.Skin.optional(),
+		Name: n.Name, Transform: scene.Identity(), Children: ints(n.Children), Weights: n.Weights,
+		Properties: n.scene(),
+		Mesh:       n.Mesh.optional(), Camera: n.Camera.optional(), Skin: n.Skin.optional(),
 	}
-	read := func(dst, src []float64) bool { return src == nil || copy(dst, src) == len(dst) && len(src) == len(dst) }
+	read := func(dst, src []float64) bool {
+		copy(dst, src)
+		return src == nil || len(src) == len(dst)
+	}
 	matrix := mgl64.Ident4()
-	whole := read(dst.Translation[:], n.Translation) && read(dst.Rotation[:], n.Rotation) && read(dst.Scale[:], n.Scale) && read(matrix[:], n.Matrix)
+	whole := read(dst.Translation[:], n.Translation) && read(dst.Rotation[:], n.Rotation) &&
+		read(dst.Scale[:], n.Scale) && read(matrix[:], n.Matrix)
 	if n.Matrix != nil && matrix != mgl64.Ident4() { // some exporters write the default beside a real translation
 		dst.Matrix = new(matrix)
 	}
@@ -104,10 +111,12 @@ func (d *decoder) readInstances(node *scene.Node) (err error) {
 	if len(indices) == 0 {
 		return nil
 	}
-	if node.Instances, err = d.attributes(indices); err != nil {
+	node.Instances, err = d.attributes(indices)
+	if err != nil {
 		return fmt.Errorf("instances: %w", err)
 	}
-	if node.Extensions = node.Extensions.Without(instancesPath); len(node.Extensions.Get(gltfext.Instancing).Map()) == 0 {
+	node.Extensions = node.Extensions.Without(instancesPath)
+	if len(node.Extensions.Get(gltfext.Instancing).Map()) == 0 {
 		node.Extensions = node.Extensions.Without(gltfext.Instancing)
 	}
 	return nil

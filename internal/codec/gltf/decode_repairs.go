@@ -2,12 +2,9 @@ package gltf
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
@@ -15,20 +12,21 @@ import (
 
 // repair mends the faults that exporters make and engines put up with, where it
 // is plain what was meant. It runs before validation, so it trusts no reference.
-func (d *decoder) repair(ctx context.Context, s *scene.Scene) error {
+func (d *decoder) repair(s *scene.Scene) error {
 	d.detachRoots(s)
 	d.repairLists(s)
 	dropAbsentTextures(s)
 	for i := range s.Nodes {
 		if node := &s.Nodes[i]; len(node.Instances) > 0 && node.Instances[0].Count == 0 {
 			node.Mesh, node.Instances = scene.None, nil
-			d.warn(diag.Message{ID: "no-instances", Object: refs.Describe(refs.Node, i, node.Name), Text: "it has no instances, so its mesh is left off"})
+			d.warn("no-instances", refs.Describe(refs.Node, i, node.Name),
+				"it has no instances, so its mesh is left off", "")
 		}
 	}
 	for i := range s.Animations {
 		d.dropEmptyChannels(&s.Animations[i], i)
 	}
-	return d.repairValues(ctx, s)
+	return d.repairValues(s)
 }
 
 // detachRoots takes the roots of scenes from parents that no scene shows. Engines start at
@@ -45,17 +43,9 @@ func (d *decoder) detachRoots(s *scene.Scene) {
 			isRoot[node] = true
 		}
 	}
-	shown := make([]bool, len(s.Nodes))
-	for pending := roots; len(pending) > 0; {
-		node := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if exists(node) && !shown[node] {
-			shown[node] = true
-			pending = append(pending, s.Nodes[node].Children...)
-		}
-	}
+	shownBy := reachedFrom(s, roots)
 	for i := range s.Nodes {
-		if shown[i] {
+		if shownBy[i] != scene.None {
 			continue
 		}
 		parent := &s.Nodes[i]
@@ -63,65 +53,70 @@ func (d *decoder) detachRoots(s *scene.Scene) {
 			if !exists(child) || !isRoot[child] {
 				return false
 			}
-			d.warn(diag.Message{
-				ID: "root-has-parent", Object: refs.Describe(refs.Node, child, s.Nodes[child].Name),
-				Text: "it is a scene's root, so it is taken from its parent, which is in no scene: " +
-					refs.Describe(refs.Node, i, parent.Name),
-			})
+			d.warn("root-has-parent", refs.Describe(refs.Node, child, s.Nodes[child].Name),
+				"it is a scene's root, so it is taken from its parent, which is in no scene: "+
+					refs.Describe(refs.Node, i, parent.Name), "")
 			return true
 		})
 	}
 }
 
-// repairLists takes out of lists of children and of scenes the nodes that they hold already.
+// repairLists removes a node that a list of children or a scene holds twice, or that a scene holds
+// beside its own ancestor.
 func (d *decoder) repairLists(s *scene.Scene) {
-	lastList, list := make([]int, len(s.Nodes)), 0 // the number of the last list that held each node
-	hasParent := make([]bool, len(s.Nodes))
 	drop := func(nodes *[]int, twice func(node int) bool) {
 		*nodes = slices.DeleteFunc(*nodes, func(node int) bool {
 			if node < 0 || node >= len(s.Nodes) || !twice(node) {
 				return false
 			}
-			d.warn(diag.Message{ID: "node-twice", Object: refs.Describe(refs.Node, node, s.Nodes[node].Name), Text: "it is in the hierarchy twice, and counts once"})
+			d.warn("node-twice", refs.Describe(refs.Node, node, s.Nodes[node].Name),
+				"it is in the hierarchy twice, and counts once", "")
 			return true
 		})
 	}
+	list, lastList := 0, make([]int, len(s.Nodes)) // the number of the last list that held each node
+	repeats := func(node int) bool {
+		previous := lastList[node]
+		lastList[node] = list
+		return previous == list
+	}
 	for i := range s.Nodes {
 		list++
-		drop(&s.Nodes[i].Children, func(node int) (twice bool) {
-			twice, lastList[node], hasParent[node] = lastList[node] == list, list, true
-			return twice
-		})
+		drop(&s.Nodes[i].Children, repeats)
 	}
-	tops := sync.OnceValue(func() []int { return findTops(s, hasParent) })
+	var parentless []int
+	for node, held := range lastList {
+		if held == 0 {
+			parentless = append(parentless, node)
+		}
+	}
+	tops := reachedFrom(s, parentless)
 	for i := range s.Roots {
 		list++
-		drop(&s.Roots[i].Nodes, func(node int) (twice bool) {
-			twice, lastList[node] = lastList[node] == list, list
-			return twice
-		})
+		drop(&s.Roots[i].Nodes, repeats)
 		drop(&s.Roots[i].Nodes, func(node int) bool {
-			return hasParent[node] && tops()[node] != scene.None && lastList[tops()[node]] == list
+			top := tops[node]
+			return top != node && top != scene.None && lastList[top] == list
 		})
 	}
 }
 
-// findTops returns the outermost ancestor of each node, or scene.None below a cycle.
-func findTops(s *scene.Scene, hasParent []bool) []int {
-	tops := slices.Repeat([]int{scene.None}, len(s.Nodes))
+// reachedFrom returns, for each node, the first of starts that is the node or its ancestor, or else scene.None.
+func reachedFrom(s *scene.Scene, starts []int) []int {
+	from := slices.Repeat([]int{scene.None}, len(s.Nodes))
 	var pending []int
-	for top := range s.Nodes {
-		if hasParent[top] {
-			continue
-		}
-		for pending = append(pending, top); len(pending) > 0; {
+	for _, start := range starts {
+		pending = append(pending, start)
+		for len(pending) > 0 {
 			node := pending[len(pending)-1]
-			if pending = pending[:len(pending)-1]; node >= 0 && node < len(tops) && tops[node] == scene.None {
-				tops[node], pending = top, append(pending, s.Nodes[node].Children...)
+			pending = pending[:len(pending)-1]
+			if node >= 0 && node < len(from) && from[node] == scene.None {
+				from[node] = start
+				pending = append(pending, s.Nodes[node].Children...)
 			}
 		}
 	}
-	return tops
+	return from
 }
 
 // dropAbsentTextures removes the references of materials and textures that are written as -1.
@@ -155,8 +150,10 @@ func (d *decoder) dropEmptyChannels(a *scene.Animation, index int) {
 	}
 	numbers, next := make([]int, len(a.Samplers)), 0
 	for i, sampler := range a.Samplers {
-		if numbers[i] = scene.None; !empty(sampler) {
-			numbers[i], next = next, next+1
+		numbers[i] = scene.None
+		if !empty(sampler) {
+			numbers[i] = next
+			next++
 		}
 	}
 	for i := range a.Channels {
@@ -166,7 +163,8 @@ func (d *decoder) dropEmptyChannels(a *scene.Animation, index int) {
 	}
 	a.Samplers = slices.DeleteFunc(a.Samplers, empty)
 	a.Channels = slices.DeleteFunc(a.Channels, func(c scene.Channel) bool { return c.Sampler == scene.None })
-	d.warn(diag.Message{ID: "no-keys", Object: refs.Describe(refs.Animation, index, a.Name), Text: "its channels without keys are left out"})
+	d.warn("no-keys", refs.Describe(refs.Animation, index, a.Name),
+		"its channels without keys are left out", "")
 }
 
 // dropEmptyAnimations removes what glTF forbids. Where numbers are frozen, such
@@ -178,9 +176,12 @@ func (d *decoder) dropEmptyAnimations(s *scene.Scene) {
 		case !empty(*a):
 		case s.Frozen != nil:
 			a.Channels = []scene.Channel{{Node: scene.None, Path: "translation"}}
-			a.Samplers = []scene.AnimationSampler{{Input: scene.FloatAccessor([]float32{0}, 1), Output: scene.FloatAccessor([]float32{0, 0, 0}, 3)}}
+			a.Samplers = []scene.AnimationSampler{{
+				Input: scene.FloatAccessor([]float32{0}, 1), Output: scene.FloatAccessor([]float32{0, 0, 0}, 3),
+			}}
 		default:
-			d.warn(diag.Message{ID: "no-channels", Object: refs.Describe(refs.Animation, i, a.Name), Text: "it animates nothing, and is left out"})
+			d.warn("no-channels", refs.Describe(refs.Animation, i, a.Name),
+				"it animates nothing, and is left out", "")
 		}
 	}
 	s.Animations = slices.DeleteFunc(s.Animations, empty)

@@ -1,12 +1,10 @@
 package gltf
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/parallel"
@@ -26,11 +24,11 @@ type usage struct {
 
 func (u *usage) object() string { return refs.Describe(u.kind, u.index, u.name) }
 
-// placings lists the accessors that move or place things: instances, binds and keys.
-func placings(s *scene.Scene) (list []usage) {
+// transformUsages lists the accessors that move or place things: instances, inverse bind matrices and keyframes.
+func transformUsages(s *scene.Scene) (list []usage) {
 	add := func(kind refs.Kind, index int, name, role string, a *scene.Accessor) {
 		if a != nil {
-			list = append(list, usage{Attribute: scene.Attribute{Semantic: role, Accessor: a}, kind: kind, index: index, name: name})
+			list = append(list, usage{scene.Attribute{Semantic: role, Accessor: a}, kind, index, name, false})
 		}
 	}
 	for i := range s.Nodes {
@@ -50,11 +48,12 @@ func placings(s *scene.Scene) (list []usage) {
 	return list
 }
 
-// standIn returns what replaces an element that is not finite, or nil where nothing may.
+// fallback returns what replaces an element that is not finite, or nil where nothing may.
 // Custom attributes may hold any bits, and positions are refused by validation.
-func (u *usage) standIn() []float32 {
+func (u *usage) fallback() []float32 {
 	switch family := attrib.Family(u.Semantic); {
-	case family == "TEXCOORD", family == "WEIGHTS", u.delta && (family == attrib.Normal || family == attrib.Tangent || family == "COLOR"):
+	case family == "TEXCOORD", family == "WEIGHTS",
+		u.delta && (family == attrib.Normal || family == attrib.Tangent || family == "COLOR"):
 		return []float32{0, 0, 0, 0}
 	case family == attrib.Normal:
 		return []float32{0, 1, 0, 0}
@@ -66,15 +65,16 @@ func (u *usage) standIn() []float32 {
 	return nil
 }
 
-// shadings lists once each accessor of the meshes that has a stand-in.
-func shadings(s *scene.Scene, accessors int) (list []usage) {
+// shadingUsages lists once each accessor of the meshes that has a fallback value.
+func shadingUsages(s *scene.Scene, accessors int) (list []usage) {
 	seen := make(map[*scene.Accessor]bool, accessors)
 	for m := range s.Meshes {
 		add := func(attributes scene.Attributes, delta bool) {
 			for _, a := range attributes {
 				u := usage{a, refs.Mesh, m, s.Meshes[m].Name, delta}
-				if a.Format.Dimension <= 4 && u.standIn() != nil && !seen[a.Accessor] {
-					list, seen[a.Accessor] = append(list, u), true
+				if a.Format.Dimension <= 4 && u.fallback() != nil && !seen[a.Accessor] {
+					list = append(list, u)
+					seen[a.Accessor] = true
 				}
 			}
 		}
@@ -88,9 +88,9 @@ func shadings(s *scene.Scene, accessors int) (list []usage) {
 	return list
 }
 
-// repairValues replaces NaN and infinity where they only shade, and refuses them where they place.
-func (d *decoder) repairValues(ctx context.Context, s *scene.Scene) error {
-	usages := slices.Concat(placings(s), shadings(s, len(d.accessors)))
+// repairValues replaces NaN and infinity in shading attributes, and refuses them in transforms.
+func (d *decoder) repairValues(s *scene.Scene) error {
+	usages := slices.Concat(transformUsages(s), shadingUsages(s, len(d.accessors)))
 	finite := make([]bool, len(usages))
 	parallel.Ranges(len(usages), 1+len(usages)/64, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -103,31 +103,30 @@ func (d *decoder) repairValues(ctx context.Context, s *scene.Scene) error {
 		case u.kind != refs.Mesh:
 			return fmt.Errorf("%s: %s holds NaN or infinity; repair it and export it again", u.object(), u.Semantic)
 		default:
-			standIn := u.standIn()[:u.Format.Dimension]
+			fallback := u.fallback()[:u.Format.Dimension]
 			d.replace(u.Accessor, func(element []float32) {
-				if slices.ContainsFunc(element, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }) {
-					copy(element, standIn)
+				if slices.ContainsFunc(element, func(v float32) bool {
+					return !(math.Abs(float64(v)) <= math.MaxFloat32)
+				}) {
+					copy(element, fallback)
 				}
 			})
-			d.warn(diag.Message{
-				ID: "not-finite", Object: u.object(), Text: fmt.Sprintf("%s holds NaN or infinity, which becomes %v", u.Semantic, standIn),
-				Remedy: "look for triangles without area",
-			})
+			d.warn("not-finite", u.object(),
+				fmt.Sprintf("%s holds NaN or infinity, which becomes %v", u.Semantic, fallback),
+				"look for triangles without area")
 		}
-	}
-	if err := ctx.Err(); err != nil {
-		return err
 	}
 	return d.repairJoints(s)
 }
 
-// replace gives a new data, since its bytes are the file's and may be another accessor's too.
+// replace edits a copy of a's data, since the file's bytes may belong to another accessor too.
 func (d *decoder) replace(a *scene.Accessor, edit func(element []float32)) {
 	values, dimension := slices.Clone(a.Floats()), int(a.Format.Dimension)
 	for element := range slices.Chunk(values, dimension) {
 		edit(element)
 	}
-	a.Array, d.rewritten[a] = vertexfmt.NewArray(a.Format, a.Count), true
+	d.rewritten[a] = true
+	a.Array = vertexfmt.NewArray(a.Format, a.Count)
 	vertexfmt.Convert(a.Array, vertexfmt.FloatArray(values, dimension))
 }
 
@@ -138,7 +137,9 @@ func (d *decoder) repairJoints(s *scene.Scene) error {
 	}
 	fewest := slices.Repeat([]int{math.MaxInt}, len(s.Meshes))
 	for i := range s.Nodes {
-		if n := &s.Nodes[i]; n.Mesh >= 0 && n.Mesh < len(fewest) && n.Skin >= 0 && n.Skin < len(s.Skins) && len(s.Skins[n.Skin].Joints) > 0 {
+		n := &s.Nodes[i]
+		if n.Mesh >= 0 && n.Mesh < len(fewest) && n.Skin >= 0 && n.Skin < len(s.Skins) &&
+			len(s.Skins[n.Skin].Joints) > 0 {
 			fewest[n.Mesh] = min(fewest[n.Mesh], len(s.Skins[n.Skin].Joints))
 		}
 	}
@@ -155,7 +156,8 @@ func (d *decoder) repairJoints(s *scene.Scene) error {
 				if highest[a.Accessor] < float32(fewest[m]) {
 					continue
 				}
-				if err := d.dropStrayJoints(a, p.Attributes.Floats("WEIGHTS"+a.Semantic[len("JOINTS"):]), fewest[m]); err != nil {
+				weights := p.Attributes.Floats("WEIGHTS" + a.Semantic[len("JOINTS"):])
+				if err := d.zeroMissingJoints(a, weights, fewest[m]); err != nil {
 					return fmt.Errorf("%s: %w", refs.Describe(refs.Mesh, m, mesh.Name), err)
 				}
 				delete(highest, a.Accessor)
@@ -165,14 +167,16 @@ func (d *decoder) repairJoints(s *scene.Scene) error {
 	return nil
 }
 
-// dropStrayJoints zeroes the joints that a skin lacks, as exporters write 255 beside a weight of 0.
-func (d *decoder) dropStrayJoints(joints scene.Attribute, weights []float32, count int) (err error) {
+// zeroMissingJoints zeroes the joints that a skin lacks, as exporters write 255 beside a weight of 0.
+func (d *decoder) zeroMissingJoints(joints scene.Attribute, weights []float32, count int) (err error) {
 	next := 0
 	d.replace(joints.Accessor, func(element []float32) {
 		for c, joint := range element {
 			if !(joint < float32(count)) {
-				if element[c] = 0; next < len(weights) && weights[next] != 0 && err == nil {
-					err = fmt.Errorf("%s gives weight to joint %v, but its skin has %d joints", joints.Semantic, joint, count)
+				element[c] = 0
+				if next < len(weights) && weights[next] != 0 && err == nil {
+					err = fmt.Errorf("%s gives weight to joint %v, but its skin has %d joints",
+						joints.Semantic, joint, count)
 				}
 			}
 			next++

@@ -219,7 +219,8 @@ func checkVerbatim(text string) error {
 		case c == ']' || c == '}':
 			depth--
 		case c == '[' || c == '{':
-			if depth++; depth > MaxNesting {
+			depth++
+			if depth > MaxNesting {
 				return errTooDeep
 			}
 		}

@@ -56,7 +56,8 @@ func Arrange(ctx context.Context, s *scene.Scene, form Form, options Options) (*
 	return f, nil
 }
 
-var errNotFinite = errors.New("a transform or a position is not a finite number: the level's coordinates exceed what float32 holds")
+var errNotFinite = errors.New(
+	"a transform or a position is not a finite number: the level's coordinates exceed what float32 holds")
 
 // writeObjects writes all that does not depend on where data lies.
 func (e *encoder) writeObjects() {
@@ -134,14 +135,16 @@ func (f *File) GLBWriter() (size int64, write func(context.Context, io.Writer) e
 	}
 	json := f.JSON(nil, nil)
 	if f.frozen != nil { // the binary chunk is to be aligned too
-		const headers = 20 // of the file and of the JSON chunk
-		for int64(headers+len(json))%frozenAlignment != 0 {
+		for (glbHeaderSize+chunkHeaderSize+len(json))%frozenAlignment != 0 {
 			json = append(json, ' ')
 		}
 	}
 	prefix := glbPrefix(json, binarySize)
-	if size = int64(len(prefix)) + binarySize; size > MaxGLBSize {
-		return size, nil, fmt.Errorf("it would take %.1f GiB, and a .glb holds at most 4 GiB; write a .gltf instead, or set --size-limit", float64(size)/(1<<30))
+	size = int64(len(prefix)) + binarySize
+	if size > MaxGLBSize {
+		return size, nil, fmt.Errorf(
+			"it would take %.1f GiB, and a .glb holds at most 4 GiB; write a .gltf instead, or set --size-limit",
+			float64(size)/(1<<30))
 	}
 	return size, func(ctx context.Context, w io.Writer) error {
 		if _, err := w.Write(prefix); err != nil || binarySize == 0 {

@@ -54,7 +54,8 @@ func (st *storage) storeAttribute(g *scene.Geometry, semantic string) {
 	case g.Recipe == nil:
 		b = copied(&a.Array, format, stride)
 	}
-	view, offset := st.place(content{semantic, targetVertices, stride, stride != format.Size(), meshopt.Attributes, packing.Filter}, b)
+	c := content{semantic, targetVertices, stride, stride != format.Size(), meshopt.Attributes, packing.Filter}
+	view, offset := st.place(c, b)
 	st.addAccessor(use{a, targetVertices}, format, view, offset).recipe = g.Recipe
 }
 
@@ -72,7 +73,8 @@ func pack(dst []byte, p meshopt.Packing, values []float32, format vertexfmt.Form
 func (st *storage) storeInterleaved(g *scene.Geometry, stream vertexfmt.Layout) {
 	stride, count := stream.Stride(), g.Attributes.Get(stream[0].Name).Count
 	if stride > maxStride {
-		st.err = fmt.Errorf("a vertex would take %d bytes, and a glTF stream holds at most %d; use --streams separate", stride, maxStride)
+		st.err = fmt.Errorf("a vertex would take %d bytes, and a glTF stream holds at most %d; use --streams separate",
+			stride, maxStride)
 	}
 	b := block{size: count * stride, fill: func(dst []byte) {
 		clear(dst)
@@ -81,7 +83,8 @@ func (st *storage) storeInterleaved(g *scene.Geometry, stream vertexfmt.Layout) 
 			dst = dst[min(a.Format.Stride(), len(dst)):]
 		}
 	}}
-	view, offset := st.place(content{fmt.Sprint(stream), targetVertices, stride, true, meshopt.Attributes, meshopt.NoFilter}, b)
+	c := content{fmt.Sprint(stream), targetVertices, stride, true, meshopt.Attributes, meshopt.NoFilter}
+	view, offset := st.place(c, b)
 	for _, a := range stream {
 		st.addAccessor(use{g.Attributes.Get(a.Name), targetVertices}, a.Format, view, offset).recipe = g.Recipe
 		offset += a.Format.Stride()
@@ -90,10 +93,11 @@ func (st *storage) storeInterleaved(g *scene.Geometry, stream vertexfmt.Layout) 
 
 func (st *storage) storeIndices(p *scene.Primitive) {
 	a, format, mode := p.Indices, p.Indices.Format, meshopt.Indices
-	if mayTurn(p) {
+	if mayRotate(p) {
 		mode = meshopt.Triangles
 	}
-	if number, stored := st.numbers[use{a, targetIndices}]; stored && (mode == meshopt.Triangles || !st.turnsTriangles(number)) {
+	number, stored := st.numbers[use{a, targetIndices}]
+	if stored && (mode == meshopt.Triangles || !st.rotatesTriangles(number)) {
 		return
 	}
 	if st.Compression != nil && format.Size() == 1 {
@@ -109,15 +113,16 @@ func (st *storage) storeIndices(p *scene.Primitive) {
 	st.addAccessor(use{a, targetIndices}, format, view, offset)
 }
 
-// mayTurn reports whether p suits the triangle coder, which is far better but
-// turns triangles to start at another corner.
-func mayTurn(p *scene.Primitive) bool {
+// mayRotate reports whether p suits the triangle coder, which is far better but
+// rotates triangles to start at another corner.
+func mayRotate(p *scene.Primitive) bool {
 	return p.Mode == gltf.PrimitiveTriangles && p.Indices.Count%3 == 0 && (p.Recipe != nil || !gltfext.FixedOrder(p))
 }
 
-func (st *storage) turnsTriangles(accessor int) bool {
+func (st *storage) rotatesTriangles(accessor int) bool {
 	view := st.accessors[accessor].view
-	return view != scene.None && st.views[view].compression != nil && st.views[view].compression.Mode == meshopt.Triangles
+	return view != scene.None && st.views[view].compression != nil &&
+		st.views[view].compression.Mode == meshopt.Triangles
 }
 
 // filled returns a block of elements that fill writes, with zeros between them.

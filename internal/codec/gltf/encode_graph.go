@@ -32,16 +32,16 @@ func (e *encoder) writeGraph() {
 		e.ints("nodes", e.Roots[i].Nodes)
 		e.properties(e.Roots[i].Properties)
 	})
-	hollow := map[int]bool{}
+	emptyMeshes := map[int]bool{}
 	for i := range e.Meshes {
 		if !slices.ContainsFunc(e.Meshes[i].Primitives, func(p scene.Primitive) bool { return !empty(p) }) {
-			hollow[i] = true
+			emptyMeshes[i] = true
 		}
 	}
 	e.objects("nodes", len(e.Nodes), func(i int) {
 		node := &e.Nodes[i]
 		e.string("name", node.Name)
-		if hollow[node.Mesh] {
+		if emptyMeshes[node.Mesh] {
 			node = new(*node)
 			node.Mesh, node.Skin, node.Weights, node.Instances = scene.None, scene.None, nil, nil
 		}
@@ -59,7 +59,8 @@ func (e *encoder) writeGraph() {
 					attributes.int(a.Semantic, e.storage.add(a.Accessor, targetNone, false))
 				}
 			})
-			properties.Extensions, e.instanced = properties.Extensions.With(instancesPath, scene.JSON(attributes.bytes)), true
+			properties.Extensions = properties.Extensions.With(instancesPath, scene.JSON(attributes.bytes))
+			e.instanced = true
 		}
 		e.properties(properties)
 	})

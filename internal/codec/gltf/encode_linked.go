@@ -77,7 +77,7 @@ func (l *Library) addPrimitive(p *scene.Primitive) {
 		return stored && at.pack != l.filling
 	})
 	if at, stored := l.homes[use{p.Indices, targetIndices}]; stored && at.pack != l.filling {
-		if mayTurn(p) || !at.pack.turnsTriangles(at.number) {
+		if mayRotate(p) || !at.pack.rotatesTriangles(at.number) {
 			rest.Indices = nil
 		} else {
 			l.homes[use{p.Indices, targetIndices}] = home{pack: l.filling}
@@ -106,7 +106,9 @@ func (l *Library) Document(part *scene.Scene, imageURIs []string) ([]byte, error
 	e := encoder{Scene: part, text: &t, storage: links}
 	e.writeObjects()
 	links.describe(&t)
-	e.compressed = slices.ContainsFunc(links.views.homes, func(at home) bool { return at.pack.views[at.number].compression != nil })
+	e.compressed = slices.ContainsFunc(links.views.homes, func(at home) bool {
+		return at.pack.views[at.number].compression != nil
+	})
 	e.writeExtensionLists()
 	e.properties(part.Properties)
 	t.images(part.Images, nil, imageURIs)

@@ -2,7 +2,6 @@ package gltf
 
 import (
 	"context"
-	"sync"
 
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
 	"github.com/scenebatch/scenebatch/internal/parallel"
@@ -57,9 +56,12 @@ func frozenContents(frozen *scene.Frozen) []content {
 	return contents
 }
 
-// compress encodes the views that wait for it. Their bytes go to the end of the
-// buffers, and they themselves to a fallback buffer that has a length and no data.
+// compress encodes the compressed views and appends the result to the buffers. The views
+// themselves lie in a fallback buffer, which has a length and no data.
 func (st *storage) compress(ctx context.Context) error {
+	if st.Compression == nil {
+		return nil
+	}
 	var (
 		views []*storedView
 		total int64
@@ -67,7 +69,8 @@ func (st *storage) compress(ctx context.Context) error {
 	for i := range st.views {
 		if view := &st.views[i]; view.compression != nil {
 			view.compression.Count = view.length / view.compression.Stride
-			view.offset, st.fallbackSize = st.fallbackSize, st.fallbackSize+int64(align4(view.length))
+			view.offset = st.fallbackSize
+			st.fallbackSize += int64(align4(view.length))
 			if st.frozen != nil {
 				st.fallbackSize = alignFrozen(st.fallbackSize)
 			}
@@ -75,18 +78,11 @@ func (st *storage) compress(ctx context.Context) error {
 			total += int64(view.length)
 		}
 	}
-	var (
-		blocks = make([]block, len(views))
-		mu     sync.Mutex
-		done   int64
-	)
+	blocks := make([]block, len(views))
+	advance := parallel.Progress(total, st.Compression.Progress)
 	err := parallel.ForWith(ctx, len(views), func(c *compressor, i int) (err error) {
 		blocks[i], err = c.compress(views[i], st.Compression.Spool)
-		mu.Lock()
-		defer mu.Unlock()
-		if done += int64(views[i].length); st.Compression.Progress != nil {
-			st.Compression.Progress(done, total)
-		}
+		advance(int64(views[i].length))
 		return err
 	})
 	for i, view := range views {

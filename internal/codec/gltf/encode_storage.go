@@ -132,14 +132,19 @@ func (st *storage) store(a *scene.Accessor, target int) {
 	if target == targetVertices {
 		stride = a.Format.Stride()
 	}
-	c := content{name: a.Format.String(), target: target, stride: stride, gaps: stride != a.Format.Size(), mode: lossless(stride)}
+	c := content{
+		name: a.Format.String(), target: target, stride: stride, gaps: stride != a.Format.Size(),
+		mode: lossless(stride),
+	}
 	view, offset := st.place(c, copied(&a.Array, a.Format, stride))
 	st.addAccessor(use{a, target}, a.Format, view, offset)
 }
 
 func (st *storage) addAccessor(a use, format vertexfmt.Format, view, offset int) *storedAccessor {
 	st.numbers[a] = len(st.accessors)
-	st.accessors = append(st.accessors, storedAccessor{Accessor: a.Accessor, format: format, view: view, offset: offset})
+	st.accessors = append(st.accessors, storedAccessor{
+		Accessor: a.Accessor, format: format, view: view, offset: offset,
+	})
 	return &st.accessors[len(st.accessors)-1]
 }
 
@@ -148,7 +153,8 @@ func (st *storage) place(c content, b block) (view, offset int) {
 	if view, open := st.open[c]; open && st.views[view].length+b.size <= sharedViewSize {
 		shared := &st.views[view]
 		shared.compression.parts = append(shared.compression.parts, b)
-		offset, shared.length = shared.length, shared.length+b.size
+		offset = shared.length
+		shared.length += b.size
 		return view, offset
 	}
 	view = st.addView(scene.View{Target: c.target}, c, b)
@@ -170,7 +176,8 @@ func (st *storage) storeSparse(a use) bool {
 	)
 	for i := range a.Count {
 		if element := a.Element(i); slices.Max(element) != 0 {
-			places, values = append(places, uint32(i)), append(values, element...)
+			places = append(places, uint32(i))
+			values = append(values, element...)
 		}
 	}
 	indices := scene.IndexAccessor(places, a.Count)
@@ -178,7 +185,8 @@ func (st *storage) storeSparse(a use) bool {
 		return false
 	}
 	stored := st.addAccessor(a, a.Format, scene.None, 0)
-	if stored.sparse.count = len(places); len(places) > 0 {
+	stored.sparse.count = len(places)
+	if len(places) > 0 {
 		stored.sparse.indices = st.addBytes(scene.View{Data: indices.Data})
 		stored.sparse.values = st.addBytes(scene.View{Data: values})
 	}
@@ -209,7 +217,9 @@ func (st *storage) addBytes(view scene.View) int {
 func (st *storage) addView(view scene.View, c content, b block) int {
 	stored := storedView{View: view, length: b.size}
 	if st.Compression != nil && c.compressible() {
-		stored.compression = &compression{Stream: meshopt.Stream{Mode: c.mode, Filter: c.filter, Stride: c.stride}, parts: []block{b}}
+		stored.compression = &compression{
+			Stream: meshopt.Stream{Mode: c.mode, Filter: c.filter, Stride: c.stride}, parts: []block{b},
+		}
 	} else {
 		stored.buffer, stored.offset = st.addBlock(b)
 	}
@@ -230,7 +240,7 @@ func (st *storage) addBlock(b block) (buffer int, offset int64) {
 // which every byte has its place.
 func (st *storage) finish(ctx context.Context) error {
 	err := parallel.For(ctx, len(st.accessors), func(i int) error { return st.accessors[i].measure() })
-	if err = cmp.Or(st.err, err); err != nil {
+	if err := cmp.Or(st.err, err); err != nil {
 		return err
 	}
 	err = st.compress(ctx)

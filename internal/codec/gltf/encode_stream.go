@@ -49,8 +49,10 @@ func (s *stream) add(b block) (offset int64) {
 		s.runs = append(s.runs, run{})
 	}
 	last := &s.runs[len(s.runs)-1]
-	last.blocks, last.size = append(last.blocks, b), last.size+align4(b.size)
-	offset, s.size = s.size, s.size+int64(align4(b.size))
+	last.blocks = append(last.blocks, b)
+	last.size += align4(b.size)
+	offset = s.size
+	s.size += int64(align4(b.size))
 	return offset
 }
 
@@ -58,7 +60,8 @@ func (s *stream) write(ctx context.Context, w io.Writer) error {
 	type slot struct{ scratch, ready []byte }
 	return parallel.Ordered(ctx, len(s.runs), func(slot *slot, i int) error {
 		run := s.runs[i]
-		if slot.ready = run.blocks[0].data; len(slot.ready) == run.size {
+		slot.ready = run.blocks[0].data
+		if len(slot.ready) == run.size {
 			return nil
 		}
 		slot.scratch = raw.Resize(slot.scratch, run.size)

@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -10,68 +11,61 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// stray is a member that glTF 2.0 does not define, which the lean structs pass over.
-type stray struct {
+// unknownMember is a member that glTF 2.0 does not define, which the lean structs pass over.
+type unknownMember struct {
 	kind        string // of its object, as in definedMembers
 	index, part int    // in a list of the document, and in a list of that object
 	key, value  gjson.Result
 }
 
 // definedMembers lists the members of each kind of object that is scanned, besides extensions and extras.
-func definedMembers(kind string) []string {
-	switch kind {
-	case "":
-		return []string{"asset", "extensionsUsed", "extensionsRequired", "scene", "scenes", "nodes", "meshes", "accessors",
-			"bufferViews", "buffers", "materials", "textures", "samplers", "cameras", "images", "skins", "animations"}
-	case "/scenes":
-		return []string{"name", "nodes"}
-	case "/nodes":
-		return []string{"name", "mesh", "translation", "rotation", "scale", "children", "matrix", "camera", "skin", "weights"}
-	case "/meshes":
-		return []string{"name", "primitives", "weights"}
-	case "/meshes/primitives":
-		return []string{"attributes", "indices", "material", "mode", "targets"}
-	case "/accessors":
-		return []string{"bufferView", "componentType", "count", "type", "byteOffset", "min", "max", "normalized", "name", "sparse"}
-	case "/images":
-		return []string{"name", "uri", "mimeType", "bufferView"}
-	case "/skins":
-		return []string{"name", "joints", "skeleton", "inverseBindMatrices"}
-	case "/animations":
-		return []string{"name", "channels", "samplers"}
-	case "/animations/channels":
-		return []string{"sampler", "target"}
-	case "/animations/channels/target":
-		return []string{"node", "path"}
-	case "/animations/samplers":
-		return []string{"input", "output", "interpolation"}
-	}
-	return nil
+var definedMembers = map[string][]string{
+	"":                            jsonKeys[document](),
+	"/scenes":                     jsonKeys[root](),
+	"/nodes":                      jsonKeys[node](),
+	"/meshes":                     jsonKeys[mesh](),
+	"/meshes/primitives":          jsonKeys[primitive](),
+	"/accessors":                  jsonKeys[accessor](),
+	"/images":                     jsonKeys[image](),
+	"/skins":                      jsonKeys[skin](),
+	"/animations":                 jsonKeys[animation](),
+	"/animations/channels":        {"sampler", "target"},
+	"/animations/channels/target": {"node", "path"},
+	"/animations/samplers":        {"input", "output", "interpolation"},
 }
 
-type strays []stray
+func jsonKeys[T any]() (keys []string) {
+	for field := range reflect.TypeFor[T]().Fields() {
+		if key := field.Tag.Get("json"); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
 
-// findStrays needs no valid JSON, so it can run beside the decoder.
-func findStrays(text string) (found strays) {
-	found.scan(gjson.Parse(text), definedMembers(""), stray{})
+type unknownMembers []unknownMember
+
+// findUnknown needs no valid JSON, so it can run beside the decoder.
+func findUnknown(text string) (found unknownMembers) {
+	found.scan(gjson.Parse(text), definedMembers[""], unknownMember{})
 	return found
 }
 
-func (found *strays) scan(object gjson.Result, defined []string, at stray) {
+func (found *unknownMembers) scan(object gjson.Result, defined []string, at unknownMember) {
 	for key, value := range object.ForEach {
 		switch {
 		case key.Type != gjson.String || key.Str == "extensions" || key.Str == "extras":
 		case !slices.Contains(defined, key.Str):
-			*found = append(*found, stray{at.kind, at.index, at.part, key, value})
+			*found = append(*found, unknownMember{at.kind, at.index, at.part, key, value})
 		case at.kind == "" || key.Str == "primitives" || strings.HasPrefix(at.kind, "/animations"):
-			found.scanWithin(value, stray{kind: at.kind + "/" + key.Str, index: at.index, part: at.part})
+			found.scanWithin(value, unknownMember{kind: at.kind + "/" + key.Str, index: at.index, part: at.part})
 		}
 	}
 }
 
 // scanWithin scans an object, or each of a list.
-func (found *strays) scanWithin(value gjson.Result, at stray) {
-	defined, number := definedMembers(at.kind), &at.part
+func (found *unknownMembers) scanWithin(value gjson.Result, at unknownMember) {
+	defined, number := definedMembers[at.kind], &at.part
 	if strings.Count(at.kind, "/") == 1 {
 		number = &at.index
 	}
@@ -87,33 +81,33 @@ func (found *strays) scanWithin(value gjson.Result, at stray) {
 	}
 }
 
-// maskLookalikes returns text with other keys for strays such as "Scale", which
-// the decoder would take for glTF's own members. It returns nil if there are none.
-func (found strays) maskLookalikes(text []byte) (masked []byte) {
-	for _, stray := range found {
-		alike := func(member string) bool { return strings.EqualFold(member, stray.key.Str) }
-		if !alike("extras") && !alike("extensions") && !slices.ContainsFunc(definedMembers(stray.kind), alike) {
+// maskLookalikes returns text with unknown keys such as "Scale" overwritten, since
+// the decoder would take them for glTF's own members. It returns nil if there are none.
+func (found unknownMembers) maskLookalikes(text []byte) (masked []byte) {
+	for _, m := range found {
+		alike := func(member string) bool { return strings.EqualFold(member, m.key.Str) }
+		if !alike("extras") && !alike("extensions") && !slices.ContainsFunc(definedMembers[m.kind], alike) {
 			continue
 		}
 		if masked == nil {
 			masked = bytes.Clone(text)
 		}
-		for i := 1; i < len(stray.key.Raw)-1; i++ {
-			masked[stray.key.Index+i] = '_'
+		for i := 1; i < len(m.key.Raw)-1; i++ {
+			masked[m.key.Index+i] = '_'
 		}
 	}
 	return masked
 }
 
-// keepStrays puts each stray member into the Unknown of its object.
-func (d *decoder) keepStrays(s *scene.Scene) error {
+// keepUnknown puts each unknown member into the Unknown of its object.
+func (d *decoder) keepUnknown(s *scene.Scene) error {
 	members := map[*scene.Properties][]byte{}
-	for _, stray := range d.strays {
-		if err := checkVerbatim(stray.value.Raw); err != nil {
+	for _, m := range d.unknownMembers {
+		if err := checkVerbatim(m.value.Raw); err != nil {
 			return err
 		}
-		if owner := d.owner(s, &stray); owner != nil {
-			members[owner] = append(members[owner], ","+string(scene.Quote(stray.key.Str))+":"+stray.value.Raw...)
+		if owner := d.owner(s, &m); owner != nil {
+			members[owner] = append(members[owner], ","+string(scene.Quote(m.key.Str))+":"+m.value.Raw...)
 		}
 	}
 	for owner, text := range members {
@@ -123,7 +117,7 @@ func (d *decoder) keepStrays(s *scene.Scene) error {
 }
 
 // owner returns nil where a list is written twice and the decoder took the other.
-func (d *decoder) owner(s *scene.Scene, at *stray) *scene.Properties {
+func (d *decoder) owner(s *scene.Scene, at *unknownMember) *scene.Properties {
 	switch kind, i, k := at.kind, at.index, at.part; {
 	case kind == "":
 		return &s.Properties
@@ -147,7 +141,7 @@ func (d *decoder) owner(s *scene.Scene, at *stray) *scene.Properties {
 	return nil
 }
 
-func ownerIn(a *scene.Animation, at *stray) *scene.Properties {
+func ownerIn(a *scene.Animation, at *unknownMember) *scene.Properties {
 	switch kind, k := strings.TrimPrefix(at.kind, "/animations"), at.part; {
 	case kind == "":
 		return &a.Properties

@@ -88,7 +88,8 @@ func (d *attributeDecoder) open(src []byte, stride int) error {
 	default:
 		return errHeader(Attributes, src[0])
 	}
-	if d.src = src[1:]; len(d.src) < d.tail {
+	d.src = src[1:]
+	if len(d.src) < d.tail {
 		return errShort
 	}
 	baseline := src[len(src)-modes-stride:]

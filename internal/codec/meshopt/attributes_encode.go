@@ -39,8 +39,8 @@ func appendBlock(dst, block, previous []byte) []byte {
 	for c := 0; c < stride; c += 4 {
 		splitPlanes(&planes, block[c:], stride, groups)
 		for p := range planes {
-			room := (*[maxPlaneSize]byte)(dst[len(dst):cap(dst)])
-			dst = dst[:len(dst)+packPlane(room, planes[p][:2*groups], previous[c+p])]
+			free := (*[maxPlaneSize]byte)(dst[len(dst):cap(dst)])
+			dst = dst[:len(dst)+packPlane(free, planes[p][:2*groups], previous[c+p])]
 		}
 	}
 	return dst
@@ -52,7 +52,8 @@ func splitPlanes(dst *[4]words, src []byte, stride, groups int) {
 		at := 8 * w * stride
 		pair := func(i int) uint64 {
 			low, high := at+i*stride, at+(i+4)*stride
-			return uint64(binary.LittleEndian.Uint32(src[low:low+4:low+4])) | uint64(binary.LittleEndian.Uint32(src[high:high+4:high+4]))<<32
+			return uint64(binary.LittleEndian.Uint32(src[low:low+4:low+4])) |
+				uint64(binary.LittleEndian.Uint32(src[high:high+4:high+4]))<<32
 		}
 		dst[0][w], dst[1][w], dst[2][w], dst[3][w] = transpose(pair(0), pair(1), pair(2), pair(3))
 	}
@@ -68,8 +69,10 @@ func packPlane(dst *[maxPlaneSize]byte, values []uint64, previous byte) int {
 		if same := carry * laneOnes; low == same && high == same {
 			continue
 		}
-		low, high, carry = zigzagLanes(subtractLanes(low, low<<8|carry)), zigzagLanes(subtractLanes(high, high<<8|low>>56)), high>>56
-		choice, n := packGroup((*[groupLength]byte)(dst[size:]), low, high)
+		lowDeltas := zigzagLanes(subtractLanes(low, low<<8|carry))
+		highDeltas := zigzagLanes(subtractLanes(high, high<<8|low>>56))
+		carry = high >> 56
+		choice, n := packGroup((*[groupLength]byte)(dst[size:]), lowDeltas, highDeltas)
 		header |= choice << (w & 31)
 		size += n
 	}

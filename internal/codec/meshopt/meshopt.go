@@ -66,7 +66,8 @@ func (s Stream) Check(size int) error {
 	switch s.Mode {
 	case Attributes:
 		if s.Stride < 4 || s.Stride > maxStride || s.Stride%4 != 0 {
-			return fmt.Errorf("byteStride is %d, but mode %s needs a multiple of 4 up to %d", s.Stride, s.Mode, maxStride)
+			return fmt.Errorf("byteStride is %d, but mode %s needs a multiple of 4 up to %d",
+				s.Stride, s.Mode, maxStride)
 		}
 		least = ceilDiv(s.Count, blockLength(s.Stride)) * s.Stride / 4
 	case Triangles:

@@ -30,7 +30,8 @@ func TestGroupOfTheSpecification(t *testing.T) {
 	for i, v := range got {
 		deltas[i] = int32(unzigzag(uint32(v)))
 	}
-	if want := []int32{-1, -4, -3, 26, -91, 0, -6, 6, -4, -4, 5, -5, 1, -1, 0, 0}; size != 10 || !slices.Equal(deltas, want) {
+	want := []int32{-1, -4, -3, 26, -91, 0, -6, 6, -4, -4, 5, -5, 1, -1, 0, 0}
+	if size != 10 || !slices.Equal(deltas, want) {
 		t.Errorf("%v in %d bytes, want %v in 10", deltas, size, want)
 	}
 }
@@ -79,7 +80,10 @@ func TestInvalidStreams(t *testing.T) {
 		{Stream{Triangles, NoFilter, 3, 2}, triangleStream(0xff), "ends early"},
 		{Stream{Triangles, NoFilter, 3, 2}, triangleStream(0xf0, 0), "longer than"},
 		{Stream{Triangles, NoFilter, 3, 2}, zeros(0xe1, 16, 0x1f), "invalid table"},
-		{Stream{Indices, NoFilter, 1, 4}, []byte{0xd1, 0x80, 0x80, 0x80, 0x80, 0x80, 0, 0, 0, 0, 0}, "more than five bytes"},
+		{
+			Stream{Indices, NoFilter, 1, 4}, []byte{0xd1, 0x80, 0x80, 0x80, 0x80, 0x80, 0, 0, 0, 0, 0},
+			"more than five bytes",
+		},
 	} {
 		if _, err := c.stream.Decode(c.src); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: error %v, want %q", c.stream, err, c.want)
@@ -119,7 +123,8 @@ func FuzzDecode(f *testing.F) {
 	modes := []Mode{Attributes, Triangles, Indices}
 	filters := []Filter{NoFilter, Octahedral, Quaternion, Exponential, Color}
 	for _, v := range storedVectors(f) {
-		f.Add(uint8(slices.Index(modes, v.Mode)), uint8(slices.Index(filters, v.Filter)), v.Count, v.Stride, v.Compressed)
+		f.Add(uint8(slices.Index(modes, v.Mode)), uint8(slices.Index(filters, v.Filter)), v.Count, v.Stride,
+			v.Compressed)
 	}
 	f.Fuzz(func(t *testing.T, mode, filter uint8, count, stride int, src []byte) {
 		s := Stream{modes[int(mode)%len(modes)], filters[int(filter)%len(filters)], count, stride}

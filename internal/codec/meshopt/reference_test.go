@@ -35,7 +35,8 @@ func runReference(t *testing.T, jobs []vector) (results []vector) {
 	t.Helper()
 	input, _ := json.Marshal(jobs)
 	cmd := exec.CommandContext(t.Context(), corpus.Program(t, "node"), "--input-type=module", "-e", referenceScript)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = filepath.Dir(corpus.NodePackage(t, "meshoptimizer")), bytes.NewReader(input), t.Output()
+	cmd.Dir, cmd.Stdin, cmd.Stderr = filepath.Dir(corpus.NodePackage(t, "meshoptimizer")),
+		bytes.NewReader(input), t.Output()
 	output, err := cmd.Output()
 	if err == nil {
 		err = json.Unmarshal(output, &results)
@@ -57,7 +58,10 @@ func encodingJobs(seed uint64, size int) []vector {
 	}
 	random, count := rand.New(rand.NewPCG(seed, 1)), size/4
 	filtered := func(filter Filter, stride, maxBits int, values []float32) {
-		jobs = append(jobs, vector{Stream: Stream{Attributes, filter, count, stride}, Version: 1, Bits: 4 + random.IntN(maxBits-3), Source: raw.Bytes(values)})
+		jobs = append(jobs, vector{
+			Stream: Stream{Attributes, filter, count, stride}, Version: 1, Bits: 4 + random.IntN(maxBits-3),
+			Source: raw.Bytes(values),
+		})
 	}
 	colors := unitVectors(random, count, 4)
 	for i := range colors {
@@ -82,10 +86,12 @@ func checkDecoding(t *testing.T, v vector) {
 	case v.Stride == 4:
 		same = slices.EqualFunc(got, v.Decoded, func(a, b byte) bool { return a-b+1 <= 2 })
 	default:
-		same = slices.EqualFunc(raw.As[uint16](got), raw.As[uint16](v.Decoded), func(a, b uint16) bool { return a-b+1 <= 2 })
+		same = slices.EqualFunc(raw.As[uint16](got), raw.As[uint16](v.Decoded),
+			func(a, b uint16) bool { return a-b+1 <= 2 })
 	}
 	if err != nil || !same {
-		t.Errorf("%+v, version %d, %d bits: differs from the reference decoder (error: %v)", v.Stream, v.Version, v.Bits, err)
+		t.Errorf("%+v, version %d, %d bits: differs from the reference decoder (error: %v)",
+			v.Stream, v.Version, v.Bits, err)
 	}
 }
 
@@ -104,7 +110,8 @@ func storedVectors(tb testing.TB) (vectors []vector) {
 func TestDecodeStoredVectors(t *testing.T) {
 	if *update {
 		text, _ := json.Marshal(runReference(t, encodingJobs(3, 48)))
-		if err := os.WriteFile("testdata/vectors.json", bytes.ReplaceAll(text, []byte("},"), []byte("},\n")), 0o666); err != nil {
+		err := os.WriteFile("testdata/vectors.json", bytes.ReplaceAll(text, []byte("},"), []byte("},\n")), 0o666)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -130,7 +137,8 @@ func TestReferenceDecodesWhatWeEncode(t *testing.T) {
 		all = append(all, samples(seed, 2000)...)
 	}
 	for _, s := range all {
-		jobs = append(jobs, vector{Stream: s.Stream, Compressed: s.Append(nil, s.data)}, vector{Stream: s.Stream, Source: s.data})
+		jobs = append(jobs, vector{Stream: s.Stream, Compressed: s.Append(nil, s.data)},
+			vector{Stream: s.Stream, Source: s.data})
 	}
 	results := runReference(t, jobs)
 	ours, theirs := map[Mode]int{}, map[Mode]int{}

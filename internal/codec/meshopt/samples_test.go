@@ -23,7 +23,10 @@ func samples(seed uint64, size int) []sample {
 		all = append(all, sample{Stream{Attributes, NoFilter, count, stride}, walk(random, count, stride)})
 	}
 	side := 2 + int(math.Sqrt(float64(size/6)))
-	for _, indices := range [][]uint32{grid(side), slices.Concat(byFirstUse(grid(1)), byFirstUse(grid(side))), soup(random, size/3+1), byFirstUse(soup(random, size/3+1))} {
+	for _, indices := range [][]uint32{
+		grid(side), slices.Concat(byFirstUse(grid(1)), byFirstUse(grid(side))), soup(random, size/3+1),
+		byFirstUse(soup(random, size/3+1)),
+	} {
 		mode := Triangles
 		for _, stride := range []int{2, 4, 2 + 2*random.IntN(2)} {
 			all = append(all, sample{Stream{mode, NoFilter, len(indices), stride}, indexBytes(indices, stride)})
@@ -129,7 +132,9 @@ func (s sample) matches(decoded []byte) bool {
 	}
 	for at, size := 0, 3*s.Stride; at < len(decoded); at += size {
 		got, twice := decoded[at:at+size], slices.Repeat(s.data[at:at+size], 2)
-		if !slices.ContainsFunc([]int{0, s.Stride, 2 * s.Stride}, func(turn int) bool { return slices.Equal(got, twice[turn:turn+size]) }) {
+		if !slices.ContainsFunc([]int{0, s.Stride, 2 * s.Stride}, func(turn int) bool {
+			return slices.Equal(got, twice[turn:turn+size])
+		}) {
 			return false
 		}
 	}

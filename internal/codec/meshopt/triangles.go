@@ -6,7 +6,7 @@ import "errors"
 // those that need it, then a table of corner pairs.
 //
 // A code whose high half is below 15 names a recent edge with it, and the third
-// corner with its low half. Any other code starts a triangle afresh, and takes
+// corner with its low half. Any other code starts a triangle that shares no edge, and takes
 // a pair of halves for its second and third corner from the table or the data.
 const (
 	trianglesV1 = 0xe1
@@ -82,9 +82,9 @@ func decodeTriangles[I index](dst []I, src []byte) error {
 	for t, code := range src[1 : 1+count] {
 		var a, b, c uint32
 		if code < codeTable {
-			a, b, c = d.besideEdge(code)
+			a, b, c = d.withEdge(code)
 		} else {
-			a, b, c = d.afresh(code, table)
+			a, b, c = d.withoutEdge(code, table)
 			d.edges.push(edgeOf(b, a))
 		}
 		d.edges.push(edgeOf(c, b))
@@ -94,7 +94,7 @@ func decodeTriangles[I index](dst []I, src []byte) error {
 	return d.close()
 }
 
-func (d *triangleDecoder) besideEdge(code byte) (a, b, c uint32) {
+func (d *triangleDecoder) withEdge(code byte) (a, b, c uint32) {
 	shared, ok := d.edges.at(code >> 4)
 	if !ok {
 		d.fail(errHistory)
@@ -116,10 +116,11 @@ func (d *triangleDecoder) besideEdge(code byte) (a, b, c uint32) {
 	return a, b, c
 }
 
-func (d *triangleDecoder) afresh(code byte, table *[tableSize]byte) (a, b, c uint32) {
+func (d *triangleDecoder) withoutEdge(code byte, table *[tableSize]byte) (a, b, c uint32) {
 	first, pair := byte(cornerNext), table[code%tableSize]
 	if code >= codeNext {
-		if pair = d.byte(); pair == pairRestart {
+		pair = d.byte()
+		if pair == pairRestart {
 			d.next = 0
 		}
 		if code == codeExplicit {

@@ -45,10 +45,10 @@ func (e *triangleEncoder) triangle(a, b, c uint32) (code byte) {
 	ab, bc, ca := e.edgeAge(edgeOf(a, b)), e.edgeAge(edgeOf(b, c)), e.edgeAge(edgeOf(c, a))
 	if age := min(ab, bc, ca); age <= maxAge {
 		a, b, c = rotate(a, b, c, bc == age, ca == age)
-		code = byte(age)<<4 | e.besideEdge(c)
+		code = byte(age)<<4 | e.withEdge(c)
 	} else {
 		a, b, c = rotate(a, b, c, b == e.next, c == e.next)
-		code = e.afresh(a, b, c)
+		code = e.withoutEdge(a, b, c)
 		e.pushEdge(edgeOf(b, a))
 	}
 	e.pushEdge(edgeOf(c, b))
@@ -76,7 +76,7 @@ func rotate(a, b, c uint32, atB, atC bool) (_, _, _ uint32) {
 	return a, b, c
 }
 
-func (e *triangleEncoder) besideEdge(c uint32) (corner byte) {
+func (e *triangleEncoder) withEdge(c uint32) (corner byte) {
 	if c == e.next {
 		e.next++
 		e.pushVertex(c)
@@ -98,8 +98,8 @@ func (e *triangleEncoder) besideEdge(c uint32) (corner byte) {
 	return corner
 }
 
-// afresh encodes a triangle in which a is the next vertex, if any is.
-func (e *triangleEncoder) afresh(a, b, c uint32) (code byte) {
+// withoutEdge encodes a triangle in which a is the next vertex, if any is.
+func (e *triangleEncoder) withoutEdge(a, b, c uint32) (code byte) {
 	code = codeExplicit
 	if a == e.next {
 		code = codeNext

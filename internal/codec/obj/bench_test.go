@@ -6,6 +6,8 @@ import (
 	"math"
 	"os"
 	"testing"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 var terrainFile = flag.String("terrain", "", "write the benchmark's 200 MB file here, to time whole programs on it")
@@ -25,8 +27,8 @@ func terrain(side int, quads bool, reference string) []byte {
 	if reference != "%d" {
 		eachVertex(func(x, z float64) { text = fmt.Appendf(text, "vt %f %f\n", x, z) })
 		eachVertex(func(x, z float64) {
-			n := vec3{-.45 * math.Cos(90*x) * math.Cos(70*z), 1, .35 * math.Sin(90*x) * math.Sin(70*z)}.unit()
-			text = fmt.Appendf(text, "vn %f %f %f\n", n.x, n.y, n.z)
+			n := vec.Unit(vec.New(-.45*math.Cos(90*x)*math.Cos(70*z), 1, .35*math.Sin(90*x)*math.Sin(70*z)))
+			text = fmt.Appendf(text, "vn %f %f %f\n", n.X, n.Y, n.Z)
 		})
 	}
 	text = append(text, "s 1\n"...)

@@ -24,9 +24,9 @@ type step struct {
 // elements are the faces, lines and points of one chunk, as lists of triangles,
 // segments and points. Their memory is reused from chunk to chunk.
 type elements struct {
-	steps   []step
-	corners []corner
-	shares  [][3]float32 // for each corner of a smoothed run, its part of the vertex normal
+	steps    []step
+	corners  []corner
+	weighted [][3]float32 // for each corner of a smoothed run, its angle-weighted face normal
 
 	text      []byte
 	pool      *pool
@@ -37,8 +37,9 @@ type elements struct {
 }
 
 func (e *elements) read(c *chunk, p *pool) error {
-	e.steps, e.corners, e.shares = e.steps[:0], e.corners[:0], e.shares[:0]
-	e.pool, e.seen, e.smoothing = p, c.before, c.firstSmoothing
+	e.steps, e.corners, e.weighted = e.steps[:0], e.corners[:0], e.weighted[:0]
+	e.pool = p
+	e.seen, e.smoothing = c.before, c.firstSmoothing
 	if !c.hasElements {
 		return nil
 	}
@@ -80,21 +81,22 @@ func (e *elements) readElement(s *scanner, keyword keyword) error {
 		run.mode = Points
 	case n == 2 || keyword == lineKeyword:
 		run.mode = Lines
-		line := e.takeBack(first)
+		line := e.popCorners(first)
 		for i := range n - 1 {
 			e.corners = append(e.corners, line[i], line[i+1])
 		}
 	case n == 4:
 		e.corners = splitQuad(e.corners, e.pool.positions)
 	case n > 4:
-		polygon := e.takeBack(first)
-		if e.corners, err = e.clipper.appendTriangles(e.corners, polygon, e.pool.positions); err != nil {
+		polygon := e.popCorners(first)
+		e.corners, err = e.clipper.appendTriangles(e.corners, polygon, e.pool.positions)
+		if err != nil {
 			return err
 		}
 	}
 	if !hasNormals && run.mode == Triangles && e.smoothing != "" {
 		run.name = e.smoothing
-		e.shares = appendShares(e.shares, e.corners[first:], e.pool.positions)
+		e.weighted = appendWeightedNormals(e.weighted, e.corners[first:], e.pool.positions)
 	}
 	if n := len(e.steps); n == 0 || !e.steps[n-1].continuesAs(&run) {
 		e.steps = append(e.steps, run)
@@ -107,8 +109,8 @@ func (s *step) continuesAs(run *step) bool {
 	return s.keyword == run.keyword && s.mode == run.mode && s.name == run.name
 }
 
-// takeBack removes and returns the corners from first on.
-func (e *elements) takeBack(first int) []corner {
+// popCorners removes and returns the corners from first on.
+func (e *elements) popCorners(first int) []corner {
 	e.polygon = append(e.polygon[:0], e.corners[first:]...)
 	e.corners = e.corners[:first]
 	return e.polygon
@@ -123,7 +125,8 @@ func (e *elements) readCorners(s *scanner) (hasNormals bool, err error) {
 		var uv, normal int64
 		position, at := integer(text, s.at)
 		if text[at] == '/' {
-			if uv, at = integer(text, at+1); text[at] == '/' {
+			uv, at = integer(text, at+1)
+			if text[at] == '/' {
 				normal, at = integer(text, at+1)
 			}
 		}

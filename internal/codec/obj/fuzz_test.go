@@ -4,6 +4,8 @@ import (
 	"math"
 	"reflect"
 	"testing"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // FuzzDecode reads its input as OBJ and as MTL.
@@ -14,7 +16,8 @@ func FuzzDecode(f *testing.F) {
 		square + "v 2 2 0\nv 3 1 0\nv 2 -1 0\nf 1 7 6 5 3 2 3 4",
 		"\uFEFFmtllib a b.mtl c.mtl\no a\ng b\nusemtl c #1\nv 5e6 1,5 1d2\n#MRGB ff102030\nvn -1.#IND nan 0\nsurf 0 1",
 		"\xff\xfev\x00 \x001\x00 \x002\x00 \x003\x00\r\x00",
-		"newmtl a\nKd xyz 1 .5 0\nd -halo .5\nPr 1\nKa spectral a.rfl\nmap_Kd -o 1 2 -s 3 -clamp on -mm 0 1 a b\\c.png\nbump a.png -bm 2 -imfchan l",
+		"newmtl a\nKd xyz 1 .5 0\nd -halo .5\nPr 1\nKa spectral a.rfl\nmap_Kd -o 1 2 -s 3 -clamp on -mm 0 1 a " +
+			"b\\c.png\nbump a.png -bm 2 -imfchan l",
 	} {
 		f.Add([]byte(seed))
 	}
@@ -50,7 +53,8 @@ func checkPrimitive(t *testing.T, p *Primitive) {
 	if len(p.Indices) == 0 || len(p.Indices)%(3-int(p.Mode)) != 0 {
 		t.Fatalf("%d indices in mode %d", len(p.Indices), p.Mode)
 	}
-	if p.Normals != nil && len(p.Normals) != n || p.UVs != nil && len(p.UVs) != n || p.Colors != nil && len(p.Colors) != n {
+	if p.Normals != nil && len(p.Normals) != n || p.UVs != nil && len(p.UVs) != n ||
+		p.Colors != nil && len(p.Colors) != n {
 		t.Fatalf("attributes differ in length: %v", p)
 	}
 	for _, i := range p.Indices {
@@ -59,10 +63,10 @@ func checkPrimitive(t *testing.T, p *Primitive) {
 		}
 	}
 	for i := range n {
-		ok := isFinite(widen(p.Positions[i]).largest()) &&
+		ok := isFinite(largest(vec.Widen(&p.Positions[i]))) &&
 			(p.UVs == nil || isFinite(float64(p.UVs[i][0])+float64(p.UVs[i][1]))) &&
-			(p.Colors == nil || widen(p.Colors[i]).sub(vec3{.5, .5, .5}).largest() <= .5) &&
-			(p.Normals == nil || math.Abs(widen(p.Normals[i]).dot(widen(p.Normals[i]))-1) < 1e-4)
+			(p.Colors == nil || largest(vec.Widen(&p.Colors[i]).Sub(vec.New(.5, .5, .5))) <= .5) &&
+			(p.Normals == nil || math.Abs(vec.Widen(&p.Normals[i]).LenSqr()-1) < 1e-4)
 		if !ok {
 			t.Fatalf("vertex %d is out of range: %v", i, p)
 		}

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // An indexer sorts elements into primitives, and gives equal corners one vertex.
@@ -16,8 +17,8 @@ type indexer struct {
 	model    Model
 
 	part      Part // as the statements so far have set it
-	draftOf   map[Part]uint32
-	drafts    []*draft
+	builderOf map[Part]uint32
+	builders  []*builder
 	libraries map[string]bool
 
 	newest []uint32 // for each position, a vertex; 0 is none
@@ -34,17 +35,17 @@ const grain = 1 << 15
 
 type vertex struct {
 	corner
-	draft uint32
-	index uint32 // within its primitive
-	older uint32 // the vertex before it with the same position
+	builder uint32
+	index   uint32 // within its primitive
+	older   uint32 // the vertex before it with the same position
 }
 
 // maxChain bounds the search for a vertex, so that the tip of a cone does not
 // take quadratic time. Past it, a vertex may be stored twice.
 const maxChain = 16
 
-// A draft is a primitive whose vertices have not been gathered yet.
-type draft struct {
+// A builder is a primitive whose vertices have not been gathered yet.
+type builder struct {
 	Part
 	runs               [][]uint32
 	vertices           uint32
@@ -55,7 +56,7 @@ type draft struct {
 func newIndexer(p *pool) *indexer {
 	return &indexer{
 		pool:      p,
-		draftOf:   map[Part]uint32{},
+		builderOf: map[Part]uint32{},
 		libraries: map[string]bool{},
 		newest:    make([]uint32, len(p.positions)),
 		count:     1,
@@ -67,7 +68,7 @@ func (x *indexer) add(e *elements) error {
 	if uint64(x.count)+uint64(len(e.corners)) > maxVertices {
 		return errTooLarge
 	}
-	corners, shares, indices := e.corners, e.shares, make([]uint32, len(e.corners))
+	corners, weighted, indices := e.corners, e.weighted, make([]uint32, len(e.corners))
 	for _, step := range e.steps {
 		switch n := step.corners; step.keyword {
 		case objectKeyword:
@@ -82,8 +83,8 @@ func (x *indexer) add(e *elements) error {
 			x.model.FreeForms++
 		case faceKeyword:
 			if step.name != "" {
-				x.smooth(step.name, corners[:n], shares[:n])
-				shares = shares[n:]
+				x.smooth(step.name, corners[:n], weighted[:n])
+				weighted = weighted[n:]
 			}
 			x.part.Mode = step.mode
 			x.addRun(indices[:n:n], corners[:n])
@@ -102,22 +103,22 @@ func (x *indexer) addLibraries(list string) {
 	}
 }
 
-func (x *indexer) smooth(group string, corners []corner, shares [][3]float32) {
+func (x *indexer) smooth(group string, corners []corner, weighted [][3]float32) {
 	if x.smoother == nil {
 		x.smoother = newSmoother(len(x.pool.positions))
 	}
-	x.smoother.add(group, corners, shares, uint32(len(x.pool.normals)))
+	x.smoother.add(group, corners, weighted, uint32(len(x.pool.normals)))
 }
 
 // addRun adds corners to the current part, and keeps their indices in dst.
 func (x *indexer) addRun(dst []uint32, corners []corner) {
-	id, known := x.draftOf[x.part]
+	id, known := x.builderOf[x.part]
 	if !known {
-		id = uint32(len(x.drafts))
-		x.draftOf[x.part] = id
-		x.drafts = append(x.drafts, &draft{Part: x.part})
+		id = uint32(len(x.builders))
+		x.builderOf[x.part] = id
+		x.builders = append(x.builders, &builder{Part: x.part})
 	}
-	d := x.drafts[id]
+	d := x.builders[id]
 	d.runs = append(d.runs, dst)
 	for i, c := range corners {
 		v := x.find(c, id)
@@ -130,10 +131,10 @@ func (x *indexer) addRun(dst []uint32, corners []corner) {
 
 func (x *indexer) vertex(i uint32) *vertex { return &x.blocks[i/blockSize][i%blockSize] }
 
-func (x *indexer) find(c corner, draft uint32) *vertex {
+func (x *indexer) find(c corner, builder uint32) *vertex {
 	for i, left := x.newest[c.position], maxChain; i != 0 && left > 0; left-- {
 		v := x.vertex(i)
-		if v.uv == c.uv && v.normal == c.normal && v.draft == draft {
+		if v.uv == c.uv && v.normal == c.normal && v.builder == builder {
 			return v
 		}
 		i = v.older
@@ -141,12 +142,12 @@ func (x *indexer) find(c corner, draft uint32) *vertex {
 	return nil
 }
 
-func (x *indexer) create(c corner, draft uint32) *vertex {
+func (x *indexer) create(c corner, builder uint32) *vertex {
 	if int(x.count/blockSize) == len(x.blocks) {
 		x.blocks = append(x.blocks, new([blockSize]vertex))
 	}
-	d, v := x.drafts[draft], x.vertex(x.count)
-	*v = vertex{corner: c, draft: draft, index: d.vertices, older: x.newest[c.position]}
+	d, v := x.builders[builder], x.vertex(x.count)
+	*v = vertex{corner: c, builder: builder, index: d.vertices, older: x.newest[c.position]}
 	x.newest[c.position] = x.count
 	x.count++
 	d.vertices++
@@ -166,27 +167,27 @@ func (x *indexer) addPointCloud() {
 }
 
 func (x *indexer) finish() *Model {
-	if len(x.drafts) == 0 && x.model.FreeForms == 0 && len(x.pool.positions) > 0 {
+	if len(x.builders) == 0 && x.model.FreeForms == 0 && len(x.pool.positions) > 0 {
 		x.addPointCloud()
 	}
 	model := x.model
-	model.Origin = [3]float64{x.pool.origin.x, x.pool.origin.y, x.pool.origin.z}
-	model.Primitives = make([]Primitive, len(x.drafts))
-	eachDraft := func(work func(d *draft, p *Primitive)) {
-		parallel.Ranges(len(x.drafts), 1+len(x.drafts)*grain/int(x.count), func(lo, hi int) {
+	model.Origin = x.pool.origin.Array()
+	model.Primitives = make([]Primitive, len(x.builders))
+	eachBuilder := func(work func(d *builder, p *Primitive)) {
+		parallel.Ranges(len(x.builders), 1+len(x.builders)*grain/int(x.count), func(lo, hi int) {
 			for i := lo; i < hi; i++ {
-				work(x.drafts[i], &model.Primitives[i])
+				work(x.builders[i], &model.Primitives[i])
 			}
 		})
 	}
-	eachDraft(x.allocate)
+	eachBuilder(x.allocate)
 	parallel.Ranges(int(x.count), grain, func(lo, hi int) {
 		for i := max(lo, 1); i < hi; i++ {
 			v := x.vertex(uint32(i))
-			x.gather(&model.Primitives[v.draft], v)
+			x.gather(&model.Primitives[v.builder], v)
 		}
 	})
-	eachDraft(func(d *draft, p *Primitive) {
+	eachBuilder(func(d *builder, p *Primitive) {
 		if d.lacksNormals.Load() {
 			p.fillFlatNormals()
 		}
@@ -194,7 +195,7 @@ func (x *indexer) finish() *Model {
 	return &model
 }
 
-func (x *indexer) allocate(d *draft, p *Primitive) {
+func (x *indexer) allocate(d *builder, p *Primitive) {
 	p.Part, p.Indices = d.Part, d.runs[0]
 	if len(d.runs) > 1 {
 		p.Indices = slices.Concat(d.runs...)
@@ -213,7 +214,7 @@ func (x *indexer) allocate(d *draft, p *Primitive) {
 
 // gather copies what v refers to into its primitive.
 func (x *indexer) gather(p *Primitive, v *vertex) {
-	p.Positions[v.index] = x.pool.positions[v.position].sub(x.pool.origin).narrow()
+	p.Positions[v.index] = x.pool.positions[v.position].Sub(x.pool.origin).F32().Array()
 	if v.uv != absent {
 		p.UVs[v.index] = x.pool.uvs[v.uv]
 	}
@@ -227,9 +228,9 @@ func (x *indexer) gather(p *Primitive, v *vertex) {
 	if authored := uint32(len(x.pool.normals)); v.normal < authored {
 		*normal = x.pool.normals[v.normal]
 	} else if v.normal != absent {
-		*normal = widen(x.smoother.sums[v.normal-authored]).unit().narrow()
+		*normal = vec.Unit(vec.Widen(&x.smoother.sums[v.normal-authored])).F32().Array()
 	}
-	if lacks := &x.drafts[v.draft].lacksNormals; *normal == [3]float32{} && !lacks.Load() {
+	if lacks := &x.builders[v.builder].lacksNormals; *normal == [3]float32{} && !lacks.Load() {
 		lacks.Store(true)
 	}
 }

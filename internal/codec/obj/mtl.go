@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // Property is something about a surface that a material may give a value, a texture or both.
@@ -50,7 +52,7 @@ var statements = [properties]string{
 // String returns the property's statement.
 func (p Property) String() string { return statements[p] }
 
-// Material is what an MTL file says about a surface, and nothing that it leaves unsaid.
+// Material is what an MTL file says about a surface, without defaults.
 type Material struct {
 	Name     string
 	Values   map[Property][3]float64 // a single number is held three times
@@ -65,25 +67,16 @@ type Texture struct {
 	Turbulence     [3]float64 // -t
 	Clamp          bool       // -clamp
 	BlendU, BlendV bool       // -blendu, -blendv
-	ColorCorrect   bool       // -cc
 	BumpMultiplier float64    // -bm
-	Boost          float64    // -boost
 	Base, Gain     float64    // -mm
-	Resolution     float64    // -texres
 	Channel        string     // -imfchan
-	Projection     string     // -type
-	ColorSpace     string     // -colorspace
 }
 
 // DecodeMaterials reads an MTL file. It passes over statements that it does not
 // know, and colours that are given as spectra.
 func DecodeMaterials(data []byte) ([]Material, error) {
-	text, err := plainText(data)
-	if err != nil {
-		return nil, err
-	}
 	var materials []Material
-	for s := (scanner{text: unfold(text)}); s.more(); s.nextLine() {
+	for s := (scanner{text: unfold(plainText(data))}); s.more(); s.nextLine() {
 		statement := s.statement()
 		if statement == "newmtl" {
 			materials = append(materials, Material{s.name(), map[Property][3]float64{}, map[Property]Texture{}})
@@ -154,8 +147,12 @@ func (s *scanner) value() (v [3]float64, given bool, err error) {
 		v[1], v[2] = v[0], v[0]
 	}
 	if form == "xyz" { // CIE XYZ to linear sRGB
-		xyz := vec3{v[0], v[1], v[2]}
-		v = [3]float64{xyz.dot(vec3{3.2406, -1.5372, -0.4986}), xyz.dot(vec3{-0.9689, 1.8758, 0.0415}), xyz.dot(vec3{0.0557, -0.2040, 1.0570})}
+		xyz := vec.New(v[0], v[1], v[2])
+		v = [3]float64{
+			xyz.Dot(vec.New(3.2406, -1.5372, -0.4986)),
+			xyz.Dot(vec.New(-0.9689, 1.8758, 0.0415)),
+			xyz.Dot(vec.New(0.0557, -0.2040, 1.0570)),
+		}
 	}
 	return v, !math.IsNaN(v[0]), nil
 }
@@ -211,24 +208,22 @@ func (t *Texture) readOptions(s *scanner) error {
 			ok = s.optionalNumbers(&t.Base, &t.Gain) > 0
 		case "-bm":
 			ok = s.optionalNumbers(&t.BumpMultiplier) > 0
-		case "-boost":
-			ok = s.optionalNumbers(&t.Boost) > 0
-		case "-texres":
-			ok = s.optionalNumbers(&t.Resolution) > 0
 		case "-clamp":
 			ok = s.onOrOff(&t.Clamp)
 		case "-blendu":
 			ok = s.onOrOff(&t.BlendU)
 		case "-blendv":
 			ok = s.onOrOff(&t.BlendV)
-		case "-cc":
-			ok = s.onOrOff(&t.ColorCorrect)
 		case "-imfchan":
-			ok = s.choice(&t.Channel)
-		case "-type":
-			ok = s.choice(&t.Projection)
-		case "-colorspace":
-			ok = s.choice(&t.ColorSpace)
+			t.Channel = strings.ToLower(string(s.word()))
+			ok = t.Channel != ""
+		// The rest mean nothing in glTF.
+		case "-boost", "-texres":
+			ok = s.optionalNumbers(new(float64)) > 0
+		case "-cc":
+			ok = s.onOrOff(new(bool))
+		case "-type", "-colorspace":
+			ok = s.word() != nil
 		default:
 			s.at = start
 			return nil
@@ -237,11 +232,6 @@ func (t *Texture) readOptions(s *scanner) error {
 			return fmt.Errorf("the texture option %s lacks a valid value", option)
 		}
 	}
-}
-
-func (s *scanner) choice(dst *string) bool {
-	*dst = strings.ToLower(string(s.word()))
-	return *dst != ""
 }
 
 func (s *scanner) onOrOff(dst *bool) bool {

@@ -28,7 +28,9 @@ func TestMaterialValues(t *testing.T) {
 
 func TestTextureStatements(t *testing.T) {
 	plain := func(file string, multiplier float64) Texture {
-		return Texture{File: file, Scale: [3]float64{1, 1, 1}, BlendU: true, BlendV: true, BumpMultiplier: multiplier, Gain: 1}
+		return Texture{
+			File: file, Scale: [3]float64{1, 1, 1}, BlendU: true, BlendV: true, BumpMultiplier: multiplier, Gain: 1,
+		}
 	}
 	for text, want := range map[string]map[Property]Texture{
 		`map_Kd C:\My  Maps\a - b #2.png `: {Diffuse: plain(`C:\My  Maps\a - b #2.png`, 1)},
@@ -39,10 +41,11 @@ func TestTextureStatements(t *testing.T) {
 		"map_Kd .":                         {},
 		"map_Kd\u00A0a.png":                {Diffuse: plain("a.png", 1)},
 		"map_Kd":                           {},
-		"map_d -blendu off -blendv off -cc on -clamp on -boost 2 -mm .1 .9 -o 1 -2 -s 3 -t 4 5 6 -texres 512 -bm 7 -imfchan M -type sphere -colorspace sRGB a.png": {Opacity: {
+		"map_d -blendu off -blendv off -cc on -clamp on -boost 2 -mm .1 .9 -o 1 -2 -s 3 -t 4 5 6 -texres 512 " +
+			"-bm 7 -imfchan M -type sphere -colorspace sRGB a.png": {Opacity: {
 			File: "a.png", Offset: [3]float64{1, -2, 0}, Scale: [3]float64{3, 1, 1}, Turbulence: [3]float64{4, 5, 6},
-			Clamp: true, ColorCorrect: true, BumpMultiplier: 7, Boost: 2, Base: .1, Gain: .9, Resolution: 512,
-			Channel: "m", Projection: "sphere", ColorSpace: "srgb",
+			Clamp: true, BumpMultiplier: 7, Base: .1, Gain: .9,
+			Channel: "m",
 		}},
 	} {
 		expect(t, mustDecodeMaterials(t, "newmtl a\n"+text)[0].Textures, want)

@@ -1,23 +1,28 @@
 package obj
 
-import "math"
+import (
+	"math"
 
-// appendShares appends, for each corner of the triangles, the face's normal
+	"github.com/scenebatch/scenebatch/internal/vec"
+)
+
+// appendWeightedNormals appends, for each corner of the triangles, the face's normal
 // times the angle there. With that weight a vertex normal does not depend on
 // how the surface around it was cut into triangles.
-func appendShares(dst [][3]float32, triangles []corner, positions []vec3) [][3]float32 {
+func appendWeightedNormals(dst [][3]float32, triangles []corner, positions []vec.F64) [][3]float32 {
 	for t := triangles; len(t) >= 3; t = t[3:] {
 		a, b, c := positions[t[0].position], positions[t[1].position], positions[t[2].position]
-		ab, ac := b.sub(a), c.sub(a)
-		normal := ab.cross(ac)
-		span := math.Sqrt(normal.dot(normal))
+		ab, ac := b.Sub(a), c.Sub(a)
+		normal := ab.Cross(ac)
+		span := math.Sqrt(normal.LenSqr())
 		if span == 0 {
 			dst = append(dst, [3]float32{}, [3]float32{}, [3]float32{})
 			continue
 		}
-		normal = normal.scale(1 / span)
-		atA, atB := angle(span, ab.dot(ac)), angle(span, ab.dot(b.sub(c)))
-		dst = append(dst, normal.scale(atA).narrow(), normal.scale(atB).narrow(), normal.scale(math.Pi-atA-atB).narrow())
+		normal = normal.Scale(1 / span)
+		atA, atB := angle(span, ab.Dot(ac)), angle(span, ab.Dot(b.Sub(c)))
+		dst = append(dst, normal.Scale(atA).F32().Array(), normal.Scale(atB).F32().Array(),
+			normal.Scale(math.Pi-atA-atB).F32().Array())
 	}
 	return dst
 }
@@ -51,9 +56,9 @@ func newSmoother(positions int) *smoother {
 	}
 }
 
-// add sums the corners' shares, and gives corners without a normal the index of
+// add sums the corners' weighted normals, and gives corners without a normal the index of
 // their sum plus base.
-func (s *smoother) add(groupName string, corners []corner, shares [][3]float32, base uint32) {
+func (s *smoother) add(groupName string, corners []corner, weighted [][3]float32, base uint32) {
 	group, known := s.groups[groupName]
 	if !known {
 		group = uint32(len(s.groups) + 1)
@@ -65,8 +70,8 @@ func (s *smoother) add(groupName string, corners []corner, shares [][3]float32, 
 		if s.owners[slot] != group {
 			slot = s.claim(slot, group)
 		}
-		sum, share := &s.sums[slot], &shares[i]
-		sum[0], sum[1], sum[2] = sum[0]+share[0], sum[1]+share[1], sum[2]+share[2]
+		sum, term := &s.sums[slot], &weighted[i]
+		sum[0], sum[1], sum[2] = sum[0]+term[0], sum[1]+term[1], sum[2]+term[2]
 		if c.normal == absent {
 			c.normal = base + slot
 		}
@@ -94,7 +99,8 @@ func (p *Primitive) fillFlatNormals() {
 	// For a vertex that lacked a normal, the copy of it that got one last.
 	latest := make([]uint32, len(p.Normals))
 	for v, normal := range p.Normals {
-		if latest[v] = absent; normal == [3]float32{} {
+		latest[v] = absent
+		if normal == [3]float32{} {
 			latest[v] = uint32(v)
 		}
 	}
@@ -117,9 +123,9 @@ func (p *Primitive) fillFlatNormals() {
 
 // faceNormal points up for a triangle without area.
 func (p *Primitive) faceNormal(i, j, k uint32) [3]float32 {
-	a, b, c := widen(p.Positions[i]), widen(p.Positions[j]), widen(p.Positions[k])
-	if normal := b.sub(a).cross(c.sub(a)).unit(); normal != (vec3{}) {
-		return normal.narrow()
+	a, b, c := vec.Widen(&p.Positions[i]), vec.Widen(&p.Positions[j]), vec.Widen(&p.Positions[k])
+	if normal := vec.Unit(b.Sub(a).Cross(c.Sub(a))); normal != (vec.F64{}) {
+		return normal.F32().Array()
 	}
 	return [3]float32{0, 1, 0}
 }

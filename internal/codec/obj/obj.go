@@ -88,7 +88,7 @@ func decode(ctx context.Context, file *io.SectionReader, chunkSize int) (*Model,
 	if err != nil {
 		return nil, err
 	}
-	total, err := survey(ctx, chunks)
+	total, err := countStatements(ctx, chunks)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +111,8 @@ func decode(ctx context.Context, file *io.SectionReader, chunkSize int) (*Model,
 // unknown statements and any number of known ones and comments precede.
 func Detect(data []byte) bool {
 	const window, maxUnknown = 256 << 10, 8
-	text, err := plainText(data[:min(len(data), window)])
-	if err != nil || bytes.IndexByte(bytes.TrimRight(text, "\x00"), 0) >= 0 {
+	text := plainText(data[:min(len(data), window)])
+	if bytes.IndexByte(bytes.TrimRight(text, "\x00"), 0) >= 0 {
 		return false
 	}
 	unknown := 0

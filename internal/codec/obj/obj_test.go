@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 const square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
@@ -46,7 +48,8 @@ func expect[T any](t *testing.T, got, want T) {
 }
 
 func TestEverySpellingGivesTheSameModel(t *testing.T) {
-	const clean = "mtllib a.mtl\no Tür\nusemtl Material #25\n" + square + "vt 0.25 0.5\nvn 0 0 2\nf 1/1/1 2/1/1 3/1/1 4/1/1\n"
+	const clean = "mtllib a.mtl\no Tür\nusemtl Material #25\n" + square +
+		"vt 0.25 0.5\nvn 0 0 2\nf 1/1/1 2/1/1 3/1/1 4/1/1\n"
 	want := &Model{Libraries: []string{"a.mtl"}, Primitives: []Primitive{{
 		Part:      Part{Object: "Tür", Material: "Material #25"},
 		Positions: [][3]float32{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}},
@@ -106,7 +109,8 @@ func TestNumbers(t *testing.T) {
 	}
 	for word, want := range map[string]float64{
 		"-.5": -.5, "+2.": 2, "1E2": 100, "2.5e-001": .25, "1.5D+02": 150, "-1,5": -1.5, "1.5,": 1.5, "1.5f": 1.5,
-		"007": 7, "1#note": 1, "0.1000000000000000055511151231257827": .1, "1e-999": 0, "12345678901234567890": 12345678901234567890,
+		"007": 7, "1#note": 1, "0.1000000000000000055511151231257827": .1, "1e-999": 0,
+		"12345678901234567890": 12345678901234567890,
 	} {
 		expect(t, read(word), want)
 	}
@@ -115,7 +119,8 @@ func TestNumbers(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 0))
 	for range 20_000 {
-		word := strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(10)-3), "fe"[random.IntN(2)], random.IntN(20), 64)
+		word := strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(10)-3), "fe"[random.IntN(2)],
+			random.IntN(20), 64)
 		want, _ := strconv.ParseFloat(word, 64)
 		if got := read(word); math.Nextafter(got, want) != want {
 			t.Fatalf("%s is read as %v", word, got)
@@ -136,7 +141,8 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"vt 0 0\nf 1/2 2/1 3/1":      "line 6: there is no texture coordinate 2: the file has 1",
 		"vn 0 0 1\nf 1//2 2 3":       "line 6: there is no normal 2: the file has 1",
 		"f 1 2 3x":                   `line 5: "3x" is not a vertex reference such as 1, 1/2, 1//3 or 1/2/3`,
-		"f 1 2 18446744073709551617": `line 5: "18446744073709551617" is not a vertex reference such as 1, 1/2, 1//3 or 1/2/3`,
+		"f 1 2 18446744073709551617": `line 5: "18446744073709551617" is not a vertex reference ` +
+			`such as 1, 1/2, 1//3 or 1/2/3`,
 	} {
 		for _, size := range []int{1, chunkSize} {
 			_, err := decode(t.Context(), inMemory([]byte(square+text)), size)
@@ -193,12 +199,13 @@ func TestVerticesAloneAreAPointCloud(t *testing.T) {
 }
 
 func TestFacesWithAndWithoutAttributesShareAPrimitive(t *testing.T) {
-	expect(t, mustDecode(t, square+"vt .5 1\nvn 1 0 0\nvn 0 0 0\nf 1/1/1 2/1/1 3/1/2\nf 1 4 3").Primitives, []Primitive{{
-		Positions: [][3]float32{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 0, 0}, {0, 1, 0}, {1, 1, 0}},
-		Normals:   [][3]float32{{1, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0, 0, -1}, {0, 0, -1}, {0, 0, -1}},
-		UVs:       [][2]float32{{.5, 1}, {.5, 1}, {.5, 1}, {}, {}, {}},
-		Indices:   []uint32{0, 1, 2, 3, 4, 5},
-	}})
+	expect(t, mustDecode(t, square+"vt .5 1\nvn 1 0 0\nvn 0 0 0\nf 1/1/1 2/1/1 3/1/2\nf 1 4 3").Primitives,
+		[]Primitive{{
+			Positions: [][3]float32{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 0, 0}, {0, 1, 0}, {1, 1, 0}},
+			Normals:   [][3]float32{{1, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0, 0, -1}, {0, 0, -1}, {0, 0, -1}},
+			UVs:       [][2]float32{{.5, 1}, {.5, 1}, {.5, 1}, {}, {}, {}},
+			Indices:   []uint32{0, 1, 2, 3, 4, 5},
+		}})
 }
 
 func TestReferencesToAttributesThatTheFileLacksAreIgnored(t *testing.T) {
@@ -219,8 +226,8 @@ func TestVertexColours(t *testing.T) {
 func TestFarModelsKeepTheirShape(t *testing.T) {
 	far := mustDecode(t, "v 500000.001 5400000 10\nv 500001.5 5400000.002 10")
 	expect(t, far.Origin, [3]float64{500000, 5400000, 10})
-	for i, want := range []vec3{{.001, 0, 0}, {1.5, .002, 0}} {
-		if got := widen(far.Primitives[0].Positions[i]); got.sub(want).largest() > 1e-8 {
+	for i, want := range []vec.F64{{X: .001}, {X: 1.5, Y: .002}} {
+		if got := vec.Widen(&far.Primitives[0].Positions[i]); largest(got.Sub(want)) > 1e-8 {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}

@@ -6,15 +6,17 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // splitQuad turns the last four corners into two triangles. It cuts from the
 // first corner, as other readers do, unless that diagonal lies outside.
-func splitQuad(corners []corner, positions []vec3) []corner {
+func splitQuad(corners []corner, positions []vec.F64) []corner {
 	rest, q := corners[:len(corners)-4], corners[len(corners)-4:]
 	a := positions[q[0].position]
-	b, c, d := positions[q[1].position].sub(a), positions[q[2].position].sub(a), positions[q[3].position].sub(a)
-	if b.cross(c).dot(c.cross(d)) > 0 {
+	b, c, d := positions[q[1].position].Sub(a), positions[q[2].position].Sub(a), positions[q[3].position].Sub(a)
+	if b.Cross(c).Dot(c.Cross(d)) > 0 {
 		last := q[3]
 		q[3] = q[0]
 		return append(corners, q[2], last)
@@ -24,7 +26,7 @@ func splitQuad(corners []corner, positions []vec3) []corner {
 
 // A clipper triangulates polygons by cutting off ears: convex corners whose
 // triangles hold no other corner. Cutting one changes only its two neighbours,
-// so corners wait in a heap, shortest cut first, which keeps triangles plump and
+// so corners wait in a heap, shortest cut first, which avoids slivers and
 // searches local. Only corners that are not convex can spoil an ear, and those
 // are found through a k-d tree.
 type clipper struct {
@@ -49,7 +51,7 @@ type node struct {
 type rank uint8
 
 const (
-	needless rank = iota // a repeated point, or the tip of a spike without width
+	degenerate rank = iota // a repeated point, or the tip of a spike without width
 	untested
 	blocked // but perhaps by a corner that has gone since
 	stillBlocked
@@ -62,11 +64,12 @@ const searchBudget = 4096
 
 // appendTriangles appends len(polygon)-2 triangles that wind as polygon does.
 // They cover it exactly if it is simple, or has holes joined on by doubled edges.
-func (c *clipper) appendTriangles(dst, polygon []corner, positions []vec3) ([]corner, error) {
+func (c *clipper) appendTriangles(dst, polygon []corner, positions []vec.F64) ([]corner, error) {
 	c.project(polygon, positions)
 	c.blockers = c.blockers[:0]
 	for i := range c.ring {
-		if c.classify(i); c.ring[i].concave {
+		c.classify(i)
+		if c.ring[i].concave {
 			c.blockers = append(c.blockers, blocker{vec2: c.ring[i].vec2, node: i})
 		}
 	}
@@ -81,7 +84,8 @@ func (c *clipper) appendTriangles(dst, polygon []corner, positions []vec3) ([]co
 	c.budget = searchBudget * len(polygon)
 	for c.queue.Len() > 2 {
 		if c.budget < 0 {
-			return nil, fmt.Errorf("a face of %d corners is too tangled to triangulate: export the model as triangles", len(polygon))
+			return nil, fmt.Errorf("a face of %d corners is too tangled to triangulate: export the model as triangles",
+				len(polygon))
 		}
 		i := c.queue.order[0]
 		n := &c.ring[i]
@@ -98,22 +102,23 @@ func (c *clipper) appendTriangles(dst, polygon []corner, positions []vec3) ([]co
 
 // project lays the polygon, anticlockwise, on the axis plane that it faces most.
 // Dropping a coordinate is exact, so what is collinear or coincident stays so.
-func (c *clipper) project(polygon []corner, positions []vec3) {
-	var area, last vec3
+func (c *clipper) project(polygon []corner, positions []vec.F64) {
+	var area, last vec.F64
 	first := positions[polygon[0].position]
 	for _, corner := range polygon {
-		p := positions[corner.position].sub(first)
-		area, last = area.add(last.cross(p)), p
+		p := positions[corner.position].Sub(first)
+		area = area.Add(last.Cross(p))
+		last = p
 	}
 	c.ring = c.ring[:0]
-	most, n := area.largest(), len(polygon)
+	most, n := largest(area), len(polygon)
 	for i, corner := range polygon {
 		p := positions[corner.position]
-		flat, facing := vec2{p.x, p.y}, area.z
-		if math.Abs(area.x) == most {
-			flat, facing = vec2{p.y, p.z}, area.x
-		} else if math.Abs(area.y) == most {
-			flat, facing = vec2{p.z, p.x}, area.y
+		flat, facing := vec2{p.X, p.Y}, area.Z
+		if math.Abs(area.X) == most {
+			flat, facing = vec2{p.Y, p.Z}, area.X
+		} else if math.Abs(area.Y) == most {
+			flat, facing = vec2{p.Z, p.X}, area.Y
 		}
 		if facing < 0 {
 			flat.x = -flat.x
@@ -126,12 +131,13 @@ func (c *clipper) classify(i int) {
 	n := &c.ring[i]
 	before, after := c.ring[n.prev].vec2, c.ring[n.next].vec2
 	bend := turn(before, n.vec2, after)
-	n.concave, n.cut = bend <= 0, after.sub(before).dot(after.sub(before))
+	n.concave = bend <= 0
+	n.cut = after.sub(before).dot(after.sub(before))
 	switch {
 	case bend > 0:
 		n.rank = untested
 	case bend == 0 && n.sub(before).dot(after.sub(n.vec2)) <= 0:
-		n.rank = needless
+		n.rank = degenerate
 	default:
 		n.rank = notConvex
 	}

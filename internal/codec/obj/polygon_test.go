@@ -7,15 +7,17 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
-func triangulate(t *testing.T, outline []vec2, place func(vec2) vec3) Primitive {
+func triangulate(t *testing.T, outline []vec2, place func(vec2) vec.F64) Primitive {
 	t.Helper()
 	var text []byte
 	face := []byte("f")
 	for i, p := range outline {
 		v := place(p)
-		text = fmt.Appendln(text, "v", v.x, v.y, v.z)
+		text = fmt.Appendln(text, "v", v.X, v.Y, v.Z)
 		face = fmt.Append(face, " ", i+1)
 	}
 	model, err := Decode(t.Context(), inMemory(append(text, face...)))
@@ -28,32 +30,32 @@ func triangulate(t *testing.T, outline []vec2, place func(vec2) vec3) Primitive 
 
 // checkCover fails if a triangle is flipped, or their area is not the outline's.
 // Its whole-number coordinates keep the arithmetic exact.
-func checkCover(t *testing.T, name string, outline []vec2, place func(vec2) vec3) {
+func checkCover(t *testing.T, name string, outline []vec2, place func(vec2) vec.F64) {
 	t.Helper()
 	p := triangulate(t, outline, place)
-	var want, got vec3
+	var want, got vec.F64
 	for i, corner := range outline {
-		want = want.add(place(corner).cross(place(outline[(i+1)%len(outline)])))
+		want = want.Add(place(corner).Cross(place(outline[(i+1)%len(outline)])))
 	}
 	for v := range slices.Chunk(p.Indices, 3) {
-		a, b, c := widen(p.Positions[v[0]]), widen(p.Positions[v[1]]), widen(p.Positions[v[2]])
-		area := b.sub(a).cross(c.sub(a))
-		if area.dot(want) < 0 {
+		a, b, c := vec.Widen(&p.Positions[v[0]]), vec.Widen(&p.Positions[v[1]]), vec.Widen(&p.Positions[v[2]])
+		area := b.Sub(a).Cross(c.Sub(a))
+		if area.Dot(want) < 0 {
 			t.Fatalf("%s: triangle %v %v %v is flipped", name, a, b, c)
 		}
-		got = got.add(area)
+		got = got.Add(area)
 	}
 	if got != want {
 		t.Fatalf("%s: area %v, want %v", name, got, want)
 	}
 }
 
-var planes = []func(vec2) vec3{
-	func(p vec2) vec3 { return vec3{p.x, p.y, 0} },
-	func(p vec2) vec3 { return vec3{p.y, p.x, 1} },
-	func(p vec2) vec3 { return vec3{p.x, 2, p.y} },
-	func(p vec2) vec3 { return vec3{p.x - p.y, p.x, 2 * p.y} },
-	func(p vec2) vec3 { return vec3{0, -p.x, p.y} },
+var planes = []func(vec2) vec.F64{
+	func(p vec2) vec.F64 { return vec.New(p.x, p.y, 0) },
+	func(p vec2) vec.F64 { return vec.New(p.y, p.x, 1) },
+	func(p vec2) vec.F64 { return vec.New(p.x, 2, p.y) },
+	func(p vec2) vec.F64 { return vec.New(p.x-p.y, p.x, 2*p.y) },
+	func(p vec2) vec.F64 { return vec.New(0, -p.x, p.y) },
 }
 
 func TestConcaveFacesAreCoveredFromAnyCorner(t *testing.T) {
@@ -85,7 +87,8 @@ func maze(random *rand.Rand, side int) []vec2 {
 		open[cell] = true
 		for _, d := range random.Perm(4) {
 			door := cell.sub(steps[d])
-			if next := door.sub(steps[d]); !open[next] && min(next.x, next.y) >= 0 && max(next.x, next.y) < float64(2*side) {
+			next := door.sub(steps[d])
+			if !open[next] && min(next.x, next.y) >= 0 && max(next.x, next.y) < float64(2*side) {
 				open[door] = true
 				dig(next)
 			}

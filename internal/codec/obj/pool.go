@@ -10,47 +10,48 @@ import (
 	"sync"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
 // A pool holds the vertex data that the whole file's elements refer to.
 type pool struct {
-	positions []vec3 // in full precision, until the origin is known
+	positions []vec.F64 // in full precision, until the origin is known
 	uvs       [][2]float32
 	normals   [][3]float32 // of unit length, or zero where the file's is unusable
 	colors    [][3]float32 // one for each position, or nil; unpainted where it has none
 	paint     [][3]float32 // ZBrush's colours, for the first positions
-	origin    vec3
+	origin    vec.F64
 
 	makeColors sync.Once
 }
 
-// unpainted stands for white until the scale of the colours is known.
+// unpainted marks a vertex as white until the scale of the colours is known.
 var unpainted = [3]float32{math.MaxFloat32, math.MaxFloat32, math.MaxFloat32}
 
 // extent is the range of some vertices' positions and colours.
 type extent struct {
-	lo, hi    vec3
+	lo, hi    vec.F64
 	brightest float64
 }
 
 func emptyExtent() extent {
 	inf := math.Inf(1)
-	return extent{lo: vec3{inf, inf, inf}, hi: vec3{-inf, -inf, -inf}}
+	return extent{lo: vec.New(inf, inf, inf), hi: vec.New(-inf, -inf, -inf)}
 }
 
 // include tests first, as that is much cheaper than min and max and seldom fails.
-func (e *extent) include(p vec3) {
-	if p.x < e.lo.x || p.y < e.lo.y || p.z < e.lo.z {
-		e.lo = e.lo.min(p)
+func (e *extent) include(p vec.F64) {
+	if p.X < e.lo.X || p.Y < e.lo.Y || p.Z < e.lo.Z {
+		e.lo = e.lo.Min(p)
 	}
-	if p.x > e.hi.x || p.y > e.hi.y || p.z > e.hi.z {
-		e.hi = e.hi.max(p)
+	if p.X > e.hi.X || p.Y > e.hi.Y || p.Z > e.hi.Z {
+		e.hi = e.hi.Max(p)
 	}
 }
 
 func readPool(ctx context.Context, chunks []chunk, total counts) (*pool, error) {
 	p := &pool{
-		positions: make([]vec3, total.positions),
+		positions: make([]vec.F64, total.positions),
 		uvs:       make([][2]float32, total.uvs),
 		normals:   make([][3]float32, total.normals),
 		paint:     make([][3]float32, total.painted),
@@ -67,10 +68,10 @@ func readPool(ctx context.Context, chunks []chunk, total counts) (*pool, error) 
 	}
 	all := emptyExtent()
 	for _, e := range extents {
-		all = extent{all.lo.min(e.lo), all.hi.max(e.hi), max(all.brightest, e.brightest)}
+		all = extent{all.lo.Min(e.lo), all.hi.Max(e.hi), max(all.brightest, e.brightest)}
 	}
 	p.origin = all.origin()
-	p.settleColors(all.brightest)
+	p.normalizeColors(all.brightest)
 	return p, nil
 }
 
@@ -114,12 +115,12 @@ func (p *pool) readPosition(s *scanner, i int, bounds *extent) error {
 	case math.IsNaN(v[0] + v[1] + v[2]):
 		return errors.New("a vertex has a coordinate that is infinite or undefined")
 	}
-	position := vec3{v[0], v[1], v[2]}
+	position := vec.New(v[0], v[1], v[2])
 	p.positions[i] = position
 	bounds.include(position)
 	if n == len(v) && !math.IsNaN(v[3]+v[4]+v[5]) {
 		p.needColors()
-		p.colors[i] = vec3{v[3], v[4], v[5]}.narrow()
+		p.colors[i] = vec.New(v[3], v[4], v[5]).F32().Array()
 		bounds.brightest = max(bounds.brightest, v[3], v[4], v[5])
 	}
 	return nil
@@ -141,7 +142,7 @@ func (s *scanner) normal() ([3]float32, error) {
 	if err == nil && n < len(v) {
 		err = fmt.Errorf("a normal needs 3 coordinates, but this one has %d", n)
 	}
-	return vec3{v[0], v[1], v[2]}.unit().narrow(), err
+	return vec.Unit(vec.New(v[0], v[1], v[2])).F32().Array(), err
 }
 
 // paintDigits is the length of one colour of ZBrush's: mask, red, green and blue in hex.
@@ -162,9 +163,9 @@ func (p *pool) needColors() {
 	p.makeColors.Do(func() { p.colors = slices.Repeat([][3]float32{unpainted}, len(p.positions)) })
 }
 
-// settleColors brings the colours into [0, 1]. Some programs write bytes, which
+// normalizeColors brings the colours into [0, 1]. Some programs write bytes, which
 // nothing but their size gives away.
-func (p *pool) settleColors(brightest float64) {
+func (p *pool) normalizeColors(brightest float64) {
 	if len(p.paint) > 0 {
 		p.needColors()
 	}
@@ -184,14 +185,14 @@ func (p *pool) settleColors(brightest float64) {
 
 // origin returns a round point near a model that lies many times its own size
 // away, as surveyed and georeferenced ones do, and zero for any other.
-func (e extent) origin() vec3 {
+func (e extent) origin() vec.F64 {
 	const minDistance, minRatio = 1024, 16
-	size, centre := e.hi.sub(e.lo).largest(), e.hi.add(e.lo).scale(0.5)
-	if far := centre.largest() > max(minDistance, minRatio*size); !far {
-		return vec3{}
+	size, centre := largest(e.hi.Sub(e.lo)), e.hi.Add(e.lo).Scale(0.5)
+	if far := largest(centre) > max(minDistance, minRatio*size); !far {
+		return vec.F64{}
 	}
 	_, exponent := math.Frexp(size)
 	step := math.Ldexp(1, exponent)
 	snap := func(x float64) float64 { return math.Round(x/step) * step }
-	return vec3{snap(centre.x), snap(centre.y), snap(centre.z)}
+	return vec.New(snap(centre.X), snap(centre.Y), snap(centre.Z))
 }

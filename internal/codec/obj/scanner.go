@@ -114,7 +114,8 @@ func integer(text []byte, at int) (value int64, end int) {
 	case '+':
 		at++
 	}
-	if value, end = digits(text, at, 0); end-at > maxDigits {
+	value, end = digits(text, at, 0)
+	if end-at > maxDigits {
 		end = at
 	}
 	return sign * value, end
@@ -145,14 +146,17 @@ func (s *scanner) numbers(dst []float64) (int, error) {
 		}
 		if text[end]|0x20 == 'e' {
 			exponent, after := integer(text, end+1)
-			decimals, end = decimals-int(min(max(exponent, -99), 99)), after
+			decimals -= int(min(max(exponent, -99), 99))
+			end = after
 		}
 		if count > 0 && count <= maxDigits && uint(decimals) < uint(len(powersOfTen)) && isSpace(text[end]) {
-			dst[n], s.at = float64(value*int64(1-2*minus))/powersOfTen[decimals], end
+			dst[n] = float64(value*int64(1-2*minus)) / powersOfTen[decimals]
+			s.at = end
 			continue
 		}
 		var err error
-		if dst[n], err = parseNumber(s.word()); err != nil {
+		dst[n], err = parseNumber(s.word())
+		if err != nil {
 			return n, err
 		}
 	}
@@ -163,7 +167,7 @@ func (s *scanner) numbers(dst []float64) (int, error) {
 func parseNumber(word []byte) (float64, error) {
 	value, err := strconv.ParseFloat(string(word), 64)
 	if err != nil {
-		value, err = strconv.ParseFloat(respell(string(word)), 64)
+		value, err = strconv.ParseFloat(normalizeNumber(string(word)), 64)
 	}
 	switch {
 	case math.Abs(value) > math.MaxFloat32:
@@ -174,9 +178,9 @@ func parseNumber(word []byte) (float64, error) {
 	return value, nil
 }
 
-// respell turns what C runtimes, Fortran and European locales print into what
+// normalizeNumber turns what C runtimes, Fortran and European locales print into what
 // strconv reads.
-func respell(word string) string {
+func normalizeNumber(word string) string {
 	word = strings.ToLower(word)
 	if bare := strings.TrimLeft(word, "+-"); strings.HasPrefix(bare, "1.#") || strings.HasPrefix(bare, "nan") {
 		return "nan" // 1.#IND00, 1.#QNAN, -nan(ind)

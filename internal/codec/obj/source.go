@@ -19,7 +19,7 @@ func plainSource(file *io.SectionReader) (*io.SectionReader, error) {
 	if err := readFull(file, head); err != nil {
 		return nil, err
 	}
-	if text, err := plainText(head); err == nil && bytes.HasSuffix(head, text) && bytes.Contains(text, []byte("\n")) {
+	if text := plainText(head); bytes.HasSuffix(head, text) && bytes.Contains(text, []byte("\n")) {
 		mark := int64(len(head) - len(text))
 		return io.NewSectionReader(file, mark, file.Size()-mark), nil
 	}
@@ -27,8 +27,7 @@ func plainSource(file *io.SectionReader) (*io.SectionReader, error) {
 	if err := readFull(file, data); err != nil {
 		return nil, err
 	}
-	text, err := plainText(data)
-	return inMemory(text), err
+	return inMemory(plainText(data)), nil
 }
 
 func inMemory(data []byte) *io.SectionReader {
@@ -62,7 +61,8 @@ func split(text *io.SectionReader, size int) ([]chunk, error) {
 			_, continued = cutContinuation(line)
 			continued = (first || continued) && err == nil
 		}
-		chunks, start = append(chunks, chunk{source: io.NewSectionReader(text, start, end-start)}), end
+		chunks = append(chunks, chunk{source: io.NewSectionReader(text, start, end-start)})
+		start = end
 	}
 	return chunks, nil
 }

@@ -4,27 +4,23 @@ import (
 	"bytes"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 // plainText returns data without a byte order mark, in an encoding that extends
 // ASCII, and with lines that end in a line feed.
-func plainText(data []byte) ([]byte, error) {
+func plainText(data []byte) []byte {
 	text := bytes.TrimPrefix(data, []byte("\uFEFF"))
-	// Transforming copies, so it is kept for what starts as a UTF-16 mark does.
+	// Decoding copies, so it is kept for what starts as a UTF-16 mark does.
 	if len(text) > 0 && text[0] >= 0xFE {
-		var err error
-		if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
-			return nil, err
-		}
+		text = usertext.Decode(text)
 	}
 	// Programs from the classic Mac OS end lines with a carriage return alone.
 	first, _, _ := bytes.Cut(text, []byte("\n"))
 	if bytes.IndexByte(bytes.TrimSpace(first), '\r') >= 0 {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	return text, nil
+	return text
 }
 
 // cutContinuation returns line without the backslash that joins the next line
@@ -35,21 +31,21 @@ func cutContinuation(line []byte) (rest []byte, continued bool) {
 }
 
 // unfold returns text with each statement on one line, and a line feed at its
-// end. Blank lines stand in for the continuations, so line numbers still hold.
+// end. Blank lines replace the continuations, so line numbers still hold.
 func unfold(text []byte) []byte {
 	if bytes.HasSuffix(text, []byte("\n")) && bytes.IndexByte(text, '\\') < 0 {
 		return text
 	}
 	unfolded := make([]byte, 0, len(text)+1)
-	owed := 0
+	pending := 0
 	for line := range bytes.Lines(text) {
 		if rest, continued := cutContinuation(line); continued {
 			unfolded = append(append(unfolded, rest...), ' ')
-			owed++
+			pending++
 			continue
 		}
 		unfolded = append(unfolded, line...)
-		for ; owed > 0; owed-- {
+		for ; pending > 0; pending-- {
 			unfolded = append(unfolded, '\n')
 		}
 	}
@@ -59,7 +55,7 @@ func unfold(text []byte) []byte {
 	return unfolded
 }
 
-// fileNames splits the argument of mtllib. Spaces part names, but exporters also
+// fileNames splits the argument of mtllib. Spaces separate names, but exporters also
 // write them within a name, so only one that follows the extension counts.
 func fileNames(list string) []string {
 	var names []string

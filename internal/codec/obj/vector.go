@@ -1,32 +1,13 @@
 package obj
 
-import "math"
+import (
+	"math"
 
-// vec3 is a struct because the compiler keeps those in registers, and arrays in memory.
-type vec3 struct{ x, y, z float64 }
+	"github.com/scenebatch/scenebatch/internal/vec"
+)
 
-func widen(v [3]float32) vec3 { return vec3{float64(v[0]), float64(v[1]), float64(v[2])} }
-
-func (a vec3) narrow() [3]float32   { return [3]float32{float32(a.x), float32(a.y), float32(a.z)} }
-func (a vec3) add(b vec3) vec3      { return vec3{a.x + b.x, a.y + b.y, a.z + b.z} }
-func (a vec3) sub(b vec3) vec3      { return vec3{a.x - b.x, a.y - b.y, a.z - b.z} }
-func (a vec3) scale(k float64) vec3 { return vec3{a.x * k, a.y * k, a.z * k} }
-func (a vec3) min(b vec3) vec3      { return vec3{min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)} }
-func (a vec3) max(b vec3) vec3      { return vec3{max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)} }
-func (a vec3) dot(b vec3) float64   { return a.x*b.x + a.y*b.y + a.z*b.z }
-func (a vec3) largest() float64     { return max(math.Abs(a.x), math.Abs(a.y), math.Abs(a.z)) }
-
-func (a vec3) cross(b vec3) vec3 {
-	return vec3{a.y*b.z - a.z*b.y, a.z*b.x - a.x*b.z, a.x*b.y - a.y*b.x}
-}
-
-// unit returns a's direction, or zero if it has none.
-func (a vec3) unit() vec3 {
-	if square := a.dot(a); square > 0 {
-		return a.scale(1 / math.Sqrt(square))
-	}
-	return vec3{}
-}
+// largest returns the size of a's largest component.
+func largest(a vec.F64) float64 { return max(math.Abs(a.X), math.Abs(a.Y), math.Abs(a.Z)) }
 
 type vec2 struct{ x, y float64 }
 

@@ -8,34 +8,35 @@ import (
 	"golang.org/x/image/draw"
 )
 
-// pack follows a recipe, at the size of its largest image, and reports whether
-// the result differs from the recipe's whole file.
-func (o *objImport) pack(recipe imageRecipe) (packed *image.NRGBA, changed bool, err error) {
+// pack combines the channels of spec, at the size of its largest image, and
+// reports whether the result differs from the base image.
+func (o *objImport) pack(spec imageSpec) (packed *image.NRGBA, changed bool, err error) {
 	sources := map[imageFile]*image.NRGBA{}
 	var size image.Rectangle
-	for _, source := range append([]channelSource{{imageFile: recipe.whole}}, recipe.channels[:]...) {
+	for _, source := range append([]channelSource{{imageFile: spec.base}}, spec.channels[:]...) {
 		if file := source.imageFile; file != (imageFile{}) && sources[file] == nil {
-			if sources[file], err = o.decodeImage(file); err != nil {
+			sources[file], err = o.decodeImage(file)
+			if err != nil {
 				return nil, false, err
 			}
 			size = size.Union(sources[file].Rect)
 		}
 	}
 	packed = &image.NRGBA{Pix: bytes.Repeat([]byte{255}, 4*size.Dx()*size.Dy()), Stride: 4 * size.Dx(), Rect: size}
-	whole := sources[recipe.whole]
-	if whole != nil && whole.Rect == size {
-		copy(packed.Pix, whole.Pix)
-	} else if whole != nil {
+	base := sources[spec.base]
+	if base != nil && base.Rect == size {
+		copy(packed.Pix, base.Pix)
+	} else if base != nil {
 		for c, channel := range []string{"r", "g", "b"} {
-			setChannel(packed, c, channelOf(whole, channel))
+			setChannel(packed, c, channelOf(base, channel))
 		}
 	}
-	for c, source := range recipe.channels {
+	for c, source := range spec.channels {
 		if from := sources[source.imageFile]; from != nil {
 			setChannel(packed, c, channelOf(from, source.channel))
 		}
 	}
-	return packed, whole == nil || !bytes.Equal(packed.Pix, whole.Pix), nil
+	return packed, base == nil || !bytes.Equal(packed.Pix, base.Pix), nil
 }
 
 // channelOf returns what a [channelSource] names.
@@ -67,7 +68,7 @@ func setChannel(dst *image.NRGBA, c int, plane *image.Gray) {
 	}
 }
 
-// isGrey is false for an image that cannot be read, which binding it then reports.
+// isGrey is false for an image that cannot be read, which is reported when the image is used.
 func (m *objMaterial) isGrey(name string) bool {
 	file := m.file(name)
 	grey, known := m.greys[file]

@@ -101,7 +101,9 @@ type counts struct {
 }
 
 func (c counts) plus(d counts) counts {
-	return counts{c.lines + d.lines, c.positions + d.positions, c.uvs + d.uvs, c.normals + d.normals, c.painted + d.painted}
+	return counts{
+		c.lines + d.lines, c.positions + d.positions, c.uvs + d.uvs, c.normals + d.normals, c.painted + d.painted,
+	}
 }
 
 // A chunk is a run of whole statements, with what it takes to read them alone.
@@ -119,11 +121,11 @@ const maxVertices = math.MaxInt32
 
 var errTooLarge = errors.New("more than 2,147,483,647 vertices: split the model")
 
-// survey completes the chunks, and returns what they hold together.
-func survey(ctx context.Context, chunks []chunk) (total counts, err error) {
+// countStatements counts the statements of each chunk, and returns what they hold together.
+func countStatements(ctx context.Context, chunks []chunk) (total counts, err error) {
 	err = parallel.ForWith(ctx, len(chunks), func(buffer *[]byte, i int) error {
 		s, err := chunks[i].open(buffer)
-		chunks[i].survey(s)
+		chunks[i].countStatements(s)
 		return err
 	})
 	smoothing := ""
@@ -141,7 +143,7 @@ func survey(ctx context.Context, chunks []chunk) (total counts, err error) {
 	return total, err
 }
 
-func (c *chunk) survey(s scanner) {
+func (c *chunk) countStatements(s scanner) {
 	var n counts
 	hasElements := false
 	for ; s.more(); s.nextLine() {
