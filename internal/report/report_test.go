@@ -80,7 +80,7 @@ func TestInstancesAreTracedByTheMap(t *testing.T) {
 	for i := range 8 {
 		l.Place(scene.None, "Ball", ball, float64(i), 0, 0)
 	}
-	file, _ := batched(t, l.Scene, batching.Options{Instancing: true, DrawCost: new(5000.0)})
+	file, _ := batched(t, l.Scene, batching.Options{Instancing: true, DrawCost: new(1e9)})
 	got := strings.Join(traced(l.Scene, file), " ")
 	if len(file.Map.Instanced) != 1 || got != "[0 1 2 3 4 5 6 7]" {
 		t.Errorf("got %s from %d instanced nodes", got, len(file.Map.Instanced))

@@ -72,7 +72,8 @@ func TestThePageOfBatch(t *testing.T) {
 	click("#batches th:nth-child(4)")
 	expect(t, "by triangles", texts("#batches td:nth-child(4)"), []string{"32", "24", "12"})
 	click("#batches tbody tr:last-child")
-	expect(t, "the pane", texts("#details p")[0], "Left alone: blended")
+	expect(t, "the pane", texts("#details p")[0],
+		"Left alone: blended, and so sorted by depth as an object of its own")
 	click("#batches th:nth-child(4)")
 	expect(t, "the other way", texts("#batches td:nth-child(2)"), []string{markup, "wood", "stone"})
 	page.Do(chromedp.SendKeys("#search", "tAB", chromedp.ByQuery))
