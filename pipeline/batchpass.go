@@ -22,7 +22,7 @@ func (c *config) batchPass() pass.Pass {
 		return pass.Pass{}
 	}
 	return pass.Pass{
-		Name: "batch", Scope: pass.Scenes, Key: c.batchKey, Run: c.batch,
+		Name: batchName, Scope: pass.Scenes, Key: c.batchKey, Run: c.batch,
 		ReadsTexels: c.SizeLimit != sizing.Size{}, // the bytes of images count toward it
 		Allow:       c.allowMerging(false),
 	}
@@ -35,13 +35,7 @@ func (c *config) batch(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.
 		return nil, pass.Report{}, err
 	}
 	options.Views, options.Limit = views, c.sizeLimit(ctx)
-	s, report, err := c.merge(ctx, s, options)
-	if err != nil {
-		return nil, report, err
-	}
-	warnings, err := c.checkSize(report.Plan.Size)
-	report.Messages = append(report.Messages, warnings...)
-	return s, report, err
+	return c.merge(ctx, s, options)
 }
 
 // planningViews returns nil, which leaves sampling to the planner, unless the user gave views or a lens.

@@ -21,6 +21,8 @@ type config struct {
 	softLimit bool
 	// viewSet returns the views by which results are reported. They are placed when first needed.
 	viewSet func() (*viewset.Set, error)
+	// calibration is of the size estimate, and is kept when the passes run again.
+	calibration *sizing.Calibration
 }
 
 // resolve completes a job that states its task, source and output.
@@ -35,7 +37,8 @@ func (o Options) resolve(job pass.Job) *config {
 		o.Culling = cmp.Or(o.Culling, frame.CullRange)
 		o.Compress = false
 	}
-	c := &config{Options: o.withTargetDefaults(), job: job, softLimit: o.Target != "" && o.SizeLimit == sizing.Size{}}
+	c := &config{Options: o.withTargetDefaults(), job: job, calibration: new(sizing.Calibration)}
+	c.softLimit = o.Target != "" && o.SizeLimit == sizing.Size{}
 	c.job.Engine = pass.Engine{Name: string(o.Target), CoreOnly: o.Target.preset().coreOnly}
 	c.job.Patterns = o.Patterns
 	c.job.Compressed = job.Compressed || o.Compress
@@ -45,7 +48,15 @@ func (o Options) resolve(job pass.Job) *config {
 }
 
 // Passes returns the passes as they are for a job. It is for package process, which chooses among them by its rules.
-func (o Options) Passes(job pass.Job) pass.List { return o.resolve(job).passes() }
+func (o Options) Passes(job pass.Job) pass.List {
+	c := o.resolve(job)
+	passes := c.passes()
+	if c.limitBytes() > 0 {
+		batch := passes.Index(batchName)
+		passes[batch] = c.fitted(passes[batch])
+	}
+	return passes
+}
 
 // staysInUnity reports whether a model that is made of Unity's objects would reach the output as those objects.
 func (o *Options) staysInUnity(task pass.Task, form bundle.Form) bool {

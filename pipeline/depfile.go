@@ -14,7 +14,7 @@ func (r *run) addDepfile(context.Context) error {
 	if r.Depfile == "" {
 		return nil
 	}
-	text, err := depfile(r.job.Output, slices.Concat(r.filesRead(r.source), awaited(r.source.Missing)))
+	text, err := depfile(r.job.Output, slices.Concat(r.inputs, awaited(r.source.Missing)))
 	if err != nil {
 		return err
 	}

@@ -316,3 +316,14 @@ func TestHarmlessExtensionsAreRelinked(t *testing.T) {
 		}
 	}
 }
+
+func TestInstancesOfAnEmptyMeshLeaveNoFileInAFolder(t *testing.T) {
+	output := t.TempDir() + "/out/"
+	_, err := pipeline.Batch(t.Context(), "../testdata/empty-instanced.gltf", output, pipeline.Options{Verify: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(output + "scene.bin"); err == nil {
+		t.Error("the instances were stored")
+	}
+}

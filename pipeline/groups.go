@@ -103,7 +103,7 @@ func (g *grouper) compile(ctx context.Context, i int) (*Imported, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := q.newRun(source, nil)
+	r := q.newRun(source)
 	if err := r.transform(ctx); err != nil {
 		return nil, err
 	}

@@ -67,22 +67,11 @@ func Import(ctx context.Context, input, output string, options Options) (*Import
 
 // importModel names the model in any failure, since it may be one of thousands.
 func (q *request) importModel(ctx context.Context, source *importer.Result) (*Imported, error) {
-	r, err := q.begin(ctx, source)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", q.input, err)
+	r := q.newRun(source)
+	if err := r.write(ctx); err != nil {
+		return nil, r.named(err)
 	}
-	defer r.discard()
-	if err := r.transform(ctx); err != nil {
-		return nil, err
-	}
-	switch err := r.write(ctx); {
-	case err == nil:
-		return r.imported(), nil
-	case errors.As(err, new(*VerifyError)):
-		return nil, err
-	default:
-		return nil, fmt.Errorf("%s: %w", q.input, err)
-	}
+	return r.imported(), nil
 }
 
 func (r *run) imported() *Imported {

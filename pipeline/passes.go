@@ -28,7 +28,7 @@ import (
 
 // passes is the one list of passes, in their order. Each decides by its options and the job whether it has work.
 func (c *config) passes() pass.List {
-	return pass.List{
+	return append(pass.List{
 		dequantize.Pass(&c.job),
 		prepare.Pass(c.Meshes, &c.job),
 		c.batchPass(),
@@ -37,8 +37,11 @@ func (c *config) passes() pass.List {
 		textures.Pass(c.Images, &c.job),
 		quantize.Pass(c.Vertices, &c.job),
 		meshlets.Pass(c.Meshlets, &c.job),
-	}
+	}, c.testPasses...)
 }
+
+// batchName is the name of the pass that a size limit steers.
+const batchName = "batch"
 
 // Options is everything that a user can set. The zero value is the default.
 //
@@ -84,6 +87,8 @@ type Options struct {
 	Inputs []string `toml:"-"`
 	// Progress, if set, is told how much of how much a slow step has done.
 	Progress func(done, total int64) `toml:"-"`
+
+	testPasses pass.List
 }
 
 // The names under which [Options] can embed two structs that are both called Options.

@@ -39,10 +39,7 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 	if err != nil {
 		return nil, err
 	}
-	r, err := q.begin(ctx, source)
-	if err != nil {
-		return nil, err
-	}
+	r := q.newRun(source)
 	defer r.discard()
 	// Measuring the source fills the gaps in which the passes use one core.
 	before := parallel.Start(func() (mean viewset.Mean) {
@@ -51,14 +48,14 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 		}
 		return mean
 	})
-	if err := r.transform(ctx); err != nil {
+	if err := r.stage(ctx); err != nil {
 		return nil, err
 	}
-	explanations, err := r.explain() // before writing, so that a malformed pattern replaces nothing
+	explanations, err := r.explain() // before the commit, so that a malformed pattern replaces nothing
 	if err != nil {
 		return nil, err
 	}
-	if err := r.write(ctx); err != nil {
+	if err := r.commit(ctx); err != nil {
 		return nil, err
 	}
 	views, err := r.viewSet()
@@ -91,14 +88,7 @@ func Write(ctx context.Context, s *scene.Scene, output string, options Options) 
 		return nil, err
 	}
 	q := request{Options: options, task: pass.Store, input: output, output: output}
-	r, err := q.begin(ctx, &importer.Result{Scene: s})
-	if err != nil {
-		return nil, err
-	}
-	defer r.discard()
-	if err := r.transform(ctx); err != nil {
-		return nil, err
-	}
+	r := q.newRun(&importer.Result{Scene: s})
 	if err := r.write(ctx); err != nil {
 		return nil, err
 	}

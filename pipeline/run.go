@@ -2,9 +2,12 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
@@ -21,6 +24,7 @@ type run struct {
 	*config
 	input  string
 	source *importer.Result
+	inputs []string       // all files that were read
 	output *writer.Output // nil where nothing is written
 
 	scene    *scene.Scene
@@ -47,28 +51,11 @@ func (q *request) load(ctx context.Context) (*importer.Result, error) {
 	return loader.Load(ctx, q.input)
 }
 
-// begin claims the output, unless it is a dry run. Call the run's discard when done.
-func (q *request) begin(ctx context.Context, source *importer.Result) (*run, error) {
-	if q.DryRun {
-		return q.newRun(source, nil), nil
-	}
-	output, err := writer.Begin(ctx, q.output, q.filesRead(source))
-	if err != nil {
-		return nil, err
-	}
-	return q.newRun(source, output), nil
-}
-
-func (q *request) newRun(source *importer.Result, output *writer.Output) *run {
+// newRun writes nothing by itself.
+func (q *request) newRun(source *importer.Result) *run {
 	job := pass.Job{Task: q.task, Source: source.Scene, SourceSize: source.Size, Output: q.output, Progress: q.Progress}
 	job.Form, _ = writer.FormOf(q.output) // load has checked it
-	if output != nil {
-		job.Folder = output.Folder
-	}
-	return &run{
-		config: q.resolve(job), input: q.input, source: source, output: output,
-		report: pass.Report{Messages: slices.Clone(source.Messages)},
-	}
+	return &run{config: q.resolve(job), input: q.input, source: source, inputs: q.filesRead(source)}
 }
 
 // filesRead lists all that an output of source depends on.
@@ -88,29 +75,68 @@ func (r *run) discard() {
 
 // transform takes the source through the passes.
 func (r *run) transform(ctx context.Context) error {
-	s, report, err := r.passes().Run(ctx, r.source.Scene)
-	if err != nil {
-		return fmt.Errorf("%s: %w", r.input, err)
+	c := *r.config
+	if r.output != nil {
+		c.job.Folder = r.output.Folder
 	}
-	r.scene = s
-	r.report.Add(report)
-	return nil
+	var err error
+	r.scene, r.report, err = c.passes().Run(ctx, r.source.Scene)
+	r.report.Messages = slices.Concat(r.source.Messages, r.report.Messages)
+	return r.named(err)
+}
+
+// named makes sure that an error starts with the input.
+func (r *run) named(err error) error {
+	if err == nil || strings.HasPrefix(err.Error(), r.input+": ") {
+		return err
+	}
+	return fmt.Errorf("%s: %w", r.input, err)
 }
 
 func (r *run) warn(messages ...diag.Message) {
 	r.report.Messages = append(r.report.Messages, messages...)
 }
 
-// write stages the output and its companions, and then commits them together.
-func (r *run) write(ctx context.Context) error {
-	if r.output == nil {
-		return r.measure(ctx)
+// stage makes an output within the size limit, or measures it in a dry run. Call discard when done.
+func (r *run) stage(ctx context.Context) error {
+	warnings, err := r.fit(func() (*batching.Plan, int64, error) {
+		size, err := r.stageOnce(ctx)
+		return r.report.Plan, size, err
+	})
+	if errors.As(err, new(*SizeError)) {
+		return r.named(err)
 	}
-	if err := r.output.Write(ctx, r.scene, r.writing()); err != nil {
-		return err
+	r.warn(warnings...)
+	return err
+}
+
+// stageOnce returns the size that a limit applies to.
+func (r *run) stageOnce(ctx context.Context) (_ int64, err error) {
+	r.discard()
+	if !r.DryRun {
+		r.output, err = writer.Begin(ctx, r.job.Output, r.inputs)
+		if err != nil {
+			return 0, err
+		}
 	}
+	if err := r.transform(ctx); err != nil {
+		return 0, err
+	}
+	if r.DryRun {
+		r.size, err = r.measure(ctx, r.scene)
+		return r.size, err
+	}
+	err = r.output.Write(ctx, r.scene, r.writing())
 	r.size = r.output.Size
 	r.warn(r.output.Messages...)
+	return r.output.Loaded, err
+}
+
+// commit verifies what was staged, adds its companions, and replaces them all together.
+func (r *run) commit(ctx context.Context) error {
+	if r.DryRun {
+		return r.endDryRun(ctx)
+	}
 	for _, step := range []func(context.Context) error{r.verifyStaged, r.addMap, r.addHTML, r.addDepfile} {
 		if err := step(ctx); err != nil {
 			return err
@@ -122,18 +148,25 @@ func (r *run) write(ctx context.Context) error {
 	return r.output.Commit()
 }
 
-// measure is write for a dry run.
-func (r *run) measure(ctx context.Context) (err error) {
+func (r *run) endDryRun(ctx context.Context) error {
 	if r.HTML != "" {
 		r.warn(diag.Message{
 			ID: "dry-run", Text: "a dry run writes no report", Remedy: "run without --dry-run to get " + r.HTML,
 		})
 	}
-	r.size, err = writer.Measure(ctx, r.scene, r.job.Output, r.writing())
-	if err != nil || !r.Verify {
-		return err
+	if !r.Verify {
+		return nil
 	}
 	return r.verifyAgainst(ctx, r.scene, false)
+}
+
+// write does all that is left once the source is read.
+func (r *run) write(ctx context.Context) error {
+	defer r.discard()
+	if err := r.stage(ctx); err != nil {
+		return err
+	}
+	return r.commit(ctx)
 }
 
 // rounding is known only once lazy geometry has been made, which a dry run need not do.

@@ -21,15 +21,12 @@ func TestFailedVerificationReplacesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := q.begin(t.Context(), source)
-	if err == nil {
-		err = r.transform(t.Context())
-	}
-	if err != nil {
+	r := q.newRun(source)
+	if err := r.stage(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	r.scene.Nodes[0].Translation[1]++ // as a fault in batching might
-	if err := r.write(t.Context()); !errors.As(err, new(*VerifyError)) {
+	source.Scene.Nodes[0].Translation[1]++ // so the output differs, as after a fault in batching
+	if err := r.commit(t.Context()); !errors.As(err, new(*VerifyError)) {
 		t.Errorf("got %v, want a VerifyError", err)
 	}
 	r.discard()

@@ -17,6 +17,13 @@ import (
 func (w *writer) writeBuffers(ctx context.Context) error {
 	spooled := &spool.Spool{Near: w.stage.Path("")}
 	defer spooled.Close()
+	if err := w.layOutBuffers(ctx, spooled); err != nil {
+		return err
+	}
+	return w.each(ctx, func(e *entry) error { return w.writePack(ctx, e) })
+}
+
+func (w *writer) layOutBuffers(ctx context.Context, spooled *spool.Spool) error {
 	layout := func(compressed bool) gltf.Options {
 		if compressed {
 			return gltf.Options{Storage: w.Storage, Compression: &gltf.Compression{Spool: spooled}}
@@ -33,14 +40,23 @@ func (w *writer) writeBuffers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.root.pack = w.library.Shared
+	w.assign(w.root, w.library.Shared)
 	for i, pack := range w.library.Meshes {
-		w.byKind[refs.Mesh][i].pack = pack
+		w.assign(w.byKind[refs.Mesh][i], pack)
 	}
 	for i, pack := range w.library.Animations {
-		w.byKind[refs.Animation][i].pack = pack
+		w.assign(w.byKind[refs.Animation][i], pack)
 	}
-	return w.each(ctx, func(e *entry) error { return w.writePack(ctx, e) })
+	return nil
+}
+
+// assign names the buffers of a pack after their owner.
+func (w *writer) assign(owner *entry, pack *gltf.Pack) {
+	owner.pack = pack
+	for i, size := range pack.BufferSizes() {
+		pack.URIs = append(pack.URIs, Numbered(strings.TrimSuffix(owner.record.File, ".gltf"), i, ".bin"))
+		w.loaded += size
+	}
 }
 
 func (w *writer) writePack(ctx context.Context, e *entry) error {
@@ -48,13 +64,12 @@ func (w *writer) writePack(ctx context.Context, e *entry) error {
 		return nil
 	}
 	for i, size := range e.pack.BufferSizes() {
-		name := Numbered(strings.TrimSuffix(e.record.File, ".gltf"), i, ".bin")
-		file, err := w.stage.Stream(name, size, func(out io.Writer) error { return e.pack.WriteBuffer(ctx, i, out) })
+		write := func(out io.Writer) error { return e.pack.WriteBuffer(ctx, i, out) }
+		file, err := w.stage.Stream(e.pack.URIs[i], size, write)
 		if err != nil {
 			return err
 		}
 		e.record.Files = append(e.record.Files, file)
-		e.pack.URIs = append(e.pack.URIs, name)
 		w.advance(file.Size)
 	}
 	return nil
@@ -67,17 +82,17 @@ func separateCompressed(s *scene.Scene, layouts []gltf.Options) *scene.Scene {
 	if !slices.ContainsFunc(layouts, func(l gltf.Options) bool { return compressed(l) != compressed(layouts[0]) }) {
 		return s
 	}
-	firstUse, twins := map[*scene.Accessor]bool{}, map[*scene.Accessor]*scene.Accessor{}
+	firstUse, duplicates := map[*scene.Accessor]bool{}, map[*scene.Accessor]*scene.Accessor{}
 	return s.EditPrimitives(func(mesh, _ int, p *scene.Primitive) {
 		own := func(a *scene.Accessor) *scene.Accessor {
 			if first, seen := firstUse[a]; a == nil || !seen || first == compressed(layouts[mesh]) {
 				firstUse[a] = compressed(layouts[mesh])
 				return a
 			}
-			if twins[a] == nil {
-				twins[a] = new(*a)
+			if duplicates[a] == nil {
+				duplicates[a] = new(*a)
 			}
-			return twins[a]
+			return duplicates[a]
 		}
 		ownAll := func(attributes scene.Attributes) scene.Attributes {
 			attributes = slices.Clone(attributes)

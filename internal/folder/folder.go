@@ -15,6 +15,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/internal/spool"
 	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -45,6 +46,7 @@ type Attachments map[string][]byte
 // Written is what a sealed stage holds.
 type Written struct {
 	Size     int64
+	Loaded   int64    // the part of Size that is the root scene and the files that it refers to
 	Redone   []string // the labels of the sub-assets that are new, differ or were made anew
 	Messages []diag.Message
 }
@@ -58,6 +60,7 @@ func Write(ctx context.Context, stage *assetdir.Stage, s *scene.Scene, options O
 		}
 	}
 	records, written := w.account(w.entries)
+	written.Loaded = w.loaded
 	if s.Frozen != nil {
 		written.Messages = []diag.Message{{
 			ID: "extension-left-out",
@@ -69,6 +72,20 @@ func Write(ctx context.Context, stage *assetdir.Stage, s *scene.Scene, options O
 	return written, stage.Seal(ctx, records)
 }
 
+// Measure returns [Written.Loaded] without writing a folder. Compressed data may be spooled in the folder near.
+func Measure(ctx context.Context, s *scene.Scene, near string, options Options) (int64, error) {
+	w, spooled := newWriter(nil, s, options), &spool.Spool{Near: near}
+	defer spooled.Close()
+	if _, err := w.nameImages(); err != nil {
+		return 0, err
+	}
+	if err := w.layOutBuffers(ctx, spooled); err != nil {
+		return 0, err
+	}
+	root, err := w.document(entire(w.scene))
+	return w.loaded + int64(len(root)), err
+}
+
 type writer struct {
 	Options
 	scene   *scene.Scene
@@ -77,6 +94,7 @@ type writer struct {
 	entries []*entry // the root first
 	byKind  map[refs.Kind][]*entry
 	library *gltf.Library
+	loaded  int64 // see [Written.Loaded]
 	advance func(bytes int64)
 }
 
@@ -97,7 +115,10 @@ func newWriter(stage *assetdir.Stage, s *scene.Scene, options Options) *writer {
 		root: root, entries: []*entry{root}, byKind: map[refs.Kind][]*entry{},
 	}
 	for _, asset := range SubAssets(s) {
-		e := &entry{SubAsset: asset, AssetOptions: options.Assets[asset.Label], derived: stage.Derived(asset.Label)}
+		e := &entry{SubAsset: asset, AssetOptions: options.Assets[asset.Label]}
+		if stage != nil {
+			e.derived = stage.Derived(asset.Label)
+		}
 		e.record = assetdir.Asset{
 			Label: e.Label, Type: cmp.Or(e.Type, e.Kind.String()), Name: e.Name, File: e.Label + ".gltf",
 			Steps: e.Steps, Key: e.derived.Key, Chains: e.derived.Chains, Meshlets: e.derived.Meshlets,
@@ -173,16 +194,23 @@ func (w *writer) writeDocuments(ctx context.Context) error {
 			p = cutter.cut(e.object())
 			e.record.Needs = w.needs(e, p)
 		}
-		var imageURIs []string
-		for _, i := range p.origins[refs.Image] {
-			imageURIs = append(imageURIs, w.byKind[refs.Image][i].record.File)
-		}
-		text, err := w.library.Document(p.Scene, imageURIs)
+		text, err := w.document(p)
 		if err != nil {
 			return err
 		}
+		if e == w.root {
+			w.loaded += int64(len(text))
+		}
 		return w.complete(e, text)
 	})
+}
+
+func (w *writer) document(p part) ([]byte, error) {
+	var imageURIs []string
+	for _, i := range p.origins[refs.Image] {
+		imageURIs = append(imageURIs, w.byKind[refs.Image][i].record.File)
+	}
+	return w.library.Document(p.Scene, imageURIs)
 }
 
 // needs returns the type of each other sub-asset in p, by label.

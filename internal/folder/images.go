@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/canonical"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/internal/parallel"
@@ -15,35 +16,47 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// writeImages stores equal images once. The first of them owns the files.
-func (w *writer) writeImages(ctx context.Context) error {
-	type content struct{ hash, key string }
-	entries, owners := w.byKind[refs.Image], map[content]*entry{}
-	owned := make([]bool, len(entries))
+// nameImages gives equal images one file, and returns for each image the first of them, which owns it.
+func (w *writer) nameImages() (owners []int, _ error) {
+	type content struct {
+		hash canonical.Hash
+		key  string
+	}
+	entries, images := w.byKind[refs.Image], w.scene.Images
+	owners = canonical.FirstEqual(len(images), func(i int) content {
+		return content{canonical.ImageHash(&images[i]), entries[i].derived.Key}
+	})
 	for i, e := range entries {
-		image := &w.scene.Images[i]
-		if image.Data == nil {
-			return diag.Message{
+		switch image := &images[i]; {
+		case image.Data == nil:
+			return nil, diag.Message{
 				ID: "image-missing", Object: refs.Describe(refs.Image, i, image.Name),
 				Text: fmt.Sprintf("%q was not found, and an asset folder may refer to nothing outside itself",
 					image.URI),
 				Remedy: "restore the file, or take the texture out of its materials",
 			}
-		}
-		same := content{assetdir.Hash(image.Data), e.derived.Key}
-		if owner := owners[same]; owner != nil {
-			e.record.File, e.record.Key = owner.record.File, ""
+		case owners[i] == i:
+			e.record.File = e.Label + imagetype.Extension(image.MimeType)
+			w.loaded += int64(len(image.Data))
+		default:
+			e.record.File, e.record.Key = entries[owners[i]].record.File, ""
 			e.derived.Remade = false
-			continue
 		}
-		owners[same], owned[i] = e, true
-		e.record.File = e.Label + imagetype.Extension(image.MimeType)
 	}
-	return parallel.For(ctx, len(entries), func(i int) error {
-		if !owned[i] {
-			return w.attach(entries[i])
+	return owners, nil
+}
+
+func (w *writer) writeImages(ctx context.Context) error {
+	owners, err := w.nameImages()
+	if err != nil {
+		return err
+	}
+	return parallel.For(ctx, len(owners), func(i int) error {
+		e := w.byKind[refs.Image][i]
+		if owners[i] != i {
+			return w.attach(e)
 		}
-		return w.complete(entries[i], w.scene.Images[i].Data)
+		return w.complete(e, w.scene.Images[i].Data)
 	})
 }
 

@@ -72,6 +72,11 @@ func (l List) Of(scope Scope) List {
 	return slices.DeleteFunc(slices.Clone(l), func(p Pass) bool { return p.Scope != scope })
 }
 
+// Index returns the place of the pass with a name, or -1.
+func (l List) Index(name string) int {
+	return slices.IndexFunc(l, func(p Pass) bool { return p.Name == name })
+}
+
 // Run takes s through each pass.
 func (l List) Run(ctx context.Context, s *scene.Scene) (*scene.Scene, Report, error) {
 	var whole Report

@@ -16,6 +16,7 @@ type Output struct {
 	Staged      string // where the importer can read it until Commit
 	StagedSteps string // likewise, the steps of a Unity bundle
 	Size        int64  // of all its files
+	Loaded      int64  // of the files that a loader reads: in an asset folder, the root scene and what it refers to
 	Messages    []diag.Message
 	// Folder is set for an asset folder, where the passes of a pipeline store what they derive.
 	Folder *assetdir.Stage
@@ -75,7 +76,7 @@ func (o *Output) Write(ctx context.Context, s *scene.Scene, options Options) err
 		return err
 	}
 	err = o.files.Reveal()
-	o.Staged = o.main.Staged()
+	o.Staged, o.Loaded = o.main.Staged(), o.Size
 	if o.steps != nil {
 		o.StagedSteps = o.steps.Staged()
 	}
@@ -83,10 +84,9 @@ func (o *Output) Write(ctx context.Context, s *scene.Scene, options Options) err
 }
 
 func (o *Output) stageFolder(ctx context.Context, s *scene.Scene, options Options) error {
-	written, err := folder.Write(ctx, o.Folder, s, folder.Options{
-		Storage: options.Storage, Compress: options.Compress, Progress: options.Progress,
-	})
-	o.Staged, o.Size, o.Messages = o.Folder.Path(assetdir.RootName), written.Size, written.Messages
+	written, err := folder.Write(ctx, o.Folder, s, options.forFolder())
+	o.Staged, o.Messages = o.Folder.Path(assetdir.RootName), written.Messages
+	o.Size, o.Loaded = written.Size, written.Loaded
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/enum"
+	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/spool"
 	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/scene"
@@ -63,15 +64,21 @@ func Measure(ctx context.Context, s *scene.Scene, path string, options Options) 
 		return 0, err
 	}
 	options.Progress = nil
-	if form == Unity {
-		return measureUnity(ctx, s, path, options)
-	}
 	layout := options.layout(path)
 	defer layout.close()
-	if form == GLB {
+	switch form {
+	case GLB:
 		return measureGLB(ctx, s, layout)
+	case GLTF:
+		return measureGLTF(ctx, s, path, layout)
+	case Unity:
+		return measureUnity(ctx, s, path, options)
 	}
-	return measureGLTF(ctx, s, path, layout)
+	return folder.Measure(ctx, s, filepath.Dir(filepath.Clean(path)), options.forFolder())
+}
+
+func (o *Options) forFolder() folder.Options {
+	return folder.Options{Storage: o.Storage, Compress: o.Compress, Progress: o.Progress}
 }
 
 // layout is how one glTF file is written. Call close when that is done.

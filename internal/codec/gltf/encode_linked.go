@@ -48,7 +48,7 @@ func NewLibrary(ctx context.Context, s *scene.Scene, meshes []Options, others Op
 		packs = append(packs, l.filling)
 		return l.filling
 	}
-	l.Shared = fill(&scene.Scene{Nodes: s.Nodes, Skins: s.Skins, Frozen: s.Frozen}, others)
+	l.Shared = fill(&scene.Scene{Nodes: instancedNodes(s), Skins: s.Skins, Frozen: s.Frozen}, others)
 	for i := range s.Meshes {
 		l.Meshes = append(l.Meshes, fill(&scene.Scene{Meshes: s.Meshes[i : i+1]}, meshes[i]))
 	}
@@ -56,6 +56,20 @@ func NewLibrary(ctx context.Context, s *scene.Scene, meshes []Options, others Op
 		l.Animations = append(l.Animations, fill(&scene.Scene{Animations: s.Animations[i : i+1]}, others))
 	}
 	return l, parallel.For(ctx, len(packs), func(i int) error { return packs[i].finish(ctx) })
+}
+
+// instancedNodes returns the nodes whose instances a document refers to. Those of an empty mesh go with it.
+func instancedNodes(s *scene.Scene) (nodes []scene.Node) {
+	drawn := func(p scene.Primitive) bool { return !empty(p) }
+	for _, node := range s.Nodes {
+		if len(node.Instances) == 0 {
+			continue
+		}
+		if node.Mesh == scene.None || slices.ContainsFunc(s.Meshes[node.Mesh].Primitives, drawn) {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
 }
 
 func (l *Library) add(a *scene.Accessor, target int, bounded bool) int {
