@@ -36,7 +36,10 @@ func Of(xyz []float32) Box {
 
 // Corners returns Min and Max as x, y, z triples, whose bounds are b again.
 func (b *Box) Corners() []float32 {
-	return []float32{float32(b.Min[0]), float32(b.Min[1]), float32(b.Min[2]), float32(b.Max[0]), float32(b.Max[1]), float32(b.Max[2])}
+	return []float32{
+		float32(b.Min[0]), float32(b.Min[1]), float32(b.Min[2]),
+		float32(b.Max[0]), float32(b.Max[1]), float32(b.Max[2]),
+	}
 }
 
 // IsEmpty reports whether b holds no point.

@@ -7,7 +7,9 @@ import (
 )
 
 func ExampleIn() {
-	messages := []diag.Message{{ID: "image-missing", Object: "image 2", Text: "it was not found", Remedy: "copy it along"}}
+	messages := []diag.Message{
+		{ID: "image-missing", Object: "image 2", Text: "it was not found", Remedy: "copy it along"},
+	}
 	fmt.Println(diag.In("level.gltf", messages)[0])
 	// Output: level.gltf: image 2: it was not found; copy it along
 }

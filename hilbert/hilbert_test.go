@@ -13,7 +13,8 @@ import (
 func TestOrderStepsFromNeighbourToNeighbour(t *testing.T) {
 	var points []mgl64.Vec3
 	for i := range 512 {
-		points = append(points, mgl64.Vec3{float64(i % 8), float64(i / 8 % 8), float64(i / 64)}.Add(mgl64.Vec3{-3.5, 0.5, 0.5}))
+		points = append(points,
+			mgl64.Vec3{float64(i % 8), float64(i / 8 % 8), float64(i / 64)}.Add(mgl64.Vec3{-3.5, 0.5, 0.5}))
 	}
 	order := hilbert.Through(aabb.Box{Min: mgl64.Vec3{-4, 0, 0}, Max: mgl64.Vec3{4, 8, 8}}).Order(points)
 	for i := 1; i < len(points); i++ {

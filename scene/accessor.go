@@ -81,6 +81,7 @@ func (as Attributes) With(semantic string, accessor *Accessor) Attributes {
 	if accessor == nil {
 		return out
 	}
-	i, _ := slices.BinarySearchFunc(out, semantic, func(a Attribute, name string) int { return attrib.Compare(a.Semantic, name) })
+	compare := func(a Attribute, name string) int { return attrib.Compare(a.Semantic, name) }
+	i, _ := slices.BinarySearchFunc(out, semantic, compare)
 	return slices.Insert(out, i, Attribute{semantic, accessor})
 }

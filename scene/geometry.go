@@ -81,10 +81,7 @@ func (g *Geometry) Bounds() aabb.Box {
 	if g.Recipe != nil {
 		return g.Recipe.Bounds()
 	}
-	if positions := g.Attributes.Get(attrib.Position); positions != nil {
-		return aabb.Of(positions.Floats())
-	}
-	return aabb.Empty()
+	return aabb.Of(g.Positions())
 }
 
 // VertexCount returns the number of vertices. Without positions there are none.
@@ -95,23 +92,18 @@ func (g *Geometry) VertexCount() int {
 	return 0
 }
 
-// vertexSize returns the bytes that the vertices take, with their morph targets.
-func (g *Geometry) vertexSize() int {
+// Size returns the bytes that the vertices, morph targets and indices take.
+func (g *Geometry) Size() int {
 	size := 0
+	if g.Indices != nil {
+		size = g.Indices.Count * g.Indices.Format.Size()
+	}
 	for _, attributes := range append([]Attributes{g.Attributes}, g.Targets...) {
 		for _, a := range attributes {
 			size += a.Count * a.Format.Stride()
 		}
 	}
 	return size
-}
-
-// Size returns the bytes that the vertices and indices take.
-func (g *Geometry) Size() int {
-	if g.Indices == nil {
-		return g.vertexSize()
-	}
-	return g.vertexSize() + g.Indices.Count*g.Indices.Format.Size()
 }
 
 // ListMode returns points, lines or triangles: what g's mode draws.
@@ -220,7 +212,8 @@ func (s *Scene) Bounds() map[*Geometry]aabb.Box {
 	boxes := make([]aabb.Box, len(geometries))
 	parallel.Ranges(len(geometries), 16, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			if owners[i] = first[geometries[i].Attributes.Get(attrib.Position)]; owners[i] == i {
+			owners[i] = first[geometries[i].Attributes.Get(attrib.Position)]
+			if owners[i] == i {
 				boxes[i] = geometries[i].Bounds()
 			}
 		}

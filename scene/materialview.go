@@ -105,7 +105,7 @@ func (v *MaterialView) readExtension(name string, value gjson.Result) {
 }
 
 func (v *MaterialView) noteSlot(slot *Slot) {
-	if slot.Role == NormalRole {
+	if slot.Path == "normalTexture" || strings.HasSuffix(slot.Path, "NormalTexture") {
 		v.NeedsTangents, v.TangentSet = true, slot.TexCoord
 	}
 	switch slot.Path {

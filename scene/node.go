@@ -58,7 +58,9 @@ func (n *Node) InstanceMatrices() []mgl64.Mat4 {
 	if len(n.Instances) == 0 {
 		return nil
 	}
-	translations, rotations, scales := n.Instances.Floats("TRANSLATION"), n.Instances.Floats("ROTATION"), n.Instances.Floats("SCALE")
+	translations := n.Instances.Floats("TRANSLATION")
+	rotations := n.Instances.Floats("ROTATION")
+	scales := n.Instances.Floats("SCALE")
 	matrices := make([]mgl64.Mat4, n.Instances[0].Count)
 	for i := range matrices {
 		t := Identity()

@@ -1,9 +1,9 @@
-// Package scene is the scene graph that every step of scenebatch takes and gives.
+// Package scene is the scene graph that every pass of scenebatch takes and gives.
 // It has glTF's shape and conventions, keeps the JSON that it does not
 // understand, and does no I/O.
 //
 // Objects refer to each other by index, as extensions do, with [None] for an
-// absent reference. Steps never change a scene that they are given: they
+// absent reference. Passes never change a scene that they are given: they
 // [Scene.Clone] it and replace what differs, so scenes share most of their memory.
 package scene
 

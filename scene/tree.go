@@ -36,7 +36,8 @@ func (s *Scene) descendants(tops []int) []int {
 	for _, top := range tops {
 		for stack = append(stack, top); len(stack) > 0; {
 			node := stack[len(stack)-1]
-			order, stack = append(order, node), stack[:len(stack)-1]
+			stack = stack[:len(stack)-1]
+			order = append(order, node)
 			for _, child := range slices.Backward(s.Nodes[node].Children) {
 				stack = append(stack, child)
 			}

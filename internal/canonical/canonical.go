@@ -1,4 +1,4 @@
-// Package canonical tells whether two materials show the same, however they
+// Package canonical tells whether two images are equal, and whether two materials look the same however they
 // are spelled: key order, defaults written out, and which copy of an image or a
 // sampler they use make no difference.
 package canonical
@@ -50,8 +50,8 @@ func NewMaterials(s *scene.Scene) *Materials {
 	m := &Materials{scene: s}
 	for _, image := range s.Images {
 		m.images = append(m.images, sync.OnceValue(func() Hash {
-			rest := xxh3.HashString(image.URI + string(image.Extensions) + string(image.Extras))
-			return xxh3.Hash128Seed(image.Data, rest)
+			content := ImageHash(&image).Bytes()
+			return xxh3.HashString128(string(content[:]) + image.URI + string(image.Extensions+image.Extras))
 		}))
 	}
 	return m
@@ -74,7 +74,8 @@ func (m *Materials) appendObject(dst []byte, kind string, object gjson.Result) [
 	}
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	for _, member := range members {
-		if kind == "material" && member.key == "alphaCutoff" && object.Get("alphaMode").Str != "MASK" || ignored(kind, member.key, member.value) {
+		unusedCutoff := kind == "material" && member.key == "alphaCutoff" && object.Get("alphaMode").Str != "MASK"
+		if unusedCutoff || ignored(kind, member.key, member.value) {
 			continue
 		}
 		start := len(dst)
@@ -92,7 +93,7 @@ func (m *Materials) appendObject(dst []byte, kind string, object gjson.Result) [
 }
 
 func (m *Materials) appendValue(dst []byte, kind, key string, value gjson.Result) []byte {
-	index, lower := int(value.Int()), strings.ToLower(kind)
+	index := int(value.Int())
 	refers := func(to refs.Kind) bool {
 		return value.Type == gjson.Number && index >= 0 && index < refs.Count(m.scene, to)
 	}
@@ -100,7 +101,7 @@ func (m *Materials) appendValue(dst []byte, kind, key string, value gjson.Result
 	case key == "extras" || kind == "extensions" && !Knows(key) || kind == "material" && !slices.Contains(core, key):
 		// We know no defaults there, and a number may be an identifier that needs all its digits.
 		return append(dst, value.Get("@pretty:{\"sortKeys\":true}|@ugly").Raw...)
-	case key == "index" && (strings.Contains(lower, "texture") || strings.Contains(lower, "lightmap")) && refers(refs.Texture):
+	case key == "index" && namesSlot(kind) && refers(refs.Texture):
 		return m.appendObject(append(dst, '#'), "texture", gjson.Parse(string(m.scene.Textures[index])))
 	case key == "sampler" && kind == "texture" && refers(refs.Sampler):
 		return append(dst, samplerText(m.scene.Samplers[index])...)
@@ -120,6 +121,12 @@ func (m *Materials) appendValue(dst []byte, kind, key string, value gjson.Result
 	return append(dst, value.Raw...)
 }
 
+// namesSlot follows the convention of [scene.Material.Slots].
+func namesSlot(key string) bool {
+	key = strings.ToLower(key)
+	return strings.Contains(key, "texture") || strings.Contains(key, "lightmap")
+}
+
 func samplerText(sampler scene.JSON) string {
 	var members []string
 	for key, value := range sampler.Members() {
@@ -134,7 +141,8 @@ func samplerText(sampler scene.JSON) string {
 // ignored reports whether a member is a name, or has the value that it would have if absent.
 func ignored(kind, key string, value gjson.Result) bool {
 	all := func(want float64) bool {
-		return !slices.ContainsFunc(value.Array(), func(v gjson.Result) bool { return v.Type != gjson.Number || v.Num != want })
+		differs := func(v gjson.Result) bool { return v.Type != gjson.Number || v.Num != want }
+		return !slices.ContainsFunc(value.Array(), differs)
 	}
 	switch key {
 	case "name":
@@ -154,9 +162,11 @@ func ignored(kind, key string, value gjson.Result) bool {
 	case "texCoord":
 		return kind != "KHR_texture_transform" && all(0) // in a transform it overrides
 	case "emissiveFactor", "offset", "rotation", "transmissionFactor", "thicknessFactor", "clearcoatFactor",
-		"clearcoatRoughnessFactor", "sheenColorFactor", "sheenRoughnessFactor", "iridescenceFactor", "anisotropyStrength":
+		"clearcoatRoughnessFactor", "sheenColorFactor", "sheenRoughnessFactor", "iridescenceFactor",
+		"anisotropyStrength":
 		return all(0)
-	case "metallicFactor", "roughnessFactor", "scale", "strength", "intensity", "emissiveStrength", "specularFactor", "specularColorFactor":
+	case "metallicFactor", "roughnessFactor", "scale", "strength", "intensity", "emissiveStrength", "specularFactor",
+		"specularColorFactor":
 		return all(1)
 	}
 	return false

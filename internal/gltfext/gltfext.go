@@ -46,8 +46,18 @@ func Used(s *scene.Scene) []string {
 	if s.SingleRoot {
 		used[SingleRoot] = true
 	}
-	for _, extensions := range extensionObjects(s) {
-		collectExtensions(used, gjson.Parse(string(extensions)), true)
+	collect := func(extensions scene.JSON) { collectExtensions(used, gjson.Parse(string(extensions)), true) }
+	VisitGraph(s, collect)
+	for i := range s.Images {
+		collect(s.Images[i].Extensions)
+	}
+	for i := range s.Skins {
+		collect(s.Skins[i].Extensions)
+	}
+	for _, animation := range s.Animations {
+		for i := range animation.Samplers {
+			collect(animation.Samplers[i].Extensions)
+		}
 	}
 	for _, list := range [][]scene.JSON{{s.Asset}, s.Textures, s.Samplers, s.Cameras} {
 		for _, object := range list {
@@ -76,44 +86,39 @@ func collectExtensions(used map[string]bool, value gjson.Result, isExtensions bo
 	})
 }
 
-// extensionObjects returns the extensions of every object that has [Properties].
-func extensionObjects(s *scene.Scene) []scene.JSON {
-	var found []scene.JSON
-	add := func(p *scene.Properties) {
-		if p.Extensions != "" {
-			found = append(found, p.Extensions)
+// VisitGraph calls visit for the extensions, where there are any, of the file and of each root, node, mesh,
+// primitive, material, animation and channel.
+func VisitGraph(s *scene.Scene, visit func(extensions scene.JSON)) {
+	add := func(extensions scene.JSON) {
+		if extensions != "" {
+			visit(extensions)
 		}
 	}
-	add(&s.Properties)
+	add(s.Extensions)
 	for i := range s.Roots {
-		add(&s.Roots[i].Properties)
+		add(s.Roots[i].Extensions)
 	}
 	for i := range s.Nodes {
-		add(&s.Nodes[i].Properties)
-	}
-	for i := range s.Images {
-		add(&s.Images[i].Properties)
-	}
-	for i := range s.Skins {
-		add(&s.Skins[i].Properties)
+		add(s.Nodes[i].Extensions)
 	}
 	for _, mesh := range s.Meshes {
-		add(&mesh.Properties)
+		add(mesh.Extensions)
 		for i := range mesh.Primitives {
-			add(&mesh.Primitives[i].Properties)
+			add(mesh.Primitives[i].Extensions)
+		}
+	}
+	for _, material := range s.Materials {
+		if strings.Contains(string(material.JSON), `"extensions"`) {
+			add(scene.JSON(material.Get("extensions").Raw))
 		}
 	}
 	for _, animation := range s.Animations {
-		add(&animation.Properties)
-		for _, channel := range animation.Channels {
-			add(&channel.Properties)
-			add(&channel.Target)
-		}
-		for _, sampler := range animation.Samplers {
-			add(&sampler.Properties)
+		add(animation.Extensions)
+		for i := range animation.Channels {
+			add(animation.Channels[i].Extensions)
+			add(animation.Channels[i].Target.Extensions)
 		}
 	}
-	return found
 }
 
 // Materials returns the material of p, then those of its variants.

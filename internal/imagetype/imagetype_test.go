@@ -45,8 +45,10 @@ func TestImagesAreToldByTheirHeaders(t *testing.T) {
 
 func TestTextAfterASignatureIsNoImage(t *testing.T) {
 	for _, start := range []string{
-		"", "BM", "DDS ", "GIF8", "GIF89a", "RIFF1234WEBP", "RIFF1234WEBPVP8 ", "the ftypavif", "\x89PNG", "\x89PNG\r\n\x1a\n",
-		"\xff\xd8\xff", "\xff\xd8\xff\xe0", "\xabKTX 20\xbb\r\n\x1a\n", "#?RADIANCE\n", "<html><svg>", "See <svg>", "sB", "qoif",
+		"", "BM", "DDS ", "GIF8", "GIF89a", "RIFF1234WEBP", "RIFF1234WEBPVP8 ", "the ftypavif", "\x89PNG",
+		"\x89PNG\r\n\x1a\n",
+		"\xff\xd8\xff", "\xff\xd8\xff\xe0", "\xabKTX 20\xbb\r\n\x1a\n", "#?RADIANCE\n", "<html><svg>", "See <svg>",
+		"sB", "qoif",
 	} {
 		if imagetype.IsImage([]byte(start + strings.Repeat("a private note; ", 5000))) {
 			t.Errorf("text after %q is taken for an image", start)

@@ -5,10 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 // Cache lists each folder once, however many models search it for a side file.
@@ -30,11 +29,11 @@ func (c *Cache) Alike(path string) []string {
 		list.names = map[string][]string{}
 		entries, _ := os.ReadDir(filepath.Clean(dir)) // a folder that cannot be read holds no match
 		for _, entry := range entries {
-			folded := foldName(entry.Name())
+			folded := usertext.Fold(entry.Name())
 			list.names[folded] = append(list.names[folded], entry.Name())
 		}
 	})
-	return slices.DeleteFunc(slices.Clone(list.names[foldName(name)]), func(other string) bool { return other == name })
+	return slices.DeleteFunc(slices.Clone(list.names[usertext.Fold(name)]), func(other string) bool {
+		return other == name
+	})
 }
-
-func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }

@@ -71,7 +71,7 @@ func (l *Level) readInstructions(s *scene.Scene, tree scene.Tree) error {
 		own.Static = own.Static || node.Extensions.Get(extStatic).Exists()
 		own.Lightmap = extensionLightmap(node.Extensions) // a place in an atlas is one mesh's alone
 		for _, extras := range extras {
-			if err := l.obey(i, node.Name, extras); err != nil {
+			if err := l.overlay(i, node.Name, extras); err != nil {
 				return err
 			}
 		}
@@ -88,8 +88,8 @@ func extrasOf(s *scene.Scene, node int) [2]scene.JSON {
 	return [2]scene.JSON{1: s.Nodes[node].Extras}
 }
 
-// obey lays the instructions in extras over those that a node has so far.
-func (l *Level) obey(node int, nodeName string, extras scene.JSON) error {
+// overlay adds the instructions in extras to those that a node has so far, and overrides them.
+func (l *Level) overlay(node int, nodeName string, extras scene.JSON) error {
 	in, kept := l.Instructions[node], false
 	for name, value := range instructionsIn(extras) {
 		message := func(text string) diag.Message {
@@ -116,11 +116,7 @@ func (l *Level) obey(node int, nodeName string, extras scene.JSON) error {
 func instructionsIn(extras scene.JSON) iter.Seq2[string, gjson.Result] {
 	return func(yield func(string, gjson.Result) bool) {
 		for key, value := range extras.Members() {
-			name, ok := instructionKey(key)
-			if !ok {
-				continue
-			}
-			if !yieldInstructions(name, value, yield) {
+			if name, ok := instructionKey(key); ok && !yieldInstructions(name, value, yield) {
 				return
 			}
 		}
@@ -129,7 +125,8 @@ func instructionsIn(extras scene.JSON) iter.Seq2[string, gjson.Result] {
 
 // yieldInstructions yields what one member of extras holds, given its [instructionKey].
 func yieldInstructions(name string, value gjson.Result, yield func(string, gjson.Result) bool) bool {
-	if value = unquoted(value); name != "" || !value.IsObject() {
+	value = unquoted(value)
+	if name != "" || !value.IsObject() {
 		return yield(name, value)
 	}
 	for name, value := range scene.JSON(value.Raw).Members() {
@@ -144,7 +141,8 @@ func yieldInstructions(name string, value gjson.Result, yield func(string, gjson
 // nothing else. A misspelt one thus protects its node like any custom property.
 func isInstruction(key string, value gjson.Result) bool {
 	name, ok := instructionKey(key)
-	return ok && yieldInstructions(name, value, func(name string, _ gjson.Result) bool { return slices.Contains(instructionNames, name) })
+	isKnown := func(name string, _ gjson.Result) bool { return slices.Contains(instructionNames, name) }
+	return ok && yieldInstructions(name, value, isKnown)
 }
 
 // unquoted returns the object that a string spells, since Blender's default property type is text.
@@ -171,7 +169,8 @@ func (in *Instructions) apply(node int, nodeName, name string, value gjson.Resul
 			in.Zone, in.ZoneName = node, nodeName
 		}
 	case "priority":
-		if in.Priority, err = strconv.ParseFloat(strings.TrimSpace(value.String()), 64); err != nil || math.IsNaN(in.Priority) {
+		in.Priority, err = strconv.ParseFloat(strings.TrimSpace(value.String()), 64)
+		if err != nil || math.IsNaN(in.Priority) {
 			return errors.New("must be a number")
 		}
 	case "lightmap":

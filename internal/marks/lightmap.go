@@ -75,7 +75,8 @@ func wellFormed(value, texture gjson.Result) bool {
 		numbers := pair.Array()
 		return !pair.Exists() || len(numbers) == 2 && isFinite(numbers[0]) && isFinite(numbers[1])
 	}
-	return texture.Get("index").Type == gjson.Number && texture.Get("texCoord").Num >= 0 && isPair(value.Get("scale")) && isPair(value.Get("offset"))
+	namesTexture := texture.Get("index").Type == gjson.Number && texture.Get("texCoord").Num >= 0
+	return namesTexture && isPair(value.Get("scale")) && isPair(value.Get("offset"))
 }
 
 func readLightmap(value, texture gjson.Result) *Lightmap {
@@ -93,4 +94,17 @@ func readLightmap(value, texture gjson.Result) *Lightmap {
 		}
 	}
 	return lightmap
+}
+
+// Lightmaps returns each node's place in an atlas, or nil. It fails on a malformed instruction.
+func Lightmaps(s *scene.Scene, tree scene.Tree) ([]*Lightmap, error) {
+	var level Level
+	if err := level.readInstructions(s, tree); err != nil {
+		return nil, err
+	}
+	lightmaps := make([]*Lightmap, len(s.Nodes))
+	for _, node := range tree.Order {
+		lightmaps[node] = level.Instructions[node].Lightmap
+	}
+	return lightmaps, nil
 }

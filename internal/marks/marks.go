@@ -97,14 +97,14 @@ func Find(s *scene.Scene, tree scene.Tree, rules scene.Patterns) (*Level, error)
 			f.mark(i, Mark{Kept, "kept on request"})
 		}
 	}
-	firm := slices.Clone(level.Marks)
+	unconditional := slices.Clone(level.Marks)
 	f.markContent(merge.properties)
 	f.markTargets()
 	f.markNames()
 	interactive := s.Extensions.Get("KHR_interactivity").Exists()
 	for i := range s.Nodes {
 		if merge.named[i] || merge.draws(s, i) {
-			level.Marks[i] = firm[i]
+			level.Marks[i] = unconditional[i]
 		} else if interactive && !only.Has(s, i) && !level.Instructions[i].Static {
 			f.mark(i, Mark{Interactive, "within reach of KHR_interactivity, which may address any node"})
 		}
@@ -159,7 +159,7 @@ func (f finder) markBehaviour() {
 			f.mark(i, Mark{Instanced, "instanced on the GPU"})
 		case node.Extensions.Get("KHR_node_visibility").Exists():
 			f.mark(i, Mark{Hidden, "shown or hidden by KHR_node_visibility"})
-		case node.Matrix == nil && node.Scale == mgl64.Vec3{} || node.Matrix != nil && node.Matrix.Mat3() == mgl64.Mat3{}:
+		case hasZeroScale(&node.Transform):
 			f.mark(i, Mark{Hidden, "hidden by a scale of zero"})
 		}
 		if levels := f.s.Nodes[i].Extensions.Get("MSFT_lod.ids"); levels.Exists() {
@@ -170,6 +170,13 @@ func (f finder) markBehaviour() {
 			}
 		}
 	}
+}
+
+func hasZeroScale(t *scene.Transform) bool {
+	if t.Matrix != nil {
+		return t.Matrix.Mat3() == mgl64.Mat3{}
+	}
+	return t.Scale == mgl64.Vec3{}
 }
 
 // markStructure marks the nodes that an extension of the whole file counts on.

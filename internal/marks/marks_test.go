@@ -46,11 +46,15 @@ func wantReasons(t *testing.T, what any, level *marks.Level, want ...marks.Reaso
 func TestNameConventions(t *testing.T) {
 	for want, names := range map[marks.Reason][]string{
 		marks.Convention: {
-			"Wall-col", "Wall-col.001", "Wall_COL 2", "Wall$col top", "Cart_Wheel_2", "Cart-vehicle", "Box-rigid", "Old-noimp", "A-convcol",
-			"A-colonly", "A-convcolonly", "A-occ", "A-occonly", "Floor-navmesh", "UBX_Wall", "UCP_Wall_01", "USP_Ball", "UCX_Rock.001", "SOCKET_Hand",
-			"Street_collider", "COLLISION", "door trigger 2", "BoxCollider", "NavMesh.003", "Tree_LOD0", "Tree_lod12", "Tree_LOD1.004",
+			"Wall-col", "Wall-col.001", "Wall_COL 2", "Wall$col top", "Cart_Wheel_2", "Cart-vehicle", "Box-rigid",
+			"Old-noimp", "A-convcol",
+			"A-colonly", "A-convcolonly", "A-occ", "A-occonly", "Floor-navmesh", "UBX_Wall", "UCP_Wall_01",
+			"USP_Ball", "UCX_Rock.001", "SOCKET_Hand",
+			"Street_collider", "COLLISION", "door trigger 2", "BoxCollider", "NavMesh.003", "Tree_LOD0", "Tree_lod12",
+			"Tree_LOD1.004",
 		},
-		"": {"", "Protocol", "Column", "Wall.001", "Wheelbarrow", "Triggerfish", "Supercollider", "Melody_1", "Tree_LODGE", "batch_stone_0", "Décol"},
+		"": {"", "Protocol", "Column", "Wall.001", "Wheelbarrow", "Triggerfish", "Supercollider", "Melody_1",
+			"Tree_LODGE", "batch_stone_0", "Décol"},
 	} {
 		for _, name := range names {
 			s := chain("")
@@ -65,7 +69,8 @@ func TestNamesThatMarkOtherNodes(t *testing.T) {
 	s := chain("", "", "", "", "")
 	s.Nodes[0].Name, s.Nodes[1].Name, s.Nodes[2].Name = "UCX_Rock_01", "Rock", "Rocket"
 	s.Meshes[3].Name, s.Meshes[4].Name = "Cube-convcol.002", "Cube-rigid"
-	wantReasons(t, "partners and meshes", find(t, s, scene.Patterns{}), marks.Convention, marks.Convention, "", marks.Convention, "")
+	wantReasons(t, "partners and meshes", find(t, s, scene.Patterns{}), marks.Convention, marks.Convention, "",
+		marks.Convention, "")
 }
 
 func TestCustomProperties(t *testing.T) {
@@ -74,13 +79,16 @@ func TestCustomProperties(t *testing.T) {
 		`{"name":"Wall","pivot":[0,0,0]}`: "", `{}`: "", `null`: "", `{"scenebatchery":1}`: marks.Extras,
 
 		// Blender 3.4 exports a checkbox as 1, and a new property is the float 1.0.
-		`{"scenebatch":{"keep":1}}`: marks.Kept, `{"scenebatch.keep":1.0}`: marks.Kept, `{"scenebatch_keep":true}`: marks.Kept,
-		`{"SceneBatch.Keep ":"True"}`: marks.Kept, `{"scenebatch":"{\"keep\": true}"}`: marks.Kept, `{"scenebatch.static":0}`: marks.Kept,
+		`{"scenebatch":{"keep":1}}`: marks.Kept, `{"scenebatch.keep":1.0}`: marks.Kept,
+		`{"scenebatch_keep":true}`:    marks.Kept,
+		`{"SceneBatch.Keep ":"True"}`: marks.Kept, `{"scenebatch":"{\"keep\": true}"}`: marks.Kept,
+		`{"scenebatch.static":0}`: marks.Kept,
 		`{"scenebatch.keep":0.0}`: "", `{"scenebatch":{"static":true,"group":"a"}}`: "",
 
 		`{"scenebatch":{"keep":1,"static":1}}`: marks.Kept, `{"scenebatch":{"static":1,"keep":1}}`: marks.Kept,
 		`{"scenebatch":{"static":0,"keep":0}}`: marks.Kept, `{"scenebatch.static":1,"loot":"key"}`: marks.Extras,
-		`{"scenebatch.kepe":1}`: marks.Extras, `{"scenebatch":{"kepe":1}}`: marks.Extras, `{"scenebatch":"keep"}`: marks.Extras,
+		`{"scenebatch.kepe":1}`: marks.Extras, `{"scenebatch":{"kepe":1}}`: marks.Extras,
+		`{"scenebatch":"keep"}`: marks.Extras,
 	} {
 		wantReasons(t, extras, find(t, chain(extras), scene.Patterns{}), want)
 		onMesh := chain("")
@@ -114,21 +122,25 @@ func TestInteractivityMarksAllButTheSelected(t *testing.T) {
 }
 
 func TestChildrenInheritInstructions(t *testing.T) {
-	s := chain(`{"scenebatch":{"keep":1,"group":2.0,"zone":"hall","priority":3,"lightmap":{"index":1}}}`, "", `{"scenebatch.keep":0}`, `{"scenebatch.group":""}`)
+	s := chain(`{"scenebatch":{"keep":1,"group":2.0,"zone":"hall","priority":3,"lightmap":{"index":1}}}`, "",
+		`{"scenebatch.keep":0}`, `{"scenebatch.group":""}`)
 	level := find(t, s, scene.Patterns{})
 	wantReasons(t, "keep", level, marks.Kept, marks.Kept, "", "")
-	if got, want := *level.Instructions[2], (marks.Instructions{Group: "2", Zone: 0, ZoneName: "hall", Priority: 3, LOD: -1}); got != want {
+	want := marks.Instructions{Group: "2", Zone: 0, ZoneName: "hall", Priority: 3, LOD: -1}
+	if got := *level.Instructions[2]; got != want {
 		t.Errorf("the grandchild has %+v, want %+v", got, want)
 	}
 	if group := level.Instructions[3].Group; group != "" {
 		t.Errorf("the group %q was not left", group)
 	}
-	wantReasons(t, "keep under --merge", find(t, s, scene.Patterns{Merge: []string{"*"}}), marks.Kept, marks.Kept, "", "")
+	merged := find(t, s, scene.Patterns{Merge: []string{"*"}})
+	wantReasons(t, "keep under --merge", merged, marks.Kept, marks.Kept, "", "")
 }
 
 func TestBadInstructions(t *testing.T) {
 	for extras, want := range map[scene.JSON]string{
-		`{"scenebatch.keep":"maybe"}`:                     `node 0 "n0": the custom property "scenebatch.keep" must be true or false, not "maybe"`,
+		`{"scenebatch.keep":"maybe"}`: `node 0 "n0": the custom property "scenebatch.keep" ` +
+			`must be true or false, not "maybe"`,
 		`{"scenebatch.priority":"nan"}`:                   `"scenebatch.priority" must be a number`,
 		`{"scenebatch.lightmap":{"index":0,"scale":[1]}}`: `"scenebatch.lightmap" must look like`,
 	} {
@@ -144,7 +156,8 @@ func TestBadInstructions(t *testing.T) {
 }
 
 func FuzzFind(f *testing.F) {
-	f.Add(`{"scenebatch":{"zone":"a","lightmap":{"index":0,"scale":[1,2]}}}`, "UCX_a_LOD1.001", "property:scenebatch.z*=a")
+	f.Add(`{"scenebatch":{"zone":"a","lightmap":{"index":0,"scale":[1,2]}}}`, "UCX_a_LOD1.001",
+		"property:scenebatch.z*=a")
 	f.Add(`{"MX_lightmap":{"lightMapTexture":{"index":0}},"x":{"node":5}}`, "a/b", "/**/{a,b}/[c-d]")
 	f.Fuzz(func(t *testing.T, text, name, pattern string) {
 		if !gjson.Valid(text) {

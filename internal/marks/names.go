@@ -17,7 +17,9 @@ const (
 )
 
 var (
-	godotNodeHints = []string{"noimp", "col", "convcol", "colonly", "convcolonly", "occ", "occonly", "navmesh", "rigid", "vehicle", "wheel"}
+	godotNodeHints = []string{
+		"noimp", "col", "convcol", "colonly", "convcolonly", "occ", "occonly", "navmesh", "rigid", "vehicle", "wheel",
+	}
 	godotMeshHints = []string{"col", "convcol", "occ"}
 	gameplayWords  = []string{"collider", "collision", "trigger", "navmesh"}
 	unrealPrefixes = []string{"ubx_", "ucp_", "usp_", "ucx_", "socket_"}
@@ -103,8 +105,9 @@ func withoutCounter(name string) string {
 func godotHint(name string, hints []string) string {
 	name = strings.ToLower(name)
 	separator := strings.LastIndexAny(name, "-"+godotUnderscores)
+	hasDollar := strings.Contains(name, "$")
 	for _, hint := range hints {
-		if separator >= 0 && name[separator+1:] == hint || strings.Contains(name, "$") && strings.Contains(name, "$"+hint) {
+		if separator >= 0 && name[separator+1:] == hint || hasDollar && strings.Contains(name, "$"+hint) {
 			return hint
 		}
 	}
@@ -126,10 +129,12 @@ func hasWord(name, word string) bool {
 	boundary := func(i int) bool {
 		before, _ := utf8.DecodeLastRuneInString(name[:i])
 		after, _ := utf8.DecodeRuneInString(name[i:])
-		return !unicode.IsLetter(before) || !unicode.IsLetter(after) || unicode.IsLower(before) && unicode.IsUpper(after)
+		hump := unicode.IsLower(before) && unicode.IsUpper(after)
+		return hump || !unicode.IsLetter(before) || !unicode.IsLetter(after)
 	}
-	for i := 0; i+len(word) <= len(name); i++ {
-		if name[i]|0x20 == word[0] && strings.EqualFold(name[i:i+len(word)], word) && boundary(i) && boundary(i+len(word)) {
+	for i := range len(name) - len(word) + 1 {
+		end := i + len(word)
+		if name[i]|0x20 == word[0] && strings.EqualFold(name[i:end], word) && boundary(i) && boundary(end) {
 			return true
 		}
 	}

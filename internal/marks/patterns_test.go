@@ -31,13 +31,17 @@ func street() *scene.Scene {
 func TestPatterns(t *testing.T) {
 	s := street()
 	for pattern, want := range map[string]string{
-		"Door": "Door", "door*": "Door Door.001", "Door.00?": "Door.001", "{House,Attic}": "House Attic", "Door.00[1-3]": "Door.001",
-		"House/Door*": "Door", `House\Attic`: "Attic", "House/*/Door*": "Door.001", "House/**/Door*": "Door Door.001", "/House": "House", "/Attic": "",
+		"Door": "Door", "door*": "Door Door.001", "Door.00?": "Door.001", "{House,Attic}": "House Attic",
+		"Door.00[1-3]": "Door.001",
+		"House/Door*":  "Door", `House\Attic`: "Attic", "House/*/Door*": "Door.001", "House/**/Door*": "Door Door.001",
+		"/House": "House", "/Attic": "",
 		"Attic/**": "Attic Door.001", "Attic/": "Attic Door.001", "tree:att*": "Attic Door.001",
 		"material:glass*": "Door.001", "material:Glass": "", "Material:Wood": "Door Door.001 Café [old] In/Out",
-		"property:team": "House Attic", "property:team=red": "House", "property:team = b*": "Attic", "property:tags=big": "House",
-		"property:floor=2": "Attic", "property:floor=2.0": "Attic", "property:locked=true": "Door", "property:locked=false": "Door.001",
-		"property:breakable": "Door.001", "property:scenebatch.static=true": "Door Door.001",
+		"property:team": "House Attic", "property:team=red": "House", "property:team = b*": "Attic",
+		"property:tags=big": "House",
+		"property:floor=2":  "Attic", "property:floor=2.0": "Attic", "property:locked=true": "Door",
+		"property:locked=false": "Door.001",
+		"property:breakable":    "Door.001", "property:scenebatch.static=true": "Door Door.001",
 		"Café [old]": "Café [old]", "CAFE\u0301*": "Café [old]", "In/Out": "In/Out", "In*": "In/Out", "Window": "",
 	} {
 		matches, err := marks.Match(s, s.Tree(), []string{pattern})

@@ -22,29 +22,7 @@ var (
 // ways, themselves or by their mesh. A wrong guess costs a draw, and a missed one an object.
 func (f finder) markTargets() {
 	t := targets{finder: f, meshes: make([]Mark, len(f.s.Meshes))}
-	t.scan(f.s.Extensions)
-	for i := range f.s.Roots {
-		t.scan(f.s.Roots[i].Extensions)
-	}
-	for i := range f.s.Nodes {
-		t.scan(f.s.Nodes[i].Extensions)
-	}
-	for _, mesh := range f.s.Meshes {
-		t.scan(mesh.Extensions)
-		for i := range mesh.Primitives {
-			t.scan(mesh.Primitives[i].Extensions)
-		}
-	}
-	for _, material := range f.s.Materials {
-		t.scan(material.Extensions())
-	}
-	for _, animation := range f.s.Animations {
-		t.scan(animation.Extensions)
-		for i := range animation.Channels {
-			t.scan(animation.Channels[i].Extensions)
-			t.scan(animation.Channels[i].Target.Extensions)
-		}
-	}
+	gltfext.VisitGraph(f.s, t.scan)
 	for i := range f.s.Nodes {
 		if mesh := f.s.Nodes[i].Mesh; mesh != scene.None {
 			f.mark(i, t.meshes[mesh])
@@ -59,9 +37,6 @@ type targets struct {
 }
 
 func (t targets) scan(extensions scene.JSON) {
-	if extensions == "" {
-		return
-	}
 	for name, value := range extensions.Members() {
 		if !gltfext.Understood(name) {
 			t.follow("", value, Mark{Target, fmt.Sprintf("referred to by %q", name)})

@@ -43,15 +43,12 @@ func NewSelection(s *scene.Scene) Selection {
 // animations, and whatever was left lying in the file.
 func Unreferenced(s *scene.Scene) Selection {
 	selection := NewSelection(s)
-	for kind := range kinds {
-		for i := range selection[kind] {
-			selection[kind][i] = true
-		}
+	for o := range Objects(s) {
+		selection[o.Kind][o.Index] = true
 	}
-	for kind := range kinds {
-		for i := range selection[kind] {
-			Visit(s, kind, i, func(kind Kind, index int) { selection[kind][index] = false })
-		}
+	unselect := func(kind Kind, index int) { selection[kind][index] = false }
+	for o := range Objects(s) {
+		Visit(s, o.Kind, o.Index, unselect)
 	}
 	return selection
 }
@@ -63,13 +60,14 @@ func Reach(s *scene.Scene, selection Selection) {
 		selection[Image][i] = true
 	}
 	var chosen []Object
-	for kind := range kinds {
-		for _, i := range selection.indices(kind) {
-			chosen = append(chosen, Object{kind, i})
+	for o := range Objects(s) {
+		if selection[o.Kind][o.Index] {
+			chosen = append(chosen, o)
 		}
 	}
 	follow(s, chosen, func(o Object) (isNew bool) {
-		isNew, selection[o.Kind][o.Index] = !selection[o.Kind][o.Index], true
+		isNew = !selection[o.Kind][o.Index]
+		selection[o.Kind][o.Index] = true
 		return isNew
 	})
 }
@@ -83,7 +81,8 @@ func Reachable(s *scene.Scene, start Object) map[Object]bool {
 		}
 	}
 	follow(s, []Object{start}, func(o Object) (isNew bool) {
-		isNew, reached[o] = !reached[o], true
+		isNew = !reached[o]
+		reached[o] = true
 		return isNew
 	})
 	return reached
@@ -158,10 +157,8 @@ func gather(s *scene.Scene, o Origins) *scene.Scene {
 // the entries of s's lists, but no memory that they share with another scene.
 func Relink(s *scene.Scene, link func(kind Kind, index int) int) {
 	linker(link).one(Root, &s.Default)
-	for kind := range kinds {
-		for i := range Count(s, kind) {
-			relink(s, kind, i, link)
-		}
+	for o := range Objects(s) {
+		relink(s, o.Kind, o.Index, link)
 	}
 }
 

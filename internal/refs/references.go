@@ -32,7 +32,9 @@ const (
 	kinds
 )
 
-var kindNames = [kinds]string{"scene", "node", "mesh", "material", "texture", "sampler", "image", "camera", "skin", "animation"}
+var kindNames = [kinds]string{
+	"scene", "node", "mesh", "material", "texture", "sampler", "image", "camera", "skin", "animation",
+}
 
 func (k Kind) String() string { return kindNames[k] }
 
@@ -192,7 +194,8 @@ func (link linker) channel(c *scene.Channel) (changed bool) {
 	if c.Node != scene.None {
 		c.Node = linked
 	} else if linked != index {
-		c.Target.Extensions = c.Target.Extensions.With(pointerPath, scene.Quote(fmt.Sprintf("/%s/%d/%s", kind.List(), linked, property)))
+		pointer := fmt.Sprintf("/%s/%d/%s", kind.List(), linked, property)
+		c.Target.Extensions = c.Target.Extensions.With(pointerPath, scene.Quote(pointer))
 	}
 	return linked != index
 }
@@ -205,7 +208,8 @@ func editEach[T any](list *[]T, edit func(*T) (changed bool)) (changed bool) {
 	}
 	var element T
 	for i := range *list {
-		if element = (*list)[i]; edit(&element) {
+		element = (*list)[i]
+		if edit(&element) {
 			if !changed {
 				*list, changed = slices.Clone(*list), true
 			}

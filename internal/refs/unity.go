@@ -10,7 +10,8 @@ import (
 // of its renderer, colliders and emitters. It rewrites the JSON in one pass.
 func (link linker) unity(extras *scene.JSON) {
 	// Most of such JSON is the keys of clips, which a search passes over faster than a parser.
-	if text := string(*extras); !strings.Contains(text, `materials"`) && !strings.Contains(text, `material"`) && !strings.Contains(text, `mesh"`) {
+	has := func(text string) bool { return strings.Contains(string(*extras), text) }
+	if !has(`materials"`) && !has(`material"`) && !has(`mesh"`) {
 		return
 	}
 	edit := splice{source: *extras}

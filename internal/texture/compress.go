@@ -69,7 +69,8 @@ func encodeBC5(dst, pix []byte) error {
 		p[0], p[1], p[2] = unitNormal(float32(p[0])/255, float32(p[1])/255, float32(p[2])/255)
 	}
 	column := bcn.AsNRGBA(pix, blockSide, len(pix)/4/blockSide)
-	blocks, _, _, err := bcn.EncodeImageWithOptions(column, bcn.FormatBC5, &bcn.EncodeOptions{QualityLevel: 2, Workers: 1})
+	options := &bcn.EncodeOptions{QualityLevel: 2, Workers: 1}
+	blocks, _, _, err := bcn.EncodeImageWithOptions(column, bcn.FormatBC5, options)
 	copy(dst, blocks)
 	return err
 }
@@ -82,7 +83,8 @@ func encodeBC7(dst, pix []byte, usage Usage) error {
 		chosen, chosenPix = chosen[:0], chosenPix[:0]
 		for i, err := range errs {
 			if err > effort.worseThan {
-				chosen, chosenPix = append(chosen, i), append(chosenPix, pix[i*blockPixBytes:][:blockPixBytes]...)
+				chosen = append(chosen, i)
+				chosenPix = append(chosenPix, pix[i*blockPixBytes:][:blockPixBytes]...)
 			}
 		}
 		if len(chosen) == 0 {
@@ -92,7 +94,8 @@ func encodeBC7(dst, pix []byte, usage Usage) error {
 			clearCutoff(chosenPix, usage.Cutoff)
 		}
 		height := len(chosen) * blockSide
-		blocks, err := bcn.EncodeBC7WithOptions(chosenPix, blockSide, height, &bcn.EncodeOptions{QualityLevel: effort.quality, Workers: 1})
+		options := &bcn.EncodeOptions{QualityLevel: effort.quality, Workers: 1}
+		blocks, err := bcn.EncodeBC7WithOptions(chosenPix, blockSide, height, options)
 		if err != nil {
 			return err
 		}

@@ -41,7 +41,9 @@ func colorPSNR(a, b Image) float64 {
 
 func TestBC7KeepsEveryTexelInPlaceAtAnySize(t *testing.T) {
 	for _, size := range [][2]int{{1, 1}, {2, 7}, {4, 4}, {70, 61}} {
-		m := paint(size[0], size[1], func(x, y int) rgba { return rgba{byte(x / 4 * 14), byte(y / 4 * 16), byte(x%4*50 + y%4*5), 255} })
+		m := paint(size[0], size[1], func(x, y int) rgba {
+			return rgba{byte(x / 4 * 14), byte(y / 4 * 16), byte(x%4*50 + y%4*5), 255}
+		})
 		if psnr := colorPSNR(m, roundTrip(t, m, Usage{})); psnr < 40 {
 			t.Errorf("%v: %.1f dB", size, psnr)
 		}
@@ -95,7 +97,8 @@ func BenchmarkCompress(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 1))
 	grain := func(amount int) Image {
 		return paint(512, 512, func(x, y int) rgba {
-			return rgba{byte(x/4 + random.IntN(amount)), byte(y/4 + random.IntN(amount)), byte(200 + random.IntN(amount)), 255}
+			return rgba{byte(x/4 + random.IntN(amount)), byte(y/4 + random.IntN(amount)),
+				byte(200 + random.IntN(amount)), 255}
 		})
 	}
 	for name, c := range map[string]struct {

@@ -53,14 +53,16 @@ func restoreCoverage(level Image, filtered *plane, share float64, cutoff uint8) 
 
 	// A fine regular pattern filters to one value. Passing its texels at even
 	// intervals keeps it from turning solid or vanishing.
-	owed := tied / 2
+	accumulated := tied / 2
 	for i, t := range filtered.texels {
 		rank := alphaRank(t)
 		alpha := stretched[rank]
 		if rank == threshold {
 			alpha = fail
-			if owed += wanted; owed >= tied {
-				alpha, owed = pass, owed-tied
+			accumulated += wanted
+			if accumulated >= tied {
+				alpha = pass
+				accumulated -= tied
 			}
 		}
 		level.Pix[4*i+3] = alpha

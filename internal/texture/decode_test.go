@@ -53,15 +53,17 @@ func samples() map[string]sample {
 		"rgb":     {must(strip(white, solid).PNG()), solid, 0},
 		"palette": {encodePNG(image.NewPaletted(one, color.Palette{color.NRGBA{200, 30, 10, 0}})), hidden, 0},
 		"grey":    {encodePNG(&image.Gray{Pix: []byte{77}, Stride: 1, Rect: one}), rgba{77, 77, 77, 255}, 0},
-		"16 bits": {encodePNG(&image.NRGBA64{Pix: []byte{200, 200, 29, 255, 10, 10, 0, 0}, Stride: 8, Rect: one}), hidden, 0},
-		"jpeg":    {must(strip(solid, solid, solid).JPEG()), solid, 2},
+		"16 bits": {encodePNG(&image.NRGBA64{Pix: []byte{200, 200, 29, 255, 10, 10, 0, 0}, Stride: 8, Rect: one}),
+			hidden, 0},
+		"jpeg": {must(strip(solid, solid, solid).JPEG()), solid, 2},
 		"gif": {encodeAs(func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) },
 			image.NewPaletted(image.Rect(1, 1, 2, 2), color.Palette{color.NRGBA{200, 30, 10, 255}})), solid, 0},
 		"tiff":               {encodeTIFF(strip(white, hidden).NRGBA()), hidden, 0},
 		"premultiplied tiff": {encodeTIFF(premultiplied), rgba{200, 30, 10, 51}, 0},
 		"exif":               {turned, solid, 0},
 		"webp":               {webp("UklGRiAAAABXRUJQVlA4TBQAAAAvB8ABEA8wHoM8CvMfh5j/iP7HAw=="), hidden, 0},
-		"lossy webp": {webp("UklGRmgAAABXRUJQVlA4WAoAAAAQAAAABwAABwAAQUxQSAwAAAABDzD/ERFi/iP6Hw9WUDggNgAAAFACAJ0BKggACAAAAAAl" +
+		"lossy webp": {webp("UklGRmgAAABXRUJQVlA4WAoAAAAQAAAABwAABwAAQUxQSAwAAAABDzD/ERFi/iP6Hw9W" +
+			"UDggNgAAAFACAJ0BKggACAAAAAAl" +
 			"oAJ0ugH4AfoB/AAHkAD+/1Vh//wjFXFKX/+EZf/72vIwiFf//vWgAA=="), hidden, 2},
 	}
 }
@@ -105,7 +107,8 @@ func TestMayHaveAlphaSparesOnlySolidImages(t *testing.T) {
 			spared = append(spared, name)
 		}
 	}
-	if slices.Sort(spared); !slices.Equal(spared, []string{"exif", "grey", "jpeg", "rgb"}) {
+	slices.Sort(spared)
+	if !slices.Equal(spared, []string{"exif", "grey", "jpeg", "rgb"}) {
 		t.Errorf("got %q", spared)
 	}
 }

@@ -19,7 +19,9 @@ const alphaBias = 1.0 / 4096
 // plus returns t + u×weight. The conversions forbid fused multiply-adds, with
 // which some processors would round otherwise.
 func (t texel) plus(u texel, weight float32) texel {
-	return texel{t.r + float32(u.r*weight), t.g + float32(u.g*weight), t.b + float32(u.b*weight), t.a + float32(u.a*weight)}
+	return texel{
+		t.r + float32(u.r*weight), t.g + float32(u.g*weight), t.b + float32(u.b*weight), t.a + float32(u.a*weight),
+	}
 }
 
 // linearized reads an image as texels, without storing them.

@@ -70,10 +70,13 @@ func TestTwoTexelsAverageAccordingToTheirUse(t *testing.T) {
 		usage      Usage
 		a, b, want rgba
 	}{
-		"colour in linear light":     {Usage{Kind: Color}, black, white, rgba{188, 188, 188, 255}},
-		"data as it is":              {Usage{Kind: Data}, rgba{0, 10, 20, 30}, rgba{200, 30, 40, 50}, rgba{100, 20, 30, 40}},
-		"normals renormalized":       {Usage{Kind: Normal}, rgba{255, 128, 128, 255}, rgba{128, 128, 255, 255}, rgba{218, 128, 218, 255}},
-		"opposed normals":            {Usage{Kind: Normal}, rgba{255, 127, 127, 255}, rgba{0, 128, 128, 255}, rgba{128, 128, 255, 255}},
+		"colour in linear light": {Usage{Kind: Color}, black, white, rgba{188, 188, 188, 255}},
+		"data as it is": {Usage{Kind: Data}, rgba{0, 10, 20, 30}, rgba{200, 30, 40, 50},
+			rgba{100, 20, 30, 40}},
+		"normals renormalized": {Usage{Kind: Normal}, rgba{255, 128, 128, 255}, rgba{128, 128, 255, 255},
+			rgba{218, 128, 218, 255}},
+		"opposed normals": {Usage{Kind: Normal}, rgba{255, 127, 127, 255}, rgba{0, 128, 128, 255},
+			rgba{128, 128, 255, 255}},
 		"blending hides colour":      {Usage{Alpha: Blend}, red, clearGreen, rgba{255, 1, 0, 128}},
 		"unused alpha hides nothing": {Usage{}, red, clearGreen, rgba{188, 188, 0, 128}},
 	} {
@@ -219,7 +222,8 @@ func TestBleedFindsTheNearestPassingTexel(t *testing.T) {
 		bleed(after, usage)
 
 		squared := func(d, n int, wrap Wrap) int {
-			if d = max(d, -d); wrap == Repeat {
+			d = max(d, -d)
+			if wrap == Repeat {
 				d = min(d, n-d)
 			}
 			return d * d
@@ -251,7 +255,8 @@ func TestMipsAreTheSameOnAnyNumberOfCPUs(t *testing.T) {
 
 func BenchmarkMips4096(b *testing.B) {
 	m := foliage(4096)
-	for name, usage := range map[string]Usage{"mask": {Alpha: Mask, Cutoff: 128}, "color": {}, "normal": {Kind: Normal}} {
+	usages := map[string]Usage{"mask": {Alpha: Mask, Cutoff: 128}, "color": {}, "normal": {Kind: Normal}}
+	for name, usage := range usages {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				Mips(m, usage, 0)

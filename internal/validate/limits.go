@@ -9,45 +9,48 @@ import (
 // References multiply: a small file can place a mesh of many primitives on many
 // nodes in many scenes. These limits bound the work that a valid scene stands for.
 const (
-	// MaxObjects is the most primitives on nodes.
-	MaxObjects = 1 << 23
-	// MaxInstances is the most instances of primitives.
-	MaxInstances = 1 << 24
-	// MaxShown is the most nodes, objects and instances that all roots show together.
-	MaxShown = 1 << 25
-	// MaxRootsOfNode is the most roots that may show the same node.
-	MaxRootsOfNode = 1024
-	// MaxDeformed is the most vertices that skins and morph targets move, counted for each node and target.
-	MaxDeformed = 1 << 32
-	// MaxRepeatedJSON is the most bytes of the extras and extensions of meshes, counted for each node.
-	MaxRepeatedJSON = 1 << 30
-	// MaxAttributes is the most attributes of a primitive, of a morph target or of instances.
-	MaxAttributes = 256
+	// maxObjects is the most primitives on nodes.
+	maxObjects = 1 << 23
+	// maxInstances is the most instances of primitives.
+	maxInstances = 1 << 24
+	// maxShown is the most nodes, objects and instances that all roots show together.
+	maxShown = 1 << 25
+	// maxRootsOfNode is the most roots that may show the same node.
+	maxRootsOfNode = 1024
+	// maxDeformed is the most vertices that skins and morph targets move, counted for each node and target.
+	maxDeformed = 1 << 32
+	// maxRepeatedJSON is the most bytes of the extras and extensions of meshes, counted for each node.
+	maxRepeatedJSON = 1 << 30
+	// maxAttributes is the most attributes of a primitive, of a morph target or of instances.
+	maxAttributes = 256
 	// MaxSlots is the most uses of textures in a material.
 	MaxSlots = 256
 )
 
-// validateWork takes time only for what the scene holds, not for what that multiplies into.
-func validateWork(s *scene.Scene, tree scene.Tree) error {
+// checkWork takes time only for what the scene holds, not for what that multiplies into.
+func checkWork(s *scene.Scene, tree scene.Tree) error {
 	var objects, instances, deformed, repeated, shown int64
-	weights := weighMeshes(s)
+	weights := meshSizes(s)
 	below := make([]int64, len(s.Nodes)) // what each node shows, with its descendants
 	for k := len(tree.Order) - 1; k >= 0; k-- {
 		i := tree.Order[k]
 		if node := &s.Nodes[i]; node.Mesh != scene.None {
 			primitives := int64(len(s.Meshes[node.Mesh].Primitives))
 			weight := &weights[node.Mesh]
-			objects, repeated, deformed = objects+primitives, repeated+weight.json, min(deformed+weight.morphed, MaxDeformed+1)
+			objects += primitives
+			repeated += weight.json
+			deformed = min(deformed+weight.morphed, maxDeformed+1)
 			if len(node.Instances) > 0 {
 				primitives *= int64(node.Instances[0].Count)
-				instances = min(instances+primitives, MaxInstances+1)
+				instances = min(instances+primitives, maxInstances+1)
 			}
 			if node.Skin != scene.None {
 				deformed += weight.vertices + primitives*int64(len(s.Skins[node.Skin].Joints))
 			}
 			below[i] += primitives
 		}
-		if below[i]++; tree.Parents[i] != scene.None {
+		below[i]++
+		if tree.Parents[i] != scene.None {
 			below[tree.Parents[i]] += below[i]
 		}
 	}
@@ -55,19 +58,20 @@ func validateWork(s *scene.Scene, tree scene.Tree) error {
 	for _, root := range s.Roots {
 		for _, node := range root.Nodes {
 			roots[node]++
-			shown, mostRoots = shown+below[node], max(mostRoots, roots[node])
+			shown += below[node]
+			mostRoots = max(mostRoots, roots[node])
 		}
 	}
 	for _, limit := range []struct {
 		count, most int64
 		what        string
 	}{
-		{objects, MaxObjects, "primitives on nodes"},
-		{instances, MaxInstances, "instances"},
-		{mostRoots, MaxRootsOfNode, "scenes that show the same node"},
-		{shown, MaxShown, "nodes and objects in all scenes together"},
-		{deformed, MaxDeformed, "skinned and morphed vertices"},
-		{repeated, MaxRepeatedJSON, "bytes of extras and extensions on the meshes of its nodes"},
+		{objects, maxObjects, "primitives on nodes"},
+		{instances, maxInstances, "instances"},
+		{mostRoots, maxRootsOfNode, "scenes that show the same node"},
+		{shown, maxShown, "nodes and objects in all scenes together"},
+		{deformed, maxDeformed, "skinned and morphed vertices"},
+		{repeated, maxRepeatedJSON, "bytes of extras and extensions on the meshes of its nodes"},
 	} {
 		if limit.count > limit.most {
 			return fmt.Errorf("it has more than the limit of %d %s; split the level", limit.most, limit.what)
@@ -76,12 +80,12 @@ func validateWork(s *scene.Scene, tree scene.Tree) error {
 	return nil
 }
 
-// meshWeight is what a mesh adds for each node that has it.
-type meshWeight struct{ vertices, morphed, json int64 }
+// meshSize is what a mesh adds for each node that has it.
+type meshSize struct{ vertices, morphed, json int64 }
 
-func weighMeshes(s *scene.Scene) []meshWeight {
+func meshSizes(s *scene.Scene) []meshSize {
 	size := func(p *scene.Properties) int64 { return int64(len(p.Extras) + len(p.Extensions) + len(p.Unknown)) }
-	weights := make([]meshWeight, len(s.Meshes))
+	weights := make([]meshSize, len(s.Meshes))
 	for m := range s.Meshes {
 		weight := &weights[m]
 		weight.json = size(&s.Meshes[m].Properties)

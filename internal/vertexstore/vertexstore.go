@@ -214,7 +214,8 @@ var attributeName = sync.OnceValue(func() *regexp.Regexp {
 func canonicalName(name string) (string, error) {
 	parts := attributeName().FindStringSubmatch(strings.ToUpper(strings.TrimSpace(name)))
 	if parts == nil {
-		return "", fmt.Errorf("%q is no attribute; use position, normal, tangent, uv, color, joints, weights, one set such as uv1, or a custom name such as _WIND", name)
+		return "", fmt.Errorf("%q is no attribute; use position, normal, tangent, uv, color, joints, weights, "+
+			"one set such as uv1, or a custom name such as _WIND", name)
 	}
 	family := parts[1] + parts[2]
 	switch family {

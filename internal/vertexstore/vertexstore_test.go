@@ -55,14 +55,36 @@ func TestHolds(t *testing.T) {
 }
 
 func TestMatches(t *testing.T) {
-	attributes := []string{"POSITION", "NORMAL", "COLOR_0", "TEXCOORD_0", "TEXCOORD_1", "TEXCOORD_10", "WEIGHTS_0", "_Wind"}
+	attributes := []string{
+		"POSITION", "NORMAL", "COLOR_0", "TEXCOORD_0", "TEXCOORD_1", "TEXCOORD_10", "WEIGHTS_0", "_Wind",
+	}
 	for name, want := range map[string]string{
-		" Normals": "[NORMAL]", "uv": "[TEXCOORD_0 TEXCOORD_1 TEXCOORD_10]", "uv1": "[TEXCOORD_1]", "texcoord_0": "[TEXCOORD_0]",
-		"weights": "[WEIGHTS_0]", "_wind": "[_Wind]", "wind": "[]", "": "[]",
+		" Normals": "[NORMAL]", "uv": "[TEXCOORD_0 TEXCOORD_1 TEXCOORD_10]", "uv1": "[TEXCOORD_1]",
+		"texcoord_0": "[TEXCOORD_0]",
+		"weights":    "[WEIGHTS_0]", "_wind": "[_Wind]", "wind": "[]", "": "[]",
 	} {
-		matched := slices.DeleteFunc(slices.Clone(attributes), func(attribute string) bool { return !Matches(name, attribute) })
+		matched := slices.DeleteFunc(slices.Clone(attributes), func(attribute string) bool {
+			return !Matches(name, attribute)
+		})
 		if fmt.Sprint(matched) != want {
 			t.Errorf("%q matches %v, want %s", name, matched, want)
+		}
+	}
+}
+
+func TestChoicesThatAProgramWrites(t *testing.T) {
+	var storage Storage
+	storage.Formats = append(storage.Formats, "uv=float16", " UV1 = Unorm16")
+	if err := storage.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	got := [2]Encoding{storage.Encoding("TEXCOORD_0"), storage.Encoding("TEXCOORD_1")}
+	if got != [2]Encoding{AsFloat16, AsUnorm16} {
+		t.Errorf("got %v", got)
+	}
+	for _, choice := range []Choice{"normal", "normal=", "normal=int3", "wind=unorm8"} {
+		if err := (&Storage{Formats: []Choice{choice}}).Validate(); err == nil {
+			t.Errorf("%q is accepted", choice)
 		}
 	}
 }

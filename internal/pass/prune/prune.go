@@ -4,9 +4,9 @@ package prune
 
 import (
 	"context"
+	"slices"
 
-	"github.com/zeebo/xxh3"
-
+	"github.com/scenebatch/scenebatch/internal/canonical"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
@@ -25,6 +25,8 @@ func Pass(job *pass.Job) pass.Pass {
 	}
 }
 
+var prunable = []refs.Kind{refs.Material, refs.Texture, refs.Sampler, refs.Image}
+
 func withoutUnused(s *scene.Scene) *scene.Scene {
 	if s.Frozen != nil {
 		return s // nothing may be renumbered, but writers store equal images once
@@ -40,32 +42,20 @@ func withoutUnused(s *scene.Scene) *scene.Scene {
 		})
 	}
 	kept := refs.NewSelection(s)
-	for _, kind := range []refs.Kind{refs.Root, refs.Node, refs.Mesh, refs.Camera, refs.Skin, refs.Animation} {
-		for i := range kept[kind] {
-			kept[kind][i] = true
-		}
+	for o := range refs.Objects(s) {
+		kept[o.Kind][o.Index] = !slices.Contains(prunable, o.Kind)
 	}
 	refs.Reach(s, kept)
 	return refs.Compact(s, kept)
 }
 
-// firstEqualImages returns for each image the first that has the same content.
+// firstEqualImages tells apart images whose extras or extensions differ.
 func firstEqualImages(images []scene.Image) []int {
 	type content struct {
-		hash xxh3.Uint128
-		uri  string
+		hash canonical.Hash
 		scene.Properties
 	}
-	first, seen := make([]int, len(images)), map[content]int{}
-	for i, image := range images {
-		key := content{hash: xxh3.Hash128(image.Data), Properties: image.Properties}
-		if image.Data == nil {
-			key.uri = image.URI
-		}
-		if _, found := seen[key]; !found {
-			seen[key] = i
-		}
-		first[i] = seen[key]
-	}
-	return first
+	return canonical.FirstEqual(len(images), func(i int) content {
+		return content{canonical.ImageHash(&images[i]), images[i].Properties}
+	})
 }

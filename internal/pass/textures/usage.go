@@ -8,7 +8,6 @@ import (
 
 	"github.com/qmuntal/gltf"
 
-	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -18,72 +17,53 @@ func imageUsages(s *scene.Scene) [][]texture.Usage {
 	usages := make([][]texture.Usage, len(s.Images))
 	inMaterial := make([]bool, len(s.Textures))
 	add := func(t int, usage texture.Usage) {
-		if sampler := s.Textures[t].Get("sampler"); sampler.Exists() {
-			usage.WrapS = wrapMode(s.Samplers[sampler.Int()].Get("wrapS").Int())
-			usage.WrapT = wrapMode(s.Samplers[sampler.Int()].Get("wrapT").Int())
-		}
-		refs.Visit(s, refs.Texture, t, func(kind refs.Kind, i int) {
-			// A texture that no material explains says less than one that does.
-			if kind == refs.Image && (inMaterial[t] || usages[i] == nil) && !slices.Contains(usages[i], usage) {
+		view := s.Texture(t)
+		usage.WrapS, usage.WrapT = wraps[view.WrapS], wraps[view.WrapT]
+		for _, i := range view.Images {
+			// A texture that no material uses says less about its image than one that does.
+			if (inMaterial[t] || usages[i] == nil) && !slices.Contains(usages[i], usage) {
 				usages[i] = append(usages[i], usage)
 			}
-		})
+		}
 	}
 	for _, material := range s.Materials {
 		for _, slot := range material.Slots() {
 			inMaterial[slot.Texture] = true
-			add(slot.Texture, slotUsage(material, slot))
+			add(slot.Texture, slotUsage(material, &slot))
 		}
 	}
-	for t, explained := range inMaterial {
-		if !explained {
+	for t, used := range inMaterial {
+		if !used {
 			add(t, texture.Usage{Kind: texture.Color})
 		}
 	}
 	return usages
 }
 
-func wrapMode(code int64) texture.Wrap {
-	const clampToEdge, mirroredRepeat = 33071, 33648
-	switch code {
-	case clampToEdge:
-		return texture.Clamp
-	case mirroredRepeat:
-		return texture.Mirror
-	}
-	return texture.Repeat
+var wraps = [...]texture.Wrap{
+	gltf.WrapRepeat: texture.Repeat, gltf.WrapClampToEdge: texture.Clamp, gltf.WrapMirroredRepeat: texture.Mirror,
 }
 
-func slotUsage(material scene.Material, slot scene.Slot) texture.Usage {
-	name := strings.ToLower(slot.Path[strings.LastIndex(slot.Path, ".")+1:])
-	switch {
-	case name == "basecolortexture":
-		return baseColorUsage(material, material.BaseColor()[3])
-	case name == "diffusetexture":
-		opacity := material.Get(strings.TrimSuffix(slot.Path, "Texture") + "Factor.3")
-		if !opacity.Exists() {
-			opacity.Num = 1
-		}
-		return baseColorUsage(material, opacity.Num)
-	case strings.HasSuffix(name, "normaltexture"):
+func slotUsage(material scene.Material, slot *scene.Slot) texture.Usage {
+	switch slot.Role {
+	case scene.DataRole:
+		return texture.Usage{Kind: texture.Data}
+	case scene.NormalRole:
 		return texture.Usage{Kind: texture.Normal}
-	case strings.Contains(name, "color"), strings.Contains(name, "lightmap"), name == "emissivetexture", name == "specularglossinesstexture":
+	case scene.ColorRole:
 		return texture.Usage{Kind: texture.Color}
 	}
-	return texture.Usage{Kind: texture.Data}
-}
-
-func baseColorUsage(material scene.Material, opacity float64) texture.Usage {
-	switch material.AlphaMode() {
+	view := material.View()
+	switch view.AlphaMode {
 	case gltf.AlphaBlend:
 		return texture.Usage{Alpha: texture.Blend}
 	case gltf.AlphaMask:
-		cutoff := 0.5
-		if given := material.Get("alphaCutoff"); given.Exists() {
-			cutoff = given.Num
+		opacity := 1.0 // of the slot's own factor, which for a diffuse texture is not the base colour
+		if alpha := material.Get(strings.TrimSuffix(slot.Path, "Texture") + "Factor.3"); alpha.Exists() {
+			opacity = alpha.Num
 		}
 		// The margin is for cutoffs such as 0.2 that were float32 on the way.
-		if least := math.Ceil(255*cutoff/opacity - 1e-4); least >= 1 && least <= 255 {
+		if least := math.Ceil(255*view.AlphaCutoff/opacity - 1e-4); least >= 1 && least <= 255 {
 			return texture.Usage{Alpha: texture.Mask, Cutoff: uint8(least)}
 		}
 	}

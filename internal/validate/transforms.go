@@ -11,9 +11,9 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// MaxCoordinate bounds scales and placed vertices, so that they are finite in
+// maxCoordinate bounds scales and placed vertices, so that they are finite in
 // float32 whatever is baked into what.
-const MaxCoordinate = 1e36
+const maxCoordinate = 1e36
 
 // magnitude returns the largest absolute value of vectors of three. It is NaN or infinite if any is.
 func magnitude(values []float32) float64 {
@@ -24,9 +24,9 @@ func magnitude(values []float32) float64 {
 	return float64(math.Float32frombits(max(x, y, z) >> 1))
 }
 
-// validateTransforms bounds how far each node's vertices lie from any of its
+// checkTransforms bounds how far each node's vertices lie from any of its
 // ancestors, given the magnitude of each mesh.
-func validateTransforms(s *scene.Scene, tree scene.Tree, meshes []float64) error {
+func checkTransforms(s *scene.Scene, tree scene.Tree, meshes []float64) error {
 	type bound struct{ scale, distance float64 }
 	bounds := make([]bound, len(s.Nodes))
 	for _, i := range tree.Order {
@@ -40,10 +40,12 @@ func validateTransforms(s *scene.Scene, tree scene.Tree, meshes []float64) error
 			size = max(1, meshes[node.Mesh])
 		}
 		if len(node.Instances) > 0 {
-			size = size*max(1, magnitude(node.Instances.Floats("SCALE"))) + magnitude(node.Instances.Floats("TRANSLATION"))
+			scales, offsets := node.Instances.Floats("SCALE"), node.Instances.Floats("TRANSLATION")
+			size = size*max(1, magnitude(scales)) + magnitude(offsets)
 		}
-		if !(bounds[i].scale*size+bounds[i].distance < MaxCoordinate) {
-			return fmt.Errorf("%s is scaled or moved past the limit of %g, or placed by NaN", refs.Describe(refs.Node, i, node.Name), MaxCoordinate)
+		if !(bounds[i].scale*size+bounds[i].distance < maxCoordinate) {
+			return fmt.Errorf("%s is scaled or moved past the limit of %g, or placed by NaN",
+				refs.Describe(refs.Node, i, node.Name), maxCoordinate)
 		}
 	}
 	return nil
@@ -53,7 +55,7 @@ func validateTransforms(s *scene.Scene, tree scene.Tree, meshes []float64) error
 func reach(t *scene.Transform) (scale, distance float64) {
 	longest := func(v mgl64.Vec3) float64 { return max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) }
 	if t.Matrix == nil {
-		if norm := t.Rotation.LenSqr(); !(norm < MaxCoordinate) || norm > 0 && norm < 1/MaxCoordinate {
+		if norm := t.Rotation.LenSqr(); !(norm < maxCoordinate) || norm > 0 && norm < 1/maxCoordinate {
 			return math.Inf(1), 0
 		}
 		return longest(t.Scale), longest(t.Translation)
