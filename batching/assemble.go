@@ -201,7 +201,7 @@ func (a *assembler) meshFor(f *finished, name string) int {
 func (a *assembler) white(material int) int {
 	if _, found := a.whites[material]; !found {
 		source := a.source.Materials[material]
-		white := source.With(scene.BaseColorPath, scene.JSON(fmt.Sprintf("[1,1,1,%v]", source.BaseColor()[3])))
+		white := source.With("pbrMetallicRoughness.baseColorFactor", scene.JSON(fmt.Sprintf("[1,1,1,%v]", source.View().BaseColor[3])))
 		a.whites[material], a.out.Materials = len(a.out.Materials), append(a.out.Materials, scene.Material{JSON: white})
 	}
 	return a.whites[material]

@@ -194,7 +194,7 @@ func TestMergeMaterials(t *testing.T) {
 		}
 		if p := out.Meshes[len(out.Meshes)-1].Primitives[0]; rule == batching.MergeColors {
 			colors := slices.Compact(slices.Sorted(slices.Values(p.Load(nil).Attributes.Floats(attrib.Color0))))
-			if got := fmt.Sprint(colors, out.Materials[p.Material].BaseColor(), len(out.Materials)); got != "[0 0.2 1] [1 1 1 1] 1" {
+			if got := fmt.Sprint(colors, out.Materials[p.Material].View().BaseColor, len(out.Materials)); got != "[0 0.2 1] [1 1 1 1] 1" {
 				t.Errorf("the colours, the factor and the materials are %s", got)
 			}
 		}

@@ -28,10 +28,9 @@ func (b *batcher) instanceable(c *class, objects []*object) (sets [][]*object, r
 	if g := objects[0].geometry; !b.Instancing || len(objects) < 2 || g.Corners() < 3 || b.tooLargeForIndices(g) {
 		return nil, objects
 	}
-	unlit := b.source.Material(c.Material).Extensions().Get("KHR_materials_unlit").Exists() && c.Variants == ""
+	unlit := b.source.Material(c.Material).View().Unlit && c.Variants == ""
 	bumpy := slices.ContainsFunc(gltfext.Materials(objects[0].primitive), func(material int) bool {
-		_, needed := b.source.Material(material).TangentSet()
-		return needed
+		return b.source.Material(material).View().NeedsTangents
 	})
 	if !unlit && c.space.Anisotropy > evenEnough || bumpy && !hasTangents(objects[0].geometry) {
 		return nil, objects

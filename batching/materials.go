@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qmuntal/gltf"
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/internal/canonical"
@@ -74,36 +73,24 @@ func identifyMaterials(s *scene.Scene, rule MaterialMerge) *materials {
 }
 
 func describeMaterial(source scene.Material) material {
-	extensions := source.Extensions()
-	m := material{name: source.Name(), color: source.BaseColor(), tintable: true}
-	m.tangentSet, _ = source.TangentSet()
-	m.turned = source.TurnsNormalMap()
-	features := []string{fmt.Sprint(uint8(source.AlphaMode()), source.Get("doubleSided").Bool())}
-	for name := range extensions.Members() {
-		features = append(features, name)
+	view := source.View()
+	m := material{name: view.Name, color: view.BaseColor, tintable: true}
+	m.tangentSet, m.turned, m.scaleBound = view.TangentSet, view.TurnsNormalMap, view.DependsOnScale
+	m.shader, _ = view.ShaderKey()
+	for _, name := range view.Extensions {
 		// Vertex colours multiply the base colour of core glTF, and of no other shading model.
 		m.tintable = m.tintable && canonical.Knows(name) && name != "KHR_materials_pbrSpecularGlossiness"
 	}
-	for _, slot := range source.Slots() {
-		features = append(features, slot.Path)
+	for _, slot := range view.Slots {
 		m.uvSets |= 1 << min(uint(slot.TexCoord), 63)
 	}
-	slices.Sort(features[1:])
-	m.shader = strings.Join(features, " ")
-
 	switch {
-	case source.AlphaMode() == gltf.AlphaBlend:
+	case view.Blended:
 		m.blended = "blended"
-	case extensions.Get("KHR_materials_transmission.transmissionFactor").Num > 0:
+	case view.Transmissive:
 		m.blended = "transmissive"
 	case marks.BlendedByName(m.name):
 		m.blended = "blended by Godot for its material's name"
-	}
-	switch {
-	case extensions.Get("KHR_materials_volume.thicknessFactor").Num > 0:
-		m.scaleBound = "KHR_materials_volume"
-	case extensions.Get("MSFT_lod").Exists():
-		m.scaleBound = "MSFT_lod"
 	}
 	return m
 }

@@ -23,7 +23,7 @@ func (b *batcher) setMirroredTangentsApart() {
 		framed := *c
 		framed.Attributes += ", TANGENT below a mirrored node"
 		framed.objects = c.extract(func(o *object) bool { return hasTangents(o.geometry) })
-		if _, needed := b.source.Material(c.Material).TangentSet(); needed {
+		if b.source.Material(c.Material).View().NeedsTangents {
 			for _, o := range framed.extract(func(o *object) bool { return geometry.Mirrors(o.matrix) }) {
 				o.leave(ScaleBound, "mirrored back below a mirrored node, where a batch would invert its bumps")
 			}

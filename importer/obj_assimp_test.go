@@ -93,7 +93,7 @@ func ownSurfaces(t *testing.T, model string) map[string]objSurface {
 			material := result.Scene.Material(p.Material)
 			s := surfaces[material.Name()]
 			s.add(p.Positions(), p.AppendList(nil))
-			s.color = fmt.Sprintf("%.4f", material.BaseColor())
+			s.color = fmt.Sprintf("%.4f", material.View().BaseColor)
 			for _, slot := range material.Slots() {
 				s.image = result.Scene.Images[result.Scene.Textures[slot.Texture].Get("source").Int()].Data
 			}

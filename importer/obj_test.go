@@ -124,7 +124,7 @@ func TestMTLValues(t *testing.T) {
 			"Kd .1 2 -1\nNs 250\nd .5\nTr .9", pbr,
 			`{"baseColorFactor":[0.1,1,0,0.5],"metallicFactor":0,"roughnessFactor":0.5}`,
 		},
-		{"Kd 0 0 0\nTr .25", scene.BaseColorPath, "[0,0,0,0.75]"},
+		{"Kd 0 0 0\nTr .25", "pbrMetallicRoughness.baseColorFactor", "[0,0,0,0.75]"},
 		{"Tr .25", "alphaMode", `"BLEND"`},
 		{"Tr 1", "alphaMode", ""},
 		{"Ks 0 0 0\nNs 250", pbr + ".roughnessFactor", "1"},

@@ -113,7 +113,7 @@ func TestLightmapsOfMaterialsMergeAsTheyAre(t *testing.T) {
 		})
 		p := batchFile(t, source, "out.glb", pipeline.Options{Verify: true})
 		p.wantCounts(2, 100)
-		wantEqual(t, "the atlas of tile 13", p.Textures[p.material(13).Extensions().Get(extension+".index").Int()].Get("name").Str, "atlas 1")
+		wantEqual(t, "the atlas of tile 13", p.Textures[p.material(13).Get("extensions."+extension+".index").Int()].Get("name").Str, "atlas 1")
 		e := p.panel(13)[0]
 		wantEqual(t, "its UVs", fmt.Sprint(e.value("TEXCOORD_1", 1)), fmt.Sprint([]float64{e.corners[1][0] - 13, e.corners[1][2]}))
 	}

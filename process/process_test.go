@@ -220,7 +220,7 @@ func TestASideFileThatWasMissingCounts(t *testing.T) {
 	p.run("")
 	p.write("pebble.mtl", "")
 	p.run("=1")
-	if color := p.open("rock.obj#stone").Scene.Materials[0].BaseColor(); color != [4]float64{1, 0, 0, 1} {
+	if color := p.open("rock.obj#stone").Scene.Materials[0].View().BaseColor; color != [4]float64{1, 0, 0, 1} {
 		t.Errorf("the stone is %v", color)
 	}
 }

@@ -46,20 +46,21 @@ func (c *comparison) material(v *sceneInfo, index int) *material {
 		return m
 	}
 	source := v.Material(index)
+	view := source.View()
 	m := &material{
 		fields: c.materialFields(v, index),
 		tint:   [4]float64{1, 1, 1, 1},
-		blended: source.AlphaMode() == gltf.AlphaBlend || marks.BlendedByName(source.Name()) ||
+		blended: view.AlphaMode == gltf.AlphaBlend || marks.BlendedByName(source.Name()) ||
 			source.Get("extensions.KHR_materials_transmission.transmissionFactor").Num > 0,
 		hasVolume: source.Get("extensions.KHR_materials_volume.thicknessFactor").Num > 0,
 	}
-	if set, needed := source.TangentSet(); needed {
-		m.tangentSet = attrib.TexCoord(set)
+	if view.NeedsTangents {
+		m.tangentSet = attrib.TexCoord(view.TangentSet)
 	}
 	if v.animated[index] == "" { // a channel would overwrite one half of what was moved
 		if c.Materials == mergeColors && !source.Get("extensions.KHR_materials_pbrSpecularGlossiness").Exists() {
-			m.tint = source.BaseColor()
-			m.fields.drop(scene.BaseColorPath)
+			m.tint = view.BaseColor
+			m.fields.drop("pbrMetallicRoughness.baseColorFactor")
 		}
 		m.findLookups(source, c.Tolerance.TexCoord > 0)
 	}
@@ -120,7 +121,7 @@ func (c *comparison) ownMaterialFields(v *sceneInfo, index int) fields {
 	if index != scene.None && c.source.Frozen != nil && c.output.Frozen != nil {
 		f["number"] = strconv.Itoa(index) // by which an unknown extension may tell it from its equals
 	}
-	if source.AlphaMode() != gltf.AlphaMask {
+	if source.Get("alphaMode").Str != "MASK" {
 		delete(f, "alphaCutoff")
 	}
 	for _, slot := range source.Slots() {

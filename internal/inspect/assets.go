@@ -102,13 +102,14 @@ func primitive(p *scene.Primitive) Primitive {
 func materials(s *scene.Scene) []Material {
 	list := make([]Material, len(s.Materials))
 	for i, m := range s.Materials {
-		list[i] = Material{Name: m.Name(), AlphaMode: m.AlphaMode().String(), DoubleSided: m.Get("doubleSided").Bool(), BaseColor: m.BaseColor()}
-		for _, slot := range m.Slots() {
+		view := m.View()
+		list[i] = Material{
+			Name: view.Name, AlphaMode: view.AlphaMode.String(), DoubleSided: view.DoubleSided,
+			BaseColor: view.BaseColor, Extensions: view.Extensions,
+		}
+		for _, slot := range view.Slots {
 			name := strings.TrimSuffix(slot.Path[strings.LastIndexByte(slot.Path, '.')+1:], "Texture")
 			list[i].Textures = append(list[i].Textures, Slot{name, slot.Texture, slot.TexCoord})
-		}
-		for name := range m.Extensions().Members() {
-			list[i].Extensions = append(list[i].Extensions, name)
 		}
 	}
 	return list

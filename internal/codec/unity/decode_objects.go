@@ -1,6 +1,7 @@
 package unity
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/qmuntal/gltf"
@@ -144,8 +145,9 @@ func (r *objectReader) addMaterial(o *unityfs.Object, m *unityfs.Material) error
 			surface.BaseColorFactor = linearColor(color.Value)
 		}
 	}
-	material, err := scene.NewMaterial(&gltf.Material{Name: m.Name, PBRMetallicRoughness: surface})
-	r.materials[o], r.Materials = len(r.Materials), append(r.Materials, material)
+	text, err := json.Marshal(&gltf.Material{Name: m.Name, PBRMetallicRoughness: surface})
+	r.materials[o] = len(r.Materials)
+	r.Materials = append(r.Materials, scene.Material{JSON: scene.JSON(text)})
 	return err
 }
 

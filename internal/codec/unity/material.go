@@ -50,14 +50,14 @@ func (c *compiler) standardProperties(material scene.Material) []property {
 	const opaque, cutout, fade = 0, 1, 2
 	float := func(name string, value float64) property { return property{Name: name, Float: new(narrow(value))} }
 	mode := opaque
-	switch material.AlphaMode() {
+	switch material.View().AlphaMode {
 	case gltf.AlphaMask:
 		mode = cutout
 	case gltf.AlphaBlend:
 		mode = fade
 	}
 	properties := []property{
-		{Name: "_Color", Color: new(gammaColor(material.Get(scene.BaseColorPath), 1))},
+		{Name: "_Color", Color: new(gammaColor(material.Get("pbrMetallicRoughness.baseColorFactor"), 1))},
 		{Name: "_EmissionColor", Color: new(gammaColor(material.Get("emissiveFactor"), 0))},
 		float("_Metallic", number(material.JSON, "pbrMetallicRoughness.metallicFactor", 1)),
 		float("_Glossiness", 1-number(material.JSON, "pbrMetallicRoughness.roughnessFactor", 1)),
