@@ -24,7 +24,7 @@ linters:
             - pkg: github.com/goccy/go-json
               desc: its speed matters only in the glTF codec; use encoding/json
         bundle:
-          files: ["**/bundle/*.go", "!$test"]
+          files: ["**/bundle/*.go", "**/internal/writer/*.go", "!$test"]
           deny:
             - pkg: github.com/scenebatch/scenebatch/internal/pass
               desc: &writer the writer only serializes

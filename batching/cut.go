@@ -18,7 +18,7 @@ import (
 
 // cut divides each class into batches.
 func (b *batcher) cut(ctx context.Context) error {
-	rates := sync.OnceValue(func() mgl64.Vec3 { return b.frusta.PartingRates(b.extent) })
+	rates := sync.OnceValue(func() mgl64.Vec3 { return b.frusta.VisibilityGradient(b.extent) })
 	return b.eachClass(ctx, func(cutter *cutter, c *class) {
 		model := b.model(c)
 		cutter.overlays.start(b.source.Material(c.Material))

@@ -14,7 +14,7 @@ import (
 // fillRanges is the cut for engines that cull each object, and draw each run of
 // visible neighbours in one call. A run ends where the edge of a view passes
 // between two neighbours, so the objects follow a short path. Rates says what
-// short means: see [frame.Frusta.PartingRates].
+// short means: see [frame.Frusta.VisibilityGradient].
 func (cu *cutter) fillRanges(b *batcher, c *class, shards []shard, model *cluster.Model, rates mgl64.Vec3) []batch {
 	bounds, points := make([]frame.Bounds, len(shards)), make([]tour.Point, len(shards))
 	for i := range shards {

@@ -27,7 +27,7 @@ func (r *run) addHTML(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	files := []report.File{{Scene: r.source.Scene}, {Scene: r.scene, Map: r.report.Plan.Map(r.scene)}}
+	files := []report.File{{Scene: r.source.Scene}, report.Planned(r.scene, r.report.Plan)}
 	page, err := report.HTML(ctx, comparison, files, r.report.Plan)
 	if err != nil {
 		return err

@@ -151,7 +151,7 @@ func applyMap(ctx context.Context, path string, files []report.File, names []str
 			mismatch = fmt.Errorf("%w; as for %s, %w", errWrongMap, names[i], err)
 			continue
 		}
-		files[i] = report.File{Scene: mapped, Map: m}
+		files[i] = report.Mapped(mapped, m)
 		applied = true
 	}
 	if applied {

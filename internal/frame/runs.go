@@ -8,10 +8,10 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 )
 
-// PartingRates returns for each axis how fast a step along it takes an object
-// of a level into or out of views. Where views are level, a step upwards does
-// so least. The rates times the level's span are between 0 and 1.
-func (f *Frusta) PartingRates(level *Extent) (rates mgl64.Vec3) {
+// VisibilityGradient returns for each axis how fast a step along it takes an
+// object of a level into or out of views. Where views are level, a step upwards
+// does so least. The rates times the level's span are between 0 and 1.
+func (f *Frusta) VisibilityGradient(level *Extent) (rates mgl64.Vec3) {
 	const enough, steps = 256, 64
 	here, there := f.newMask(), f.newMask()
 	half := mgl64.Vec3{1, 1, 1}.Mul(level.ObjectSize / 4)

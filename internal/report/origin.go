@@ -2,8 +2,8 @@ package report
 
 import (
 	"cmp"
+	"slices"
 
-	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -20,26 +20,23 @@ type object struct {
 	Name   string `json:"name,omitempty"`
 }
 
-// objectID is a primitive on a node.
-type objectID struct{ node, primitive int }
-
 // sources finds objects among the draws of the first file.
 type sources struct {
-	scene *scene.Scene
-	draws map[objectID]int
+	*File
+	byID map[[2]int]int // node and primitive
 }
 
 func newSources(first *File) sources {
-	draws := make(map[objectID]int, len(first.draws))
-	for i := range first.draws {
-		draws[objectID{first.draws[i].Node, first.draws[i].Primitive}] = i
+	byID := make(map[[2]int]int, len(first.draws))
+	for i, d := range first.draws {
+		byID[[2]int{d.Node, d.Primitive}] = i
 	}
-	return sources{first.Scene, draws}
+	return sources{first, byID}
 }
 
 // find looks an object up by its id. The name only tells whether the first file is the one that the id refers to.
 func (s sources) find(node, primitive int, name string) object {
-	if i, drawn := s.draws[objectID{node, primitive}]; drawn && s.scene.Nodes[node].Name == name {
+	if i, drawn := s.byID[[2]int{node, primitive}]; drawn && s.Scene.Nodes[node].Name == name {
 		return object{Source: i}
 	}
 	return object{scene.None, cmp.Or(name, refs.Describe(refs.Node, node, ""))}
@@ -47,81 +44,51 @@ func (s sources) find(node, primitive int, name string) object {
 
 // trace returns the origin of each of a file's draws.
 func (s sources) trace(file *File) []origin {
-	instances := map[int][]batchmap.Source{}
-	var unmerged map[objectID]objectID
-	if file.Map != nil {
-		for _, group := range file.Map.Instanced {
-			instances[group.Node] = group.Instances
-		}
-		unmerged = s.unmerged(file)
-	}
 	origins := make([]origin, len(file.draws))
-	for i := range origins {
-		d, o := &file.draws[i], &origins[i]
+	merged := map[int]bool{}
+	for i, d := range file.draws {
+		o := &origins[i]
 		for _, r := range d.Of(file.Scene).Ranges {
 			o.Objects = append(o.Objects, s.find(r.Node, r.Primitive, r.Name))
 		}
-		for _, instance := range instances[d.Node] {
+		for _, instance := range file.Instances[d.Node] {
 			o.Objects = append(o.Objects, s.find(instance.Node, instance.Primitive, instance.Name))
 		}
-		if id, known := unmerged[objectID{d.Node, d.Primitive}]; known {
-			if source, drawn := s.draws[id]; drawn {
-				o.Source = &source
+		for _, object := range o.Objects {
+			merged[object.Source] = true
+		}
+	}
+	// Batching keeps the order of nodes and primitives, so the draws that remain on both sides pair up.
+	before := s.drawsByNode(func(i int) bool { return !merged[i] })
+	after := file.drawsByNode(func(i int) bool { return origins[i].Objects == nil })
+	sameName := func(a, b []int) bool { return s.nodeName(a[0]) == file.nodeName(b[0]) }
+	if file.Instances == nil || !slices.EqualFunc(before, after, sameName) {
+		return origins
+	}
+	for node, draws := range after {
+		if len(draws) == len(before[node]) { // they differ where a primitive was split for 16-bit indices
+			for k, i := range draws {
+				origins[i].Source = &before[node][k]
 			}
 		}
 	}
 	return origins
 }
 
-// unmerged returns the id in the first file of each object that a file's map leaves out. Batching keeps the order
-// of nodes and primitives, so those that remain on both sides pair up. It returns nil if the files do not fit.
-func (s sources) unmerged(file *File) map[objectID]objectID {
-	merged, batches := map[objectID]bool{}, map[objectID]bool{}
-	for _, batch := range file.Map.Batches {
-		batches[objectID{batch.Node, batch.Primitive}] = true
-		for _, r := range batch.Ranges {
-			merged[objectID{r.Node, r.Primitive}] = true
-		}
-	}
-	for _, group := range file.Map.Instanced {
-		batches[objectID{group.Node, 0}] = true
-		for _, instance := range group.Instances {
-			merged[objectID{instance.Node, instance.Primitive}] = true
-		}
-	}
-	before, after := remaining(s.scene, merged), remaining(file.Scene, batches)
-	if len(before) != len(after) {
-		return nil
-	}
-	ids := make(map[objectID]objectID, len(after))
-	for i, objects := range after {
-		if file.Scene.Nodes[objects[0].node].Name != s.scene.Nodes[before[i][0].node].Name {
-			return nil
-		}
-		if len(objects) == len(before[i]) { // they differ where a primitive was split for 16-bit indices
-			for k, id := range objects {
-				ids[id] = before[i][k]
-			}
-		}
-	}
-	return ids
-}
-
-// remaining lists the objects of a scene that are not in a set, with those of each node together.
-func remaining(s *scene.Scene, without map[objectID]bool) (nodes [][]objectID) {
-	for i := range s.Nodes {
-		if s.Nodes[i].Mesh == scene.None {
+// drawsByNode returns the indices of the wanted draws, with those of each node together.
+func (f *File) drawsByNode(wanted func(draw int) bool) (nodes [][]int) {
+	previous := scene.None
+	for i, d := range f.draws {
+		if !wanted(i) {
 			continue
 		}
-		var objects []objectID
-		for k := range s.Meshes[s.Nodes[i].Mesh].Primitives {
-			if !without[objectID{i, k}] {
-				objects = append(objects, objectID{i, k})
-			}
+		if d.Node != previous {
+			nodes = append(nodes, nil)
+			previous = d.Node
 		}
-		if objects != nil {
-			nodes = append(nodes, objects)
-		}
+		nodes[len(nodes)-1] = append(nodes[len(nodes)-1], i)
 	}
 	return nodes
 }
+
+func (f *File) nodeName(draw int) string { return f.Scene.Nodes[f.draws[draw].Node].Name }

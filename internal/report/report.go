@@ -9,6 +9,7 @@ import (
 	"embed"
 	"encoding/base64"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/scenebatch/scenebatch/batching"
@@ -26,9 +27,28 @@ var pageFiles embed.FS
 // File is one of the files that were compared.
 type File struct {
 	Scene *scene.Scene
-	Map   *batchmap.Map // if known: where the objects of the first file went
+	// Instances holds the objects of each instanced batch, by its node; other batches have ranges.
+	// It is nil unless a map or a plan says that batching made the file.
+	Instances map[int][]batchmap.Source
 
 	draws []frame.Draw
+}
+
+// Mapped returns a file that has the ranges of its map.
+func Mapped(s *scene.Scene, m *batchmap.Map) File {
+	file := File{Scene: s, Instances: map[int][]batchmap.Source{}}
+	for _, group := range m.Instanced {
+		file.Instances[group.Node] = group.Instances
+	}
+	return file
+}
+
+// Planned returns the file that a plan made. It spares the bounds that a map of the plan would need.
+func Planned(s *scene.Scene, plan *batching.Plan) File {
+	instanced := *plan
+	hasRanges := func(b batching.Batch) bool { return !b.Instanced }
+	instanced.Batches = slices.DeleteFunc(slices.Clone(plan.Batches), hasRanges)
+	return Mapped(s, instanced.Map(s))
 }
 
 // HTML returns a comparison of files as one page that needs no other file and no network.

@@ -33,7 +33,7 @@ func batched(t *testing.T, s *scene.Scene, options batching.Options) (File, *bat
 	if err != nil {
 		t.Fatal(err)
 	}
-	return File{Scene: out, Map: plan.Map(out)}, plan
+	return Planned(out, plan), plan
 }
 
 // traced gives the origin of each draw: a draw of the first file, a list of them for a batch, or "?".
@@ -80,12 +80,12 @@ func TestInstancesAreTracedByTheMap(t *testing.T) {
 	for i := range 8 {
 		l.Place(scene.None, "Ball", ball, float64(i), 0, 0)
 	}
-	file, _ := batched(t, l.Scene, batching.Options{Instancing: true, DrawCost: new(1e9)})
+	file, plan := batched(t, l.Scene, batching.Options{Instancing: true, DrawCost: new(1e9)})
 	got := strings.Join(traced(l.Scene, file), " ")
-	if len(file.Map.Instanced) != 1 || got != "[0 1 2 3 4 5 6 7]" {
-		t.Errorf("got %s from %d instanced nodes", got, len(file.Map.Instanced))
+	if len(file.Instances) != 1 || got != "[0 1 2 3 4 5 6 7]" {
+		t.Errorf("got %s from %d instanced nodes", got, len(file.Instances))
 	}
-	if _, err := file.Map.Apply(t.Context(), l.Scene); err == nil {
+	if _, err := plan.Map(file.Scene).Apply(t.Context(), l.Scene); err == nil {
 		t.Error("the source took the output's map")
 	}
 }
