@@ -3,6 +3,8 @@ package importer
 import (
 	"context"
 
+	"github.com/qmuntal/gltf"
+
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
@@ -51,9 +53,8 @@ func (o *objImport) useDiffuseAlpha(ctx context.Context) error {
 	users := make([][]*scene.Material, len(s.Images))
 	for i := range s.Materials {
 		material := &s.Materials[i]
-		index := material.Get(baseColorTexturePath + ".index")
-		if index.Exists() && !material.Get("alphaMode").Exists() {
-			image := s.Textures[index.Int()].Get("source").Int()
+		if view := material.View(); view.BaseColorMap != nil && view.AlphaMode == gltf.AlphaOpaque {
+			image := s.Texture(view.BaseColorMap.Texture).Images[0]
 			users[image] = append(users[image], material)
 		}
 	}

@@ -22,7 +22,7 @@ func orders(corners int) (keeping, reversing []order) {
 
 var everyOrder = [...]order{{0, 1, 2}, {1, 2, 0}, {2, 0, 1}, {0, 2, 1}, {1, 0, 2}, {2, 1, 0}, {0, 1, 2}, {1, 0, 0}}
 
-// comparer says whether two elements of one class are the same.
+// comparer decides whether two elements of one class are the same.
 type comparer struct {
 	*Options
 	source, output element

@@ -188,8 +188,8 @@ func (f fields) change(output fields) string {
 
 // excerpt cuts a long value down to what lies around a place in it.
 func excerpt(value []rune, at int) string {
-	const reach = 60
-	start, end := max(at-reach, 0), min(at+reach, len(value))
+	const context = 60
+	start, end := max(at-context, 0), min(at+context, len(value))
 	text := string(value[start:end])
 	if start > 0 {
 		text = "…" + text

@@ -15,7 +15,7 @@ import (
 
 // draw is one primitive of one node.
 type draw struct {
-	sceneInfo       *sceneInfo
+	info            *sceneInfo
 	node, primitive int
 	*shape
 	*surface
@@ -124,7 +124,7 @@ func (c *comparison) newSurface(v *sceneInfo, p *scene.Primitive) *surface {
 
 func (v *sceneInfo) newDraw(node, primitive int, shape *shape, surface *surface) *draw {
 	d := &draw{
-		sceneInfo: v, node: node, primitive: primitive, shape: shape, surface: surface,
+		info: v, node: node, primitive: primitive, shape: shape, surface: surface,
 		lightmap: v.level.Instructions[node].Lightmap, frame: v.frames[node],
 		class: class{
 			corners: shape.corners, scenes: v.scenes[node], material: surface.material.identity,
@@ -168,12 +168,12 @@ func (d *draw) frameWorld() mgl64.Mat4 {
 	if d.frame == scene.None {
 		return mgl64.Ident4()
 	}
-	return d.sceneInfo.worlds[d.frame]
+	return d.info.worlds[d.frame]
 }
 
 func (o *object) String() string {
-	text := o.sceneInfo.describe(o.node)
-	if len(o.sceneInfo.Meshes[o.sceneInfo.Nodes[o.node].Mesh].Primitives) > 1 {
+	text := o.info.describe(o.node)
+	if len(o.info.Meshes[o.info.Nodes[o.node].Mesh].Primitives) > 1 {
 		text += fmt.Sprint(", primitive ", o.primitive)
 	}
 	if o.instance != scene.None {
@@ -196,7 +196,8 @@ func (e *element) load(o *object, i int) {
 		b, c = c, b
 	}
 	m := &o.transform
-	e.object, e.vertex = o, [3]uint32{a, b, c}
+	e.object = o
+	e.vertex = [3]uint32{a, b, c}
 	e.at[0] = m.apply(o.positions.vec(a)).add(m.origin)
 	e.at[1] = m.apply(o.positions.vec(b)).add(m.origin)
 	e.at[2] = m.apply(o.positions.vec(c)).add(m.origin)

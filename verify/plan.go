@@ -78,7 +78,7 @@ func (p *plan) reject(attribute, format string, args ...any) {
 func (p *plan) checkDraws() {
 	source, output := p.source, p.output
 	if source.noMaterial && !p.Baked && !p.ignoresMaterialNames() {
-		stem, name := marks.Stem(source.sceneInfo.Nodes[source.node].Name), output.sceneInfo.Nodes[output.node].Name
+		stem, name := marks.Stem(source.info.Nodes[source.node].Name), output.info.Nodes[output.node].Name
 		// A batch cannot take a name that an engine reads as an instruction.
 		if !strings.HasPrefix(name, stem) && output.label != stem && marks.NameConvention(stem) == "" {
 			p.reject("material", "has none, so a game may pick one by the name %q, but is now drawn by %q", stem, name)

@@ -111,7 +111,7 @@ func (d *draw) frameScale() float64 {
 	if d.frame == scene.None {
 		return 1
 	}
-	return d.sceneInfo.scales[d.frame]
+	return d.info.scales[d.frame]
 }
 
 // farthest returns the largest size of any coordinate in a box.

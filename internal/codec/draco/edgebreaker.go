@@ -37,7 +37,7 @@ type connectivity struct {
 	faces, opcodes int
 	vertices       int // before merging
 
-	// Letters come from one of these two.
+	// Opcodes come from one of these two.
 	plain     bitReader
 	byValence *[maxValence - minValence + 1][]int32 // each is read from its end
 

@@ -21,8 +21,8 @@ const (
 	chunkJSON       = "JSON"
 	chunkBinary     = "BIN\x00"
 
-	// MaxGLBSize is the most that a GLB header can state.
-	MaxGLBSize = math.MaxUint32
+	// maxGLBSize is the most that a GLB header can state.
+	maxGLBSize = math.MaxUint32
 )
 
 var errVersion1 = errors.New("this is glTF 1.0, and glTF 2.0 is needed; convert it or export it again")

@@ -157,8 +157,8 @@ func passesThrough(extension string) bool {
 func (d *decoder) checkExtensions(*scene.Scene) error {
 	for _, name := range d.ExtensionsRequired {
 		if !slices.Contains(compressions, name) && !gltfext.Understood(name) && !passesThrough(name) {
-			return fmt.Errorf("the file requires the extension %q, which scenebatch does not know; export it "+
-				"without that", name)
+			return fmt.Errorf("the file requires the extension %q, which scenebatch does not know; "+
+				"export it without that", name)
 		}
 	}
 	return nil

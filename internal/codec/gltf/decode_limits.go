@@ -62,8 +62,8 @@ func (d *decoder) checkReuse(s *scene.Scene) error {
 		use(transform.Accessor, math.MaxInt)
 	}
 	if used > allowance(64<<20, 256, d.fetched+d.generated) {
-		return errors.New("its views, accessors and meshes use the same data over and over, past the limit of " +
-			"256 times its size")
+		return errors.New("its views, accessors and meshes use the same data over and over, " +
+			"past the limit of 256 times its size")
 	}
 	return nil
 }

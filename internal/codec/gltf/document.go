@@ -15,8 +15,8 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
-// MaxNesting is how deep extras, extensions and materials may nest.
-const MaxNesting = 128
+// maxNesting is how deep extras, extensions and materials may nest.
+const maxNesting = 128
 
 // document is glTF's JSON in lean structs, which decode several times as fast
 // as a full model of the format. What scenes keep as JSON stays verbatim.
@@ -220,7 +220,7 @@ func checkVerbatim(text string) error {
 			depth--
 		case c == '[' || c == '{':
 			depth++
-			if depth > MaxNesting {
+			if depth > maxNesting {
 				return errTooDeep
 			}
 		}
@@ -231,7 +231,7 @@ func checkVerbatim(text string) error {
 	return nil
 }
 
-var errTooDeep = fmt.Errorf("the JSON nests deeper than the limit of %d levels", MaxNesting)
+var errTooDeep = fmt.Errorf("the JSON nests deeper than the limit of %d levels", maxNesting)
 
 func parse(text []byte) (*document, error) {
 	doc := new(document)

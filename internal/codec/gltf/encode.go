@@ -141,7 +141,7 @@ func (f *File) GLBWriter() (size int64, write func(context.Context, io.Writer) e
 	}
 	prefix := glbPrefix(json, binarySize)
 	size = int64(len(prefix)) + binarySize
-	if size > MaxGLBSize {
+	if size > maxGLBSize {
 		return size, nil, fmt.Errorf(
 			"it would take %.1f GiB, and a .glb holds at most 4 GiB; write a .gltf instead, or set --size-limit",
 			float64(size)/(1<<30))

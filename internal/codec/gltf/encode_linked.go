@@ -148,7 +148,8 @@ func (n *numbering) number(at home) int {
 		n.numbers = map[home]int{}
 	}
 	if _, known := n.numbers[at]; !known {
-		n.numbers[at], n.homes = len(n.homes), append(n.homes, at)
+		n.numbers[at] = len(n.homes)
+		n.homes = append(n.homes, at)
 	}
 	return n.numbers[at]
 }

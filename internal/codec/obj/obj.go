@@ -12,7 +12,6 @@ package obj
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
@@ -60,15 +59,6 @@ type Primitive struct {
 	Colors    [][3]float32 // sRGB, from 0 to 1
 	Indices   []uint32
 }
-
-// Error is a fault in an OBJ or MTL file.
-type Error struct {
-	Line int // from 1; for a continued statement, its first
-	Err  error
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-func (e *Error) Unwrap() error { return e.Err }
 
 // chunkSize keeps a chunk's text and what is read from it in a core's own cache.
 const chunkSize = 256 << 10

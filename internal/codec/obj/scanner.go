@@ -26,8 +26,8 @@ func (s *scanner) nextLine() {
 	s.line++
 }
 
-// locate names the current line in err.
-func (s *scanner) locate(err error) error { return &Error{Line: s.line + 1, Err: err} }
+// locate names the current line in err, or the first line of a continued statement.
+func (s *scanner) locate(err error) error { return fmt.Errorf("line %d: %w", s.line+1, err) }
 
 // isSpace takes in control characters, with which some programs pad their files.
 func isSpace(c byte) bool { return c <= ' ' }
