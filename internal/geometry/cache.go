@@ -144,7 +144,20 @@ func (s *Scratch) tipsify(indices []uint32, vertices int) int {
 		if len(out) == len(indices) {
 			return int(now - cacheSize)
 		}
-		fan = nextFan(deadEnds[candidates:], live, entered, now, fan)
+		// Next comes the oldest neighbour that will still be cached when its own fan is done.
+		best := uint32(0)
+		for _, vertex := range deadEnds[candidates:] {
+			if live[vertex] == 0 {
+				continue
+			}
+			priority, age := uint32(1), now-entered[vertex]
+			if age+2*live[vertex] < cacheSize {
+				priority += 1 + age
+			}
+			if priority > best {
+				best, fan = priority, vertex
+			}
+		}
 		for live[fan] == 0 {
 			if last := len(deadEnds) - 1; last >= 0 {
 				fan, deadEnds = deadEnds[last], deadEnds[:last]
@@ -153,17 +166,4 @@ func (s *Scratch) tipsify(indices []uint32, vertices int) int {
 			}
 		}
 	}
-}
-
-// nextFan returns the oldest candidate that will still be cached when its own fan is done, else any with
-// triangles left, else fan. It has no branches, since they could not be predicted.
-func nextFan(candidates, live, entered []uint32, now, fan uint32) uint32 {
-	best := uint32(0)
-	for _, vertex := range candidates {
-		left, age := live[vertex], now-entered[vertex]
-		priority := (1 + (1+age)*uint32(oneIf(age+2*left < cacheSize))) * uint32(oneIf(left > 0))
-		fan ^= (fan ^ vertex) & -uint32(oneIf(priority > best))
-		best = max(best, priority)
-	}
-	return fan
 }

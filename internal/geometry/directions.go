@@ -71,15 +71,15 @@ func (d *Directions) Transform(dst, src []float32, width int) {
 		case squared > 1e-3 && squared < 1e30:
 			scale = 1 / float32(math.Sqrt(float64(squared)))
 		default:
-			x, y, z = d.carefully(from)
+			x, y, z = d.inFloat64(from)
 			scale = 1
 		}
 		to[0], to[1], to[2] = x*scale, y*scale, z*scale
 	}
 }
 
-// carefully maps a vector that the map nearly flattens away, where float32 would leave only noise.
-func (d *Directions) carefully(from []float32) (x, y, z float32) {
+// inFloat64 maps a vector that the map nearly flattens away, where float32 would leave only noise.
+func (d *Directions) inFloat64(from []float32) (x, y, z float32) {
 	to := d.exact.Mul3x1(mgl64.Vec3{float64(from[0]), float64(from[1]), float64(from[2])})
 	length := to.Len()
 	if !(length > 1e-15 && length < math.MaxFloat64) {

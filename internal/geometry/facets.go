@@ -58,11 +58,7 @@ func (f *Facets) Set(indices []uint32, points [][3]float32) {
 	f.previous, f.planes = raw.Resize(f.previous, count), raw.Resize(f.planes, count)
 	clear(f.table)
 	f.slots, f.faces = f.slots[:0], f.faces[:0]
-	for i := range f.planes {
-		corners := indices[3*i:][:3]
-		a, b, c := vec.Widen(&points[corners[0]]), vec.Widen(&points[corners[1]]), vec.Widen(&points[corners[2]])
-		f.planes[i] = f.planeOf(b.Sub(a).Cross(c.Sub(a)), a)
-	}
+	f.findPlanes()
 	for i, plane := range f.planes {
 		if plane == 0 {
 			continue
@@ -75,6 +71,25 @@ func (f *Facets) Set(indices []uint32, points [][3]float32) {
 	}
 }
 
+// findPlanes works in short loops, so that the processor can overlap the long waits of several triangles.
+func (f *Facets) findPlanes() {
+	var normals [64]vec.F64
+	for first := 0; first < len(f.planes); first += len(normals) {
+		planes := f.planes[first:min(first+len(normals), len(f.planes))]
+		indices, points := raw.Cast[[3]uint32](f.indices)[first:], f.points
+		for i := range planes {
+			a := vec.Widen(&points[indices[i][0]])
+			normals[i] = vec.Widen(&points[indices[i][1]]).Sub(a).Cross(vec.Widen(&points[indices[i][2]]).Sub(a))
+		}
+		for i := range planes {
+			normals[i] = canonical(normals[i])
+		}
+		for i := range planes {
+			planes[i] = f.planeOf(normals[i], vec.Widen(&points[indices[i][0]]))
+		}
+	}
+}
+
 // Flat reports whether all the triangles lie in one plane.
 func (f *Facets) Flat() bool { return len(f.slots) == 1 }
 
@@ -83,14 +98,18 @@ func (f *Facets) triangle(i uint32) Triangle {
 	return TriangleOf(&f.points[corners[0]], &f.points[corners[1]], &f.points[corners[2]])
 }
 
-// planeOf returns a number for a plane, whichever way it faces, or zero if it has no normal.
-// The steps are far coarser than rounding, and the usual angles and fractions lie well within one.
-func (f *Facets) planeOf(normal, point vec.F64) uint64 {
+// canonical returns the same vector for all normals of a plane, or zero.
+func canonical(normal vec.F64) vec.F64 {
 	length := math.Abs(normal.X) + math.Abs(normal.Y) + math.Abs(normal.Z) // any norm will do, and this takes no root
 	if !(length > 0 && length < math.MaxFloat64) {
-		return 0
+		return vec.F64{}
 	}
-	normal = normal.Scale(math.Copysign(1/length, normal.Dot(vec.New(0.31, 0.83, 0.47))))
+	return normal.Scale(1 / math.Copysign(length, normal.Dot(vec.New(0.31, 0.83, 0.47))))
+}
+
+// planeOf returns a number for a plane with a canonical normal, or zero if it has none.
+// The steps are far coarser than rounding, and the usual angles and fractions lie well within one.
+func (f *Facets) planeOf(normal, point vec.F64) uint64 {
 	// Adding 1.5 × 2⁵² leaves the nearest integer in the low bits.
 	step := func(value float64) uint64 { return math.Float64bits(value+3<<51) & 0xffff }
 	distance := normal.Dot(point.Sub(f.centre)) * f.steps
@@ -145,7 +164,7 @@ func (f *Facets) Overlaps(other *Facets, m *mgl64.Mat4, slack float64, twoSided 
 	nx, ny, nz := y.Cross(z), z.Cross(x), x.Cross(y) // the cofactors, which map normals
 	for _, face := range other.listFaces() {
 		normal := vec.New(nx.Dot(face.normal), ny.Dot(face.normal), nz.Dot(face.normal))
-		last := f.table[f.slot(f.planeOf(normal, transform(m, face.point)))]
+		last := f.table[f.slot(f.planeOf(canonical(normal), transform(m, face.point)))]
 		if last == 0 {
 			continue
 		}

@@ -51,7 +51,7 @@ func (f *Facets) isQuad(last uint32) bool {
 
 type stacker struct {
 	*Facets
-	sheets []bool // see inSheet
+	sheets []bool // for each triangle, whether all that is connected to it lies in its plane
 	stacks forest
 }
 
@@ -152,20 +152,18 @@ func (s *stacker) try(a, b *outline) {
 		return
 	}
 	t, u := s.triangle(a.triangle), s.triangle(b.triangle)
-	if !t.overlaps(&u, s.noise, true) {
+	backToBack := !(t.Normal().Dot(u.Normal()) > 0)
+	hidden := func() bool { return backToBack && !s.sheets[a.triangle] && !s.sheets[b.triangle] }
+	// Finding the sheets costs more than the exact test, and looking them up costs less.
+	if s.sheets != nil && hidden() || !t.overlaps(&u, s.noise, true) {
 		return
 	}
-	if t.Normal().Dot(u.Normal()) > 0 || s.inSheet(a.triangle) || s.inSheet(b.triangle) {
-		s.link(a.triangle, b.triangle)
-	}
-}
-
-// inSheet reports whether everything that is connected to a triangle lies in its plane.
-func (s *stacker) inSheet(triangle uint32) bool {
-	if s.sheets == nil {
+	if backToBack && s.sheets == nil {
 		s.findSheets()
 	}
-	return s.sheets[triangle]
+	if !hidden() {
+		s.link(a.triangle, b.triangle)
+	}
 }
 
 func (s *stacker) findSheets() {

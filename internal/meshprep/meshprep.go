@@ -59,9 +59,6 @@ type Job struct {
 // Scene returns s with its triangle primitives prepared. Those with an
 // extension that may count on their order stay as they are.
 func Scene(ctx context.Context, s *scene.Scene, options Options) (*scene.Scene, []diag.Message, error) {
-	if err := options.Validate(); err != nil {
-		return nil, nil, err
-	}
 	byMaterial := make([]Needs, len(s.Materials))
 	parallel.Ranges(len(s.Materials), 256, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -115,7 +112,7 @@ func (o *Options) needsOf(m scene.Material) Needs {
 	return Needs{
 		KeepOrder: view.Blended || marks.BlendedByName(view.Name),
 		// Under a turned normal map, any tangents that we stored would change the light in some engine.
-		Tangents:   view.NeedsTangents && !(view.TurnsNormalMap && o.mayLeaveTangents()),
+		Tangents:   view.NeedsTangents && (!view.TurnsNormalMap || !o.mayLeaveTangents()),
 		TangentSet: view.TangentSet,
 	}
 }

@@ -1,7 +1,6 @@
 package meshprep
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
@@ -21,11 +20,6 @@ type Options struct {
 	// ForCompression orders triangles so that they compress well, and welds
 	// vertices whose normals and tangents differ by less than quantization keeps.
 	ForCompression bool
-}
-
-// Validate reports an option that has none of its values.
-func (o *Options) Validate() error {
-	return errors.Join(enum.Check("tangents", o.Tangents), enum.Check("tangent-weights", o.TangentWeights))
 }
 
 // TangentMode says which meshes get tangents. The empty value is MissingTangents.

@@ -4,8 +4,10 @@ package prepare
 
 import (
 	"context"
+	"errors"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/scene"
@@ -20,7 +22,7 @@ type Meshes struct {
 
 // Validate reports an option that has none of its values.
 func (m *Meshes) Validate() error {
-	return (&meshprep.Options{Tangents: m.Tangents, TangentWeights: m.TangentWeights}).Validate()
+	return errors.Join(enum.Check("tangents", m.Tangents), enum.Check("tangent-weights", m.TangentWeights))
 }
 
 // Options adds to a user's choices what follows from the job.

@@ -183,16 +183,20 @@ func (r *recipe) Fill(dst vertexfmt.Array, semantic string) {
 	}
 }
 
-// Bounds converts the corners of the source's bounds where rounding keeps values in order.
+// Bounds converts the corners of the source's bounds where rounding keeps values in order,
+// as it does away from refined places.
 func (r *recipe) Bounds() aabb.Box {
 	box, c := r.Recipe.Bounds(), r.conversion(attrib.Position)
 	if c == nil {
 		return box
 	}
-	if c.grid.fine != nil {
+	xyz, corners := box.Corners(), vertexfmt.NewArray(c.format, 2)
+	if fine := c.grid.fine; fine != nil && (fine.reaches(c.grid.exact(xyz)) || fine.reaches(c.grid.exact(xyz[3:]))) {
 		return c.measuredBounds()
 	}
-	corners := vertexfmt.NewArray(c.format, 2)
-	c.storePositions(corners, box.Corners())
+	c.storePositions(corners, xyz)
+	if c.grid.fine != nil && slices.Contains(corners.Floats(), 0) {
+		return c.measuredBounds() // only the vertices tell the sign of a zero
+	}
 	return aabb.Of(corners.Floats())
 }

@@ -15,8 +15,6 @@ type faceIndex struct {
 	reach  float64 // how far from a face a point may be
 	levels uint32  // a bit for each grid that holds a face
 
-	perUnit [32]float64 // each grid's cells to a unit
-
 	starts  []int32 // of each bucket's entries
 	entries []entry
 	buckets []int32 // of each entry, until they are sorted
@@ -49,14 +47,10 @@ const (
 )
 
 func newFaceIndex(count int, reach float64) *faceIndex {
-	x := &faceIndex{
+	return &faceIndex{
 		faces: make([]face, 0, count), reach: reach, starts: make([]int32, 2<<bits.Len(uint(count))+1),
 		entries: make([]entry, 0, 3*count), buckets: make([]int32, 0, 3*count),
 	}
-	for level := range x.perUnit {
-		x.perUnit[level] = math.Ldexp(1/reach, -2*level)
-	}
-	return x
 }
 
 // add finds the plane of a face, and enters it under each cell and tilt that it may be looked up by.
@@ -71,13 +65,10 @@ func (x *faceIndex) add(f face) {
 	low, high := t.Bounds(x.reach)
 	size := high.Sub(low)
 	level := powerOfTwo(max(size.X, size.Y, size.Z, x.reach)/x.reach)/2 + 1
-	if level >= len(x.perUnit) {
-		return
-	}
-	x0, y0, z0 := x.subcell(low, level)
-	x1, y1, z1 := x.subcell(high, level)
-	if uint64((x1-x0)|(y1-y0)|(z1-z0)) >= 2<<subcellBits {
-		return // so far away that its place overflows
+	x0, y0, z0 := x.fix(low).subcell(level)
+	x1, y1, z1 := x.fix(high).subcell(level)
+	if level >= 32 || uint64((x1-x0)|(y1-y0)|(z1-z0)) >= 2<<subcellBits {
+		return // it overflows the grids
 	}
 	x.levels |= 1 << level
 	least, most := tilt(f.normal, -tiltSlack), tilt(f.normal, tiltSlack)
@@ -115,10 +106,10 @@ func (x *faceIndex) sort() {
 // near visits faces whose planes are within reach of a point, but no closer than least. Among them
 // are all that lie over or under it and have about a normal, or its opposite.
 func (x *faceIndex) near(point, normal vec.F64, least float64, visit func(f *face, height float64)) {
-	tilted := tilt(normal, 0)
+	at, tilted := x.fix(point), tilt(normal, 0)
 	for levels := x.levels; levels != 0; levels &= levels - 1 {
 		level := bits.TrailingZeros32(levels)
-		px, py, pz := x.subcell(point, level)
+		px, py, pz := at.subcell(level)
 		i, j, k := px>>subcellBits, py>>subcellBits, pz>>subcellBits
 		probe := spareBits | lanes(0, px, px, i) | lanes(1, py, py, j) | lanes(2, pz, pz, k) | (1<<faceBits - 1)
 		bucket := x.bucket(level, i, j, k, tilted[0], tilted[1])
@@ -136,10 +127,21 @@ func (x *faceIndex) near(point, normal vec.F64, least float64, visit func(f *fac
 	}
 }
 
-func (x *faceIndex) subcell(p vec.F64, level int) (i, j, k int64) {
-	const shift = 0.381966 // keeps the borders off the planes through the origin, where floors lie
-	p = p.Scale(x.perUnit[level]).Add(vec.New(shift, shift, shift)).Scale(1 << subcellBits)
-	return int64(math.Floor(p.X)), int64(math.Floor(p.Y)), int64(math.Floor(p.Z))
+// fixed is a position in cells of the finest grid, with some bits of fraction.
+type fixed struct{ x, y, z int64 }
+
+const fractionBits = 24
+
+func (x *faceIndex) fix(p vec.F64) fixed {
+	p = p.Scale(1 << fractionBits / x.reach)
+	return fixed{int64(p.X), int64(p.Y), int64(p.Z)}
+}
+
+func (p fixed) subcell(level int) (i, j, k int64) {
+	// This keeps the borders off the planes through the origin, where floors lie.
+	const shift, spare = 381966 << fractionBits / 1_000_000, fractionBits - subcellBits
+	by := 2 * level & 63
+	return (p.x>>by + shift) >> spare, (p.y>>by + shift) >> spare, (p.z>>by + shift) >> spare
 }
 
 // tilt classes a normal alike with its opposite.

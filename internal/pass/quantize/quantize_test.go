@@ -11,7 +11,9 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/pass/quantize"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -273,5 +275,44 @@ func TestUVsAreAsCoarseAsTheirTextureAllows(t *testing.T) {
 		if got := storedUV(t, uv, c.side, c.side, c.sampler, "{}", true)[0]; got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
+	}
+}
+
+// lazy makes the attributes of stored geometry on demand, as a batch does.
+type lazy struct {
+	stored *scene.Geometry
+}
+
+func (l lazy) Bounds() aabb.Box { return l.stored.Bounds() }
+
+func (l lazy) Fill(dst vertexfmt.Array, semantic string) { meshdata.Read(l.stored, dst, semantic) }
+
+func (l lazy) FillIndices(dst vertexfmt.Array) { vertexfmt.Convert(dst, l.stored.Indices.Array) }
+
+func TestRefinedLazyGeometryKnowsItsBounds(t *testing.T) {
+	refined := 0
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		near := func(steps float64) float64 { return (steps + 3*random.Float64()) / 1024 }
+		// The wall is between two specks, which may or may not share its step.
+		wall := mgl64.Translate3D(1, 1, near(5)).Mul4(mgl64.HomogRotate3DY(float64(seed%2) * 0.0003))
+		g := square(plaster, 4, wall).Geometry
+		xyz := append(slices.Clone(g.Positions()), 0.5, 0.5, float32(near(3)), 6, 6, float32(near(7)))
+		g.Attributes = g.Attributes.With(attrib.Position, scene.FloatAccessor(xyz, 3))
+		batch := *g
+		batch.Recipe = lazy{stored: g}
+		s := level()
+		draw(s, mesh(s, scene.Primitive{Geometry: &batch, Material: plaster}), mgl64.Ident4())
+		draw(s, mesh(s, square(paper, 1, wall.Mul4(mgl64.Translate3D(1, 1, 0.0002)))), mgl64.Ident4())
+		out := apply(t, s, quantize.Options{}).Scene.Meshes[1].Primitives[0]
+		if got, want := out.Bounds(), aabb.Of(out.Positions()); got != want {
+			t.Fatalf("seed %d: the bounds are %v, want %v", seed, got, want)
+		}
+		if out.Attributes.Get(attrib.Position).Format.Component == vertexfmt.Float32 {
+			refined++
+		}
+	}
+	if refined < 100 {
+		t.Errorf("only %d walls were refined", refined)
 	}
 }

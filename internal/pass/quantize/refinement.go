@@ -18,7 +18,7 @@ const (
 // refinement is the places where a grid has finer steps. Everything in such a
 // place is rounded alike, so vertices that met still do. Positions are in steps.
 type refinement struct {
-	places map[uint64]bool // the keys of cells and slabs
+	places map[uint64]bool // the keys of cells and slabs, and of the layers of cells that they lie in
 	sieve  []uint64        // a bit for the top of each key, which spares most positions the map
 
 	hasCells bool
@@ -36,6 +36,8 @@ func (r *refinement) add(corners [3]vec.F64) {
 		if low, high := min(a, b, c), max(a, b, c); high-low < margin {
 			for _, steps := range []float64{low - margin, low, high + margin} {
 				r.insert(slabKey(axis, steps))
+				r.insert(layerKey(axis, steps-2*margin))
+				r.insert(layerKey(axis, steps+2*margin))
 			}
 			r.hasSlabs[axis] = true
 			return
@@ -44,6 +46,9 @@ func (r *refinement) add(corners [3]vec.F64) {
 	r.hasCells = true
 	for _, corner := range corners {
 		r.insert(cellKey(rounded(corner)))
+		for axis, steps := range corner.Array() {
+			r.insert(layerKey(axis, steps))
+		}
 	}
 }
 
@@ -85,6 +90,15 @@ func roundFinely(steps float64) float64 { return math.RoundToEven(steps*fineStep
 // Keys are hashes. Two places with one key would only be refined together.
 func cellKey(cell vec.F64) uint64 {
 	return mix(mix(mix(3, int64(cell.X)), int64(cell.Y)), int64(cell.Z))
+}
+
+func layerKey(axis int, steps float64) uint64 {
+	return mix(uint64(4+axis), int64(math.RoundToEven(steps)))
+}
+
+// reaches reports whether any place lies in the three layers of cells through a position.
+func (r *refinement) reaches(p vec.F64) bool {
+	return r.has(layerKey(0, p.X)) || r.has(layerKey(1, p.Y)) || r.has(layerKey(2, p.Z))
 }
 
 func slabKey(axis int, steps float64) uint64 {
