@@ -19,12 +19,13 @@ import (
 
 func ExampleRun() {
 	level := sample.Village(3)
-	_, plan, err := batching.Run(context.Background(), level, batching.Options{Patterns: scene.Patterns{Keep: []string{"House.001"}}})
+	options := batching.Options{Patterns: scene.Patterns{Keep: []string{"House.001"}}}
+	_, plan, err := batching.Run(context.Background(), level, options)
 	if err != nil {
 		panic(err)
 	}
 	for _, object := range plan.Objects {
-		if object.Reason != "" && object.Reason != batching.Blended && object.Reason != batching.Shared {
+		if object.Reason != "" && object.Reason != "blended" && object.Reason != "shared" {
 			fmt.Printf("%s is %s\n", object.Name, object.Detail)
 		}
 	}
@@ -35,14 +36,27 @@ func ExampleRun() {
 	// Fence-col is named with the Godot hint "col"
 }
 
+// job is all that a run takes.
+type job struct {
+	batching.Options
+	batching.Input
+}
+
 // verified batches s, and fails unless the result shows the same.
 func verified(t *testing.T, s *scene.Scene, options batching.Options) (*scene.Scene, *batching.Plan) {
 	t.Helper()
-	out, plan, err := batching.Run(t.Context(), s, options)
+	return verifiedJob(t, s, job{Options: options})
+}
+
+func verifiedJob(t *testing.T, s *scene.Scene, options job) (*scene.Scene, *batching.Plan) {
+	t.Helper()
+	out, plan, err := batching.RunWith(t.Context(), s, options.Options, options.Input)
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := verify.Scenes(t.Context(), s, out, verify.Options{Materials: string(options.MergeMaterials), Patterns: scene.Patterns{Keep: options.Keep}})
+	report, err := verify.Scenes(t.Context(), s, out, verify.Options{
+		Materials: string(options.MergeMaterials), Patterns: scene.Patterns{Keep: options.Keep},
+	})
 	if err != nil || !report.Same() {
 		t.Fatalf("%v\n%v", err, report)
 	}
@@ -56,6 +70,11 @@ func field(l sample.Level, mesh, side int) {
 	}
 }
 
+func batchesIn(plan *batching.Plan, material int) []batching.Batch {
+	other := func(b batching.Batch) bool { return plan.Classes[b.Class].Material != material }
+	return slices.DeleteFunc(slices.Clone(plan.Batches), other)
+}
+
 func outline(plan *batching.Plan) string {
 	var parts []string
 	for _, batch := range plan.Batches {
@@ -66,7 +85,8 @@ func outline(plan *batching.Plan) string {
 
 func TestBatchesComeByIndexWidthThenShaderThenMaterial(t *testing.T) {
 	l := sample.NewLevel()
-	masked, plain, other := l.AddMaterial("masked", 1, 1, 1, 1), l.AddMaterial("plain", 1, 0, 0, 1), l.AddMaterial("other", 0, 1, 0, 1)
+	masked := l.AddMaterial("masked", 1, 1, 1, 1)
+	plain, other := l.AddMaterial("plain", 1, 0, 0, 1), l.AddMaterial("other", 0, 1, 0, 1)
 	l.Materials[masked].JSON = l.Materials[masked].With("alphaMode", `"MASK"`)
 	l.Place(scene.None, "terrain", l.AddMesh(sample.Ground(10, 256), plain), 0, 0, 0)
 	field(l, l.AddMesh(sample.Box(1, 1, 1), other, masked, plain), 2)
@@ -74,7 +94,8 @@ func TestBatchesComeByIndexWidthThenShaderThenMaterial(t *testing.T) {
 		0:  "[batch_plain_0 4×16 batch_other_0 4×16 batch_masked_0 4×16 batch_plain_1 1×32]",
 		32: "[batch_plain_0 5×32 batch_other_0 4×16 batch_masked_0 4×16]",
 	} {
-		if _, plan := verified(t, l.Scene, batching.Options{DrawCost: new(1e9), IndexBits: bits}); outline(plan) != want {
+		_, plan := verified(t, l.Scene, batching.Options{DrawCost: new(1e9), IndexBits: bits})
+		if outline(plan) != want {
 			t.Errorf("%d bits: got %s, want %s", bits, outline(plan), want)
 		}
 	}
@@ -85,7 +106,9 @@ func TestSixteenBitsSplitsLargeMeshesEvenOnMarkedNodes(t *testing.T) {
 	for _, name := range []string{"terrain", "raft"} {
 		l.Place(scene.None, name, l.AddMesh(sample.Ground(10, 256), l.AddMaterial(name, 1, 1, 1, 1)), 0, 0, 0)
 	}
-	out, _ := verified(t, l.Scene, batching.Options{DrawCost: new(1e9), IndexBits: 16, Patterns: scene.Patterns{Keep: []string{"raft"}}})
+	out, _ := verified(t, l.Scene, batching.Options{
+		DrawCost: new(1e9), IndexBits: 16, Patterns: scene.Patterns{Keep: []string{"raft"}},
+	})
 	var widths []string
 	for _, mesh := range out.Meshes {
 		for _, p := range mesh.Primitives {
@@ -103,7 +126,7 @@ func TestALevelSizedMeshIsCutWhereCullingPays(t *testing.T) {
 	field(l, l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("wood", 1, 0, 0, 1)), 10)
 	l.Place(scene.None, "terrain", l.AddMesh(sample.Ground(100, 150), stone), 0, 0, 0)
 	out, plan := verified(t, l.Scene, batching.Options{})
-	parts := slices.DeleteFunc(plan.Batches, func(b batching.Batch) bool { return plan.Classes[b.Class].Material != stone })
+	parts := batchesIn(plan, stone)
 	if len(parts) < 4 || len(parts) > 25 {
 		t.Fatalf("45,000 triangles are in %d parts", len(parts))
 	}
@@ -116,11 +139,11 @@ func TestALevelSizedMeshIsCutWhereCullingPays(t *testing.T) {
 }
 
 func TestHeavyMeshesThatAreManyTimesPlacedStayShared(t *testing.T) {
-	for rings, want := range map[int]batching.Reason{10: "", 30: batching.Shared} {
+	for rings, want := range map[int]string{10: "", 30: "shared"} {
 		l := sample.NewLevel()
 		field(l, l.AddMesh(sample.Ball(1, rings), l.AddMaterial("leaves", 0, 1, 0, 1)), 6)
 		out, plan := verified(t, l.Scene, batching.Options{})
-		if plan.Objects[20].Reason != want || want == batching.Shared && len(out.Meshes) != 1 {
+		if plan.Objects[20].Reason != want || want == "shared" && len(out.Meshes) != 1 {
 			t.Errorf("%d triangles: %+v, in %d meshes", 4*rings*rings, plan.Objects[20], len(out.Meshes))
 		}
 	}
@@ -143,7 +166,7 @@ func TestInstancingKeepsMirroredAndShearedPlacementsRight(t *testing.T) {
 		}
 	}
 	slices.Sort(got)
-	if want := "[10 [1 1 1] 5 [-1 1 1]]"; fmt.Sprint(got) != want || plan.Objects[15].Reason != batching.Shared {
+	if want := "[10 [1 1 1] 5 [-1 1 1]]"; fmt.Sprint(got) != want || plan.Objects[15].Reason != "shared" {
 		t.Errorf("got %v and %+v, want %s", got, plan.Objects[15], want)
 	}
 }
@@ -156,8 +179,11 @@ func TestLimitCopiesLightMeshesFirst(t *testing.T) {
 	measure := func(s *scene.Scene) (int64, error) {
 		return bundle.Measure(t.Context(), s, "out.glb", bundle.Options{})
 	}
-	for bytes, want := range map[int64]string{1000: "over, 0 boxes, 0 balls", 200_000: "within, 100 boxes, 10 balls", 1e7: "within, 100 boxes, 100 balls"} {
-		_, plan := verified(t, l.Scene, batching.Options{Limit: &batching.Limit{Bytes: bytes, Estimate: measure}})
+	for bytes, want := range map[int64]string{
+		1000: "over, 0 boxes, 0 balls", 200_000: "within, 100 boxes, 10 balls", 1e7: "within, 100 boxes, 100 balls",
+	} {
+		limit := &batching.Limit{Bytes: bytes, Estimate: measure}
+		_, plan := verifiedJob(t, l.Scene, job{Input: batching.Input{Limit: limit}})
 		var copied [2]int
 		for i, o := range plan.Objects {
 			if o.Reason == "" {
@@ -165,7 +191,8 @@ func TestLimitCopiesLightMeshesFirst(t *testing.T) {
 			}
 		}
 		state := map[bool]string{true: "within", false: "over"}[plan.Size <= bytes]
-		if got := fmt.Sprintf("%s, %d boxes, %d balls", state, copied[1], int(math.Round(float64(copied[0])/10))*10); got != want {
+		got := fmt.Sprintf("%s, %d boxes, %d balls", state, copied[1], int(math.Round(float64(copied[0])/10))*10)
+		if got != want {
 			t.Errorf("%d bytes: got %s, want %s", bytes, got, want)
 		}
 	}
@@ -174,27 +201,31 @@ func TestLimitCopiesLightMeshesFirst(t *testing.T) {
 func TestMergeMaterials(t *testing.T) {
 	l := sample.NewLevel()
 	for i, material := range []int{
-		l.AddMaterial("brick.001", 1, 0, 0, 1), l.AddMaterial("brick", 1, 0, 0, 1), l.AddMaterial("road", 1, 0, 0, 1), l.AddMaterial("grass", 0, 0.2, 0, 1),
+		l.AddMaterial("brick.001", 1, 0, 0, 1), l.AddMaterial("brick", 1, 0, 0, 1),
+		l.AddMaterial("road", 1, 0, 0, 1), l.AddMaterial("grass", 0, 0.2, 0, 1),
 		scene.None, scene.None,
 	} {
-		l.Place(scene.None, []string{"rock_1", "pine"}[i%2], l.AddMesh(sample.Box(1, 1, 1), material), float64(2*i), 0, 0)
+		name := []string{"rock_1", "pine"}[i%2]
+		l.Place(scene.None, name, l.AddMesh(sample.Box(1, 1, 1), material), float64(2*i), 0, 0)
 	}
 	for rule, want := range map[batching.MaterialMerge]string{
-		batching.MergeNone:   "[rock_batch_0 1×16 pine_batch_0 1×16 batch_brick.001_0 1×16 batch_brick_0 1×16 batch_road_0 1×16 batch_grass_0 1×16]",
-		batching.MergeCopies: "[rock_batch_0 1×16 pine_batch_0 1×16 batch_brick_0 2×16 batch_road_0 1×16 batch_grass_0 1×16]",
-		batching.MergeEqual:  "[batch_0 2×16 batch_road_0 3×16 batch_grass_0 1×16]",
-		batching.MergeColors: "[batch_0 2×16 batch_road_0 4×16]",
+		"none": "[rock_batch_0 1×16 pine_batch_0 1×16 batch_brick.001_0 1×16 " +
+			"batch_brick_0 1×16 batch_road_0 1×16 batch_grass_0 1×16]",
+		"copies": "[rock_batch_0 1×16 pine_batch_0 1×16 batch_brick_0 2×16 batch_road_0 1×16 batch_grass_0 1×16]",
+		"equal":  "[batch_0 2×16 batch_road_0 3×16 batch_grass_0 1×16]",
+		"colors": "[batch_0 2×16 batch_road_0 4×16]",
 	} {
 		out, plan := verified(t, l.Scene, batching.Options{MergeMaterials: rule})
 		if outline(plan) != want {
 			t.Errorf("%s: got %s, want %s", rule, outline(plan), want)
 		}
-		if _, better := plan.Alternatives[batching.MergeColors]; better == (rule == batching.MergeColors) {
+		if _, better := plan.Alternatives["colors"]; better == (rule == "colors") {
 			t.Errorf("%s: the alternatives are %v", rule, plan.Alternatives)
 		}
-		if p := out.Meshes[len(out.Meshes)-1].Primitives[0]; rule == batching.MergeColors {
+		if p := out.Meshes[len(out.Meshes)-1].Primitives[0]; rule == "colors" {
 			colors := slices.Compact(slices.Sorted(slices.Values(p.Load(nil).Attributes.Floats(attrib.Color0))))
-			if got := fmt.Sprint(colors, out.Materials[p.Material].View().BaseColor, len(out.Materials)); got != "[0 0.2 1] [1 1 1 1] 1" {
+			got := fmt.Sprint(colors, out.Materials[p.Material].View().BaseColor, len(out.Materials))
+			if got != "[0 0.2 1] [1 1 1 1] 1" {
 				t.Errorf("the colours, the factor and the materials are %s", got)
 			}
 		}
@@ -206,7 +237,8 @@ func TestMaterialsThatGodotTreatsApartByNameNeverMerge(t *testing.T) {
 	for _, name := range []string{"rock", "rock-vcol", "cliff"} {
 		l.Place(scene.None, "thing", l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial(name, 1, 1, 1, 1)), 0, 0, 0)
 	}
-	if _, plan := verified(t, l.Scene, batching.Options{MergeMaterials: batching.MergeEqual}); outline(plan) != "[batch_rock_0 2×16 batch_rock-vcol_0 1×16]" {
+	_, plan := verified(t, l.Scene, batching.Options{MergeMaterials: "equal"})
+	if outline(plan) != "[batch_rock_0 2×16 batch_rock-vcol_0 1×16]" {
 		t.Error(outline(plan))
 	}
 }
@@ -214,9 +246,11 @@ func TestMaterialsThatGodotTreatsApartByNameNeverMerge(t *testing.T) {
 func TestBatchNamesFollowNoConventionByAccident(t *testing.T) {
 	l := sample.NewLevel()
 	for i, name := range []string{"wheel", "Rock collider", "wall-col", "protocol"} {
-		l.Place(scene.None, "thing", l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial(name, float64(i)/4, 0, 0, 1)), 0, 0, 0)
+		material := l.AddMaterial(name, float64(i)/4, 0, 0, 1)
+		l.Place(scene.None, "thing", l.AddMesh(sample.Box(1, 1, 1), material), 0, 0, 0)
 	}
-	if _, plan := verified(t, l.Scene, batching.Options{}); outline(plan) != "[batch_0 1×16 batch_1 1×16 batch_2 1×16 batch_protocol_0 1×16]" {
+	_, plan := verified(t, l.Scene, batching.Options{})
+	if outline(plan) != "[batch_0 1×16 batch_1 1×16 batch_2 1×16 batch_protocol_0 1×16]" {
 		t.Error(outline(plan))
 	}
 }
@@ -232,7 +266,8 @@ func TestEmptiedNodesGoAndTheRestStay(t *testing.T) {
 	for _, node := range out.Nodes {
 		names = append(names, fmt.Sprint(node.Name, " ", node.Mesh, node.Children))
 	}
-	if got, want := fmt.Sprint(names, len(out.Materials)), "[tower -1 [1] socket -1 [] batch_stone_0 1 []] 2"; got != want {
+	got, want := fmt.Sprint(names, len(out.Materials)), "[tower -1 [1] socket -1 [] batch_stone_0 1 []] 2"
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -260,7 +295,8 @@ func TestNoCracksOpenFarFromTheOrigin(t *testing.T) {
 func TestThePlanAssumesNoUnitAndNoUpAxis(t *testing.T) {
 	costs := map[string]float64{}
 	for name, matrix := range map[string]mgl64.Mat4{
-		"as it is": mgl64.Ident4(), "in millimetres": mgl64.Scale3D(1000, 1000, 1000), "with Z up": mgl64.HomogRotate3DX(math.Pi / 2),
+		"as it is": mgl64.Ident4(), "in millimetres": mgl64.Scale3D(1000, 1000, 1000),
+		"with Z up": mgl64.HomogRotate3DX(math.Pi / 2),
 	} {
 		s, top := sample.Village(20), scene.NewNode("top")
 		top.Matrix, top.Children = &matrix, s.Roots[0].Nodes

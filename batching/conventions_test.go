@@ -44,7 +44,8 @@ func TestNoBatchIsNamedByAConvention(t *testing.T) {
 		l := sample.NewLevel()
 		row(l, scene.None, "Wall", l.AddMaterial(material, 1, 1, 1, 1))
 		if out, _ := verified(t, l.Scene, batching.Options{}); out.Nodes[0].Name != want || out.Meshes[0].Name != want {
-			t.Errorf("%q gave the node %q and the mesh %q, want %q", material, out.Nodes[0].Name, out.Meshes[0].Name, want)
+			t.Errorf("%q gave the node %q and the mesh %q, want %q",
+				material, out.Nodes[0].Name, out.Meshes[0].Name, want)
 		}
 	}
 	l := sample.NewLevel()
@@ -59,7 +60,7 @@ func TestNoMaterialIsFoldedUnderAnUnknownExtension(t *testing.T) {
 	l.Frozen = &scene.Frozen{Extensions: []string{"ACME_shaders"}}
 	row(l, scene.None, "Left", l.AddMaterial("Skin", 1, 1, 1, 1))
 	row(l, scene.None, "Right", l.AddMaterial("Skin.001", 1, 1, 1, 1))
-	for _, rule := range []batching.MaterialMerge{batching.MergeCopies, batching.MergeEqual, batching.MergeColors} {
+	for _, rule := range []batching.MaterialMerge{"copies", "equal", "colors"} {
 		_, plan := verified(t, l.Scene, batching.Options{MergeMaterials: rule})
 		if got := outline(plan); got != "[batch_Skin_0 4×16 batch_Skin.001_0 4×16]" || plan.Alternatives != nil {
 			t.Errorf("%s: got %s, and the advice %v", rule, got, plan.Alternatives)

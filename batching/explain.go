@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/batching/internal/plan"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
@@ -35,7 +37,7 @@ type explainer struct {
 func (e explainer) leftAlone(matches func(*Object) bool) (lines []string) {
 	members := make([]int, len(e.Classes))
 	for i, class := range e.classOf {
-		if reason := e.Objects[i].Reason; reason == "" || reason == Shared || reason == SizeLimit {
+		if reason := e.Objects[i].Reason; reason == "" || reason == plan.Shared || reason == plan.SizeLimit {
 			members[class]++
 		}
 	}
@@ -45,7 +47,7 @@ func (e explainer) leftAlone(matches func(*Object) bool) (lines []string) {
 			continue
 		}
 		line := fmt.Sprintf("%s stays apart: it is %s", e.object(i), o.Detail)
-		if class := e.classOf[i]; o.Reason == Shared && members[class] == 1 {
+		if class := e.classOf[i]; o.Reason == plan.Shared && members[class] == 1 {
 			line += "; nothing else that may merge has its " + e.traits(&e.Classes[class])
 		}
 		lines = append(lines, line)
@@ -56,7 +58,9 @@ func (e explainer) leftAlone(matches func(*Object) bool) (lines []string) {
 // traits lists what sets a class apart.
 func (e explainer) traits(c *Class) string {
 	var traits []string
-	plain := e.aspects(&Class{Space: scene.None, Scenes: "0", Volume: scene.None, LOD: -1, Material: scene.None, Attributes: "triangles"})
+	plain := e.aspects(&Class{
+		Space: scene.None, Scenes: "0", Volume: scene.None, LOD: -1, Material: scene.None, Attributes: "triangles",
+	})
 	for i, a := range e.aspects(c) {
 		if a != plain[i] {
 			traits = append(traits, fmt.Sprintf("%s (%s)", a.name, a.value))
@@ -70,17 +74,21 @@ func (e explainer) everything() []string {
 	previous := map[string]*Batch{}
 	for batches := e.Batches; len(batches) > 0; {
 		first, count := &batches[0], 1
-		for count < len(batches) && batches[count].Class == first.Class && batches[count].Instanced == first.Instanced {
+		alike := func(b *Batch) bool { return b.Class == first.Class && b.Instanced == first.Instanced }
+		for count < len(batches) && alike(&batches[count]) {
 			count++
 		}
 		material := marks.Stem(e.source.Material(e.Classes[first.Class].Material).Name())
 		if other := previous[material]; other != nil {
-			lines = append(lines, fmt.Sprintf("%q and %q are apart: %s", other.Name, first.Name, e.difference(other, first)))
+			lines = append(lines, fmt.Sprintf("%q and %q are apart: %s",
+				other.Name, first.Name, e.difference(other, first)))
 		}
 		if count > 1 {
-			lines = append(lines, fmt.Sprintf("the %d batches from %q to %q are apart: %s", count, first.Name, batches[count-1].Name, e.limit(batches[:count]...)))
+			lines = append(lines, fmt.Sprintf("the %d batches from %q to %q are apart: %s",
+				count, first.Name, batches[count-1].Name, e.limit(batches[:count]...)))
 		}
-		previous[material], batches = first, batches[count:]
+		previous[material] = first
+		batches = batches[count:]
 	}
 	return lines
 }
@@ -106,9 +114,11 @@ func (e explainer) some(matches func(*Object) bool) []string {
 		switch first := finds[0]; {
 		case f.batch == first.batch || compared[f.batch]:
 		case f.object == first.object:
-			reasons = append(reasons, fmt.Sprintf("%s is cut between %q and %q: %s", e.object(f.object), first.batch.Name, f.batch.Name, e.difference(first.batch, f.batch)))
+			reasons = append(reasons, fmt.Sprintf("%s is cut between %q and %q: %s",
+				e.object(f.object), first.batch.Name, f.batch.Name, e.difference(first.batch, f.batch)))
 		default:
-			reasons = append(reasons, fmt.Sprintf("%s and %s are in different batches: %s", e.object(first.object), e.object(f.object), e.difference(first.batch, f.batch)))
+			reasons = append(reasons, fmt.Sprintf("%s and %s are in different batches: %s",
+				e.object(first.object), e.object(f.object), e.difference(first.batch, f.batch)))
 		}
 		compared[f.batch] = true
 	}
@@ -140,24 +150,26 @@ func (e explainer) difference(first, second *Batch) string {
 
 // limit says why some batches of one class are not one.
 func (e explainer) limit(batches ...Batch) string {
-	vertices, most := 0, e.options.vertexLimit(e.Classes[batches[0].Class].Large)
+	vertices, most := 0, e.options.limits().Vertices(e.Classes[batches[0].Class].Large)
 	for _, batch := range batches {
-		if vertices += batch.Vertices; batch.Instanced {
+		if batch.Instanced {
 			return "an instanced draw holds one mesh, in one area"
 		}
+		vertices += batch.Vertices
 	}
 	var reasons []string
 	if e.options.MaxExtent > 0 {
 		reasons = append(reasons, fmt.Sprintf("one batch would be longer than --max-extent %v", e.options.MaxExtent))
 	}
 	switch {
-	case vertices > most && (len(batches) == 2 || e.options.Culling == CullRange):
+	case vertices > most && (len(batches) == 2 || e.options.Culling == frame.CullRange):
 		return fmt.Sprintf("together they have %d vertices, and a batch holds at most %d", vertices, most)
 	case vertices > most:
 		reasons = append(reasons, fmt.Sprintf("a batch holds at most %d of their %d vertices", most, vertices))
 	}
-	if e.options.Culling != CullRange {
-		reasons = append(reasons, fmt.Sprintf("culling them apart saves more triangles than a draw costs (--draw-cost %v)", e.options.Cost()))
+	if e.options.Culling != frame.CullRange {
+		const pays = "culling them apart saves more triangles than a draw costs (--draw-cost %v)"
+		reasons = append(reasons, fmt.Sprintf(pays, e.options.drawCost()))
 	} else if len(reasons) == 0 {
 		reasons = append(reasons, "they lie too far apart for one run of neighbours, or for one origin")
 	}
@@ -189,9 +201,9 @@ func (e explainer) aspects(c *Class) []aspect {
 		{"volume", volume},
 		{"group", text(c.Group)},
 		{"level of detail", strings.Replace(fmt.Sprint(c.LOD), "-1", "none", 1)},
-		{"material", named(refs.Material, c.Material, func() string { return e.source.Materials[c.Material].Name() })},
+		{"material", named(refs.Material, c.Material, e.source.Material(c.Material).Name)},
 		{"material variants", text(c.Variants)},
-		{"name, which stands in for a material", text(c.Stem)},
+		{"name, which takes the place of a material", text(c.Stem)},
 		{"lightmap", cmp.Or(c.Lightmap, "none")},
 		{"attributes", c.Attributes},
 		{"need of 32-bit indices", fmt.Sprint(c.Large)},

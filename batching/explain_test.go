@@ -26,14 +26,17 @@ func TestExplain(t *testing.T) {
 node 1 "b" is in "batch_wood_0"
 node 4 "e" is in "batch_iron_0"
 node 0 "a" and node 4 "e" are in different batches: they differ in material (material 0 "wood"; material 1 "iron")`},
-		{Options{MaxVertices: 30}, "[ab]", "are in different batches: together they have 48 vertices, and a batch holds at most 30"},
+		{Options{MaxVertices: 30}, "[ab]",
+			"are in different batches: together they have 48 vertices, and a batch holds at most 30"},
 		{Options{MaxExtent: 2}, "[ab]", "are in different batches: one batch would be longer than --max-extent 2"},
 		{Options{MaxVertices: 12}, "a", `node 0 "a" is cut between`},
 		{Options{Volumes: volumesOf(t, "nook=0,0,0,1,1,1")}, "[ab]", `they differ in volume (number 1, "nook"; none)`},
-		{Options{Culling: CullBox}, "c", `; nothing else that may merge has its group ("cargo") and material (material 0 "wood")`},
-		{Options{Patterns: scene.Patterns{Only: []string{"a"}}}, "b", `node 1 "b" stays apart: it is not selected by --only`},
+		{Options{Culling: "box"}, "c",
+			`; nothing else that may merge has its group ("cargo") and material (material 0 "wood")`},
+		{Options{Patterns: scene.Patterns{Only: []string{"a"}}}, "b",
+			`node 1 "b" stays apart: it is not selected by --only`},
 	} {
-		test.options.Culling = cmp.Or(test.options.Culling, CullRange)
+		test.options.Culling = cmp.Or(test.options.Culling, "range")
 		lines, _, err := planned(t, l.Scene, test.options).Explain(l.Scene, test.pattern)
 		if got := strings.Join(lines, "\n"); err != nil || !strings.Contains(got, test.want) {
 			t.Errorf("%q: got %v\n%s\nwant\n%s", test.pattern, err, got, test.want)

@@ -51,7 +51,7 @@ func TestMatrixAttributesStayMatrices(t *testing.T) {
 	}
 }
 
-func TestASkyDomeIsNotShatteredByALimitOnLength(t *testing.T) {
+func TestASkyDomeIsNotSplitByALimitOnLength(t *testing.T) {
 	for _, test := range []struct {
 		radius, farProp, maxExtent float64
 		want                       string
@@ -68,7 +68,7 @@ func TestASkyDomeIsNotShatteredByALimitOnLength(t *testing.T) {
 		field(l, pebble, 4)
 		l.Place(scene.None, "beacon", pebble, test.farProp, 0, 0)
 		_, plan := verified(t, l.Scene, batching.Options{MaxExtent: test.maxExtent})
-		parts := slices.DeleteFunc(plan.Batches, func(b batching.Batch) bool { return plan.Classes[b.Class].Material != sky })
+		parts := batchesIn(plan, sky)
 		if got := fmt.Sprintf("%d batches, %s", len(parts), plan.Objects[0].Reason); got != test.want {
 			t.Errorf("%+v: got %s", test, got)
 		}
@@ -83,7 +83,8 @@ func TestLargeObjectsFarFromTheOriginKeepTheirDetail(t *testing.T) {
 	out, _ := verified(t, l.Scene, batching.Options{})
 	baked := out.Meshes[0].Primitives[0].Positions()
 	for i := 0; i < len(baked); i += 3 {
-		if moved := out.Nodes[0].Translation[0] + float64(baked[i]) - east - float64(town.Positions()[i]); math.Abs(moved) > 1e-4 {
+		moved := out.Nodes[0].Translation[0] + float64(baked[i]) - east - float64(town.Positions()[i])
+		if math.Abs(moved) > 1e-4 {
 			t.Fatalf("vertex %d moved by %v", i/3, moved)
 		}
 	}
@@ -107,13 +108,13 @@ func TestBatchesTakeNoNameThatStays(t *testing.T) {
 
 func TestInstancingIsRequiredAndOnlyForTriangles(t *testing.T) {
 	for mode, want := range map[gltf.PrimitiveMode]string{
-		gltf.PrimitiveTriangles: "[EXT_mesh_gpu_instancing] 1", gltf.PrimitiveLines: "[] 0", gltf.PrimitivePoints: "[] 0",
+		gltf.PrimitiveTriangles: "[EXT_mesh_gpu_instancing] 1",
+		gltf.PrimitiveLines:     "[] 0", gltf.PrimitivePoints: "[] 0",
 	} {
 		l, g := sample.NewLevel(), sample.Ball(1, 4)
 		g.Mode = mode
 		field(l, l.AddMesh(g, l.AddMaterial("stone", 1, 1, 1, 1)), 4)
-		limit := &batching.Limit{Bytes: 1, Estimate: func(*scene.Scene) (int64, error) { return 2, nil }}
-		out, plan := verified(t, l.Scene, batching.Options{Instancing: true, Limit: limit, DrawCost: new(1e5)})
+		out, plan := verifiedJob(t, l.Scene, neverCopy)
 		if got := fmt.Sprint(out.Required, len(plan.Batches)); got != want {
 			t.Errorf("%v: got %s, want %s", mode, got, want)
 		}
@@ -126,7 +127,9 @@ func TestSixteenBitsSplitsASharedMeshOnceAndNarrowsTheRest(t *testing.T) {
 	wire.Mode, wire.Indices = gltf.PrimitiveLineLoop, scene.IndexAccessor([]uint32{0, 1, 3, 2}, math.MaxInt32)
 	l.Place(scene.None, "wire", l.AddMesh(wire, stone), 0, 0, 0)
 	field(l, l.AddMesh(sample.Ground(10, 256), stone), 3)
-	out, _, err := batching.Run(t.Context(), l.Scene, batching.Options{IndexBits: 16, Instancing: true, Patterns: scene.Patterns{Keep: []string{"wire"}}})
+	out, _, err := batching.Run(t.Context(), l.Scene, batching.Options{
+		IndexBits: 16, Instancing: true, Patterns: scene.Patterns{Keep: []string{"wire"}},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,11 +146,15 @@ func TestLinesOverOneAccessorArePlacedByWhatTheyDraw(t *testing.T) {
 	l := sample.NewLevel()
 	ink, all := l.AddMaterial("ink", 0, 0, 0, 1), sample.Ground(100, 1)
 	for _, ends := range [][]uint32{{0, 1}, {2, 3}} {
-		line := &scene.Geometry{Mode: gltf.PrimitiveLines, Attributes: all.Attributes, Indices: scene.IndexAccessor(ends, 4)}
+		line := &scene.Geometry{
+			Mode: gltf.PrimitiveLines, Attributes: all.Attributes, Indices: scene.IndexAccessor(ends, 4),
+		}
 		l.Place(scene.None, "line", l.AddMesh(line, ink), 0, 0, 0)
 	}
-	_, plan := verified(t, l.Scene, batching.Options{Volumes: []batching.Volume{{Name: "south", Center: []float64{50, 0, 100}, Size: []float64{9, 9, 9}}}})
-	if first := plan.Batches[0]; plan.Classes[first.Class].VolumeName != "south" || !slices.Equal(first.Objects, []int{1}) {
+	south := batching.Volume{Name: "south", Center: []float64{50, 0, 100}, Size: []float64{9, 9, 9}}
+	_, plan := verified(t, l.Scene, batching.Options{Volumes: []batching.Volume{south}})
+	first := plan.Batches[0]
+	if plan.Classes[first.Class].VolumeName != "south" || !slices.Equal(first.Objects, []int{1}) {
 		t.Errorf("got %+v", plan.Batches)
 	}
 }
@@ -157,27 +164,31 @@ func TestLostNamesAreReportedForVariantsToo(t *testing.T) {
 	for _, name := range []string{"", "brick"} {
 		mesh := l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial(name, 1, 1, 1, 1))
 		l.Meshes[mesh].Primitives[0].Extensions = scene.JSON(fmt.Sprintf(
-			`{"KHR_materials_variants":{"mappings":[{"material":%d,"variants":[0]}]}}`, l.AddMaterial("old "+name, 0, 0, 0, 1)))
+			`{"KHR_materials_variants":{"mappings":[{"material":%d,"variants":[0]}]}}`,
+			l.AddMaterial("old "+name, 0, 0, 0, 1)))
 		l.Place(scene.None, "wall", mesh, float64(2*mesh), 0, 0)
 	}
-	_, plan := verified(t, l.Scene, batching.Options{MergeMaterials: batching.MergeEqual})
-	if got, want := outline(plan)+plan.Messages[0].Text, `[batch_brick_0 2×16]materials were merged: "old brick" into "old "`; got != want {
+	_, plan := verified(t, l.Scene, batching.Options{MergeMaterials: "equal"})
+	got := outline(plan) + plan.Messages[0].Text
+	if want := `[batch_brick_0 2×16]materials were merged: "old brick" into "old "`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestAPointerMaySwitchOnWhatKeepsObjectsApart(t *testing.T) {
-	for property, want := range map[string]batching.Reason{
+	for property, want := range map[string]string{
 		"emissiveFactor": "",
-		"extensions/KHR_materials_transmission/transmissionFactor": batching.Blended,
-		"extensions/KHR_materials_volume/thicknessFactor":          batching.ScaleBound,
+		"extensions/KHR_materials_transmission/transmissionFactor": "blended",
+		"extensions/KHR_materials_volume/thicknessFactor":          "scale-dependent",
 	} {
 		l := sample.NewLevel()
 		field(l, l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("ice", 1, 1, 1, 1)), 2)
 		keys := scene.FloatAccessor([]float32{0, 1}, 1)
-		target := scene.Properties{Extensions: scene.JSON(`{"KHR_animation_pointer":{"pointer":"/materials/0/` + property + `"}}`)}
+		pointer := `{"KHR_animation_pointer":{"pointer":"/materials/0/` + property + `"}}`
+		target := scene.Properties{Extensions: scene.JSON(pointer)}
 		l.Animations = []scene.Animation{{
-			Channels: []scene.Channel{{Node: scene.None, Path: "pointer", Target: target}}, Samplers: []scene.AnimationSampler{{Input: keys, Output: keys}},
+			Channels: []scene.Channel{{Node: scene.None, Path: "pointer", Target: target}},
+			Samplers: []scene.AnimationSampler{{Input: keys, Output: keys}},
 		}}
 		if _, plan := verified(t, l.Scene, batching.Options{}); plan.Objects[0].Reason != want {
 			t.Errorf("%s: got %+v", property, plan.Objects[0])
@@ -210,14 +221,14 @@ func TestCopiesOfAPrefabShareTheirBatch(t *testing.T) {
 	}
 }
 
-func TestAlternativesCountWhatFoundNoCompany(t *testing.T) {
+func TestAlternativesCountWhatFoundNoNeighbour(t *testing.T) {
 	l := sample.NewLevel()
 	field(l, l.AddMesh(sample.Box(1, 1, 1), scene.None), 4)
 	for i := range l.Nodes {
 		l.Nodes[i].Name = string(rune('a' + i))
 	}
 	_, plan := verified(t, l.Scene, batching.Options{})
-	if cost, found := plan.Alternatives[batching.MergeEqual]; len(plan.Batches) != 0 || !found || cost > plan.Cost/2 {
+	if cost, found := plan.Alternatives["equal"]; len(plan.Batches) != 0 || !found || cost > plan.Cost/2 {
 		t.Errorf("%d batches cost %v, and the alternatives %v", len(plan.Batches), plan.Cost, plan.Alternatives)
 	}
 }
@@ -225,7 +236,9 @@ func TestAlternativesCountWhatFoundNoCompany(t *testing.T) {
 func TestATurnedNormalMapGainsNoTangentsFromItsNeighbours(t *testing.T) {
 	l := sample.NewLevel()
 	l.Textures = []scene.JSON{`{}`}
-	l.Materials = []scene.Material{{JSON: `{"normalTexture":{"index":0,"extensions":{"KHR_texture_transform":{"rotation":1.57}}}}`}}
+	l.Materials = []scene.Material{
+		{JSON: `{"normalTexture":{"index":0,"extensions":{"KHR_texture_transform":{"rotation":1.57}}}}`},
+	}
 	field(l, l.AddMesh(uniform(sample.Ground(1, 1), attrib.Tangent, 1, 0, 0, 1), 0), 2)
 	field(l, l.AddMesh(sample.Ground(1, 1), 0), 2)
 	if _, plan := verified(t, l.Scene, batching.Options{}); outline(plan) != "[batch_0 4×16 batch_1 4×16]" {

@@ -16,9 +16,9 @@ import (
 )
 
 // neverCopy instances all that can be.
-var neverCopy = batching.Options{
-	Instancing: true, DrawCost: new(1e5),
-	Limit: &batching.Limit{Bytes: 1, Estimate: func(*scene.Scene) (int64, error) { return 2, nil }},
+var neverCopy = job{
+	batching.Options{Instancing: true, DrawCost: new(1e5)},
+	batching.Input{Limit: &batching.Limit{Bytes: 1, Estimate: func(*scene.Scene) (int64, error) { return 2, nil }}},
 }
 
 func loadFault(t *testing.T, name string) *scene.Scene {
@@ -30,13 +30,13 @@ func loadFault(t *testing.T, name string) *scene.Scene {
 	return loaded.Scene
 }
 
-func preparedAndVerified(t *testing.T, s *scene.Scene, options batching.Options) (*scene.Scene, *batching.Plan) {
+func preparedAndVerified(t *testing.T, s *scene.Scene, options job) (*scene.Scene, *batching.Plan) {
 	t.Helper()
 	s, _, err := meshprep.Scene(t.Context(), s, options.Prepare)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return verified(t, s, options)
+	return verifiedJob(t, s, options)
 }
 
 // tangentsByHand lists which pairs of a mirrored or plain node and a mesh with or without tangents s draws.
@@ -61,18 +61,20 @@ func TestNoMirroredNodeDrawsGeneratedTangents(t *testing.T) {
 		rig.Scale, rig.Extras, rig.Children = mgl64.Vec3{-1, 1, 1}, `{"moves":true}`, s.Roots[0].Nodes
 		s.Roots[0].Nodes, s.Nodes = []int{len(s.Nodes)}, append(s.Nodes, rig)
 	}
+	keepOne := batching.Options{Patterns: scene.Patterns{Keep: []string{"Tile.001"}}, DrawCost: new(1e9)}
+	forUnity := batching.Input{Prepare: meshprep.Options{NeverDerived: true}}
 	for _, c := range []struct {
 		name    string
-		options batching.Options
+		options job
 		change  func(*scene.Scene)
 		want    string
 	}{
-		{"shared", batching.Options{}, nil, "[mirrored:false plain:false]"},
-		{"kept", batching.Options{Patterns: scene.Patterns{Keep: []string{"Tile.001"}}, DrawCost: new(1e9)}, nil, "[mirrored:false plain:true]"},
+		{"shared", job{}, nil, "[mirrored:false plain:false]"},
+		{"kept", job{Options: keepOne}, nil, "[mirrored:false plain:true]"},
 		{"instanced", neverCopy, nil, "[mirrored:false plain:true]"},
-		{"baked", batching.Options{Bake: true}, nil, "[plain:true]"},
-		{"batched below a mirror", batching.Options{DrawCost: new(1e9)}, belowMirror, "[mirrored:false]"},
-		{"for Unity", batching.Options{Prepare: meshprep.Options{NeverDerived: true}}, nil, "[mirrored:true plain:true]"},
+		{"baked", job{Input: batching.Input{Bake: true}}, nil, "[plain:true]"},
+		{"batched below a mirror", job{Options: batching.Options{DrawCost: new(1e9)}}, belowMirror, "[mirrored:false]"},
+		{"for Unity", job{Input: forUnity}, nil, "[mirrored:true plain:true]"},
 	} {
 		s := loadFault(t, "mirrored-bumps.glb")
 		if c.change != nil {
@@ -109,7 +111,7 @@ func TestAMeshThatAKeyframeMirrorsGetsNoTangents(t *testing.T) {
 			Output: scene.FloatAccessor([]float32{1, 1, 1, -1, 1, 1}, 3),
 		}},
 	}}
-	if out, _ := preparedAndVerified(t, s, batching.Options{}); tangentsByHand(out) != "[plain:false]" {
+	if out, _ := preparedAndVerified(t, s, job{}); tangentsByHand(out) != "[plain:false]" {
 		t.Errorf("got %s", tangentsByHand(out))
 	}
 }
@@ -136,7 +138,7 @@ func TestUnevenScalesAreInstancedOnlyWhereNormalsCannotTurn(t *testing.T) {
 		"balls below a squashing": {level(sample.Ball(1, 4), even, uneven), false},
 		"squashed boxes":          {level(sample.Box(1, 1, 1), uneven, even), true},
 	} {
-		_, plan := verified(t, c.scene, neverCopy)
+		_, plan := verifiedJob(t, c.scene, neverCopy)
 		if got := slices.ContainsFunc(plan.Batches, func(b batching.Batch) bool { return b.Instanced }); got != c.want {
 			t.Errorf("%s: instanced is %v", name, got)
 		}

@@ -1,8 +1,10 @@
 package batching
 
 import (
+	"slices"
+
+	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/diag"
-	"github.com/scenebatch/scenebatch/internal/marks"
 )
 
 // Plan says what became of every object, and why.
@@ -29,62 +31,12 @@ type Object struct {
 	Node      int    `json:"node"`
 	Primitive int    `json:"primitive"`
 	Name      string `json:"name"`
-	Reason    Reason `json:"reason,omitempty"` // why it was left alone; empty if it was batched
+	Reason    string `json:"reason,omitempty"` // why it was left alone (docs/settings.md); empty if it was batched
 	Detail    string `json:"detail,omitempty"` // completes "it is ...": `animated by "DoorOpen"`
 }
 
-// Reason is why an object was left alone.
-type Reason = string
-
-// The marks on a node; see docs/settings.md.
-const (
-	Animated    = Reason(marks.Animated)
-	Skinned     = Reason(marks.Skinned)
-	Morphed     = Reason(marks.Morphed)
-	Joint       = Reason(marks.Joint)
-	Instanced   = Reason(marks.Instanced)
-	Hidden      = Reason(marks.Hidden)
-	LOD         = Reason(marks.LOD)
-	Root        = Reason(marks.Root)
-	Avatar      = Reason(marks.Avatar)
-	Kept        = Reason(marks.Kept)
-	Extras      = Reason(marks.Extras)
-	Extension   = Reason(marks.Extension)
-	Target      = Reason(marks.Target)
-	Convention  = Reason(marks.Convention)
-	Interactive = Reason(marks.Interactive)
-)
-
-// The reasons that are no marks.
-const (
-	NotInScene  Reason = "no-scene"
-	NotSelected Reason = "not-selected"
-	Zone        Reason = "zone"
-	Empty       Reason = "empty"
-	Blended     Reason = "blended"
-	ScaleBound  Reason = "scale-dependent"
-	Lightmap    Reason = "lightmap"
-	TooLong     Reason = "too-long"
-	Shared      Reason = "shared"
-	SizeLimit   Reason = "size-limit"
-)
-
-// Class is all that objects must have in common to share a batch.
-type Class struct {
-	Space      int    // the nearest marked ancestor, in whose space they merge, or scene.None
-	Scenes     string // the roots that show them
-	Volume     int    // in the order in which volumes are emitted, or scene.None
-	VolumeName string
-	Group      string
-	LOD        int
-	Material   int    // the one that stands for all that count as the same, or scene.None
-	Variants   string // the materials under KHR_materials_variants
-	Stem       string // without a material: the nodes' name
-	Lightmap   string
-	Attributes string // the mode, and the attributes for which no neutral value can stand in
-	Large      bool   // the meshes need 32-bit indices each
-	Alone      int    // sets apart the blended objects of a baked model
-}
+// Class is all that objects must have in common to share a batch, such as their Material, VolumeName and Group.
+type Class = classify.Key
 
 // Batch is one draw of the output.
 type Batch struct {
@@ -95,4 +47,36 @@ type Batch struct {
 	Instanced             bool
 	Vertices, Triangles   int // stored; drawn
 	IndexBits             int
+}
+
+func newPlan(level *classify.Level, built *outcome, options Options) *Plan {
+	p := &Plan{
+		Objects: make([]Object, len(level.Objects)), Messages: slices.Concat(level.Messages, built.Messages),
+		Size: built.size, Cost: built.plan.Cost, options: options, classOf: make([]int32, len(level.Objects)),
+	}
+	for i, reason := range built.plan.Reasons {
+		o := &level.Objects[i]
+		p.Objects[i] = Object{o.Node, o.Primitive, level.Source.Nodes[o.Node].Name, reason.Code, reason.Detail}
+	}
+	for _, c := range level.Classes {
+		p.Classes = append(p.Classes, c.Key)
+		for _, o := range c.Objects {
+			p.classOf[o.Index] = int32(c.Index)
+		}
+	}
+	for i, planned := range built.plan.Batches {
+		at := built.Locations[i]
+		primitive := &built.Scene.Meshes[at.Mesh].Primitives[at.Primitive]
+		batch := Batch{
+			Name: built.Scene.Nodes[at.Node].Name, Node: at.Node, Mesh: at.Mesh, Primitive: at.Primitive,
+			Class: planned.Class.Index, Objects: make([]int, len(planned.Pieces)), Instanced: planned.Instanced,
+			Vertices: primitive.VertexCount(), IndexBits: 8 * primitive.Indices.Format.Size(),
+		}
+		for k, piece := range planned.Pieces {
+			batch.Objects[k] = piece.Index
+			batch.Triangles += piece.Geometry.Triangles()
+		}
+		p.Batches = append(p.Batches, batch)
+	}
+	return p
 }

@@ -14,12 +14,13 @@ import (
 // the volume of highest priority that holds its centre, and among those to the smallest.
 // Give Center and Size, or else Min and Max.
 type Volume struct {
-	Name     string    `toml:"name"`
-	Center   []float64 `toml:"center"`
-	Size     []float64 `toml:"size"`
-	Min      []float64 `toml:"min"`
-	Max      []float64 `toml:"max"`
-	Rotation []float64 `toml:"rotation"` // about its centre: degrees about X, then Y, then Z, or a quaternion x, y, z, w
+	Name   string    `toml:"name"`
+	Center []float64 `toml:"center"`
+	Size   []float64 `toml:"size"`
+	Min    []float64 `toml:"min"`
+	Max    []float64 `toml:"max"`
+	// Rotation is about its centre: degrees about X, then Y, then Z, or a quaternion x, y, z, w.
+	Rotation []float64 `toml:"rotation"`
 	Priority float64   `toml:"priority"`
 }
 
@@ -36,7 +37,8 @@ func (v *Volume) Set(text string) error {
 		numbers = append(numbers, number)
 	}
 	if !slices.Contains([]int{6, 7, 9, 10}, len(numbers)) {
-		return errors.New("write a name, the centre and the size, and if you like degrees and a priority: hall=0,2,0,10,4,8 or hall=0,2,0,10,4,8,0,45,0,1")
+		return errors.New("write a name, the centre and the size, and if you like degrees and a priority: " +
+			"hall=0,2,0,10,4,8 or hall=0,2,0,10,4,8,0,45,0,1")
 	}
 	*v = Volume{Name: text[:max(cut, 0)], Center: numbers[:3], Size: numbers[3:6]}
 	if len(numbers) >= 9 {
@@ -59,7 +61,8 @@ func (v *Volume) validate() error {
 	}
 	centre, size := v.extent()
 	matrix := v.matrix()
-	if check := centre.Len() + matrix.Det() + v.Priority; !(slices.Min(size[:]) > 0) || math.IsNaN(check) || math.IsInf(check, 0) {
+	check := centre.Len() + matrix.Det() + v.Priority
+	if !(slices.Min(size[:]) > 0) || math.IsNaN(check) || math.IsInf(check, 0) {
 		return errors.New("its numbers must be finite, and each side longer than 0")
 	}
 	return nil

@@ -1,8 +1,6 @@
 package batching
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +25,7 @@ func volumesOf(t testing.TB, texts ...string) []Volume {
 // range culling, an object that is alone gets a batch too.
 func homes(t *testing.T, s *scene.Scene, volumes ...Volume) (string, *Plan) {
 	t.Helper()
-	plan := planned(t, s, Options{Culling: CullRange, Volumes: volumes})
+	plan := planned(t, s, Options{Culling: "range", Volumes: volumes})
 	var list []string
 	for i, names := range plan.contents() {
 		slices.Sort(names)
@@ -55,14 +53,17 @@ func TestVolumes(t *testing.T) {
 		{volumesOf(t, "lane=0,0,0,14,2,2,0,45,0"), "lane:ab :cd"},
 		{volumesOf(t, "lane=0,0,0,14,2,2,0,-45,0"), "lane:ac :bd"},
 		{volumesOf(t, "lane=0,0,0,2,14,2,90,45,0"), "lane:ac :bd"}, // about X first
-		{[]Volume{{Center: []float64{0, 0, 0}, Size: []float64{14, 2, 2}, Rotation: []float64{0, 0.3827, 0, 0.9239}}}, "volume 1:ab :cd"},
+		{[]Volume{{
+			Center: []float64{0, 0, 0}, Size: []float64{14, 2, 2}, Rotation: []float64{0, 0.3827, 0, 0.9239},
+		}}, "volume 1:ab :cd"},
 		{[]Volume{{Name: "face", Min: []float64{4, 0, -4}, Max: []float64{30, 1, 4}}}, "face:bcd :a"},
 	} {
 		if got, _ := homes(t, l.Scene, test.volumes...); got != test.want {
 			t.Errorf("%+v: got %q, want %q", test.volumes, got, test.want)
 		}
 	}
-	if _, plan := homes(t, l.Scene, volumesOf(t, hall, "attic=0,9,0,2,2,2")...); len(plan.Messages) != 1 || !strings.Contains(plan.Messages[0].Text, `"attic"`) {
+	_, plan := homes(t, l.Scene, volumesOf(t, hall, "attic=0,9,0,2,2,2")...)
+	if len(plan.Messages) != 1 || !strings.Contains(plan.Messages[0].Text, `"attic"`) {
 		t.Errorf("an unused volume gave %v", plan.Messages)
 	}
 }
@@ -75,7 +76,8 @@ func TestZones(t *testing.T) {
 		return node
 	}
 	zone("Far", `{"scenebatch.zone":1}`, 100, mgl64.Vec3{5, 5, 5})
-	l.Nodes[zone("Empty", `{"scenebatch":{"zone":"lane"}}`, 0, mgl64.Vec3{-7, 1, 1})].Rotation = mgl64.Vec4{0, 0.38268343, 0, 0.92387953}
+	lane := zone("Empty", `{"scenebatch":{"zone":"lane"}}`, 0, mgl64.Vec3{-7, 1, 1})
+	l.Nodes[lane].Rotation = mgl64.Vec4{0, 0.38268343, 0, 0.92387953}
 	place(zone("Group", `{"scenebatch.zone":true}`, 50, mgl64.Vec3{1, 1, 1}), "e", 20, 0, 0)
 	shape := place(scene.None, "Shape", 25, -4.5, 0)
 	l.Nodes[shape].Extras, l.Nodes[shape].Scale = `{"scenebatch.zone":1}`, mgl64.Vec3{10, 10, 10}
@@ -86,65 +88,27 @@ func TestZones(t *testing.T) {
 	if want := "lane:a Shape:c Group:e Far:d :b"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if reason := plan.Objects[1].Reason; reason != Zone {
+	if reason := plan.Objects[1].Reason; reason != "zone" {
 		t.Errorf("the zone's own mesh stays for %q", reason)
 	}
-	if got, _ := homes(t, l.Scene, volumesOf(t, "mine=96,0,0,50,50,50,1")...); got != "mine:d lane:a Shape:c Group:e :b" {
+	got, _ = homes(t, l.Scene, volumesOf(t, "mine=96,0,0,50,50,50,1")...)
+	if got != "mine:d lane:a Shape:c Group:e :b" {
 		t.Errorf("with a volume of the user's: %q", got)
 	}
 }
 
 func TestBadVolumes(t *testing.T) {
-	for _, text := range []string{"hall", "hall=1,2,3", "hall=0,0,0,1,1,x", "hall=0,0,0,1,0,1", "hall=nan,0,0,1,1,1", "hall=0,0,0,1,1,1,inf"} {
+	for _, text := range []string{
+		"hall", "hall=1,2,3", "hall=0,0,0,1,1,x", "hall=0,0,0,1,0,1", "hall=nan,0,0,1,1,1", "hall=0,0,0,1,1,1,inf",
+	} {
 		var v Volume
 		if v.Set(text) == nil && v.validate() == nil {
 			t.Errorf("%q was accepted", text)
 		}
 	}
-	if v := (Volume{Min: []float64{0, 0, 0}, Max: []float64{1, 1, 1}, Rotation: make([]float64, 4)}); v.validate() == nil {
+	v := Volume{Min: []float64{0, 0, 0}, Max: []float64{1, 1, 1}, Rotation: make([]float64, 4)}
+	if v.validate() == nil {
 		t.Error("a quaternion of zero was accepted")
-	}
-}
-
-func randomVolumes(n int, random *rand.Rand) (*volumes, func() mgl64.Vec3) {
-	point := func() mgl64.Vec3 {
-		return mgl64.Vec3{random.Float64(), random.Float64() / 10, random.Float64()}.Mul(300)
-	}
-	vs := new(volumes)
-	for i := range n {
-		centre, size, degrees := point(), point().Mul(0.05).Add(mgl64.Vec3{1, 1, 1}), point()
-		v := Volume{Center: centre[:], Size: size[:], Rotation: degrees[:]}
-		vs.list = append(vs.list, newVolume(fmt.Sprint(i), float64(random.IntN(2)), v.matrix()))
-	}
-	vs.index()
-	return vs, point
-}
-
-func TestLookupAgreesWithTryingEveryVolume(t *testing.T) {
-	vs, point := randomVolumes(5000, rand.New(rand.NewPCG(1, 0)))
-	inside := 0
-	for range 1000 {
-		p, want := point(), scene.None
-		for i := range vs.list {
-			if v := &vs.list[i]; v.holds(p) && (want == scene.None || v.priority > vs.list[want].priority || v.priority == vs.list[want].priority && v.size < vs.list[want].size) {
-				want = i
-			}
-		}
-		if got, _ := vs.holding(p, scene.None); got != want {
-			t.Fatalf("%v is in volume %d, want %d", p, got, want)
-		} else if got != scene.None {
-			inside++
-		}
-	}
-	if inside < 100 {
-		t.Errorf("only %d points were in any volume", inside)
-	}
-}
-
-func BenchmarkVolumeLookup(b *testing.B) {
-	vs, point := randomVolumes(5000, rand.New(rand.NewPCG(1, 0)))
-	for b.Loop() {
-		vs.holding(point(), scene.None)
 	}
 }
 

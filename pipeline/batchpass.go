@@ -29,13 +29,11 @@ func (c *config) batchPass() pass.Pass {
 }
 
 func (c *config) batch(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
-	options := c.Batching
 	views, err := c.planningViews()
 	if err != nil {
 		return nil, pass.Report{}, err
 	}
-	options.Views, options.Limit = views, c.sizeLimit(ctx)
-	return c.merge(ctx, s, options)
+	return c.merge(ctx, s, c.Batching, batching.Input{Views: views, Limit: c.sizeLimit(ctx)})
 }
 
 // planningViews returns nil, which leaves sampling to the planner, unless the user gave views or a lens.
@@ -81,25 +79,27 @@ func (c *config) bakePass() pass.Pass {
 	}
 	options := Batching{
 		Patterns: c.Patterns, KeepNodes: c.KeepNodes, MergeBlended: c.MergeBlended, MergeMaterials: c.MergeMaterials,
-		IndexBits: c.IndexBits, Culling: c.Culling, Bake: true,
+		IndexBits: c.IndexBits, Culling: c.Culling,
 	}
 	return pass.Pass{
 		Name: "bake", Scope: pass.Scenes, Key: pass.KeyOf(options), Allow: c.allowMerging(true),
 		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
-			return c.merge(ctx, s, options)
+			return c.merge(ctx, s, options, batching.Input{Bake: true})
 		},
 	}
 }
 
-func (c *config) merge(ctx context.Context, s *scene.Scene, options Batching) (*scene.Scene, pass.Report, error) {
-	options.Pack = c.job.Form == bundle.Unity
-	options.Prepare = prepare.Options(c.Meshes, &c.job)
+func (c *config) merge(
+	ctx context.Context, s *scene.Scene, options Batching, input batching.Input,
+) (*scene.Scene, pass.Report, error) {
+	input.Pack = c.job.Form == bundle.Unity
+	input.Prepare = prepare.Options(c.Meshes, &c.job)
 	for root := range s.Roots {
 		if !c.job.Selects(root) {
-			options.SpareRoots = append(options.SpareRoots, root)
+			input.SkipRoots = append(input.SkipRoots, root)
 		}
 	}
-	s, plan, err := batching.Run(ctx, s, options)
+	s, plan, err := batching.RunWith(ctx, s, options, input)
 	if err != nil {
 		return nil, pass.Report{}, err
 	}

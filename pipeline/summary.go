@@ -32,7 +32,7 @@ type totals struct {
 }
 
 type leftover struct {
-	Reason  batching.Reason   `json:"reason"`
+	Reason  string            `json:"reason"`
 	Count   int               `json:"count"`
 	Objects []batching.Object `json:"objects"`
 }
@@ -66,7 +66,7 @@ func (r *run) hints(s *Summary) []string {
 	hints := []string{}
 	hint := func(format string, args ...any) { hints = append(hints, fmt.Sprintf(format, args...)) }
 	plan, said := r.report.Plan, 0.0
-	for _, rule := range []batching.MaterialMerge{batching.MergeCopies, batching.MergeEqual, batching.MergeColors} {
+	for _, rule := range []batching.MaterialMerge{"copies", "equal", "colors"} {
 		cost, found := plan.Alternatives[rule]
 		saving := (plan.Cost - cost) / max(s.After.FrameCost, plan.Cost)
 		if found && saving >= said+worthSaying {

@@ -2,9 +2,9 @@
 // cost least per frame. It sees boxes and counts, never glTF. Equal input gives
 // equal groups on any number of CPUs.
 //
-// A group costs the chance that its box is in view, times the cost of a draw
+// A group costs the probability that its box is in view, times the cost of a draw
 // plus its triangles. Groups are first found from the top down, and then
-// improved by trading items between neighbours.
+// improved by moving items between neighbours.
 package cluster
 
 import (
@@ -27,7 +27,8 @@ func (a *Item) Add(b *Item) {
 	a.Vertices += b.Vertices
 }
 
-func nothing() Item { return Item{Box: aabb.Empty()} }
+// Nothing returns the sum of no items.
+func Nothing() Item { return Item{Box: aabb.Empty()} }
 
 // Model says what a group costs and how large it may be. An item that is too
 // large by itself becomes a group of its own.
@@ -58,9 +59,9 @@ func (m *Model) Allows(sum *Item) bool {
 }
 
 // estimate is Cost for a sum that may still need several draws.
-func (m *Model) estimate(sum *Item, chance float64) float64 {
+func (m *Model) estimate(sum *Item, probability float64) float64 {
 	draws := max(math.Ceil(float64(sum.Vertices)/float64(m.MaxVertices)), 1)
-	return chance * (draws*m.DrawCost + sum.Triangles)
+	return probability * (draws*m.DrawCost + sum.Triangles)
 }
 
 type planner struct {
@@ -103,7 +104,7 @@ func divide(items []Item, model Model) (*planner, []Group) {
 }
 
 func (p *planner) sum(members []int32) Item {
-	sum := nothing()
+	sum := Nothing()
 	for _, i := range members {
 		sum.Add(&p.items[i])
 	}

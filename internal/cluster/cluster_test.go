@@ -14,11 +14,13 @@ import (
 
 // world is 100 units wide: a point is seen in a tenth of the views, and all of it in every one.
 func world() Model {
-	return Model{DrawCost: 2000, MaxVertices: math.MaxInt, VisibleProbability: func(box aabb.Box) float64 { return min(0.1+girth(&box)/220, 1) }}
+	visible := func(box aabb.Box) float64 { return min(0.1+sideSum(&box)/220, 1) }
+	return Model{DrawCost: 2000, MaxVertices: math.MaxInt, VisibleProbability: visible}
 }
 
 func cube(x, z, side, triangles float64) Item {
-	return Item{Box: aabb.Box{Min: mgl64.Vec3{x, 0, z}, Max: mgl64.Vec3{x + side, 1, z + side}}, Triangles: triangles, Vertices: int(triangles)}
+	box := aabb.Box{Min: mgl64.Vec3{x, 0, z}, Max: mgl64.Vec3{x + side, 1, z + side}}
+	return Item{Box: box, Triangles: triangles, Vertices: int(triangles)}
 }
 
 func members(groups []Group) string {
@@ -42,13 +44,19 @@ func TestSplit(t *testing.T) {
 		{"dear draws", corners, func(m *Model) { m.DrawCost = 1e9 }, "[[0 1 2 3]]"},
 		{"free draws", corners, func(m *Model) { m.DrawCost = 0 }, "[[0] [1] [2] [3]]"},
 		{"a vertex limit", corners, func(m *Model) { m.DrawCost, m.MaxVertices = 1e9, 2000 }, "[[0 2] [1 3]]"},
-		{"an extent limit", corners, func(m *Model) { m.Fits = func(box aabb.Box) bool { return box.Extent() < 2 } }, "[[0] [1] [2] [3]]"},
-		{"the ground around a heap", []Item{cube(49, 49, 1, 3000), cube(0, 0, 100, 2), cube(50, 50, 1, 3000)}, nil, "[[0 2] [1]]"},
+		{"an extent limit", corners, func(m *Model) {
+			m.Fits = func(box aabb.Box) bool { return box.Extent() < 2 }
+		}, "[[0] [1] [2] [3]]"},
+		{"the ground around a heap", []Item{
+			cube(49, 49, 1, 3000), cube(0, 0, 100, 2), cube(50, 50, 1, 3000),
+		}, nil, "[[0 2] [1]]"},
 		{"a heap among scattered things", []Item{
-			cube(0, 0, 1, 2), cube(99, 0, 1, 2), cube(0, 99, 1, 2), cube(99, 99, 1, 2), cube(50, 0, 1, 2), cube(50, 99, 1, 2),
-			cube(0, 50, 1, 2), cube(99, 50, 1, 2), cube(25, 25, 1, 2), cube(75, 75, 1, 2), cube(25, 75, 1, 2), cube(75, 25, 1, 2), cube(50, 50, 1, 3000),
+			cube(0, 0, 1, 2), cube(99, 0, 1, 2), cube(0, 99, 1, 2), cube(99, 99, 1, 2),
+			cube(50, 0, 1, 2), cube(50, 99, 1, 2), cube(0, 50, 1, 2), cube(99, 50, 1, 2),
+			cube(25, 25, 1, 2), cube(75, 75, 1, 2), cube(25, 75, 1, 2), cube(75, 25, 1, 2), cube(50, 50, 1, 3000),
 		}, nil, "[[0 1 2 3 4 5 6 7 8 9 10 11] [12]]"},
-		{"things in one spot", slices.Repeat([]Item{cube(5, 5, 0, 10)}, 4), func(m *Model) { m.MaxVertices = 20 }, "[[0 1] [2 3]]"},
+		{"things in one spot", slices.Repeat([]Item{cube(5, 5, 0, 10)}, 4),
+			func(m *Model) { m.MaxVertices = 20 }, "[[0 1] [2 3]]"},
 		{"nothing", nil, nil, "[]"},
 	} {
 		model := world()
@@ -67,12 +75,14 @@ func TestSplitPlacesEveryItemOnceWithinTheLimits(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		items, model := make([]Item, 1+random.IntN(400)), world()
 		for i := range items {
-			items[i] = cube(100*random.Float64(), 100*random.Float64(), 30*math.Pow(random.Float64(), 8), float64(1+random.IntN(500)))
+			x, z := 100*random.Float64(), 100*random.Float64()
+			items[i] = cube(x, z, 30*math.Pow(random.Float64(), 8), float64(1+random.IntN(500)))
 		}
-		model.MaxVertices, model.Fits = 400+random.IntN(20_000), func(box aabb.Box) bool { return box.Extent() < 25+float64(seed) }
+		model.MaxVertices = 400 + random.IntN(20_000)
+		model.Fits = func(box aabb.Box) bool { return box.Extent() < 25+float64(seed) }
 		placed, refined, sketched := make([]int, len(items)), 0.0, 0.0
 		for _, g := range Split(items, model) {
-			sum := nothing()
+			sum := Nothing()
 			for _, i := range g.Members {
 				placed[i]++
 				sum.Add(&items[i])

@@ -7,10 +7,10 @@ import (
 )
 
 const (
-	// district is how many groups are refined together. The descent emits
+	// window is how many groups are refined together. The descent emits
 	// neighbours in a row, and a fixed number keeps the time linear.
-	district = 256
-	// neighbours is how many other groups each one trades with.
+	window = 256
+	// neighbours is how many other groups each one exchanges items with.
 	neighbours = 3
 )
 
@@ -21,7 +21,7 @@ func (p *planner) refine(groups []Group) []Group {
 		rounds = 3
 	}
 	var refined []Group
-	for part := range slices.Chunk(groups, district) {
+	for part := range slices.Chunk(groups, window) {
 		r := refiner{planner: p, groups: part, changed: make([]int, len(part))}
 		for r.round = 1; r.round <= rounds && len(part) > 1; r.round++ {
 			r.improve()
@@ -38,7 +38,7 @@ type refiner struct {
 	changed []int   // the last round that changed each group
 	round   int
 	pool    []int32
-	gifts   [neighbours][]int32
+	moved   [neighbours][]int32
 }
 
 func (r *refiner) improve() {
@@ -53,9 +53,9 @@ func (r *refiner) improve() {
 				tried[pair] = true
 				r.recut(a, b)
 			}
-			r.annex(a, b)
+			r.absorb(a, b)
 		}
-		r.shedFringes(a, slices.DeleteFunc(near, r.empty))
+		r.moveBorders(a, slices.DeleteFunc(near, r.empty))
 	}
 }
 
@@ -69,11 +69,11 @@ func (r *refiner) set(i int, g Group) { r.groups[i], r.changed[i] = g, r.round }
 // gains ignores what may be rounding.
 func gains(before, after float64) bool { return after < before*(1-1e-6) }
 
-// growth returns how much a box's girth grows by taking in another.
+// growth returns how much a box's side sum grows by taking in another.
 func growth(box, other *aabb.Box) float64 {
 	grown := *box
 	grown.Add(other)
-	return girth(&grown) - girth(box)
+	return sideSum(&grown) - sideSum(box)
 }
 
 // nearest returns the groups that would grow least by taking in group a.

@@ -39,7 +39,8 @@ func shorten(ring []int32, stops []stop, near []neighbours) {
 	}
 	for len(e.waiting) > 0 && len(ring) > 3 {
 		first := e.waiting[0]
-		e.waiting, e.isWaiting[first] = e.waiting[1:], false
+		e.waiting = e.waiting[1:]
+		e.isWaiting[first] = false
 		for _, second := range e.adjacent(first) {
 			length := e.distance(first, second)
 			e.chain[0], e.chain[1] = first, second
@@ -162,7 +163,8 @@ func (e *exchanger) apply(edges int) bool {
 	e.putAfter(e.chain[s.kept])
 	for _, stop := range e.chain[:2*edges] {
 		if !e.isWaiting[stop] {
-			e.waiting, e.isWaiting[stop] = append(e.waiting, stop), true
+			e.waiting = append(e.waiting, stop)
+			e.isWaiting[stop] = true
 		}
 	}
 	return true
@@ -172,7 +174,8 @@ func (e *exchanger) apply(edges int) bool {
 func (e *exchanger) take(head, tail int32) {
 	from, to := e.place[head], e.place[tail]+1
 	if from >= to {
-		e.moved, from = append(e.moved, e.ring[from:]...), 0
+		e.moved = append(e.moved, e.ring[from:]...)
+		from = 0
 	}
 	e.moved = append(e.moved, e.ring[from:to]...)
 }
@@ -180,7 +183,8 @@ func (e *exchanger) take(head, tail int32) {
 func (e *exchanger) putAfter(stop int32) {
 	ring, place, at := e.ring, e.place, e.place[stop]
 	for _, stop := range e.moved {
-		if at++; int(at) == len(ring) {
+		at++
+		if int(at) == len(ring) {
 			at = 0
 		}
 		ring[at], place[stop] = stop, at

@@ -7,8 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 // Version is the version of the format.
@@ -64,9 +63,8 @@ func Encode(m *Map) ([]byte, error) {
 // Decode reads a map file.
 func Decode(text []byte) (*Map, error) {
 	const notAMap = "this is not a map that `batch --map` wrote"
-	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // replaces bad bytes and never fails
 	m := new(Map)
-	err := json.Unmarshal(text, m)
+	err := json.Unmarshal(usertext.Decode(text), m)
 	switch {
 	case m.Version > Version:
 		return nil, fmt.Errorf("this map is version %v, and this scenebatch reads up to %d; update it",

@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"math"
+)
+
+// attempt is the outcome of one budget for copies.
+type attempt[Result any] struct {
+	result      Result
+	spent, size int64
+}
+
+// Fit searches for the plan whose result best fills a limit in bytes, and returns that result, or else
+// the smallest. It goes by secants, since only build knows what a byte of copies comes to in the file.
+func Fit[Result any](
+	ctx context.Context, p *Planner, limit int64, build func(*Plan) (Result, int64, error),
+) (none Result, err error) {
+	const maxTries, closeEnough = 6, 0.97
+	candidates, err := p.findCandidates(ctx)
+	if err != nil {
+		return none, err
+	}
+	clamp := func(bytes float64) int64 { return int64(min(max(bytes, 0), float64(candidates.bytes))) }
+	aim := float64(limit) * (1 + closeEnough) / 2
+	b := budget{bytes: clamp(0.75 * aim), minSaving: math.Inf(-1)}
+	if p.Instancing {
+		b.minSaving = math.SmallestNonzeroFloat64 // at equal cost, instances are smaller
+	}
+	var best, last *attempt[Result] // best is within the limit
+	for tries := 1; ; tries++ {
+		chosen, spent := p.choose(candidates, b)
+		plan, err := p.cut(ctx, chosen)
+		if err != nil {
+			return none, err
+		}
+		result, size, err := build(plan)
+		if err != nil {
+			return none, err
+		}
+		next, fits := &attempt[Result]{result, spent, size}, size <= limit
+		if fits && (best == nil || spent > best.spent) {
+			best = next
+		}
+		impossible := !fits && b.bytes == 0
+		full := fits && (float64(size) >= closeEnough*float64(limit) || b.bytes == candidates.bytes)
+		stuck := last != nil && spent == last.spent
+		if impossible || full || best != nil && (stuck || tries >= maxTries) {
+			return cmp.Or(best, next).result, nil
+		}
+		b.bytes = 0
+		if tries < maxTries {
+			b.bytes = clamp(next.budgetFor(aim, last))
+		}
+		last = next
+	}
+}
+
+// budgetFor returns the budget that would give a size, going by a and any attempt before it.
+func (a *attempt[Result]) budgetFor(size float64, before *attempt[Result]) float64 {
+	slope := 1.0
+	if before != nil && before.spent != a.spent {
+		slope = min(max(float64(a.size-before.size)/float64(a.spent-before.spent), 0.02), 2)
+	}
+	return float64(a.spent) + (size-float64(a.size))/slope
+}
+
+// InstancingAbove returns a planner that instances if the copies alone would take more than some bytes.
+func (p Planner) InstancingAbove(bytes int64) *Planner {
+	for _, c := range p.start.classes {
+		for _, o := range c.copied {
+			bytes -= int64(o.Geometry.Size())
+		}
+	}
+	p.Instancing = p.Instancing || bytes < 0
+	return &p
+}

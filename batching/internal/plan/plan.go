@@ -1,0 +1,165 @@
+// Package plan decides which objects of an analysed level are copied into which
+// batches, which are instanced, and which stay on their nodes. It minimizes the
+// cost of the mean frame, and makes no scene.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/batching/internal/classify"
+	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/cluster"
+	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// Plan is what becomes of every object. Nothing changes it once it is made.
+type Plan struct {
+	Batches []Batch           // class by class
+	Reasons []classify.Reason // for each of the level's objects
+	Cost    float64           // what the objects that were cut or instanced add to the mean frame
+
+	draws [][]Batch // of each class: its batches, and the objects that found no neighbour
+}
+
+// Batch is one draw.
+type Batch struct {
+	Class     *classify.Class
+	Pieces    []classify.Piece
+	Instanced bool
+	Box       aabb.Box // in its class's space
+
+	cost     float64
+	hasDecal bool // something in it lies on a piece that the cut had put into another batch
+}
+
+// Options says what a frame costs, and what batches may be like.
+type Options struct {
+	Strategy
+	Limits
+	Views      []frame.View // without any, they are sampled all over the level
+	Culling    frame.Culling
+	DrawCost   float64
+	Instancing bool
+	IDs        bool // so even an object without neighbours needs a batch
+	Prepare    meshprep.Options
+}
+
+// Limits bounds a batch. Zero sets no limit.
+type Limits struct {
+	IndexBits, MaxVertices int
+	MaxExtent              float64
+}
+
+// Vertices returns the most vertices in a batch of ordinary or of large meshes.
+func (l Limits) Vertices(large bool) int {
+	limit := arrays.MaxVertices16
+	if l.IndexBits == 32 || large {
+		limit = 1 << 24 // bounds the buffer in which a batch is made
+	}
+	return min(limit, cmp.Or(l.MaxVertices, limit))
+}
+
+// tooLargeForIndices reports whether g must be split for the indices that the user demands.
+func (l Limits) tooLargeForIndices(g *scene.Geometry) bool {
+	return l.IndexBits == 16 && g.VertexCount() > arrays.MaxVertices16
+}
+
+// Planner makes plans for one level. Making one does not change it.
+type Planner struct {
+	Options
+	level      *classify.Level
+	frusta     *frame.Frusta
+	gradient   func() mgl64.Vec3
+	placements map[*scene.Geometry]int
+	start      selection // what every plan starts from
+}
+
+// selection says of each object whether it is to be copied, instanced or left alone.
+type selection struct {
+	classes []class
+	reasons []classify.Reason
+}
+
+type class struct {
+	*classify.Class
+	model     cluster.Model
+	copied    []*classify.Object
+	instanced []Batch
+}
+
+// New returns a planner for a level.
+func New(ctx context.Context, level *classify.Level, options Options) (*Planner, error) {
+	views := options.Views
+	if len(views) == 0 {
+		// Not the views by which results are reported: those would flatter them.
+		views = level.Extent.Views(frame.Sampling{Seed: 0x706c616e})
+	}
+	p := &Planner{
+		Options: options, level: level, frusta: frame.NewFrusta(views, level.Extent.Span()),
+		placements: map[*scene.Geometry]int{}, start: selection{reasons: slices.Clone(level.Reasons)},
+	}
+	p.gradient = sync.OnceValue(func() mgl64.Vec3 { return p.frusta.VisibilityGradient(level.Extent) })
+	for i := range level.Objects {
+		p.placements[level.Objects[i].Geometry]++
+	}
+	for _, c := range level.Classes {
+		p.start.classes = append(p.start.classes, class{Class: c, model: p.costModel(c), copied: c.Objects})
+	}
+	if p.copiesAll {
+		return p, nil
+	}
+	return p, p.start.eachClass(ctx, func(_ *scratch, c *class) { p.shareHeavyMeshes(c, p.start.reasons) })
+}
+
+// costModel returns what a batch of c costs, and how large it may be.
+func (p *Planner) costModel(c *classify.Class) cluster.Model {
+	model := cluster.Model{DrawCost: p.DrawCost, MaxVertices: p.Vertices(c.Large)}
+	model.VisibleProbability = func(box aabb.Box) float64 {
+		bounds := frame.BoundsOf(&box, c.ToWorld)
+		// No sample proves that something is never seen.
+		return p.frusta.VisibleProbability(&bounds, p.Culling) + 1.0/1024
+	}
+	if precise := c.Precision.MaxExtent(); p.MaxExtent > 0 || !math.IsInf(precise, 1) {
+		model.Fits = func(box aabb.Box) bool {
+			bounds := frame.BoundsOf(&box, c.ToWorld)
+			return box.Extent() <= precise && (p.MaxExtent == 0 || bounds.Box.Extent() <= p.MaxExtent)
+		}
+	}
+	return model
+}
+
+// Plan returns the plan for an output of any size.
+func (p *Planner) Plan(ctx context.Context) (*Plan, error) {
+	if !p.Instancing {
+		return p.cut(ctx, p.start)
+	}
+	candidates, err := p.findCandidates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chosen, _ := p.choose(candidates, budget{bytes: math.MaxInt64, minSaving: candidates.worthwhileSaving()})
+	return p.cut(ctx, chosen)
+}
+
+// eachClass runs work in parallel, the largest classes first so that none is left to run alone at the end.
+func (s selection) eachClass(ctx context.Context, work func(*scratch, *class)) error {
+	order := make([]*class, len(s.classes))
+	for i := range order {
+		order[i] = &s.classes[i]
+	}
+	slices.SortStableFunc(order, func(x, y *class) int { return len(y.copied) - len(x.copied) })
+	return parallel.ForWith(ctx, len(order), func(memory *scratch, i int) error {
+		work(memory, order[i])
+		return nil
+	})
+}

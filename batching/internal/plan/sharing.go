@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/batching/internal/classify"
+	"github.com/scenebatch/scenebatch/internal/cluster"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// The reasons for which an object that may merge stays on its node.
+const (
+	Shared    = "shared"
+	SizeLimit = "size-limit"
+)
+
+// shareHeavyMeshes makes no copies of a mesh that is placed often and pays for a draw of its own.
+func (p *Planner) shareHeavyMeshes(c *class, reasons []classify.Reason) {
+	const often = 8
+	var heavy []*classify.Object
+	heavy, c.copied = classify.Partition(c.copied, func(o *classify.Object) bool {
+		return float64(o.Geometry.Elements()) >= p.DrawCost && p.placements[o.Geometry] >= often && p.canShare(o)
+	})
+	for _, placements := range byMesh(heavy) {
+		draws, rest := p.instance(c, placements)
+		c.instanced = append(c.instanced, draws...)
+		g := placements[0].Geometry
+		detail := fmt.Sprintf("one of %d placements of a mesh whose %d %s pay for a draw of their own",
+			p.placements[g], g.Elements(), classify.ElementsOf(g))
+		for _, o := range rest {
+			reasons[o.Index] = classify.Reason{Code: Shared, Detail: detail}
+		}
+	}
+}
+
+// canShare reports whether the user's limits let o stay on its node. A mesh that
+// is too large only for 16-bit indices can: it is split once for all its placements.
+func (l Limits) canShare(o *classify.Object) bool {
+	switch {
+	case l.MaxVertices > 0 && o.Geometry.VertexCount() > l.MaxVertices:
+		return false
+	case l.MaxExtent > 0 && o.World.Extent() > l.MaxExtent:
+		return false
+	}
+	return !l.tooLargeForIndices(o.Geometry) || !gltfext.FixedOrder(o.Source)
+}
+
+// byMesh groups objects by geometry and material.
+func byMesh(objects []*classify.Object) [][]*classify.Object {
+	type key struct {
+		geometry *scene.Geometry
+		material int
+	}
+	return groupBy(objects, func(o *classify.Object) key { return key{o.Geometry, o.Material} })
+}
+
+// leaveSingles drops each batch that holds one instance, or one copy of a mesh that is used elsewhere too.
+func (p *Planner) leaveSingles(batches []Batch, reasons []classify.Reason) []Batch {
+	return slices.DeleteFunc(batches, func(b Batch) bool {
+		first := &b.Pieces[0]
+		single := len(b.Pieces) == 1 && first.Geometry == first.Object.Geometry
+		needlessCopy := p.placements[first.Geometry] > 1 && !p.copiesAll && !p.IDs && !b.hasDecal
+		if !single || !b.Instanced && !needlessCopy {
+			return false
+		}
+		const detail = "alone where it stands, so copying its mesh would save no draw"
+		reasons[first.Index] = classify.Reason{Code: Shared, Detail: detail}
+		return true
+	})
+}
+
+// singleDraws returns the draws of the objects that were to be copied, but found no neighbour.
+func (c *class) singleDraws(reasons []classify.Reason) (draws []Batch) {
+	for _, o := range c.copied {
+		if reasons[o.Index].Code != "" {
+			group := cluster.Group{Item: itemOf(o.Whole()), VisibleProbability: c.model.VisibleProbability(o.Box)}
+			draws = append(draws, Batch{Pieces: []classify.Piece{o.Whole()}, Box: o.Box, cost: c.model.Cost(&group)})
+		}
+	}
+	return draws
+}
