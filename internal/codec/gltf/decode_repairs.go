@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/validate"
@@ -84,19 +85,21 @@ func (d *decoder) repairLists(s *scene.Scene) {
 		list++
 		drop(&s.Nodes[i].Children, repeats)
 	}
-	var parentless []int
-	for node, held := range lastList {
-		if held == 0 {
-			parentless = append(parentless, node)
+	parentList := slices.Clone(lastList)  // 0 for a node without a parent
+	tops := sync.OnceValue(func() []int { // few files need it
+		var parentless []int
+		for node, held := range parentList {
+			if held == 0 {
+				parentless = append(parentless, node)
+			}
 		}
-	}
-	tops := reachedFrom(s, parentless)
+		return reachedFrom(s, parentless)
+	})
 	for i := range s.Roots {
 		list++
 		drop(&s.Roots[i].Nodes, repeats)
 		drop(&s.Roots[i].Nodes, func(node int) bool {
-			top := tops[node]
-			return top != node && top != scene.None && lastList[top] == list
+			return parentList[node] != 0 && tops()[node] != scene.None && lastList[tops()[node]] == list
 		})
 	}
 }
