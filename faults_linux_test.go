@@ -34,7 +34,8 @@ type site struct {
 func forEachForm(t *testing.T, test func(s *site)) {
 	const batch = "batch src/level.glb --draw-cost 1e9 --map out/map.json --depfile out/level.d -o "
 	for name, command := range map[string]string{
-		"glb": batch + "out/level.glb", "gltf": batch + "out/level.gltf", "unity": batch + "out/level.unity3d", "folder": batch + "out/level/",
+		"glb": batch + "out/level.glb", "gltf": batch + "out/level.gltf",
+		"unity": batch + "out/level.unity3d", "folder": batch + "out/level/",
 		"series": "import src --depfile out/level.d -o out/parts.unity3d",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -150,7 +151,8 @@ func (s *site) holdsPrevious() bool {
 func TestFullDiskLeavesThePreviousOutput(t *testing.T) {
 	forEachForm(t, func(s *site) {
 		for _, blocks := range []string{"0", "2000"} {
-			cmd := exec.CommandContext(s.t.Context(), "sh", append([]string{"-c", `ulimit -f $0 && exec scenebatch "$@"`, blocks}, s.args...)...)
+			args := append([]string{"-c", `ulimit -f $0 && exec scenebatch "$@"`, blocks}, s.args...)
+			cmd := exec.CommandContext(s.t.Context(), "sh", args...)
 			cmd.Dir, cmd.Env = s.dir, s.command().Env
 			output, err := cmd.CombinedOutput()
 			s.wantFailure(err, string(output), "file too large")

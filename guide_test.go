@@ -19,14 +19,16 @@ func TestGuide(t *testing.T) {
 	}
 	level, _ := filepath.Abs("testdata/manor.glb")
 	script, files := fmt.Sprintf("cp '%s' manor.glb\n", level), ""
-	for i, block := range regexp.MustCompile("(?s)```(console|toml)\n(.*?)```").FindAllStringSubmatch(string(guide), -1) {
+	codeBlock := regexp.MustCompile("(?s)```(console|toml)\n(.*?)```")
+	for i, block := range codeBlock.FindAllStringSubmatch(string(guide), -1) {
 		if block[1] == "toml" {
 			script += fmt.Sprintf("cp block%d scenebatch.toml\n", i)
 			files += fmt.Sprintf("-- block%d --\n%s", i, block[2])
 			continue
 		}
 		command, printed, _ := strings.Cut(strings.TrimSpace(block[2]), "\n")
-		pattern := strings.NewReplacer("\n…", `\n(?s:.*)`, "…", ".*", "\n", `\n`, "'", "''").Replace(regexp.QuoteMeta(printed))
+		toPattern := strings.NewReplacer("\n…", `\n(?s:.*)`, "…", ".*", "\n", `\n`, "'", "''")
+		pattern := toPattern.Replace(regexp.QuoteMeta(printed))
 		script += fmt.Sprintf("exec %s\nstdout '\\A%s'\n! stderr .\n", strings.TrimPrefix(command, "$ "), pattern)
 	}
 	script += `grep '"volume":"Kitchen".*"name":"Barrel"' ship/manor.map.json

@@ -20,12 +20,14 @@ func Example() {
 	assets, processed := filepath.Join(dir, "assets"), filepath.Join(dir, "processed")
 	_ = os.Mkdir(assets, 0o777)
 	_ = os.WriteFile(filepath.Join(assets, "ramp.obj"), []byte("v 0 0 0\nv 4 0 0\nv 0 2 1\nf 1 2 3\n"), 0o666)
-	_ = os.WriteFile(filepath.Join(assets, "scenebatch.toml"), []byte("[[rule]]\ntype = 'mesh'\nsteps = ['bounds', 'meshlets']"), 0o666)
+	rules := "[[rule]]\ntype = 'mesh'\nsteps = ['bounds', 'meshlets']"
+	_ = os.WriteFile(filepath.Join(assets, "scenebatch.toml"), []byte(rules), 0o666)
 
-	bounds := process.Step{Name: "bounds", Takes: process.Mesh, Version: "1", Run: func(_ context.Context, task *process.Task) error {
+	attachBounds := func(_ context.Context, task *process.Task) error {
 		task.Attach(".bounds", fmt.Append(nil, task.Mesh.Primitives[0].Bounds().Max))
 		return nil
-	}}
+	}
+	bounds := process.Step{Name: "bounds", Takes: process.Mesh, Version: "1", Run: attachBounds}
 	if _, err := process.Run(ctx, assets, processed, process.Options{Steps: []process.Step{bounds}}); err != nil {
 		log.Fatal(err)
 	}

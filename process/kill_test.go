@@ -27,7 +27,8 @@ var kills = flag.Int("kills", 15, "how many runs TestKilledRunsTearNothingAndAre
 func TestMain(m *testing.M) {
 	if project := os.Getenv("SCENEBATCH_TEST_VICTIM"); project != "" {
 		fmt.Println("ready")
-		_, err := process.Run(context.Background(), filepath.Join(project, "assets"), filepath.Join(project, "processed"), process.Options{})
+		assets, processed := filepath.Join(project, "assets"), filepath.Join(project, "processed")
+		_, err := process.Run(context.Background(), assets, processed, process.Options{})
 		if err != nil {
 			panic(err)
 		}
@@ -57,11 +58,13 @@ func readGeneration(ctx context.Context, folder string) error {
 		var assets [4]*process.Asset
 		for i, key := range []string{"Dome", "Image0", "Image1", "Door"} {
 			var err error
-			if assets[i], err = r.Open(ctx, key); err != nil {
-				return fmt.Errorf("torn: %v", err) //nolint:errorlint // Only a missing folder may pass for fs.ErrNotExist.
+			assets[i], err = r.Open(ctx, key)
+			if err != nil {
+				return fmt.Errorf("torn: %v", err) //nolint:errorlint // Only a missing folder is fs.ErrNotExist.
 			}
 		}
-		dome, door := assets[0].Scene.Meshes[0].Primitives[0].Bounds().Max[1], 2*assets[3].Scene.Meshes[0].Primitives[0].Bounds().Max[0]
+		dome := assets[0].Scene.Meshes[0].Primitives[0].Bounds().Max[1]
+		door := 2 * assets[3].Scene.Meshes[0].Primitives[0].Bounds().Max[0]
 		if dome != door || !bytes.Equal(assets[1].Data["Image0.png"], grey(byte(dome))) {
 			return fmt.Errorf("mixed: a dome of %v, a door of %v, or another's image", dome, door)
 		}
@@ -72,14 +75,16 @@ func readGeneration(ctx context.Context, folder string) error {
 // killRun starts a run and kills it after a delay, and returns whether that was before its end.
 func (p *project) killRun(delay time.Duration) (killed bool, took time.Duration) {
 	victim := exec.Command(os.Args[0])
-	victim.Env, victim.Stderr = append(os.Environ(), "SCENEBATCH_TEST_VICTIM="+filepath.Dir(p.assets), "GORACE=atexit_sleep_ms=0"), p.Output()
+	victim.Env = append(os.Environ(), "SCENEBATCH_TEST_VICTIM="+filepath.Dir(p.assets), "GORACE=atexit_sleep_ms=0")
+	victim.Stderr = p.Output()
 	out, err := victim.StdoutPipe()
 	check(p, errors.Join(err, victim.Start()))
 	_, err = bufio.NewReader(out).ReadString('\n')
 	check(p, err)
 	start := time.Now()
 	defer time.AfterFunc(delay, func() { _ = victim.Process.Kill() }).Stop()
-	if killed = victim.Wait() != nil; victim.ProcessState.ExitCode() == 2 {
+	killed = victim.Wait() != nil
+	if victim.ProcessState.ExitCode() == 2 {
 		p.Fatal("the run failed")
 	}
 	return killed, time.Since(start)
@@ -113,7 +118,8 @@ func TestKilledRunsTearNothingAndAreMended(t *testing.T) {
 			continue
 		}
 		// Most kills land on what the kill before has left.
-		if killed++; killed%3 != 0 && killed < *kills {
+		killed++
+		if killed%3 != 0 && killed < *kills {
 			continue
 		}
 		_, span = p.killRun(time.Hour)
@@ -121,7 +127,10 @@ func TestKilledRunsTearNothingAndAreMended(t *testing.T) {
 		clean.assets = p.assets
 		clean.run("")
 		if got, want := p.outputs(), clean.outputs(); !maps.Equal(got, want) {
-			maps.DeleteFunc(got, func(name, content string) bool { other, ok := want[name]; return ok && other == content })
+			maps.DeleteFunc(got, func(name, content string) bool {
+				other, ok := want[name]
+				return ok && other == content
+			})
 			t.Fatalf("after kill %d the mended tree differs from a clean one: %.200q", killed, got)
 		}
 	}

@@ -33,8 +33,8 @@ func (r *run) findOutages() (outages []outage) {
 		case link.Err != nil && (hadSources || modeltree.MayHoldModels(link.Name)):
 			outages = append(outages, o)
 		case hadSources && !r.Force && link.Info.IsDir() && isEmpty(link.Path):
-			o.err = fmt.Errorf("%s is a link to an empty folder; mount its drive, or pass --force to remove its outputs",
-				link.Path)
+			o.err = fmt.Errorf("%s is a link to an empty folder; "+
+				"mount its drive, or pass --force to remove its outputs", link.Path)
 			outages = append(outages, o)
 		}
 	}

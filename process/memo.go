@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,8 +28,8 @@ type memo struct {
 	used   sync.Map // of file names
 }
 
-// outcome is one file of a memo.
-type outcome struct {
+// memoEntry is one file of a memo.
+type memoEntry struct {
 	Data     []byte // a mesh as a GLB, or an image; nil if it did not change
 	MimeType string
 	Attached folder.Attachments
@@ -41,15 +40,17 @@ func memoFolder(output, source string) string {
 	return filepath.Join(output, stateFolder, "steps", assetdir.Hash([]byte(source)))
 }
 
-// recall returns the outcome for a task with some content. Only if that is not known does it call run,
-// which returns the content that the steps have left.
-func (m *memo) recall(task *Task, version string, before []byte, run func() (outcome, error)) (outcome, error) {
-	name := assetdir.Hash(fmt.Append(nil, version, task.Label, task.Name, task.Materials, assetdir.Hash(before)))
+// recall returns the stored entry for a task whose sub-asset is before. If there is none,
+// it calls run for what the steps make of the sub-asset, and stores that.
+func (m *memo) recall(task *Task, before []byte, run func() (memoEntry, error)) (memoEntry, error) {
+	hash := assetdir.Hash(before)
+	name := assetdir.Hash(fmt.Appendln(nil, task.model.version(), task.Label, task.Name, task.Materials, hash))
 	m.used.Store(name, true)
-	result, known := m.read(name)
-	if known {
+	path := filepath.Join(m.folder, name)
+	stored, _ := os.ReadFile(path) // a missing file decodes to nil
+	if result := decodeChecked[memoEntry](stored); result != nil {
 		task.attached, task.messages = result.Attached, result.Messages
-		return result, nil
+		return *result, nil
 	}
 	result, err := run()
 	if err != nil {
@@ -59,26 +60,30 @@ func (m *memo) recall(task *Task, version string, before []byte, run func() (out
 		result.Data = nil
 	}
 	result.Attached, result.Messages = task.attached, task.messages
-	return result, m.write(name, result)
+	stored, err = encodeChecked(&result)
+	if err := cmp.Or(err, os.MkdirAll(m.folder, 0o777)); err != nil {
+		return result, err
+	}
+	return result, os.WriteFile(path, stored, 0o666)
 }
 
-// runOnMesh reads the mesh from the same bytes whether its outcome is known or new, so that the output is the same.
-func (m *memo) runOnMesh(ctx context.Context, task *Task, version string, steps []*Step) error {
+// runOnMesh reads the mesh from the same bytes whether its result is known or new, so that the output is the same.
+func (m *memo) runOnMesh(ctx context.Context, task *Task, steps []*Step) error {
 	original := *task.Mesh
 	before, err := encodeMesh(ctx, &original)
 	if err != nil {
 		return err
 	}
-	result, err := m.recall(task, version, before, func() (outcome, error) {
+	result, err := m.recall(task, before, func() (memoEntry, error) {
 		task.Mesh = editable(original)
 		if err := task.run(ctx, steps...); err != nil {
-			return outcome{}, err
+			return memoEntry{}, err
 		}
 		if err := checkMesh(ctx, task.Mesh); err != nil {
-			return outcome{}, fmt.Errorf("a step left %s unsound: %w", task.Label, err)
+			return memoEntry{}, fmt.Errorf("a step left %s unsound: %w", task.Label, err)
 		}
 		after, err := encodeMesh(ctx, task.Mesh)
-		return outcome{Data: after}, err
+		return memoEntry{Data: after}, err
 	})
 	task.Mesh = &original
 	if err != nil || result.Data == nil {
@@ -91,12 +96,12 @@ func (m *memo) runOnMesh(ctx context.Context, task *Task, version string, steps 
 	return err
 }
 
-func (m *memo) runOnImage(ctx context.Context, task *Task, version string, steps []*Step) error {
+func (m *memo) runOnImage(ctx context.Context, task *Task, steps []*Step) error {
 	image := task.Image
-	result, err := m.recall(task, version, image.Data, func() (outcome, error) {
+	result, err := m.recall(task, image.Data, func() (memoEntry, error) {
 		task.Image = new(*image)
 		err := task.run(ctx, steps...)
-		return outcome{Data: task.Image.Data, MimeType: task.Image.MimeType}, err
+		return memoEntry{Data: task.Image.Data, MimeType: task.Image.MimeType}, err
 	})
 	if result.Data != nil {
 		image.Data, image.MimeType = result.Data, cmp.Or(imagetype.Of(result.Data), result.MimeType)
@@ -104,15 +109,20 @@ func (m *memo) runOnImage(ctx context.Context, task *Task, version string, steps
 	return err
 }
 
+func sceneOf(mesh *scene.Mesh) *scene.Scene {
+	return &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*mesh}}
+}
+
 // checkMesh validates all of a mesh but its references.
 func checkMesh(ctx context.Context, mesh *scene.Mesh) error {
-	alone := &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*mesh}, Materials: []scene.Material{{JSON: "{}"}}, Textures: []scene.JSON{"{}"}}
+	alone := sceneOf(mesh)
+	alone.Materials, alone.Textures = []scene.Material{{JSON: "{}"}}, []scene.JSON{"{}"}
 	refs.Relink(alone, func(refs.Kind, int) int { return 0 })
 	return validate.Scene(ctx, alone)
 }
 
 func encodeMesh(ctx context.Context, mesh *scene.Mesh) ([]byte, error) {
-	file, err := gltf.Arrange(ctx, &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*mesh}}, gltf.GLB, gltf.Options{})
+	file, err := gltf.Arrange(ctx, sceneOf(mesh), gltf.GLB, gltf.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -125,24 +135,7 @@ func encodeMesh(ctx context.Context, mesh *scene.Mesh) ([]byte, error) {
 	return glb.Bytes(), err
 }
 
-// read takes a file for unknown unless it ends in its own hash, as one cut short by a kill does not.
-func (m *memo) read(name string) (result outcome, known bool) {
-	data, _ := os.ReadFile(filepath.Join(m.folder, name))
-	body := data[:max(0, len(data)-len(name))]
-	known = string(data[len(body):]) == assetdir.Hash(body) && gob.NewDecoder(bytes.NewReader(body)).Decode(&result) == nil
-	return result, known
-}
-
-func (m *memo) write(name string, result outcome) error {
-	var body bytes.Buffer
-	if err := errors.Join(gob.NewEncoder(&body).Encode(result), os.MkdirAll(m.folder, 0o777)); err != nil {
-		return err
-	}
-	body.WriteString(assetdir.Hash(body.Bytes()))
-	return os.WriteFile(filepath.Join(m.folder, name), body.Bytes(), 0o666)
-}
-
-// forgetUnused deletes the outcomes that this run has not asked for.
+// forgetUnused deletes the entries that this run has not asked for.
 func (m *memo) forgetUnused() error {
 	entries, err := os.ReadDir(m.folder)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -53,7 +53,10 @@ func (m *model) stepsOf(asset folder.SubAsset) []*Step {
 }
 
 func (m *model) newTask(p *plan, asset folder.SubAsset) *Task {
-	return &Task{Source: m.source.name, SubAsset: asset, Options: ruleFor(m.source.rules, asset).Options, model: m, plan: p}
+	return &Task{
+		Source: m.source.name, Label: asset.Label, Name: asset.Name, Index: asset.Index,
+		Options: ruleFor(m.source.rules, asset).Options, model: m, plan: p,
+	}
 }
 
 func (t *Task) run(ctx context.Context, steps ...*Step) error {
@@ -76,7 +79,7 @@ func (m *model) collect(task *Task) {
 	m.messages = append(m.messages, task.messages...)
 }
 
-// transform does all but write. Scenes come before meshes, since they decide which there are.
+// transform runs every pass and step. Scenes come before meshes, since they decide which there are.
 func (m *model) transform(ctx context.Context) error {
 	if err := m.runPasses(ctx, m.settings.variant(nil).passes(m.job).Of(pass.Model)); err != nil {
 		return err
@@ -100,11 +103,11 @@ func (m *model) runAssetSteps(ctx context.Context) error {
 	err := parallel.For(ctx, len(tasks), func(i int) error {
 		asset := m.plan.assets[i]
 		steps := m.stepsOf(asset)
-		if asset.Kind == refs.Root || !anyRuns(steps) {
+		if asset.Kind == refs.Root || !slices.ContainsFunc(steps, func(step *Step) bool { return step.Run != nil }) {
 			return nil
 		}
 		tasks[i] = m.newTask(m.plan, asset)
-		return tasks[i].runOn(ctx, edited, steps)
+		return tasks[i].runOn(ctx, edited, asset.Kind, steps)
 	})
 	tasks = slices.DeleteFunc(tasks, func(task *Task) bool { return task == nil })
 	if err != nil || len(tasks) == 0 {
@@ -113,16 +116,12 @@ func (m *model) runAssetSteps(ctx context.Context) error {
 	for _, task := range tasks {
 		m.collect(task)
 	}
-	return m.adopt(ctx, edited)
-}
-
-func anyRuns(steps []*Step) bool {
-	return slices.ContainsFunc(steps, func(step *Step) bool { return step.Run != nil })
+	return m.accept(ctx, edited)
 }
 
 // runOn runs steps on the task's entry in edited.
-func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (err error) {
-	switch t.Kind {
+func (t *Task) runOn(ctx context.Context, edited *scene.Scene, kind refs.Kind, steps []*Step) (err error) {
+	switch kind {
 	case refs.Mesh:
 		t.Mesh, t.Materials = editable(edited.Meshes[t.Index]), map[int]scene.Material{}
 		for _, p := range t.Mesh.Primitives {
@@ -131,7 +130,7 @@ func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (e
 			}
 		}
 		if slices.ContainsFunc(steps, (*Step).isOwn) {
-			err = t.model.memo.runOnMesh(ctx, t, t.model.version(), steps)
+			err = t.model.memo.runOnMesh(ctx, t, steps)
 		} else {
 			err = t.run(ctx, steps...)
 		}
@@ -139,7 +138,7 @@ func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (e
 	case refs.Image:
 		t.Image = &edited.Images[t.Index]
 		if t.Image.Data != nil { // the writer reports an image that is missing
-			err = t.model.memo.runOnImage(ctx, t, t.model.version(), steps)
+			err = t.model.memo.runOnImage(ctx, t, steps)
 		}
 	case refs.Material:
 		t.Material = &edited.Materials[t.Index]
@@ -147,14 +146,15 @@ func (t *Task) runOn(ctx context.Context, edited *scene.Scene, steps []*Step) (e
 		edited.Materials[t.Index] = *t.Material
 	case refs.Animation:
 		t.Animation = &edited.Animations[t.Index]
-		t.Animation.Channels, t.Animation.Samplers = slices.Clone(t.Animation.Channels), slices.Clone(t.Animation.Samplers)
+		t.Animation.Channels = slices.Clone(t.Animation.Channels)
+		t.Animation.Samplers = slices.Clone(t.Animation.Samplers)
 		err = t.run(ctx, steps...)
 		edited.Animations[t.Index] = *t.Animation
 	}
 	return err
 }
 
-// editable returns a copy of mesh whose primitives are its own, and held.
+// editable returns a copy of mesh that shares no primitive with it, and has its geometry loaded.
 func editable(mesh scene.Mesh) *scene.Mesh {
 	mesh.Primitives = slices.Clone(mesh.Primitives)
 	for i := range mesh.Primitives {
@@ -165,7 +165,7 @@ func editable(mesh scene.Mesh) *scene.Mesh {
 	return &mesh
 }
 
-// findVersion stands for all that a step can learn besides its own sub-asset.
+// findVersion returns a hash of all that a step can learn besides its own sub-asset.
 func (m *model) findVersion() string {
 	version := []byte(m.source.key)
 	for _, asset := range m.plan.assets {
@@ -176,8 +176,8 @@ func (m *model) findVersion() string {
 	return assetdir.Hash(version)
 }
 
-// adopt takes on a scene that steps have changed.
-func (m *model) adopt(ctx context.Context, s *scene.Scene) error {
+// accept validates a scene that steps have changed, and goes on with it.
+func (m *model) accept(ctx context.Context, s *scene.Scene) error {
 	if err := validate.Scene(ctx, s); err != nil {
 		return fmt.Errorf("a step left the model unsound: %w", err)
 	}
@@ -204,7 +204,8 @@ func (m *model) runSceneSteps(ctx context.Context) error {
 				err = m.runSceneStep(ctx, roots[i], step)
 			} else if step != nil && slices.Index(due, step) == i {
 				job := m.job
-				job.Only = func(root int) bool { return due[root] == step }
+				// A program's step may have added scenes, which no rule has selected.
+				job.Only = func(root int) bool { return root < len(due) && due[root] == step }
 				err = m.runPasses(ctx, m.settings.variant(nil, step).passes(job).Of(pass.Scenes))
 			}
 			if err != nil {
@@ -221,7 +222,7 @@ func (m *model) runSceneStep(ctx context.Context, root folder.SubAsset, step *St
 		return err
 	}
 	m.collect(task)
-	return m.adopt(ctx, task.Scene)
+	return m.accept(ctx, task.Scene)
 }
 
 // selected returns the types that each of the source's rules selects.
@@ -229,7 +230,7 @@ func (m *model) selected() []typeSet {
 	sets := make([]typeSet, len(m.source.rules))
 	for i, rule := range m.source.rules {
 		for _, asset := range m.plan.assets {
-			if bit := typeOf(asset).bit(); sets[i]&bit == 0 && rule.selects(asset) {
+			if bit := bitOf(typeOf(asset)); sets[i]&bit == 0 && rule.selects(asset) {
 				sets[i] |= bit
 			}
 		}
@@ -238,7 +239,7 @@ func (m *model) selected() []typeSet {
 }
 
 // finalType returns what a sub-asset is listed as once its steps have run.
-func (m *model) finalType(asset folder.SubAsset) Type {
+func (m *model) finalType(asset folder.SubAsset) string {
 	final := typeOf(asset)
 	for _, step := range m.stepsOf(asset) {
 		final = cmp.Or(step.Gives, final)

@@ -3,8 +3,8 @@ package process_test
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,14 +27,18 @@ func TestOneAddressServesASourceAndItsOutput(t *testing.T) {
 		open := func(key string) (*process.Asset, error) {
 			return process.Open(t.Context(), filepath.Join(tree, "c#", "house.glb")+"#"+key)
 		}
-		for key, want := range map[string]string{"Mesh1": "Mesh1 1 1 1", "Dome #2": "Mesh0 1 1 1", "material:wood": "Material1 0 1 1", "Image0": "Image0 0 0 1", "Root": "Root 2 2 2"} {
+		for key, want := range map[string]string{
+			"Mesh1": "Mesh1 1 1 1", "Dome #2": "Mesh0 1 1 1", "material:wood": "Material1 0 1 1",
+			"Image0": "Image0 0 0 1", "Root": "Root 2 2 2",
+		} {
 			asset, err := open(key)
 			check(t, err)
-			if got := fmt.Sprint(asset.Label, " ", len(asset.Scene.Meshes), len(asset.Scene.Materials), len(asset.Scene.Images)); got != want {
+			s := asset.Scene
+			if got := fmt.Sprint(asset.Label, " ", len(s.Meshes), len(s.Materials), len(s.Images)); got != want {
 				t.Errorf("%s: got %s, want %s", key, got, want)
 			}
 		}
-		if _, err := open("Mesh2"); !errors.Is(err, process.ErrNoSuchAsset) {
+		if _, err := open("Mesh2"); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("got %v", err)
 		}
 		if _, err := open("wood"); err == nil || !strings.Contains(err.Error(), "both Image1 and Material1") {
@@ -82,14 +86,16 @@ func BenchmarkUnchanged2000(b *testing.B) {
 }
 
 func FuzzRules(f *testing.F) {
-	f.Add(rules("path='**/*.glb';name='D*';steps=['tangents','meshlets'];meshlet-vertices=9", "label='Image0';steps=['limit'];max-size=1;options={a='b'}"))
+	f.Add(rules("path='**/*.glb';name='D*';steps=['tangents','meshlets'];meshlet-vertices=9",
+		"label='Image0';steps=['limit'];max-size=1;options={a='b'}"))
 	f.Add("exclude=['drafts']\n" + rules("type='scene';steps=['batch','bake']"))
 	p := newProject(f)
 	p.addHouse("house.glb")
 	f.Fuzz(func(t *testing.T, text string) {
 		p := project{TB: t, assets: p.assets, processed: t.TempDir()}
 		p.write("scenebatch.toml", text)
-		if report, err := process.Run(t.Context(), p.assets, p.processed, p.options); err == nil && slices.ContainsFunc(report.Processed, func(s process.Processed) bool { return len(s.Redone) > 0 }) {
+		report, err := process.Run(t.Context(), p.assets, p.processed, p.options)
+		if err == nil && len(report.Processed) > 0 && len(report.Processed[0].Redone) > 0 {
 			p.open("house.glb#Scene0")
 		}
 	})
@@ -107,8 +113,10 @@ func TestMeshletsFitTheVerticesAsTheyAreStored(t *testing.T) {
 	for record := 8; record < 8+12*count; record += 12 {
 		triangles += words[record+11]
 		for _, vertex := range words[8+12*count:][words[record+8]:][:words[record+9]] {
-			if offset := mgl32.Vec3(positions[3*vertex:]).Sub(mgl32.Vec3(floats[record:])); offset.Len() > floats[record+3] {
-				t.Fatalf("vertex %d lies %v from the centre of a sphere of radius %v", vertex, offset.Len(), floats[record+3])
+			offset := mgl32.Vec3(positions[3*vertex:]).Sub(mgl32.Vec3(floats[record:]))
+			if offset.Len() > floats[record+3] {
+				t.Fatalf("vertex %d lies %v from the centre of a sphere of radius %v",
+					vertex, offset.Len(), floats[record+3])
 			}
 		}
 	}

@@ -20,9 +20,11 @@ func (m *model) runPasses(ctx context.Context, passes pass.List) error {
 
 // runAssetPasses takes the images or the meshes through the passes of their scope. A pass runs once for
 // all those whose rules give it the same options, so that what they share stays shared.
-func (m *model) runAssetPasses(ctx context.Context, t Type, scope pass.Scope) error {
-	rules := []*rule{nil} // in the order of first use, after none
-	var ruleOf []int      // of each sub-asset of the type
+func (m *model) runAssetPasses(ctx context.Context, t string, scope pass.Scope) error {
+	var (
+		rules  []*rule // in the order of first use, with nil for no rule
+		ruleOf []int   // for each sub-asset of the type, an index into rules
+	)
 	for _, asset := range m.plan.assets {
 		if typeOf(asset) != t {
 			continue
@@ -33,8 +35,10 @@ func (m *model) runAssetPasses(ctx context.Context, t Type, scope pass.Scope) er
 		}
 		ruleOf = append(ruleOf, slices.Index(rules, r))
 	}
-	// keys holds each rule's key for the pass in hand.
-	keys, lists := make([]string, len(rules)), make([]pass.List, len(rules))
+	if rules == nil {
+		return nil
+	}
+	keys, lists := make([]string, len(rules)), make([]pass.List, len(rules)) // the keys are the current pass's
 	for i, r := range rules {
 		job := m.job
 		job.Only = func(index int) bool { return keys[ruleOf[index]] == keys[i] }
@@ -42,15 +46,14 @@ func (m *model) runAssetPasses(ctx context.Context, t Type, scope pass.Scope) er
 	}
 	for p := range lists[0] {
 		for i, list := range lists {
-			var err error
-			keys[i], err = list[p : p+1].Key()
+			key, err := list[p : p+1].Key()
 			if err != nil {
 				return err
 			}
+			keys[i] = key
 		}
 		for i, list := range lists {
-			used := slices.ContainsFunc(ruleOf, func(r int) bool { return keys[r] == keys[i] })
-			if !used || slices.Index(keys, keys[i]) < i {
+			if slices.Index(keys, keys[i]) < i {
 				continue
 			}
 			if err := m.runPasses(ctx, list[p:p+1].Of(scope)); err != nil {
@@ -82,7 +85,7 @@ func (m *model) layout() folder.Options {
 	for _, asset := range m.plan.assets {
 		v := m.settings.variant(ruleFor(m.source.rules, asset), m.stepsOf(asset)...)
 		options.Assets[asset.Label] = folder.AssetOptions{
-			Type: string(m.finalType(asset)), Steps: v.steps, Compress: v.Compress, Attached: m.attached[asset.Label],
+			Type: m.finalType(asset), Steps: v.steps, Compress: v.Compress, Attached: m.attached[asset.Label],
 		}
 	}
 	return options

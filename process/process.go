@@ -37,26 +37,22 @@ type Options struct {
 
 // Report is what a run did. Sources go by their paths in the tree, with slashes.
 type Report struct {
-	Processed []Processed `json:"processed"`
-	Failed    []Failure   `json:"failed"`
-	Removed   []string    `json:"removed"`
-	Unchanged int         `json:"unchanged"`
+	Processed []Outcome `json:"processed"`
+	Failed    []Outcome `json:"failed"`
+	Removed   []string  `json:"removed"`
+	Unchanged int       `json:"unchanged"`
 	// Messages are about rules, and about the sources that were processed.
 	Messages []diag.Message `json:"warnings"`
 }
 
-// Processed is a source that was read again.
-type Processed struct {
+// Outcome is a source that was read again. One that failed has kept its last good output, if it had one.
+type Outcome struct {
 	Source string `json:"source"`
 	// Redone holds the labels of the sub-assets that are new, differ or were made anew.
-	Redone []string `json:"redone"`
-}
-
-// Failure is a source that has kept its last good output, if it had one.
-type Failure struct {
-	Source string `json:"source"`
-	Text   string `json:"error"`
-	Err    error  `json:"-"`
+	Redone []string `json:"redone,omitzero"`
+	// Err and its Text are set for a source that failed.
+	Text string `json:"error,omitempty"`
+	Err  error  `json:"-"`
 }
 
 // Run brings output up to date with the tree at sources, which may also be a
@@ -67,7 +63,7 @@ func Run(ctx context.Context, sources, output string, options Options) (*Report,
 	return r.all(ctx)
 }
 
-// run is one pass over a tree.
+// run is one update of an output.
 type run struct {
 	Options
 	sources, output string
@@ -84,14 +80,14 @@ type run struct {
 }
 
 func (r *run) all(ctx context.Context) (*Report, error) {
-	r.report = Report{Processed: []Processed{}, Failed: []Failure{}, Removed: []string{}, Messages: []diag.Message{}}
+	r.report = Report{Processed: []Outcome{}, Failed: []Outcome{}, Removed: []string{}, Messages: []diag.Message{}}
 	if err := checkPlaces(r.sources, r.output); err != nil {
 		return nil, err
 	}
 	// A refused run must leave nothing behind, not even a lock.
 	fresh := !hasState(r.output)
 	if fresh {
-		if err := r.survey(ctx); err != nil {
+		if err := r.load(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -101,20 +97,20 @@ func (r *run) all(ctx context.Context) (*Report, error) {
 	}
 	defer unlock()
 	if !fresh || waited || hasState(r.output) {
-		if err := r.survey(ctx); err != nil {
+		if err := r.load(ctx); err != nil {
 			return nil, err
 		}
 	}
-	err = r.update(ctx)
-	if err = errors.Join(err, r.state.save()); err != nil {
+	if err := errors.Join(r.update(ctx), r.state.save()); err != nil {
 		return nil, err
 	}
 	return &r.report, nil
 }
 
-// survey reads the settings, the tree and the state, and writes nothing.
-func (r *run) survey(ctx context.Context) (err error) {
-	if r.settings, err = readSettings(r.root(), r.Options); err != nil {
+// load reads the settings, the tree and the state, and writes nothing.
+func (r *run) load(ctx context.Context) (err error) {
+	r.settings, err = readSettings(r.root(), r.Options)
+	if err != nil {
 		return err
 	}
 	for _, path := range []string{r.settings.path, r.settings.ViewsFile()} {
@@ -122,10 +118,12 @@ func (r *run) survey(ctx context.Context) (err error) {
 			r.noteInput(path)
 		}
 	}
-	if r.tree, err = r.findSources(ctx); err != nil {
+	r.tree, err = r.findSources(ctx)
+	if err != nil {
 		return err
 	}
-	if r.state, err = loadState(ctx, r.output); err != nil {
+	r.state, err = loadState(ctx, r.output)
+	if err != nil {
 		return err
 	}
 	r.tree.outages = r.findOutages()
@@ -143,18 +141,18 @@ func (r *run) update(ctx context.Context) error {
 	stale := slices.DeleteFunc(slices.Clone(r.tree.sources), func(s *source) bool { return s.current })
 	r.report.Unchanged = len(r.tree.sources) - len(stale)
 	// Whatever a killed run may have touched must be known to the next.
-	departed := r.departed()
-	for _, name := range departed {
-		r.unsettle(ctx, name)
+	deleted := r.deletedSources()
+	for _, name := range deleted {
+		r.invalidate(ctx, name)
 	}
 	for _, s := range stale {
-		r.unsettle(ctx, s.name)
+		r.invalidate(ctx, s.name)
 	}
 	if err := r.state.save(); err != nil {
 		return err
 	}
 	// Removing comes first: on some disks a renamed source's folder has the old one's name.
-	if err := r.remove(ctx, departed); err != nil {
+	if err := r.remove(ctx, deleted); err != nil {
 		return err
 	}
 	if err := r.processAll(ctx, stale); err != nil {
@@ -169,19 +167,20 @@ func (r *run) update(ctx context.Context) error {
 			r.fail(s.name, s.err)
 			prune(r.folderOf(s.name), r.output)
 		} else {
-			r.report.Processed = append(r.report.Processed, Processed{s.name, append([]string{}, s.redone...)})
+			redone := append([]string{}, s.redone...)
+			r.report.Processed = append(r.report.Processed, Outcome{Source: s.name, Redone: redone})
 		}
 	}
-	r.report.Messages = slices.Concat(r.report.Messages, r.tree.messages, r.idleRules())
+	r.report.Messages = slices.Concat(r.report.Messages, r.tree.messages, r.unusedRules())
 	return nil
 }
 
 func (r *run) fail(name string, err error) {
-	r.report.Failed = append(r.report.Failed, Failure{name, err.Error(), err})
+	r.report.Failed = append(r.report.Failed, Outcome{Source: name, Text: err.Error(), Err: err})
 }
 
 func (r *run) processAll(ctx context.Context, stale []*source) error {
-	// So much work may be lost to a kill. Saving more often would slow a large tree.
+	// A kill loses at most this much work. Saving more often would slow a large tree.
 	const saveEvery = 5 * time.Second
 	saved, done := time.Now(), int64(0)
 	return parallel.For(ctx, len(stale), func(i int) error {
@@ -194,7 +193,8 @@ func (r *run) processAll(ctx context.Context, stale []*source) error {
 		if s.err == nil {
 			r.state.put(s.name, s.record)
 		}
-		if done++; r.Progress != nil {
+		done++
+		if r.Progress != nil {
 			r.Progress(done, int64(len(stale)))
 		}
 		if time.Since(saved) < saveEvery {

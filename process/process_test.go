@@ -62,7 +62,8 @@ func house(size float64) *scene.Scene {
 	l.Images = []scene.Image{{Name: "tiles", URI: "tiles.png"}, {Name: "wood", URI: "wood.png"}}
 	for i, g := range []*scene.Geometry{sample.Ball(size, 8), sample.Box(size, 2, 0.1)} {
 		l.Textures = append(l.Textures, scene.JSON(fmt.Sprintf(`{"source":%d}`, i)))
-		l.Materials = append(l.Materials, scene.Material{JSON: scene.JSON(fmt.Sprintf(`{"name":%q,"pbrMetallicRoughness":{"baseColorTexture":{"index":%d}}}`, l.Images[i].Name, i))})
+		const material = `{"name":%q,"pbrMetallicRoughness":{"baseColorTexture":{"index":%d}}}`
+		l.Materials = append(l.Materials, scene.Material{JSON: scene.JSON(fmt.Sprintf(material, l.Images[i].Name, i))})
 		name := []string{"Dome", "Door"}[i]
 		l.Place(scene.None, name, l.AddMesh(g, i), float64(i), 0, 0)
 		l.Meshes[i].Name = name
@@ -108,7 +109,8 @@ func summary(report *process.Report) (text string) {
 
 func (p *project) refuse(want string) {
 	p.Helper()
-	if _, err := process.Run(p.Context(), p.assets, p.processed, p.options); err == nil || !strings.Contains(err.Error(), want) {
+	_, err := process.Run(p.Context(), p.assets, p.processed, p.options)
+	if err == nil || !strings.Contains(err.Error(), want) {
 		p.Errorf("got %v, want an error with %q", err, want)
 	}
 }
@@ -151,7 +153,8 @@ func TestTheLifeOfASource(t *testing.T) {
 		t.Errorf("the scene needs %v", needs)
 	}
 	for _, label := range []string{"Image0", "Image1"} {
-		if chains := p.open("scenes/house.gltf#" + label).Chains; len(chains) != 1 || chains[0].Format != "BC7_SRGB_BLOCK" {
+		chains := p.open("scenes/house.gltf#" + label).Chains
+		if len(chains) != 1 || chains[0].Format != "BC7_SRGB_BLOCK" {
 			t.Errorf("%s has the chains %v", label, chains)
 		}
 	}
@@ -161,18 +164,22 @@ func TestTheLifeOfASource(t *testing.T) {
 	p.run("scenes/house.gltf[Image1] =1")
 
 	for name := range p.outputs() {
-		if base := filepath.Base(name); strings.HasPrefix(name, "scenes/house.gltf/") && !strings.HasSuffix(name, "/") && !strings.HasPrefix(base, "Mesh0.") && !strings.HasPrefix(base, "manifest.") {
+		base := filepath.Base(name)
+		inHouse := strings.HasPrefix(name, "scenes/house.gltf/") && !strings.HasSuffix(name, "/")
+		if inHouse && !strings.HasPrefix(base, "Mesh0.") && !strings.HasPrefix(base, "manifest.") {
 			check(t, os.Remove(filepath.Join(p.processed, name)))
 		}
 	}
 	dome := p.open("scenes/house.gltf#Mesh0")
-	if dome.Type != "meshlets" || dome.Scene.Meshes[0].Primitives[0].Triangles() != 256 || !bytes.HasPrefix(dome.Data[dome.Meshlets[0].File], []byte("MLET")) {
-		t.Errorf("alone, the dome is %+v", dome.Listing)
+	if dome.Type != "meshlets" || dome.Scene.Meshes[0].Primitives[0].Triangles() != 256 ||
+		!bytes.HasPrefix(dome.Data[dome.Meshlets[0].File], []byte("MLET")) {
+		t.Errorf("alone, the dome is %+v", dome.Asset)
 	}
 
 	check(t, os.Remove(p.path("scenes/house.gltf")))
 	report := p.run("-scenes/house.gltf =1")
-	if _, err := os.Stat(filepath.Join(p.processed, "scenes")); !errors.Is(err, fs.ErrNotExist) || len(report.Messages) != 1 {
+	_, err := os.Stat(filepath.Join(p.processed, "scenes"))
+	if !errors.Is(err, fs.ErrNotExist) || len(report.Messages) != 1 {
 		t.Errorf("its folder: %v; messages: %v", err, report.Messages)
 	}
 }
@@ -246,7 +253,8 @@ func TestFilesOfOthersAreNeverRemoved(t *testing.T) {
 	p.addHouse("a/house.glb")
 	p.addHouse("b/house.glb")
 	p.run("")
-	check(t, bundle.Write(t.Context(), sample.Village(2), filepath.Join(p.processed, "imported.glb")+"/", bundle.Options{}))
+	imported := filepath.Join(p.processed, "imported.glb") + "/"
+	check(t, bundle.Write(t.Context(), sample.Village(2), imported, bundle.Options{}))
 	theirs := []string{"readme.txt", "a/notes.txt", "a/house.glb/notes.txt", "a/house.glb/Mesh0.gltf.meta"}
 	for _, name := range theirs {
 		p.write("../processed/"+name, "mine")
@@ -274,12 +282,14 @@ func TestAFolderThatWasPutToAnotherUseIsLeftAlone(t *testing.T) {
 		p.addHouse(name)
 	}
 	p.run("")
-	check(t, bundle.Write(t.Context(), sample.Village(2), filepath.Join(p.processed, "imported.glb")+"/", bundle.Options{}))
+	imported := filepath.Join(p.processed, "imported.glb") + "/"
+	check(t, bundle.Write(t.Context(), sample.Village(2), imported, bundle.Options{}))
 	check(t, os.RemoveAll(filepath.Join(p.processed, "handmade.glb")))
 	p.write("../processed/handmade.glb/scene.gltf", "mine")
 	check(t, errors.Join(os.Remove(p.path("imported.glb")), os.Remove(p.path("handmade.glb"))))
 	p.run("=1")
-	if outputs := p.outputs(); outputs["handmade.glb/scene.gltf"] != "mine" || outputs["imported.glb/scene.gltf"] == "" {
+	outputs := p.outputs()
+	if outputs["handmade.glb/scene.gltf"] != "mine" || outputs["imported.glb/scene.gltf"] == "" {
 		t.Error("files that no run wrote are gone")
 	}
 }
@@ -292,12 +302,14 @@ func TestAFolderThatLostItsManifestIsMadeAgain(t *testing.T) {
 	want := fmt.Sprint(p.outputs())
 	for _, manifest := range []string{"", `{"format":"scenebatch-assets","version":1,"ro`} {
 		p.write("../processed/house.glb/manifest.json", manifest)
-		if p.run("house.glb" + wholeHouse + " =0"); fmt.Sprint(p.outputs()) != want {
+		p.run("house.glb" + wholeHouse + " =0")
+		if fmt.Sprint(p.outputs()) != want {
 			t.Errorf("after the manifest %q the output differs", manifest)
 		}
 	}
 	p.write("../processed/house.glb/manifest.json", `{"format":"scenebatch-assets","version":2}`)
-	if p.run("!house.glb =0"); p.outputs()["house.glb/Mesh0.bin"] == "" {
+	p.run("!house.glb =0")
+	if p.outputs()["house.glb/Mesh0.bin"] == "" {
 		t.Error("the folder of a later release was emptied")
 	}
 }
@@ -348,8 +360,9 @@ func TestProcessedFoldersAreSources(t *testing.T) {
 		again := newProject(t)
 		again.assets = filepath.Join(p.processed, sources)
 		name := again.run("").Processed[0].Source
-		if dome := again.open(name + "#Dome"); dome.Type != "mesh" || dome.Scene.Meshes[0].Primitives[0].Triangles() != 256 {
-			t.Errorf("the dome has become %+v", dome.Listing)
+		dome := again.open(name + "#Dome")
+		if dome.Type != "mesh" || dome.Scene.Meshes[0].Primitives[0].Triangles() != 256 {
+			t.Errorf("the dome has become %+v", dome.Asset)
 		}
 		again.run("=1")
 	}
@@ -379,11 +392,12 @@ func TestReadersWaitForASourceInHandOrInLine(t *testing.T) {
 	p.addHouse("z.glb")
 	p.write("scenebatch.toml", "[[rule]]\nsteps = ['slow']")
 	started, finish := make(chan struct{}, 2), make(chan struct{})
-	p.options.Steps = []process.Step{{Name: "slow", Takes: process.Scene, Run: func(context.Context, *process.Task) error {
+	slow := func(context.Context, *process.Task) error {
 		started <- struct{}{}
 		<-finish
 		return nil
-	}}}
+	}
+	p.options.Steps = []process.Step{{Name: "slow", Takes: process.Scene, Run: slow}}
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	defer close(finish)
@@ -397,4 +411,19 @@ func TestReadersWaitForASourceInHandOrInLine(t *testing.T) {
 		})
 	}
 	time.Sleep(30 * time.Millisecond)
+}
+
+func TestADamagedStateCostsOneSlowerRun(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("house.glb")
+	p.run("")
+	path := filepath.Join(p.processed, ".scenebatch", "state.gob")
+	whole, err := os.ReadFile(path)
+	check(t, err)
+	edited := bytes.ReplaceAll(whole, []byte("Mesh0"), []byte("Mesh7"))
+	for _, damaged := range [][]byte{nil, whole[:len(whole)/2], edited} {
+		check(t, os.WriteFile(path, damaged, 0o666))
+		p.run("house.glb[] =0")
+		p.run("=1")
+	}
 }

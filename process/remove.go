@@ -12,18 +12,19 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 )
 
-// departed returns the sources that the output knows and the tree has lost.
-func (r *run) departed() []string {
+// deletedSources returns the sources that the output knows and the tree has lost.
+func (r *run) deletedSources() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.state.Sources)), func(name string) bool {
 		return r.tree.partial || r.tree.byName[name] != nil || r.tree.isHidden(name)
 	})
 }
 
-// unsettle forgets what a source's folder holds. If the folder has lost its
-// manifest, that knowledge is all that tells our files from others, so they go too.
-func (r *run) unsettle(ctx context.Context, name string) {
+// invalidate forgets what a source's folder holds. If the folder has lost its manifest,
+// only the state tells our files from others, so they are removed first.
+func (r *run) invalidate(ctx context.Context, name string) {
 	if old := r.state.Sources[name]; old != nil && len(old.Outputs) > 0 {
-		_ = assetdir.Read(ctx, r.folderOf(name), func(f assetdir.Folder) error { // Writing reports what is still wrong.
+		// Writing reports what is still wrong.
+		_ = assetdir.Read(ctx, r.folderOf(name), func(f assetdir.Folder) error {
 			if f.LostManifest() {
 				removeOutputs(f.Path(""), old.Outputs)
 			}
@@ -33,7 +34,7 @@ func (r *run) unsettle(ctx context.Context, name string) {
 	r.state.put(name, &record{})
 }
 
-// removeOutputs spares a file with other content, since the folder may have been
+// removeOutputs keeps a file with other content, since the folder may have been
 // put to another use, unless it is empty or the remains of our manifest lie beside it.
 func removeOutputs(folder string, outputs []stamp) {
 	stillOurs := assetdir.Is(folder)
@@ -46,10 +47,11 @@ func removeOutputs(folder string, outputs []stamp) {
 	}
 }
 
-func (r *run) remove(ctx context.Context, departed []string) error {
-	for _, name := range departed {
+func (r *run) remove(ctx context.Context, deleted []string) error {
+	for _, name := range deleted {
 		existed, err := removeFolder(ctx, r.folderOf(name), r.output)
-		switch err = errors.Join(err, os.RemoveAll(memoFolder(r.output, name))); {
+		err = errors.Join(err, os.RemoveAll(memoFolder(r.output, name)))
+		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:
@@ -64,7 +66,7 @@ func (r *run) remove(ctx context.Context, departed []string) error {
 }
 
 // removeFolder deletes our files from an asset folder, and the folders that this
-// leaves empty. It spares one that an import has taken over.
+// leaves empty. It keeps one that an import has taken over.
 func removeFolder(ctx context.Context, folder, output string) (existed bool, err error) {
 	defer prune(folder, output)
 	stage, err := assetdir.Begin(ctx, folder)

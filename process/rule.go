@@ -2,13 +2,13 @@ package process
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/goccy/go-json"
 
 	"github.com/scenebatch/scenebatch/internal/meshlet"
 	"github.com/scenebatch/scenebatch/internal/usertext"
@@ -19,7 +19,7 @@ type rule struct {
 	Path  string `toml:"path"`
 	Label string `toml:"label"`
 	Name  string `toml:"name"`
-	Type  Type   `toml:"type"`
+	Type  string `toml:"type"`
 
 	Steps            []string          `toml:"steps"`
 	MaxSize          int               `toml:"max-size"`
@@ -37,7 +37,7 @@ type rule struct {
 
 func (r *rule) String() string {
 	var selectors []string
-	for _, s := range [][2]string{{"path", r.Path}, {"label", r.Label}, {"name", r.Name}, {"type", string(r.Type)}} {
+	for _, s := range [][2]string{{"path", r.Path}, {"label", r.Label}, {"name", r.Name}, {"type", r.Type}} {
 		if s[1] != "" {
 			selectors = append(selectors, fmt.Sprintf("%s %q", s[0], s[1]))
 		}
@@ -47,9 +47,9 @@ func (r *rule) String() string {
 
 // compile finds the rule's steps, and refuses what is wrong whatever the sources hold.
 func (r *rule) compile(s *settings) error {
-	r.Type = Type(usertext.Fold(string(r.Type)))
+	r.Type = usertext.Fold(r.Type)
 	switch {
-	case r.Type != "" && r.Type.bit() == 0:
+	case r.Type != "" && bitOf(r.Type) == 0:
 		return fmt.Errorf("the type must be one of %q", baseTypes)
 	case r.Path != "" && r.sidecar:
 		return errors.New("a source's own rules take no path")
@@ -89,9 +89,9 @@ func (r *rule) compile(s *settings) error {
 }
 
 // typeOfLabel returns the type that a label or a pattern such as "Mesh*" starts with, or "".
-func typeOfLabel(label string) Type {
+func typeOfLabel(label string) string {
 	for _, t := range baseTypes {
-		if strings.HasPrefix(usertext.Fold(label), string(t)) {
+		if strings.HasPrefix(usertext.Fold(label), t) {
 			return t
 		}
 	}
@@ -118,7 +118,7 @@ func (r *rule) checkParameters() error {
 }
 
 // stepsFor returns those of the rule's steps that take a type. There are none without a rule.
-func (r *rule) stepsFor(t Type) []*Step {
+func (r *rule) stepsFor(t string) []*Step {
 	if r == nil {
 		return nil
 	}

@@ -18,16 +18,17 @@ func (r *rule) selects(asset folder.SubAsset) bool {
 		(r.Name == "" || asset.Name != "" && marks.MatchName(r.Name, asset.Name))
 }
 
-// speaksOf reports whether the rule has a step for a type, or says that there shall be none.
-func (r *rule) speaksOf(t Type) bool {
+// coversType reports whether the rule has a step for a type, or says that there shall be none.
+func (r *rule) coversType(t string) bool {
 	return len(r.steps) == 0 || slices.ContainsFunc(r.steps, func(step *Step) bool { return step.Takes == t })
 }
 
-// ruleFor returns the most specific rule that has something to say about a
+// ruleFor returns the most specific rule that applies to a
 // sub-asset, the last of equals, or nil.
 func ruleFor(rules []*rule, asset folder.SubAsset) (best *rule) {
 	for _, r := range rules {
-		if r.speaksOf(typeOf(asset)) && r.selects(asset) && (best == nil || slices.Compare(r.specificity(), best.specificity()) >= 0) {
+		applies := r.coversType(typeOf(asset)) && r.selects(asset)
+		if applies && (best == nil || slices.Compare(r.specificity(), best.specificity()) >= 0) {
 			best = r
 		}
 	}
@@ -39,9 +40,10 @@ func compressesAll(rules []*rule, settings *settings) bool {
 	plain := func(r *rule) bool { return !settings.variant(r, r.stepsFor(Mesh)...).Compress }
 	exception := func(r *rule) bool {
 		only := cmp.Or(r.Type, typeOfLabel(r.Label), Mesh)
-		return (r.Label != "" || r.Name != "") && only == Mesh && r.speaksOf(Mesh) && plain(r)
+		return (r.Label != "" || r.Name != "") && only == Mesh && r.coversType(Mesh) && plain(r)
 	}
-	return !plain(ruleFor(rules, folder.SubAsset{Kind: refs.Mesh, Label: "Mesh"})) && !slices.ContainsFunc(rules, exception)
+	anyMesh := folder.SubAsset{Kind: refs.Mesh, Label: "Mesh"}
+	return !plain(ruleFor(rules, anyMesh)) && !slices.ContainsFunc(rules, exception)
 }
 
 const wildcards = "*?[]{}"
@@ -50,7 +52,8 @@ const wildcards = "*?[]{}"
 func (r *rule) specificity() []int {
 	exact := func(pattern string) bool { return pattern != "" && !strings.ContainsAny(pattern, wildcards) }
 	literal := func(pattern string) int {
-		return len(strings.Join(strings.FieldsFunc(pattern, func(c rune) bool { return strings.ContainsRune(wildcards, c) }), ""))
+		isWild := func(c rune) bool { return strings.ContainsRune(wildcards, c) }
+		return len(strings.Join(strings.FieldsFunc(pattern, isWild), ""))
 	}
 	one := func(condition bool) int {
 		if condition {

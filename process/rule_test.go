@@ -13,6 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/process"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -31,10 +32,12 @@ func TestTheMoreSpecificRuleWins(t *testing.T) {
 	// Each must beat all that follow it, although the later of two equal rules wins.
 	ladder := []string{
 		"label='mesh1'", "name='Door'", "name='Doo*'", "name='D*'", "sidecar:type='mesh'",
-		"type='mesh';path='house.glb'", `type='Mesh';path='.\Scenes\*.glb'`, "type='mesh';path='scenes/'", "type='mesh'", "path='**'",
+		"type='mesh';path='house.glb'", `type='Mesh';path='.\Scenes\*.glb'`, "type='mesh';path='scenes/'",
+		"type='mesh'", "path='**'",
 	}
 	for i := range ladder {
-		p.options.Steps = append(p.options.Steps, process.Step{Name: fmt.Sprint(i), Takes: process.Mesh, Run: func(context.Context, *process.Task) error { return nil }})
+		idle := func(context.Context, *process.Task) error { return nil }
+		p.options.Steps = append(p.options.Steps, process.Step{Name: fmt.Sprint(i), Takes: process.Mesh, Run: idle})
 	}
 	for winner := range ladder {
 		var tree, own []string
@@ -48,7 +51,8 @@ func TestTheMoreSpecificRuleWins(t *testing.T) {
 		p.write("scenebatch.toml", rules(tree...))
 		p.write("scenes/HOUSE.glb.scenebatch.toml", "\ufeff"+strings.ReplaceAll(rules(own...), "\n", "\r\n"))
 		messages := p.run("").Messages
-		if got := fmt.Sprint(p.open("scenes/house.glb#Door").Steps); got != fmt.Sprint([]int{winner}) || len(messages) > 0 {
+		got := fmt.Sprint(p.open("scenes/house.glb#Door").Steps)
+		if got != fmt.Sprint([]int{winner}) || len(messages) > 0 {
 			t.Errorf("rule %s won against %s; %v", got, ladder[winner], messages)
 		}
 	}
@@ -58,11 +62,13 @@ func TestRulesThatCannotBeRightStopTheRun(t *testing.T) {
 	p := newProject(t)
 	p.addHouse("house.glb")
 	for text, want := range map[string]string{
-		rules("type='image';steps=['meshlets']"):         `rule 1 (type "image"): the step "meshlets" takes the type mesh, not image`,
-		rules("label='Mesh0';steps=['bc']"):              `the step "bc" takes the type image, not mesh`,
-		rules("steps=['meshlet']"):                       `there is no step "meshlet"`,
-		rules("type='texture';steps=[]"):                 "the type must be one of",
-		rules("lable='Mesh0'"):                           `scenebatch.toml:2: there is no setting "lable"; did you mean "label"?`,
+		rules("type='image';steps=['meshlets']"): `rule 1 (type "image"): ` +
+			`the step "meshlets" takes the type mesh, not image`,
+		rules("label='Mesh0';steps=['bc']"): `the step "bc" takes the type image, not mesh`,
+		rules("steps=['meshlet']"):          `there is no step "meshlet"`,
+		rules("type='texture';steps=[]"):    "the type must be one of",
+		rules("lable='Mesh0'"): `scenebatch.toml:2: ` +
+			`there is no setting "lable"; did you mean "label"?`,
 		rules("label='Mesh0'"):                           "it has no steps",
 		rules("steps=['limit']"):                         "needs a max-size",
 		rules("steps=['bc'];max-size=4"):                 `max-size is for the step "limit"`,
@@ -80,7 +86,8 @@ func TestRulesThatCannotBeRightStopTheRun(t *testing.T) {
 func TestIdleRulesAreReportedByEveryRun(t *testing.T) {
 	p := newProject(t)
 	p.addHouse("house.glb")
-	p.write("scenebatch.toml", rules("path='levels/**';steps=['batch']", "name='wood';steps=['meshlets']", "name='Dome';steps=[]"))
+	p.write("scenebatch.toml", rules(
+		"path='levels/**';steps=['batch']", "name='wood';steps=['meshlets']", "name='Dome';steps=[]"))
 	p.write("house.glb.scenebatch.toml", rules("label='Mesh9';steps=['quantize']"))
 	for range 2 {
 		var got []string
@@ -101,9 +108,9 @@ func TestTheStartingSettingsWorkAsTheyAreAndUncommented(t *testing.T) {
 	p.addHouse("scenes/house.gltf")
 	p.add("levels/village.glb", sample.Village(2))
 	p.write("drafts/broken.glb", "not yet")
-	path, err := process.Init(p.assets)
+	path, err := settings.WriteStarter(p.assets)
 	check(t, err)
-	if _, err := process.Init(p.assets); err == nil {
+	if _, err := settings.WriteStarter(p.assets); err == nil {
 		t.Error("the settings were overwritten")
 	}
 	if report := p.run(""); len(report.Failed) != 1 || len(report.Processed) != 2 {
@@ -112,7 +119,8 @@ func TestTheStartingSettingsWorkAsTheyAreAndUncommented(t *testing.T) {
 	text, err := os.ReadFile(path)
 	check(t, err)
 	p.write("scenebatch.toml", regexp.MustCompile(`(?m)^#(\S)`).ReplaceAllString(string(text), "$1"))
-	if report := p.run(""); len(report.Failed)+len(report.Messages) > 0 || p.open("scenes/house.gltf#Mesh0").Type != "meshlets" {
+	report := p.run("")
+	if len(report.Failed)+len(report.Messages) > 0 || p.open("scenes/house.gltf#Mesh0").Type != "meshlets" {
 		t.Errorf("uncommented: %s, %v", summary(report), report.Messages)
 	}
 }
@@ -120,17 +128,22 @@ func TestTheStartingSettingsWorkAsTheyAreAndUncommented(t *testing.T) {
 func TestMeshStepsTouchOnlyTheirMesh(t *testing.T) {
 	p := newProject(t)
 	p.addHouse("house.glb")
-	p.write("scenebatch.toml", rules("name='Dome';steps=['tangents','quantize','meshlets'];meshlet-triangles=16", "label='Image1';steps=['limit','copy'];max-size=2"))
+	p.write("scenebatch.toml", rules(
+		"name='Dome';steps=['tangents','quantize','meshlets'];meshlet-triangles=16",
+		"label='Image1';steps=['limit','copy'];max-size=2"))
 	p.run("")
 	dome, door := p.open("house.glb#Dome"), p.open("house.glb#Door").Scene.Meshes[0].Primitives[0]
-	if tangents := dome.Scene.Meshes[0].Primitives[0].Attributes.Get(attrib.Tangent); tangents == nil || tangents.Format.Component.IsFloat() || dome.Meshlets[0].Count < 16 {
+	tangents := dome.Scene.Meshes[0].Primitives[0].Attributes.Get(attrib.Tangent)
+	if tangents == nil || tangents.Format.Component.IsFloat() || dome.Meshlets[0].Count < 16 {
 		t.Errorf("the dome has the tangents %v and the meshlets %v", tangents != nil, dome.Meshlets)
 	}
-	if door.Attributes.Get(attrib.Tangent) != nil || !door.Attributes.Get(attrib.Normal).Format.Component.IsFloat() {
+	if door.Attributes.Get(attrib.Tangent) != nil ||
+		!door.Attributes.Get(attrib.Normal).Format.Component.IsFloat() {
 		t.Errorf("the door has %v", meshdata.Layout(door.Attributes))
 	}
-	if wood := p.open("house.glb#image:wood"); len(wood.Data) != 1 || string(wood.Data["Image1.png"][16:24]) != "\x00\x00\x00\x02\x00\x00\x00\x02" {
-		t.Errorf("the wood is %+v", wood.Listing)
+	wood := p.open("house.glb#image:wood")
+	if len(wood.Data) != 1 || string(wood.Data["Image1.png"][16:24]) != "\x00\x00\x00\x02\x00\x00\x00\x02" {
+		t.Errorf("the wood is %+v", wood.Asset)
 	}
 }
 
@@ -140,10 +153,15 @@ func TestEachSceneGoesThroughItsOwnSteps(t *testing.T) {
 	for i := range 9 {
 		l.Place(scene.None, "Crate", crate, float64(2*i), 0, 0)
 	}
-	l.Roots = []scene.Root{{Name: "batched", Nodes: []int{0, 1, 2}}, {Name: "baked", Nodes: []int{3, 4, 5}}, {Name: "kept", Nodes: []int{6, 7, 8}}}
+	l.Roots = []scene.Root{
+		{Name: "batched", Nodes: []int{0, 1, 2}},
+		{Name: "baked", Nodes: []int{3, 4, 5}},
+		{Name: "kept", Nodes: []int{6, 7, 8}},
+	}
 	p := newProject(t)
 	p.add("yard.glb", l.Scene)
-	p.write("scenebatch.toml", rules("name='batched';steps=['batch']", "label='Scene1';steps=['bake']", "type='mesh';steps=['tangents','meshlets']"))
+	p.write("scenebatch.toml", rules(
+		"name='batched';steps=['batch']", "label='Scene1';steps=['bake']", "type='mesh';steps=['tangents','meshlets']"))
 	p.run("")
 	for name, want := range map[string]string{"batched": "[36]", "baked": "[36]", "kept": "[12 12 12]"} {
 		s := p.open("yard.glb#scene:" + name).Scene
@@ -160,18 +178,22 @@ func TestEachSceneGoesThroughItsOwnSteps(t *testing.T) {
 func TestAProgramsOwnSteps(t *testing.T) {
 	p := newProject(t)
 	p.addHouse("house.glb")
-	p.write("scenebatch.toml", rules("steps=['list','darken']", "label='Mesh0';steps=['meshlets']", "label='Mesh1';steps=['collider'];options={shape='box'}"))
+	p.write("scenebatch.toml", rules(
+		"steps=['list','darken']", "label='Mesh0';steps=['meshlets']",
+		"label='Mesh1';steps=['collider'];options={shape='box'}"))
 	var darkened, hulled atomic.Int32
+	collider := func(_ context.Context, task *process.Task) error {
+		hulled.Add(1)
+		task.Mesh.Extras = scene.JSON("").With("shape", scene.Quote(task.Options["shape"]))
+		return nil
+	}
 	p.options.Steps = []process.Step{
 		{Name: "list", Takes: process.Scene, Run: func(_ context.Context, task *process.Task) error {
-			task.Attach(".txt", fmt.Appendf(nil, "%q", []process.Type{task.TypeOf("Mesh0"), task.TypeOf("Mesh1"), task.TypeOf("Image0"), task.TypeOf("Mesh2")}))
+			types := []string{task.TypeOf("Mesh0"), task.TypeOf("Mesh1"), task.TypeOf("Image0"), task.TypeOf("Mesh2")}
+			task.Attach(".txt", fmt.Appendf(nil, "%q", types))
 			return nil
 		}},
-		{Name: "collider", Takes: process.Mesh, Gives: "collider", Run: func(_ context.Context, task *process.Task) error {
-			hulled.Add(1)
-			task.Mesh.Extras = scene.JSON("").With("shape", scene.Quote(task.Options["shape"]))
-			return nil
-		}},
+		{Name: "collider", Takes: process.Mesh, Gives: "collider", Run: collider},
 		{Name: "darken", Takes: process.Image, Run: func(_ context.Context, task *process.Task) error {
 			darkened.Add(1)
 			task.Image.Data = grey(1)
@@ -182,7 +204,8 @@ func TestAProgramsOwnSteps(t *testing.T) {
 	if got := string(p.open("house.glb#Scene0").Data["Scene0.txt"]); got != `["meshlets" "collider" "image" ""]` {
 		t.Errorf("the scene's step saw %s", got)
 	}
-	if door := p.open("house.glb#mesh:Door"); door.Type != "collider" || door.Scene.Meshes[0].Extras != `{"shape":"box"}` {
+	door := p.open("house.glb#mesh:Door")
+	if door.Type != "collider" || door.Scene.Meshes[0].Extras != `{"shape":"box"}` {
 		t.Errorf("the door is a %s with %s", door.Type, door.Scene.Meshes[0].Extras)
 	}
 	p.write("wood.png", string(grey(50)))
@@ -194,13 +217,32 @@ func TestAProgramsOwnSteps(t *testing.T) {
 		t.Errorf("a new texture has made the mesh's step run again")
 	}
 	p.add("house.glb", house(2))
-	if p.run("house.glb[Scene0 Mesh0 Mesh1] =0"); hulled.Load() != 2 || darkened.Load() != 3 {
+	p.run("house.glb[Scene0 Mesh0 Mesh1] =0")
+	if hulled.Load() != 2 || darkened.Load() != 3 {
 		t.Errorf("after new meshes the steps have run %d and %d times, want 2 and 3", hulled.Load(), darkened.Load())
 	}
 
 	failure := errors.New("no hull")
-	p.options.Steps[1].Version, p.options.Steps[1].Run = "2", func(context.Context, *process.Task) error { return failure }
+	p.options.Steps[1].Version = "2"
+	p.options.Steps[1].Run = func(context.Context, *process.Task) error { return failure }
 	if report := p.run("!house.glb =0"); !errors.Is(report.Failed[0].Err, failure) {
 		t.Errorf("got %v", report.Failed)
+	}
+}
+
+func TestASceneThatAStepAddsIsNotBatched(t *testing.T) {
+	p := newProject(t)
+	p.addHouse("house.glb")
+	p.write("scenebatch.toml", rules("steps=['add','batch']"))
+	add := func(_ context.Context, task *process.Task) error {
+		task.Scene.Roots = append(task.Scene.Roots, scene.Root{Name: "added"})
+		return nil
+	}
+	p.options.Steps = []process.Step{{Name: "add", Takes: process.Scene, Run: add}}
+	if report := p.run(""); len(report.Failed) > 0 {
+		t.Fatal(report.Failed[0].Err)
+	}
+	if added := p.open("house.glb#added"); added.Label != "Scene1" {
+		t.Errorf("the added scene is %s", added.Label)
 	}
 }

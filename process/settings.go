@@ -2,10 +2,7 @@ package process
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	settingsfile "github.com/scenebatch/scenebatch/internal/settings"
@@ -23,11 +20,12 @@ type settings struct {
 	key string
 }
 
-func readSettings(root string, options Options) (s *settings, err error) {
-	s = &settings{path: cmp.Or(options.Settings, settingsfile.Find(root))}
-	if s.steps, err = allSteps(options.Steps); err != nil {
+func readSettings(root string, options Options) (*settings, error) {
+	steps, err := allSteps(options.Steps)
+	if err != nil {
 		return nil, err
 	}
+	s := &settings{path: cmp.Or(options.Settings, settingsfile.Find(root)), steps: steps}
 	var file struct {
 		Version int      `toml:"version"`
 		Exclude []string `toml:"exclude"`
@@ -74,9 +72,10 @@ func (s *settings) excludes(name string) bool {
 	return slices.ContainsFunc(s.exclude, func(pattern string) bool { return matchPath(pattern, name) })
 }
 
-// rulesFor returns the rules that bear on a source: the tree's, then its own.
+// rulesFor returns the rules that apply to a source: the tree's, then its own.
 func (s *settings) rulesFor(source *source) ([]*rule, error) {
-	rules := slices.DeleteFunc(slices.Clone(s.rules), func(r *rule) bool { return r.Path != "" && !matchPath(r.Path, source.name) })
+	elsewhere := func(r *rule) bool { return r.Path != "" && !matchPath(r.Path, source.name) }
+	rules := slices.DeleteFunc(slices.Clone(s.rules), elsewhere)
 	if source.sidecar == "" {
 		return rules, nil
 	}
@@ -89,48 +88,3 @@ func (s *settings) rulesFor(source *source) ([]*rule, error) {
 	}
 	return append(rules, file.Rules...), s.compile(source.sidecar, file.Rules)
 }
-
-// Init writes a commented scenebatch.toml into the tree at sources, and returns its path.
-func Init(sources string) (string, error) {
-	if existing := settingsfile.Find(sources); existing != "" {
-		return "", fmt.Errorf("%s exists already, and was left as it is", existing)
-	}
-	path := filepath.Join(sources, settingsfile.Name)
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return "", err
-	}
-	_, err = file.WriteString(startingSettings)
-	return path, errors.Join(err, file.Close())
-}
-
-const startingSettings = `# Settings for "scenebatch process". Take the # from a line to use it.
-version = 1
-
-# Every option of the command line can stand here, above the first rule.
-#textures = "mips"
-#exclude = ["drafts", "*_old.glb"]
-
-# A rule selects sub-assets by label, name or type, in the sources that match its
-# path, and lists their steps. The most specific rule wins: label, then name, then
-# type. A file such as house.gltf.scenebatch.toml holds rules for one source.
-#
-#   scene  batch, bake
-#   mesh   tangents, quantize, compress, meshlets
-#   image  mips, bc, copy, limit
-
-#[[rule]]
-#type = "image"
-#steps = ["limit", "bc"]
-#max-size = 2048
-
-#[[rule]]
-#path = "levels/**"
-#type = "scene"
-#steps = ["batch"]
-
-#[[rule]]
-#path = "scenes/house.gltf"
-#label = "Mesh0"
-#steps = ["tangents", "meshlets"]
-`

@@ -36,7 +36,8 @@ func TestRulesGoToTheSourceThatTheyName(t *testing.T) {
 		t.Errorf("got the warnings %v", messages)
 	}
 	for address, want := range map[string][]string{
-		"House.glb#Image0": {"bc"}, "house.glb#image0": nil, "old [2]/hut [1].glb#Image0": {"copy"}, "old [2]/hut [1].glb#Mesh:DOOR": {"meshlets"},
+		"House.glb#Image0": {"bc"}, "house.glb#image0": nil,
+		"old [2]/hut [1].glb#Image0": {"copy"}, "old [2]/hut [1].glb#Mesh:DOOR": {"meshlets"},
 	} {
 		if got := p.open(address).Steps; !slices.Equal(got, want) {
 			t.Errorf("%s had the steps %q, want %q", address, got, want)
@@ -51,7 +52,8 @@ func (p *project) wantAsBatch(name string, options pipeline.Options) {
 	_, err := pipeline.Batch(p.Context(), p.path(name), batched+"/", options)
 	check(p, err)
 	want, err := os.ReadFile(filepath.Join(batched, "scene.gltf"))
-	if check(p, err); p.outputs()[name+"/scene.gltf"] != string(want) {
+	check(p, err)
+	if p.outputs()[name+"/scene.gltf"] != string(want) {
 		p.Errorf("%s differs from what batch makes of it", name)
 	}
 }

@@ -43,7 +43,8 @@ func (r *run) examine(s *source) {
 	if s.sidecar != "" {
 		r.noteInput(s.sidecar)
 	}
-	if s.rules, s.err = r.settings.rulesFor(s); s.err != nil {
+	s.rules, s.err = r.settings.rulesFor(s)
+	if s.err != nil {
 		return
 	}
 	key := []byte(toolVersion() + r.settings.key)
@@ -57,8 +58,9 @@ func (r *run) examine(s *source) {
 		return
 	}
 	s.previous = record
-	turnedUp := slices.ContainsFunc(record.Misses, func(m miss) bool { return !m.holds(s.root, &r.listings) })
-	if s.current = !turnedUp && r.hold(record.Inputs, s.root) && r.hold(record.Outputs, r.folderOf(s.name)); !s.current {
+	appeared := slices.ContainsFunc(record.Misses, func(m miss) bool { return !m.isCurrent(s.root, &r.listings) })
+	s.current = !appeared && r.areCurrent(record.Inputs, s.root) && r.areCurrent(record.Outputs, r.folderOf(s.name))
+	if !s.current {
 		return
 	}
 	s.record = record
@@ -70,10 +72,10 @@ func (r *run) examine(s *source) {
 	}
 }
 
-// hold reports whether all the files still have their content.
-func (r *run) hold(stamps []stamp, folder string) bool {
+// areCurrent reports whether all the files still have their content.
+func (r *run) areCurrent(stamps []stamp, folder string) bool {
 	for i := range stamps {
-		same, renewed := stamps[i].holds(folder)
+		same, renewed := stamps[i].isCurrent(folder)
 		if !same {
 			return false
 		}
@@ -106,7 +108,7 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 	result := &record{Key: s.key}
 	loaded, err := r.read(ctx, s, result)
 	if err != nil {
-		return nil, naming(s.path, err)
+		return nil, withPath(s.path, err)
 	}
 	m := &model{
 		scene: loaded.Scene, source: s, settings: r.settings, memo: memo{folder: memoFolder(r.output, s.name)},
@@ -121,7 +123,7 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 		err = stage.Commit()
 	}
 	if err != nil {
-		return nil, naming(s.path, err)
+		return nil, withPath(s.path, err)
 	}
 	s.redone, s.messages = written.Redone, diag.In(s.path, slices.Concat(m.messages, written.Messages))
 	stage.Close()
@@ -158,30 +160,30 @@ func (r *run) read(ctx context.Context, s *source, result *record) (*importer.Re
 	return loaded, folder.CheckInputs(r.folderOf(s.name), loaded.Files)
 }
 
-// write stages as little as brings the folder up to date, and completes result.
+// write stages only what has to change in the folder, and completes result.
 func (r *run) write(ctx context.Context, m *model, result *record) (folder.Written, error) {
-	images := indexImages(m.scene.Images)
-	hash, err := m.hashShape(ctx, images)
+	hash, err := m.hashStructure(ctx)
 	if err != nil {
 		return folder.Written{}, err
 	}
 	old := m.source.previous
-	if old != nil && old.Shape.fits(hash, len(m.scene.Images)) && r.hold(old.Outputs, r.folderOf(m.source.name)) {
-		result.Selected, result.Shape = old.Selected, old.Shape
-		return m.replaceImages(ctx, old.Shape)
+	if old != nil && old.Structure.fits(hash, len(m.scene.Images)) &&
+		r.areCurrent(old.Outputs, r.folderOf(m.source.name)) {
+		result.Selected, result.Structure = old.Selected, old.Structure
+		return m.replaceImages(ctx, old.Structure)
 	}
 	if err := m.transform(ctx); err != nil {
 		return folder.Written{}, err
 	}
 	result.Selected = m.selected()
 	if hash != "" {
-		result.Shape = &shape{hash, images.find(m.plan.scene.Images)}
+		result.Structure = &structure{hash, sourceImages(m.job.Source.Images, m.plan.scene.Images)}
 	}
 	return folder.Write(ctx, m.job.Folder, m.scene, m.layout())
 }
 
-// naming makes sure that an error starts with the file that it is about.
-func naming(path string, err error) error {
+// withPath makes sure that an error starts with the file that it is about.
+func withPath(path string, err error) error {
 	if strings.HasPrefix(err.Error(), path+": ") {
 		return err
 	}
@@ -202,11 +204,12 @@ func stampOutputs(ctx context.Context, folder string) (stamps []stamp, err error
 	return stamps, err
 }
 
-// toolVersion is the module's version or, for a build that has none, stands for the program's bytes.
+// toolVersion is the module's version or, for a build that has none, a hash of the program.
 var toolVersion = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range append(info.Deps, &info.Main) {
-			released := module.Replace == nil && strings.HasPrefix(module.Version, "v") && !strings.HasSuffix(module.Version, "+dirty")
+			released := module.Replace == nil && strings.HasPrefix(module.Version, "v") &&
+				!strings.HasSuffix(module.Version, "+dirty")
 			if module.Path == "github.com/scenebatch/scenebatch" && released {
 				return module.Version
 			}

@@ -12,10 +12,10 @@ import (
 
 // A stamp remembers a file's content, and how to tell without reading it that this is unchanged.
 type stamp struct {
-	Path string `json:"path"`
-	Hash string `json:"hash"`
+	Path string
+	Hash string
 	// Status is zero where it cannot vouch for the content.
-	Status status `json:"status"`
+	Status status
 }
 
 // status is a file's size, and the times in nanoseconds of the last change to its
@@ -57,9 +57,9 @@ func within(root, path string) string {
 	return filepath.Join(root, path)
 }
 
-// holds reports whether the file has the stamp's content, and whether it has
+// isCurrent reports whether the file has the stamp's content, and whether it has
 // renewed the stamp's status to find that out sooner next time.
-func (s *stamp) holds(folder string) (same, renewed bool) {
+func (s *stamp) isCurrent(folder string) (same, renewed bool) {
 	path := within(folder, s.Path)
 	current, err := statusOf(path)
 	if err != nil || current == s.Status {
@@ -77,12 +77,12 @@ func (s *stamp) holds(folder string) (same, renewed bool) {
 // A miss is a side file that was not found as written, with the names in its
 // folder that might have been meant. Other files may come and go there.
 type miss struct {
-	Path  string   `json:"path"`
-	Alike []string `json:"alike,omitempty"`
+	Path  string
+	Alike []string
 }
 
-// holds reports whether a search would end as it did.
-func (m miss) holds(root string, listings *listing.Cache) bool {
+// isCurrent reports whether a search would end as it did.
+func (m miss) isCurrent(root string, listings *listing.Cache) bool {
 	path := within(root, m.Path)
 	_, err := os.Stat(path)
 	return err != nil && slices.Equal(m.Alike, listings.Alike(path))

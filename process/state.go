@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/goccy/go-json"
 	"github.com/gofrs/flock"
 
 	"github.com/scenebatch/scenebatch/internal/atomicfile"
@@ -24,9 +23,10 @@ const (
 )
 
 // state is what an output remembers between runs. Losing it costs only time.
+// It is stored as a gob, since parsing as much JSON would take a third of a run that has nothing to do.
 type state struct {
-	Version int                `json:"version"`
-	Sources map[string]*record `json:"sources"`
+	Version int
+	Sources map[string]*record
 
 	output string
 	dirty  bool
@@ -35,17 +35,17 @@ type state struct {
 // record says what a folder was made from. It is empty while that is unknown.
 type record struct {
 	// Key stands for the tool, the rules and the keys of their passes.
-	Key string `json:"recipe,omitempty"`
+	Key string
 	// Inputs and Misses lie relative to the sources, and Outputs in the folder.
-	Inputs  []stamp `json:"inputs,omitempty"`
-	Misses  []miss  `json:"misses,omitempty"`
-	Outputs []stamp `json:"outputs,omitempty"`
+	Inputs  []stamp
+	Misses  []miss
+	Outputs []stamp
 	// Selected holds the types that each of the source's rules found in it.
-	Selected []typeSet `json:"selected,omitempty"`
-	Shape    *shape    `json:"shape,omitempty"`
+	Selected  []typeSet
+	Structure *structure
 }
 
-func statePath(output string) string { return filepath.Join(output, stateFolder, "state.json") }
+func statePath(output string) string { return filepath.Join(output, stateFolder, "state.gob") }
 func lockPath(output string) string  { return filepath.Join(output, stateFolder, "lock") }
 
 func hasState(output string) bool {
@@ -71,7 +71,8 @@ func isRunning(path string) bool {
 	for dir, _ := filepath.Abs(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		lock := flock.New(lockPath(filepath.Dir(dir)), flock.SetFlag(os.O_RDONLY))
 		free, err := lock.TryRLock()
-		if lock.Close(); err == nil {
+		lock.Close()
+		if err == nil {
 			return !free
 		}
 	}
@@ -83,32 +84,26 @@ func loadState(ctx context.Context, output string) (*state, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	s, err := decodeState(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", statePath(output), err)
-	}
-	if s == nil {
+	s := decodeChecked[state](text)
+	switch {
+	case s != nil && s.Version > stateVersion:
+		return nil, fmt.Errorf("%s: it has version %d, and this scenebatch reads up to %d; update it",
+			statePath(output), s.Version, stateVersion)
+	case s == nil || !s.isSound():
 		s = recoverState(ctx, output)
 	}
 	s.output = output
 	return s, nil
 }
 
-// decodeState returns nil for a state that is missing or damaged.
-func decodeState(text []byte) (*state, error) {
-	s := new(state)
-	err := json.Unmarshal(text, s)
-	if s.Version > stateVersion {
-		return nil, fmt.Errorf("it has version %d, and this scenebatch reads up to %d; update it", s.Version, stateVersion)
+// isSound reports whether every source names a folder within the output.
+func (s *state) isSound() bool {
+	for name := range s.Sources {
+		if !filepath.IsLocal(name) || filepath.Clean(name) == "." {
+			return false
+		}
 	}
-	sound := err == nil && s.Sources != nil
-	for name, record := range s.Sources {
-		sound = sound && record != nil && filepath.IsLocal(name) && filepath.Clean(name) != "."
-	}
-	if !sound {
-		return nil, nil
-	}
-	return s, nil
+	return s.Sources != nil
 }
 
 // recoverState finds the folders that runs have written, as opposed to imports,
@@ -135,7 +130,8 @@ func sourceOf(ctx context.Context, path string) string {
 
 // put sets a source's record, or with nil forgets the source.
 func (s *state) put(name string, r *record) {
-	if s.dirty = true; r == nil {
+	s.dirty = true
+	if r == nil {
 		delete(s.Sources, name)
 	} else {
 		s.Sources[name] = r
@@ -146,7 +142,7 @@ func (s *state) save() error {
 	if !s.dirty {
 		return nil
 	}
-	text, err := json.Marshal(s)
+	text, err := encodeChecked(s)
 	if err != nil {
 		return err
 	}

@@ -20,34 +20,30 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Type is what a sub-asset is.
-type Type string
-
-// The types that sub-assets start as, and the one that a built-in step gives.
+// The types that sub-assets start as. A step may give them another.
 const (
-	Scene     Type = "scene"
-	Mesh      Type = "mesh"
-	Material  Type = "material"
-	Image     Type = "image"
-	Animation Type = "animation"
-
-	meshletsType Type = "meshlets"
+	Scene     = "scene"
+	Mesh      = "mesh"
+	Material  = "material"
+	Image     = "image"
+	Animation = "animation"
 )
 
-var baseTypes = []Type{Scene, Mesh, Material, Image, Animation}
+var baseTypes = []string{Scene, Mesh, Material, Image, Animation}
 
-func typeOf(asset folder.SubAsset) Type { return Type(asset.Kind.String()) }
+func typeOf(asset folder.SubAsset) string { return asset.Kind.String() }
 
 // typeSet has a bit for each of the base types.
 type typeSet uint16
 
-func (t Type) bit() typeSet { return 1 << (slices.Index(baseTypes, t) + 1) &^ 1 }
+// bitOf returns 0 for a type that is no base type.
+func bitOf(t string) typeSet { return 1 << (slices.Index(baseTypes, t) + 1) &^ 1 }
 
 func (set typeSet) String() string {
 	var names []string
 	for _, t := range baseTypes {
-		if set&t.bit() != 0 {
-			names = append(names, string(t))
+		if set&bitOf(t) != 0 {
+			names = append(names, t)
 		}
 	}
 	return strings.Join(names, " and ")
@@ -58,9 +54,9 @@ type Step struct {
 	// Name is what rules call it.
 	Name string
 	// Takes is the type that its sub-assets have in the source.
-	Takes Type
+	Takes string
 	// Gives, if set, is the type that they are listed as afterwards.
-	Gives Type
+	Gives string
 	// Version must change whenever Run would give another result for the same task.
 	Version string
 	// Run does the work. It is called from several goroutines at once.
@@ -82,7 +78,9 @@ func (step *Step) isOwn() bool { return step.Run != nil && !step.builtIn }
 // The steps of a mesh or an image are not run again while their task is the same.
 type Task struct {
 	Source string // the path in the tree, with slashes
-	folder.SubAsset
+	Label  string // such as "Mesh0"
+	Name   string
+	Index  int // in the model's list of its type
 	// Options is the rule's table of that name.
 	Options map[string]string
 
@@ -102,7 +100,7 @@ type Task struct {
 
 // TypeOf returns the type that a label of the model will be listed as once all
 // its steps have run, or "" if the model has no such label.
-func (t *Task) TypeOf(label string) Type {
+func (t *Task) TypeOf(label string) string {
 	asset, found := t.plan.byLabel[label]
 	if !found {
 		return ""
@@ -134,7 +132,7 @@ func builtInSteps() []Step {
 		{Name: "compress", Takes: Mesh, configure: func(v *variant, r *rule) {
 			v.Compress, v.Precision = true, cmp.Or(r.Precision, v.Precision)
 		}},
-		{Name: "meshlets", Takes: Mesh, Gives: meshletsType, configure: func(v *variant, r *rule) {
+		{Name: "meshlets", Takes: Mesh, Gives: "meshlets", configure: func(v *variant, r *rule) {
 			v.Meshlets = &meshlet.Limits{Vertices: r.MeshletVertices, Triangles: r.MeshletTriangles}
 		}},
 		{Name: "mips", Takes: Image, configure: chains(textures.Mips)},
@@ -150,8 +148,9 @@ func allSteps(own []Step) ([]Step, error) {
 		if _, err := findStep(steps, step.Name); err == nil {
 			return nil, fmt.Errorf("there are two steps named %q", step.Name)
 		}
-		if step.Name == "" || step.Run == nil || step.Takes.bit() == 0 {
-			return nil, fmt.Errorf("the step %q needs a Name, a Run function and one of %q for Takes", step.Name, baseTypes)
+		if step.Name == "" || step.Run == nil || bitOf(step.Takes) == 0 {
+			return nil, fmt.Errorf("the step %q needs a Name, a Run function and one of %q for Takes",
+				step.Name, baseTypes)
 		}
 		steps = append(steps, step)
 	}
@@ -174,7 +173,7 @@ func addTangents(ctx context.Context, task *Task) error {
 	has := func(p scene.Primitive) bool { return p.Triangles() == 0 || p.Attributes.Get(attrib.Tangent) != nil }
 	options := prepare.Meshes{Tangents: meshprep.AllTangents, TangentWeights: task.model.settings.TangentWeights}
 	// Materials say which UV set tangents follow.
-	alone := &scene.Scene{Default: scene.None, Meshes: []scene.Mesh{*task.Mesh}}
+	alone := sceneOf(task.Mesh)
 	refs.Relink(alone, func(kind refs.Kind, i int) int {
 		if kind != refs.Material {
 			return i
@@ -190,8 +189,9 @@ func addTangents(ctx context.Context, task *Task) error {
 		if p := &task.Mesh.Primitives[i]; !has(*p) && has(prepared) {
 			p.Geometry = prepared.Geometry
 		} else if !has(*p) {
+			mesh := refs.Describe(refs.Mesh, task.Index, task.Name)
 			task.messages = append(task.messages, diag.Message{
-				ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", refs.Describe(task.Kind, task.Index, task.Name), i),
+				ID: "tangents-impossible", Object: fmt.Sprintf("%s, primitive %d", mesh, i),
 				Text: "it got no tangents, for want of normals or UVs or since an extension fixes its vertices",
 			})
 		}

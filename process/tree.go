@@ -35,14 +35,9 @@ type tree struct {
 	messages []diag.Message
 }
 
-func isModel(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && (!info.IsDir() || assetdir.Is(path))
-}
-
 // root returns the folder that sources are named from.
 func (r *run) root() string {
-	if isModel(r.sources) {
+	if modeltree.IsModel(r.sources) {
 		return filepath.Join(r.sources, "..")
 	}
 	return r.sources
@@ -54,7 +49,9 @@ func (r *run) folderOf(name string) string {
 
 func (r *run) findSources(ctx context.Context) (*tree, error) {
 	found, root := r.walk(ctx), r.root()
-	t := &tree{byName: map[string]*source{}, folders: found.Folders, links: found.Links, partial: isModel(r.sources)}
+	t := &tree{byName: map[string]*source{}, folders: found.Folders, links: found.Links,
+		partial: modeltree.IsModel(r.sources),
+	}
 	sidecars, messages := findSidecars(root, found)
 	for _, model := range found.Models {
 		switch {
@@ -87,7 +84,8 @@ func findSidecars(root string, found *modeltree.Tree) (sidecars map[string]strin
 	for _, name := range found.Settings {
 		folded, file := usertext.Fold(name), filepath.Join(root, filepath.FromSlash(name))
 		owners := models[folded]
-		if exact := slices.IndexFunc(owners, func(owner string) bool { return strings.HasPrefix(name, owner) }); exact >= 0 {
+		exact := slices.IndexFunc(owners, func(owner string) bool { return strings.HasPrefix(name, owner) })
+		if exact >= 0 {
 			owners = owners[exact : exact+1]
 		}
 		for _, owner := range owners {
@@ -95,9 +93,15 @@ func findSidecars(root string, found *modeltree.Tree) (sidecars map[string]strin
 		}
 		switch {
 		case owners == nil && strings.HasSuffix(folded, sidecarEnding):
-			messages = append(messages, diag.Message{ID: unmatchedID, File: file, Text: "these rules have no source beside them", Remedy: "rename or delete the file"})
+			messages = append(messages, diag.Message{
+				ID: unmatchedID, File: file,
+				Text: "these rules have no source beside them", Remedy: "rename or delete the file",
+			})
 		case strings.HasSuffix(folded, "/"+settingsfile.Name) && holdsRules(file):
-			messages = append(messages, diag.Message{ID: unmatchedID, File: file, Text: "rules are not read from a subfolder", Remedy: "move them to the top of the tree, and give them a path"})
+			messages = append(messages, diag.Message{
+				ID: unmatchedID, File: file, Text: "rules are not read from a subfolder",
+				Remedy: "move them to the top of the tree, and give them a path",
+			})
 		}
 	}
 	return sidecars, messages
@@ -105,16 +109,17 @@ func findSidecars(root string, found *modeltree.Tree) (sidecars map[string]strin
 
 func holdsRules(path string) bool {
 	text, _ := os.ReadFile(path) // the run does not depend on it
-	return regexp.MustCompile(`(?im)^\x{feff}?\s*\[\[\s*rule\s*\]\]`).Match(text)
+	return regexp.MustCompile(`(?im)^\s*\[\[\s*rule\s*\]\]`).Match(usertext.Decode(text))
 }
 
 func (r *run) walk(ctx context.Context) *modeltree.Tree {
-	if !isModel(r.sources) {
+	if !modeltree.IsModel(r.sources) {
 		return modeltree.Walk(ctx, r.sources, r.output)
 	}
 	whole, _ := filepath.Abs(r.sources) // it was found, so there is a working directory
 	name := filepath.Base(whole)
-	found := &modeltree.Tree{Models: []modeltree.Model{{Path: filepath.Clean(r.sources), Name: name}}, Folders: []string{r.root()}}
+	model := modeltree.Model{Path: filepath.Clean(r.sources), Name: name}
+	found := &modeltree.Tree{Models: []modeltree.Model{model}, Folders: []string{r.root()}}
 	if _, err := os.Lstat(filepath.Join(r.root(), name+sidecarEnding)); err == nil {
 		found.Settings = []string{name + sidecarEnding}
 	}
@@ -138,7 +143,8 @@ func checkPlaces(sources, output string) error {
 	case err != nil:
 		return nil
 	case !to.IsDir() || assetdir.Is(output):
-		return fmt.Errorf("the output %s is a file or a single asset folder; choose a folder for the whole tree", output)
+		return fmt.Errorf("the output %s is a file or a single asset folder; "+
+			"choose a folder for the whole tree", output)
 	case isBelow(sources, to):
 		return fmt.Errorf("the sources %s lie inside the output %s; choose a folder beside them", sources, output)
 	}
@@ -170,10 +176,12 @@ func (r *run) checkSameTree() error {
 	case len(r.tree.sources) == 0 && len(r.tree.outages) > 0:
 		return r.tree.outages[0].err
 	case len(r.tree.sources) == 0:
-		return fmt.Errorf("%s holds no model that ends in %s, so %s was left as it is; check the path, or pass --force to empty the output",
+		return fmt.Errorf("%s holds no model that ends in %s, so %s was left as it is; "+
+			"check the path, or pass --force to empty the output",
 			r.sources, strings.Join(modeltree.Endings, ", "), r.output)
 	case r.holdsOutputs() && !slices.ContainsFunc(r.tree.sources, known):
-		return fmt.Errorf("%s shares no source with %s, which holds %s and was left as it is; check the path, or pass --force to go on",
+		return fmt.Errorf("%s shares no source with %s, which holds %s and was left as it is; "+
+			"check the path, or pass --force to go on",
 			r.sources, r.output, slices.Min(slices.Collect(maps.Keys(r.state.Sources))))
 	}
 	return nil

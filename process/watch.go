@@ -18,9 +18,9 @@ import (
 const (
 	// An exporter writes several files, so a run waits for a pause, but not for ever.
 	quietTime, longestWait = 100 * time.Millisecond, 2 * time.Second
-	// Network drives, a drive that is mounted and a folder that comes back send no events, so a run
-	// also follows a silence. That grows with the run before it, to keep an idle watch cheap.
-	shortestSilence, longestSilence, silencePerRun = 2 * time.Second, time.Minute, 100
+	// Network drives, a drive that is mounted and a folder that comes back send no events, so the tree
+	// is polled too. The interval grows with the time that a run takes, to keep an idle watch cheap.
+	shortestPoll, longestPoll, pollPerRun = 2 * time.Second, time.Minute, 100
 )
 
 // Watch is [Run], again whenever a source, a side file or a rule changes, until
@@ -39,10 +39,10 @@ func Watch(ctx context.Context, sources, output string, options Options, done fu
 		options.Force = false // It was meant for the tree as it stood.
 		start := time.Now()
 		report, err := r.all(ctx)
-		silence := shortestSilence
+		interval := shortestPoll
 		// The time of a run that had work to do says nothing of an idle one.
 		if err == nil && len(report.Processed) == 0 {
-			silence = min(max(silencePerRun*time.Since(start), shortestSilence), longestSilence)
+			interval = min(max(pollPerRun*time.Since(start), shortestPoll), longestPoll)
 		}
 		if ctx.Err() != nil {
 			return nil
@@ -50,8 +50,9 @@ func Watch(ctx context.Context, sources, output string, options Options, done fu
 		if err != nil && first {
 			return err
 		}
-		if troubles := troublesOf(report, err); first || troubles != told || err == nil && len(report.Processed)+len(report.Removed) > 0 {
-			told = troubles
+		problems := problemsOf(report, err)
+		if first || problems != told || err == nil && len(report.Processed)+len(report.Removed) > 0 {
+			told = problems
 			done(report, err)
 		}
 		added, watchErr := watcher.cover(r.folders())
@@ -59,14 +60,14 @@ func Watch(ctx context.Context, sources, output string, options Options, done fu
 			return watchErr
 		}
 		// What changed in a folder before it was watched gave no event.
-		if !added && !watcher.awaitChange(ctx, silence) {
+		if !added && !watcher.awaitChange(ctx, interval) {
 			return nil
 		}
 	}
 }
 
-// troublesOf returns what every run would repeat until the user has mended it.
-func troublesOf(report *Report, err error) string {
+// problemsOf returns what every run would repeat until the user has mended it.
+func problemsOf(report *Report, err error) string {
 	if err != nil {
 		return err.Error()
 	}
@@ -136,10 +137,10 @@ func (w *watcher) cover(folders map[string]fs.FileInfo) (added bool, err error) 
 	return len(w.WatchList()) > len(kept), nil
 }
 
-// awaitChange returns after a change and the pause that follows it or after a silence, or false once ctx ends.
-func (w *watcher) awaitChange(ctx context.Context, silence time.Duration) bool {
+// awaitChange returns once changes pause or the polling interval has passed, and false once ctx ends.
+func (w *watcher) awaitChange(ctx context.Context, interval time.Duration) bool {
 	var quiet, overdue <-chan time.Time
-	silent := time.After(silence)
+	poll := time.After(interval)
 	for {
 		select {
 		case <-ctx.Done():
@@ -148,12 +149,12 @@ func (w *watcher) awaitChange(ctx context.Context, silence time.Duration) bool {
 			return true
 		case <-overdue:
 			return true
-		case <-silent:
+		case <-poll:
 			return true
 		case <-w.Errors: //nolint:errcheck // Events were lost, which a run makes up for.
 		case <-w.Events:
 		}
-		quiet, silent = time.After(quietTime), nil
+		quiet, poll = time.After(quietTime), nil
 		if overdue == nil {
 			overdue = time.After(longestWait)
 		}

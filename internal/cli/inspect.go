@@ -15,7 +15,9 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/inspect"
+	"github.com/scenebatch/scenebatch/internal/modeltree"
 	"github.com/scenebatch/scenebatch/process"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -41,9 +43,9 @@ A label or a name after # picks one scene, mesh, material, image or animation.
 
 // inspectReport is what --json prints.
 type inspectReport struct {
-	File     string           `json:"file"`
-	Bytes    int64            `json:"bytes"`
-	SubAsset *process.Listing `json:"subAsset,omitempty"`
+	File     string          `json:"file"`
+	Bytes    int64           `json:"bytes"`
+	SubAsset *assetdir.Asset `json:"subAsset,omitempty"`
 	*inspect.Contents
 	Warnings []diag.Message `json:"warnings"`
 }
@@ -53,7 +55,7 @@ func runInspect(c *cli.Context) error {
 		return usageError("inspect takes one file, and got %d: scenebatch inspect FILE[#Label]", c.NArg())
 	}
 	r := inspectReport{File: c.Args().First(), Warnings: []diag.Message{}}
-	path, key, addressed := process.SplitAddress(r.File)
+	path, key, addressed := modeltree.SplitAddress(r.File)
 	if _, err := os.Stat(r.File); err == nil {
 		path, addressed = r.File, false // The # is part of a file's name.
 	}
@@ -97,7 +99,7 @@ func (r *inspectReport) readSubAsset(ctx context.Context, path, key string, opti
 		if s := asset.Scene; len(s.Images) == 1 && len(s.Textures) == 0 {
 			s.Textures = []scene.JSON{`{"source":0}`} // Images are listed by their textures.
 		}
-		r.SubAsset, r.Contents, r.Bytes = &asset.Listing, inspect.Scene(asset.Scene), 0
+		r.SubAsset, r.Contents, r.Bytes = &asset.Asset, inspect.Scene(asset.Scene), 0
 		for _, data := range asset.Data {
 			r.Bytes += int64(len(data))
 		}

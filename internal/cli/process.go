@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/process"
 )
@@ -46,7 +47,7 @@ func runProcess(c *cli.Context) error {
 	}
 	options := process.Options{
 		Settings: c.String("config"), Force: c.Bool("force"),
-		Override: func(settings *pipeline.Options) error { return applyFlags(c, settings) },
+		Override: func(o *pipeline.Options) error { return applyFlags(c, o) },
 	}
 	if c.Bool("watch") {
 		return process.Watch(c.Context, sources, output, options, func(r *process.Report, err error) {
@@ -72,7 +73,7 @@ func runProcess(c *cli.Context) error {
 }
 
 func initProcess(c *cli.Context, sources string) error {
-	path, err := process.Init(sources)
+	path, err := settings.WriteStarter(sources)
 	if err != nil {
 		return err
 	}

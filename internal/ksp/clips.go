@@ -28,7 +28,8 @@ func (p paths) find(from int, path string) (node int, found bool) {
 		return from, true
 	}
 	for name := range strings.SplitSeq(path, "/") {
-		if from, found = p[step{from, name}]; !found {
+		from, found = p[step{from, name}]
+		if !found {
 			break
 		}
 	}
@@ -73,16 +74,18 @@ func (c *converter) addClip(clip *mu.Clip, find func(path string) (node int, fou
 		}
 		t := target{node, property}
 		if tracks[t] == nil {
-			tracks[t], targets = restingTrack(&c.model.Objects[node], property), append(targets, t)
+			tracks[t] = restingTrack(&c.model.Objects[node], property)
+			targets = append(targets, t)
 		}
 		tracks[t].splines[axis] = newSpline(curve.Spline())
 	}
-	animation := scene.Animation{Name: clip.Name, Properties: scene.Properties{Extras: standIn}}
+	animation := scene.Animation{Name: clip.Name, Properties: scene.Properties{Extras: proxyExtras}}
 	for _, t := range targets {
 		if t.property == eulerAngles && tracks[target{t.node, rotation}] != nil {
 			continue // the editor keeps angles beside the quaternions that it baked from them
 		}
-		animation.Channels = append(animation.Channels, scene.Channel{Sampler: len(animation.Samplers), Node: t.node, Path: channelPaths[t.property]})
+		channel := scene.Channel{Sampler: len(animation.Samplers), Node: t.node, Path: channelPaths[t.property]}
+		animation.Channels = append(animation.Channels, channel)
 		animation.Samplers = append(animation.Samplers, tracks[t].sampler())
 	}
 	if animation.Channels != nil {

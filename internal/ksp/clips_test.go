@@ -31,7 +31,9 @@ func play(s scene.AnimationSampler, time float32) []float32 {
 
 func animate(t *testing.T, rest Floats, curves ...any) scene.Animation {
 	t.Helper()
-	s, _ := convert(t, File(3, Animation("clip", curves...), Child("arm", Identity(), Child("hand", rest)), Child("arm", Identity())), nil)
+	file := File(3, Animation("clip", curves...),
+		Child("arm", Identity(), Child("hand", rest)), Child("arm", Identity()))
+	s, _ := convert(t, file, nil)
 	equal(t, "clips", len(s.Animations), 1)
 	return s.Animations[0]
 }
@@ -50,7 +52,8 @@ func TestAxesWithKeysOfTheirOwn(t *testing.T) {
 
 func TestInfiniteSlopeIsAStep(t *testing.T) {
 	step := float32(math.Inf(1))
-	clip := animate(t, Identity(), Curve("", "m_LocalScale.y", key{-1, 5, 0, step}, key{1, 7, step, 1}, key{2, 8, 1, 0}))
+	curve := Curve("", "m_LocalScale.y", key{-1, 5, 0, step}, key{1, 7, step, 1}, key{2, 8, 1, 0})
+	clip := animate(t, Identity(), curve)
 	equal(t, "start", clip.Samplers[0].Input.Floats()[0], 0)
 	near(t, "before", play(clip.Samplers[0], 0.999), 1, 5, 1)
 	near(t, "after", play(clip.Samplers[0], 1.5), 1, 7.5, 1)

@@ -7,10 +7,10 @@ package ksp
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/go-gl/mathgl/mgl64"
-	"github.com/goccy/go-json"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
@@ -22,8 +22,8 @@ import (
 type Options struct {
 	// Read returns a file beside the model, or an error that wraps fs.ErrNotExist.
 	Read func(name string) ([]byte, error)
-	// ForUnity leaves out what only a glTF viewer needs: images, and the lights,
-	// cameras and clips that stand in for components.
+	// ForUnity leaves out what only a glTF viewer needs: images, and the proxies,
+	// which are the glTF lights, cameras and clips that show Unity's components.
 	ForUnity bool
 }
 
@@ -45,7 +45,7 @@ func Decode(ctx context.Context, data []byte, options Options) (*scene.Scene, []
 		c.addContent(i)
 	}
 	if !c.ForUnity {
-		c.addStandIns()
+		c.addProxies()
 	}
 	return c.Scene, c.messages, nil
 }
@@ -90,7 +90,8 @@ func transform(o *mu.Object) scene.Transform {
 	// Subtracting from zero, unlike negating, never gives -0.
 	t.Translation = mgl64.Vec3{0 - float64(o.Position[0]), float64(o.Position[1]), float64(o.Position[2])}
 	t.Scale = mgl64.Vec3{float64(o.Scale[0]), float64(o.Scale[1]), float64(o.Scale[2])}
-	q := mgl64.Vec4{float64(o.Rotation[0]), 0 - float64(o.Rotation[1]), 0 - float64(o.Rotation[2]), float64(o.Rotation[3])}
+	r := o.Rotation
+	q := mgl64.Vec4{float64(r[0]), 0 - float64(r[1]), 0 - float64(r[2]), float64(r[3])}
 	switch length := q.Len(); {
 	case isUnit(float32(length*length)) && max(q[0], q[1], q[2], q[3]) <= 1 && min(q[0], q[1], q[2], q[3]) >= -1:
 		t.Rotation = q

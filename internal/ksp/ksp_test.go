@@ -62,7 +62,8 @@ func numbers(value gjson.Result) (list []float32) {
 
 func TestHandedness(t *testing.T) {
 	s, _ := convert(t, File(5, Child("a", Floats{1, 2, 3, 0.5, 0.5, 0.5, 0.5, -1, 2, 3},
-		Drawn(Triangle(17, Floats{0.6, 0, 0.8, 0, 0, 2, 0, 0, 0}, 18, Floats{1, 0, 0, 1, 0, 1, 0, -1, 0, 0, 0, 0.5}), -1))), nil)
+		Drawn(Triangle(17, Floats{0.6, 0, 0.8, 0, 0, 2, 0, 0, 0},
+			18, Floats{1, 0, 0, 1, 0, 1, 0, -1, 0, 0, 0, 0.5}), -1))), nil)
 	equal(t, "transform", s.Nodes[1].Transform, scene.Transform{
 		Translation: [3]float64{-1, 2, 3}, Rotation: [4]float64{0.5, -0.5, -0.5, 0.5}, Scale: [3]float64{-1, 2, 3},
 	})
@@ -77,10 +78,13 @@ func TestHandedness(t *testing.T) {
 func TestExtras(t *testing.T) {
 	s, _ := convert(t, Part(), nil)
 	for node, want := range map[int]scene.JSON{
-		0: `{"unity":{"tag":"Untagged","layer":0,"components":[{"type":"animation","clips":[{"name":"deploy","center":[0,0,0],"size":[0,0,0],"wrapMode":2,` +
-			`"curves":[{"path":"arm","property":"m_LocalPosition.x","target":0,"preWrapMode":8,"postWrapMode":8,"keys":[0,1,0,2,0,1,3,2,0,0]}]}],` +
+		0: `{"unity":{"tag":"Untagged","layer":0,"components":[{"type":"animation",` +
+			`"clips":[{"name":"deploy","center":[0,0,0],"size":[0,0,0],"wrapMode":2,` +
+			`"curves":[{"path":"arm","property":"m_LocalPosition.x","target":0,` +
+			`"preWrapMode":8,"postWrapMode":8,"keys":[0,1,0,2,0,1,3,2,0,0]}]}],` +
 			`"defaultClip":"deploy","playAutomatically":true}]}}`,
-		1: `{"unity":{"tag":"Ladder","layer":21,"renderer":{"materials":[0],"castShadows":true,"receiveShadows":true},` +
+		1: `{"unity":{"tag":"Ladder","layer":21,` +
+			`"renderer":{"materials":[0],"castShadows":true,"receiveShadows":true},` +
 			`"components":[{"type":"meshCollider","mesh":1,"isTrigger":false,"convex":true}]}}`,
 		4: `{"unity":{"layer":0,"renderer":{"materials":[0],"castShadows":true,"receiveShadows":true,` +
 			`"bones":["arm","hand"],"center":[0,1,0],"size":[1,2,1],"quality":4,"updateWhenOffscreen":true}}}`,
@@ -98,7 +102,8 @@ func TestLightAndCamera(t *testing.T) {
 	lamp, eye := s.Nodes[s.Nodes[5].Children[0]], s.Nodes[s.Nodes[6].Children[0]]
 	equal(t, "rotation", lamp.Rotation, [4]float64{0, 1, 0, 0})
 	light := s.Extensions.Get("KHR_lights_punctual.lights." + lamp.Extensions.Get("KHR_lights_punctual.light").Raw)
-	near(t, "light", numbers(light.Get("[intensity,range,spot.outerConeAngle,color.1]")), 8*math.Pi, 10, math.Pi/6, 0.21404)
+	near(t, "light", numbers(light.Get("[intensity,range,spot.outerConeAngle,color.1]")),
+		8*math.Pi, 10, math.Pi/6, 0.21404)
 	near(t, "camera", numbers(s.Cameras[eye.Camera].Get("perspective.[yfov,znear,zfar]")), math.Pi/2, 0.25, 100)
 }
 
@@ -161,21 +166,26 @@ func TestSkin(t *testing.T) {
 func TestShaders(t *testing.T) {
 	s, _ := convert(t, File(4, Drawn(Triangle(), 0, 1, 2, 3), 10, 4,
 		"leaf", "KSP/Alpha/Cutoff", 2, "_Cutoff", 3, 0.0, "_MainTex", 4, 0, Floats{2, 4, 0.25, 0.5},
-		"glass", "KSP/Alpha/Translucent Specular", 3, "_Color", 0, Floats{0.5, 2, 0, 0.5}, "_Opacity", 3, 0.5, "_Shininess", 3, 30.0/128,
+		"glass", "KSP/Alpha/Translucent Specular", 3,
+		"_Color", 0, Floats{0.5, 2, 0, 0.5}, "_Opacity", 3, 0.5, "_Shininess", 3, 30.0/128,
 		"fire", "KSP/Particles/Additive", 1, "_EmissiveColor", 0, Floats{1, 0, 0, 1},
 		"lamp", "KSP/Emissive/Diffuse", 2, "_EmissiveColor", 0, Floats{1, 0, 0, 1}, "_Emissive", 4, Texture(1),
 		12, 2, "leaf", 0, "gone", 0), fstest.MapFS{"leaf.png": {Data: []byte("\x89PNG")}})
 	leaf, glass, fire, lamp := s.Materials[0], s.Materials[1], s.Materials[2], s.Materials[3]
-	equal(t, "leaf", leaf.Get("[alphaMode,alphaCutoff,pbrMetallicRoughness.baseColorTexture.extensions.KHR_texture_transform]").Raw,
+	equal(t, "leaf",
+		leaf.Get("[alphaMode,alphaCutoff,pbrMetallicRoughness.baseColorTexture.extensions.KHR_texture_transform]").Raw,
 		`["MASK",0,{"offset":[0.25,-3.5],"scale":[2,4]}]`)
-	near(t, "glass", numbers(glass.Get("pbrMetallicRoughness.[baseColorFactor,roughnessFactor,metallicFactor].@flatten")), 0.21404, 1, 0, 0.25, 0.5, 0)
-	equal(t, "fire", fire.Get("[alphaMode,doubleSided,extensions,emissiveFactor]").Raw, `["BLEND",true,{"KHR_materials_unlit":{}},[1,0,0]]`)
+	factors := glass.Get("pbrMetallicRoughness.[baseColorFactor,roughnessFactor,metallicFactor].@flatten")
+	near(t, "glass", numbers(factors), 0.21404, 1, 0, 0.25, 0.5, 0)
+	equal(t, "fire", fire.Get("[alphaMode,doubleSided,extensions,emissiveFactor]").Raw,
+		`["BLEND",true,{"KHR_materials_unlit":{}},[1,0,0]]`)
 	equal(t, "a glow without its map", lamp.Get("emissiveFactor").Exists(), false)
 }
 
 func TestTexturesByStem(t *testing.T) {
 	// Two rows of B, G, R, A.
-	dds := Bytes([]byte("DDS "), 124, 0, 2, 1, make([]byte, 56), 32, 0x41, 0, 32, []uint32{0xff0000, 0xff00, 0xff, 0xff000000},
+	dds := Bytes([]byte("DDS "), 124, 0, 2, 1, make([]byte, 56),
+		32, 0x41, 0, 32, []uint32{0xff0000, 0xff00, 0xff, 0xff000000},
 		make([]byte, 20), []byte{3, 2, 1, 255, 6, 5, 4, 255})
 	s, messages := convert(t, File(3, Drawn(Bytes(13, 3, 1, 14, make(Floats, 9), 19, 3, 0, 1, 2, 22), 0, 1),
 		10, 2, "a", 3, Texture(0), Texture(1), "b", 3, Texture(2), Texture(3),
@@ -203,7 +213,8 @@ func TestTexturesByStem(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(Part())
-	f.Add(File(3, Animation("spin", Curve("", "localEulerAnglesRaw.y", [4]float32{0, 0, 0, 90}, [4]float32{1, 90, 90, 0}))))
+	turn := Curve("", "localEulerAnglesRaw.y", [4]float32{0, 0, 0, 90}, [4]float32{1, 90, 90, 0})
+	f.Add(File(3, Animation("spin", turn)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s, _, err := ksp.Decode(t.Context(), data, ksp.Options{Read: fstest.MapFS{}.ReadFile})
 		if err != nil {
@@ -215,7 +226,8 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 		// The importer refuses numbers that are NaN or huge. The structure must always be sound.
-		if err := validate.Scene(t.Context(), s); err != nil && !strings.Contains(err.Error(), "NaN") && !strings.Contains(err.Error(), "past the limit") {
+		err = validate.Scene(t.Context(), s)
+		if err != nil && !strings.Contains(err.Error(), "NaN") && !strings.Contains(err.Error(), "past the limit") {
 			t.Fatal(err)
 		}
 	})

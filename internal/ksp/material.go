@@ -71,7 +71,8 @@ func (c *converter) addMaterials(ctx context.Context) error {
 	var used []shader
 	for i, isUsed := range usedMaterials(c.model) {
 		if isUsed {
-			c.materials[i], used = len(used), append(used, shader{&c.model.Materials[i]})
+			c.materials[i] = len(used)
+			used = append(used, shader{&c.model.Materials[i]})
 		}
 	}
 	textures, err := c.addTextures(ctx, used)
@@ -173,11 +174,14 @@ func (s shader) maps() (color, normal, emissive *mu.Property) {
 func (s shader) approximate(textures map[int32]int) *material {
 	m := &material{Name: s.Name}
 	color, normal, emissive := s.maps()
-	m.PBR.Texture, m.Normal, m.Emissive = newSlot(color, textures), newSlot(normal, textures), newSlot(emissive, textures)
+	m.PBR.Texture = newSlot(color, textures)
+	m.Normal = newSlot(normal, textures)
+	m.Emissive = newSlot(emissive, textures)
 	m.PBR.Color = s.color(mu.Color{1, 1, 1, 1}, "_Color", "_TintColor")
 	m.PBR.Metallic, m.PBR.Roughness = s.fraction("_Metallic", 0), s.roughness()
 	// Without the map that confines it, the glow would cover the whole surface.
-	if glow := s.color(mu.Color{}, "_EmissiveColor", "_EmissionColor"); glow[0]+glow[1]+glow[2] > 0 && (emissive == nil || m.Emissive != nil) {
+	glow := s.color(mu.Color{}, "_EmissiveColor", "_EmissionColor")
+	if glow[0]+glow[1]+glow[2] > 0 && (emissive == nil || m.Emissive != nil) {
 		m.Emission = glow[:3]
 	}
 	switch {

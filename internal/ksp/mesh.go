@@ -40,13 +40,15 @@ func (c *converter) addMesh(name string, m *mu.Mesh, vertices scene.Attributes, 
 
 func triangles(indices []byte, vertices int) *scene.Accessor {
 	format := arrays.IndexFormat(vertices)
-	array := vertexfmt.Array{Format: format, Count: len(indices) / 4, Stride: format.Size()}
 	if format.Component == vertexfmt.Uint16 {
-		array.Data = reversed[uint16](indices)
-	} else {
-		array.Data = reversed[uint32](indices)
+		return packed(format, reversed[uint16](indices))
 	}
-	return &scene.Accessor{Array: array}
+	return packed(format, reversed[uint32](indices))
+}
+
+func packed(format vertexfmt.Format, data []byte) *scene.Accessor {
+	size := format.Size()
+	return &scene.Accessor{Array: vertexfmt.Array{Format: format, Count: len(data) / size, Stride: size, Data: data}}
 }
 
 // reversed turns each triangle over, as mirroring requires.
@@ -72,7 +74,7 @@ func attributes(m *mu.Mesh) scene.Attributes {
 	add(attrib.Tangent, convert(m.Tangents, mirrorTangents))
 	if m.Colors != nil {
 		format := vertexfmt.Format{Component: vertexfmt.Uint8, Normalized: true, Dimension: 4}
-		add(attrib.Color0, &scene.Accessor{Array: vertexfmt.Array{Format: format, Count: m.VertexCount, Stride: 4, Data: slices.Clone(m.Colors)}})
+		add(attrib.Color0, packed(format, slices.Clone(m.Colors)))
 	}
 	uv0 := m.UV0
 	if uv0 == nil {

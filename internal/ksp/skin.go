@@ -33,21 +33,26 @@ func (c *converter) addSkin(node int, o *mu.Object, vertices scene.Attributes) s
 		} else if taken[joint] {
 			joint = c.addNode(name, joint) // glTF lists each joint once
 		}
-		skin.Joints, binds, taken[joint] = append(skin.Joints, joint), append(binds, bind[:]...), true
+		skin.Joints = append(skin.Joints, joint)
+		binds = append(binds, bind[:]...)
+		taken[joint] = true
 	}
 	if missing != nil {
-		c.warn("mu-bone-missing", node, "the bones %q are not in the model or have no bind pose; their vertices stay at rest", missing)
+		c.warn("mu-bone-missing", node,
+			"the bones %q are not in the model or have no bind pose; their vertices stay at rest", missing)
 	}
 	skin.InverseBinds = scene.FloatAccessor(binds, 16)
-	c.Nodes[node].Skin, c.Skins = len(c.Skins), append(c.Skins, skin)
+	c.Nodes[node].Skin = len(c.Skins)
+	c.Skins = append(c.Skins, skin)
 
 	joints, weights, strays := influences(o.Mesh.Weights, len(bones))
 	if strays > 0 {
-		c.warn("mu-bone-missing", node, "%d weights are for bones that it lacks, and were shared among the others", strays)
+		c.warn("mu-bone-missing", node,
+			"%d weights are for bones that it lacks, and were shared among the others", strays)
 	}
 	format := vertexfmt.Format{Component: vertexfmt.Uint16, Dimension: 4}
-	array := vertexfmt.Array{Format: format, Count: o.Mesh.VertexCount, Stride: format.Size(), Data: raw.Bytes(joints)}
-	return vertices.With(attrib.Joints0, &scene.Accessor{Array: array}).With(attrib.Weights0, scene.FloatAccessor(weights, 4))
+	return vertices.With(attrib.Joints0, packed(format, raw.Bytes(joints))).
+		With(attrib.Weights0, scene.FloatAccessor(weights, 4))
 }
 
 // findBone returns the first object of a name, as the game does.

@@ -81,7 +81,8 @@ func (c *converter) findPictures(materials []shader) []*picture {
 			if known[named] == nil {
 				p := &picture{Texture: named}
 				p.data, p.err = c.readByStem(named.Name)
-				known[named], pictures = p, append(pictures, p)
+				known[named] = p
+				pictures = append(pictures, p)
 			}
 			known[named].indices = append(known[named].indices, property.Texture)
 		}
@@ -105,7 +106,8 @@ func (c *converter) readByStem(name string) ([]byte, error) {
 }
 
 func (p *picture) warning() diag.Message {
-	m := diag.Message{ID: "image-unreadable", Object: fmt.Sprintf("texture %q", stem(p.Name)), Text: "left out: " + p.err.Error()}
+	object := fmt.Sprintf("texture %q", stem(p.Name))
+	m := diag.Message{ID: "image-unreadable", Object: object, Text: "left out: " + p.err.Error()}
 	if errors.Is(p.err, fs.ErrNotExist) {
 		m.ID, m.Text = "image-missing", "left out: no image of that name lies beside the model"
 		m.Remedy = "if the part's .cfg takes it from elsewhere, copy it here"

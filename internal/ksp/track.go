@@ -23,7 +23,8 @@ func newSpline(keys []mu.Key) spline {
 // steps reports whether the value jumps at key i, after resting since the one before.
 func (s spline) steps(i int) bool {
 	const infinite = 1e30
-	return s[i-1].Time == s[i].Time || max(s[i-1].OutSlope, s[i].InSlope) > infinite || min(s[i-1].OutSlope, s[i].InSlope) < -infinite
+	out, in := s[i-1].OutSlope, s[i].InSlope
+	return s[i-1].Time == s[i].Time || max(out, -out, in, -in) > infinite
 }
 
 // at returns the value and slope at a time, as it is reached or as it is left.
@@ -50,7 +51,10 @@ type track struct {
 
 func restingTrack(o *mu.Object, p property) *track {
 	t := &track{property: p}
-	for i, value := range [...][]float32{position: o.Position[:], rotation: o.Rotation[:], scale: o.Scale[:], eulerAngles: o.Rotation[:]}[p] {
+	rests := [...][]float32{
+		position: o.Position[:], rotation: o.Rotation[:], scale: o.Scale[:], eulerAngles: o.Rotation[:],
+	}
+	for i, value := range rests[p] {
 		t.rest[i] = float64(value)
 	}
 	if p == eulerAngles {

@@ -101,3 +101,21 @@ func (t *Tree) addEntry(ctx context.Context, file, name string, entry fs.DirEntr
 		t.Models = append(t.Models, Model{Path: file, Name: name, Skipped: "scenebatch does not read " + ending + " files"})
 	}
 }
+
+// IsModel reports whether path is a file or an asset folder, as opposed to a folder of models.
+func IsModel(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (!info.IsDir() || assetdir.Is(path))
+}
+
+// SplitAddress cuts an address such as "house.gltf#Mesh0" at its #.
+// Since paths and names may hold one too, it takes the first that follows an existing file, or else the last.
+func SplitAddress(address string) (path, key string, ok bool) {
+	last := strings.LastIndex(address, "#")
+	for at := range last + 1 {
+		if address[at] == '#' && (at == last || IsModel(address[:at])) {
+			return address[:at], address[at+1:], true
+		}
+	}
+	return address, "", false
+}

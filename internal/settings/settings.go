@@ -1,5 +1,5 @@
 // Package settings reads scenebatch.toml, and presents the tagged fields of a struct of options as the settings
-// that users meet. It knows none of them by name.
+// that users meet. Only the starter file names any of them.
 package settings
 
 import (

@@ -13,9 +13,9 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// unpolled means nothing to a regular file, but saves package os from setting and
+// nonBlocking means nothing to a regular file, but saves package os from setting and
 // clearing it: four system calls, which is more than a small file takes otherwise.
-const unpolled = syscall.O_NONBLOCK
+const nonBlocking = syscall.O_NONBLOCK
 
 // Write adds a file. One that has not changed keeps its modification time, so
 // that engines do not import it again.
@@ -51,7 +51,7 @@ func (s *Stage) Stream(name string, size int64, write func(io.Writer) error) (Fi
 
 // create never opens an existing file, which may be a link to a published one.
 func (s *Stage) create(name string, write func(io.Writer) error) error {
-	out, err := os.OpenFile(s.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL|unpolled, 0o666)
+	out, err := os.OpenFile(s.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL|nonBlocking, 0o666)
 	if errors.Is(err, os.ErrExist) {
 		return fmt.Errorf("two files would have the name %s", name)
 	} else if err != nil {
@@ -79,7 +79,7 @@ func (s *Stage) link(name string) error {
 var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 func copyFile(dst io.Writer, path string) error {
-	in, err := os.OpenFile(path, os.O_RDONLY|unpolled, 0)
+	in, err := os.OpenFile(path, os.O_RDONLY|nonBlocking, 0)
 	if err != nil {
 		return err
 	}

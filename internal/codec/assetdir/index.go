@@ -2,16 +2,17 @@ package assetdir
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
+	"io/fs"
 	"math/bits"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-json"
-	"golang.org/x/text/unicode/norm"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 // The index is a hash table with linear probing, from labels and names to records
@@ -48,16 +49,18 @@ func encodeIndex(assets []Asset, spans []span, manifestSize int) []byte {
 		}
 		table[at] = slot{hash, record}
 	}
-	namesakes := map[[2]string]int{}
+	sameName := map[[2]string]int{}
 	for i, asset := range assets {
 		insert(asset.Label, spans[i])
 		// Two are enough to show that a name is ambiguous, and more would slow every search.
 		key := [2]string{asset.kind(), asset.Name}
-		if namesakes[key]++; asset.Name != "" && namesakes[key] <= 2 {
+		sameName[key]++
+		if asset.Name != "" && sameName[key] <= 2 {
 			insert(asset.Name, spans[i])
 		}
 	}
-	index := appendWords(make([]byte, 0, slotBytes*(1+len(table))), indexMagic, uint32(len(table)), uint32(manifestSize))
+	index := make([]byte, 0, slotBytes*(1+len(table)))
+	index = appendWords(index, indexMagic, uint32(len(table)), uint32(manifestSize))
 	for _, s := range table {
 		index = appendWords(index, s.hash, s.offset, s.length)
 	}
@@ -96,7 +99,8 @@ func searchIndex(index, manifest io.ReaderAt, manifestSize int64, key string) ([
 		case hash == want:
 			var asset Asset
 			record := make([]byte, length)
-			if _, err := manifest.ReadAt(record, int64(offset)); err != nil || json.Unmarshal(record, &asset) != nil || asset.check() != nil {
+			_, err := manifest.ReadAt(record, int64(offset))
+			if err != nil || json.Unmarshal(record, &asset) != nil || asset.check() != nil {
 				return nil, errStaleIndex
 			}
 			found = append(found, asset)
@@ -105,19 +109,25 @@ func searchIndex(index, manifest io.ReaderAt, manifestSize int64, key string) ([
 	return nil, errStaleIndex
 }
 
-// ErrNoSuchAsset is the cause when a key selects nothing.
-var ErrNoSuchAsset = errors.New("no such sub-asset")
+// noSuchAsset is the error for a key that selects nothing. It counts as [fs.ErrNotExist].
+type noSuchAsset string
+
+func (key noSuchAsset) Error() string {
+	return fmt.Sprintf("no such sub-asset: nothing has the label or name %q", string(key))
+}
+
+func (noSuchAsset) Unwrap() error { return fs.ErrNotExist }
 
 // Select returns the asset that key stands for: a label, else a name, else a type
 // and a name as in "mesh:Door". A name must be that of one asset only. Letter case
 // and the form of accents count only where something has exactly that spelling.
 func Select(assets []Asset, key string) (Asset, error) {
 	asset, err := selectBy(assets, key, func(text string) bool { return text == key })
-	if !errors.Is(err, ErrNoSuchAsset) {
+	if !errors.Is(err, fs.ErrNotExist) {
 		return asset, err
 	}
-	composed := norm.NFC.String(key)
-	return selectBy(assets, key, func(text string) bool { return strings.EqualFold(norm.NFC.String(text), composed) })
+	folded := usertext.Fold(key)
+	return selectBy(assets, key, func(text string) bool { return strings.EqualFold(usertext.Fold(text), folded) })
 }
 
 func selectBy(assets []Asset, key string, isKey func(string) bool) (Asset, error) {
@@ -139,5 +149,5 @@ func selectBy(assets []Asset, key string, isKey func(string) bool) (Asset, error
 		}
 		return assets[first], nil
 	}
-	return Asset{}, fmt.Errorf("%w: nothing has the label or name %q", ErrNoSuchAsset, key)
+	return Asset{}, noSuchAsset(key)
 }

@@ -50,7 +50,9 @@ func (c countingReader) ReadAt(p []byte, offset int64) (int, error) {
 func meshes(count int) (assets []Asset, manifest, index []byte) {
 	for i := range count {
 		label := fmt.Sprint("Mesh", i)
-		assets = append(assets, Asset{Label: label, Type: "mesh", Name: fmt.Sprint("Cube", i%2*i), File: label, Files: []File{{Name: label}}})
+		name := fmt.Sprint("Cube", i%2*i)
+		asset := Asset{Label: label, Type: "mesh", Name: name, File: label, Files: []File{{Name: label}}}
+		assets = append(assets, asset)
 	}
 	manifest, spans, _ := encodeManifest(assets)
 	return assets, manifest, encodeIndex(assets, spans, len(manifest))
@@ -61,7 +63,8 @@ func TestASearchReadsLittleOfALargeManifest(t *testing.T) {
 	for _, asset := range assets {
 		for _, key := range []string{asset.Label, asset.Name} {
 			read := 0
-			found, err := searchIndex(countingReader{bytes.NewReader(index), &read}, countingReader{bytes.NewReader(manifest), &read}, int64(len(manifest)), key)
+			counted := func(data []byte) countingReader { return countingReader{bytes.NewReader(data), &read} }
+			found, err := searchIndex(counted(index), counted(manifest), int64(len(manifest)), key)
 			if err != nil || len(found) == 0 || read > 1024 {
 				t.Fatalf("%s: %d found in %d bytes, %v", key, len(found), read, err)
 			}

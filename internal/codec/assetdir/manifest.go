@@ -8,14 +8,16 @@ package assetdir
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/goccy/go-json"
 	"github.com/zeebo/xxh3"
+
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 const (
@@ -95,11 +97,12 @@ func readManifest(dir string) (listing, error) {
 }
 
 func decodeManifest(text []byte) (listing, error) {
+	text = usertext.Decode(text)
 	if !bytes.Contains(text, []byte(formatName)) {
 		return listing{}, fmt.Errorf("%w: its %s is another program's", errNotAssetFolder, ManifestName)
 	}
 	var m listing
-	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &m)
+	err := json.Unmarshal(text, &m)
 	if err := checkVersion(m.Version); err != nil {
 		return listing{}, err
 	}
@@ -117,7 +120,8 @@ func decodeManifest(text []byte) (listing, error) {
 
 func checkVersion(found float64) error {
 	if found > version {
-		return fmt.Errorf("%s has version %v, and this scenebatch reads up to %d: upgrade it", ManifestName, found, version)
+		return fmt.Errorf("%s has version %v, and this scenebatch reads up to %d: upgrade it",
+			ManifestName, found, version)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -101,7 +102,8 @@ func (f Folder) Files() ([]File, error) {
 	}
 	for _, name := range []string{ManifestName, indexName} {
 		data, readErr := f.ReadFile(name)
-		files, err = append(files, File{name, int64(len(data)), Hash(data)}), cmp.Or(err, readErr)
+		files = append(files, File{name, int64(len(data)), Hash(data)})
+		err = cmp.Or(err, readErr)
 	}
 	return files, err
 }
@@ -116,7 +118,8 @@ func (f Folder) LostManifest() bool {
 // Find is [Select]. For a key that is spelt exactly, the time does not grow with the number of assets.
 func (f Folder) Find(key string) (Asset, error) {
 	if candidates, err := f.candidates(key); err == nil {
-		if asset, err := selectBy(candidates, key, func(text string) bool { return text == key }); !errors.Is(err, ErrNoSuchAsset) {
+		asset, err := selectBy(candidates, key, func(text string) bool { return text == key })
+		if !errors.Is(err, fs.ErrNotExist) {
 			return asset, err
 		}
 	}

@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
-	"github.com/goccy/go-json"
+	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
@@ -72,8 +71,8 @@ func checkReferences(ctx context.Context, dir string, assets []Asset) error {
 }
 
 type reference struct {
-	URI        string `json:"uri"`
-	ByteLength int64  `json:"byteLength"`
+	URI        string
+	ByteLength int64
 }
 
 // references returns the files that the asset's record and its glTF file name. It reads that into text.
@@ -89,14 +88,16 @@ func (a *Asset) references(dir string, text *bytes.Buffer) ([]reference, error) 
 	if err := copyFile(text, filepath.Join(dir, a.File)); err != nil {
 		return nil, err
 	}
-	var document struct {
-		Buffers []reference `json:"buffers"`
-		Images  []reference `json:"images"`
+	if !gjson.ValidBytes(text.Bytes()) {
+		return nil, fmt.Errorf("%s is not valid JSON", a.File)
 	}
-	if err := json.Unmarshal(text.Bytes(), &document); err != nil {
-		return nil, fmt.Errorf("%s: %w", a.File, err)
+	for _, list := range gjson.GetManyBytes(text.Bytes(), "buffers", "images") {
+		for _, entry := range list.ForEach {
+			// The buffer that compressed geometry is decoded into has no file.
+			if uri := entry.Get("uri").Str; uri != "" {
+				references = append(references, reference{uri, entry.Get("byteLength").Int()})
+			}
+		}
 	}
-	references = slices.Concat(references, document.Buffers, document.Images)
-	// The buffer that compressed geometry is decoded into has no file.
-	return slices.DeleteFunc(references, func(r reference) bool { return r.URI == "" }), nil
+	return references, nil
 }

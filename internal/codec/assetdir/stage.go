@@ -33,7 +33,7 @@ type Stage struct {
 	derived   sync.Map // of [Derived], by label
 }
 
-// Begin waits until no other stage holds dir, and mends what a killed one left.
+// Begin waits until no other stage holds dir, and cleans up what a killed one left.
 // Readers wait until [Stage.Close].
 func Begin(ctx context.Context, dir string) (*Stage, error) {
 	dir, err := resolve(dir)
@@ -49,7 +49,8 @@ func Begin(ctx context.Context, dir string) (*Stage, error) {
 	for !exists(s.existing) && s.existing != filepath.Dir(s.existing) {
 		s.existing = filepath.Dir(s.existing)
 	}
-	if s.lock, err = lockWorkDir(ctx, workDir(dir)); err != nil {
+	s.lock, err = lockWorkDir(ctx, workDir(dir))
+	if err != nil {
 		return nil, err
 	}
 	if err := s.start(); err != nil {
@@ -60,13 +61,14 @@ func Begin(ctx context.Context, dir string) (*Stage, error) {
 }
 
 func (s *Stage) start() error {
-	if err := s.mend(); err != nil {
+	if err := s.cleanUp(); err != nil {
 		return err
 	}
-	var err error
-	if s.old, err = readManifest(s.live); err != nil && !errors.Is(err, errNotAssetFolder) {
+	old, err := readManifest(s.live)
+	if err != nil && !errors.Is(err, errNotAssetFolder) {
 		return err
 	}
+	s.old = old
 	s.oldFiles, s.oldAssets, s.oldByKey = s.old.files(), map[string]Asset{}, map[string]Asset{}
 	for _, asset := range s.old.Assets {
 		s.oldAssets[asset.Label], s.oldByKey[asset.Key] = asset, asset
@@ -79,7 +81,7 @@ func (s *Stage) Close() {
 	if s.lock == nil {
 		return
 	}
-	_ = s.mend() // What fails now is tried again, and reported, by the next Begin.
+	_ = s.cleanUp() // What fails now is tried again, and reported, by the next Begin.
 	s.lock.Release()
 	s.lock = nil
 	_ = os.Remove(workDir(s.live)) // The next writer may be in it already.
@@ -109,7 +111,8 @@ func (s *Stage) foreign() ([]os.DirEntry, error) {
 	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return isOurs(e, s.oldFiles) })
 	for _, entry := range entries {
 		if !s.KeepForeign && !isSidecar(entry) {
-			return nil, fmt.Errorf("%s holds %q, which scenebatch did not write: move it away or choose another folder", s.live, entry.Name())
+			return nil, fmt.Errorf("%s holds %q, which scenebatch did not write: move it away or choose another folder",
+				s.live, entry.Name())
 		}
 	}
 	return entries, nil
@@ -137,8 +140,10 @@ func (s *Stage) Seal(ctx context.Context, assets []Asset) error {
 	if err != nil {
 		return err
 	}
-	for name, data := range map[string][]byte{ManifestName: manifest, indexName: encodeIndex(assets, spans, len(manifest))} {
-		if old, err := os.ReadFile(filepath.Join(s.live, name)); err == nil && bytes.Equal(old, data) && s.link(name) == nil {
+	index := encodeIndex(assets, spans, len(manifest))
+	for name, data := range map[string][]byte{ManifestName: manifest, indexName: index} {
+		old, err := s.ReadPublished(name)
+		if err == nil && bytes.Equal(old, data) && s.link(name) == nil {
 			continue
 		}
 		if _, err := s.Write(name, data); err != nil {
@@ -159,7 +164,8 @@ func (s *Stage) Commit() error {
 	}
 	for _, entry := range foreign {
 		if exists(s.Path(entry.Name())) {
-			return fmt.Errorf("%s holds %q, which scenebatch did not write and would replace: move it away", s.live, entry.Name())
+			return fmt.Errorf("%s holds %q, which scenebatch did not write and would replace: move it away",
+				s.live, entry.Name())
 		}
 		// An engine must never see a file without its .meta. All else follows after the swap.
 		if entry.Type().IsRegular() {
@@ -169,7 +175,7 @@ func (s *Stage) Commit() error {
 		}
 	}
 	if err := s.swap(); err != nil {
-		return errors.Join(atomicfile.Explain(s.live, err), s.mend())
+		return errors.Join(atomicfile.Explain(s.live, err), s.cleanUp())
 	}
 	return nil
 }
@@ -183,5 +189,5 @@ func (s *Stage) Remove() error {
 	if err := atomicfile.Rename(s.live, s.retired); err != nil {
 		return err
 	}
-	return s.mend()
+	return s.cleanUp()
 }

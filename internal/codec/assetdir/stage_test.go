@@ -115,7 +115,8 @@ func TestForeignFilesAreRefusedOrKeptButNeverLost(t *testing.T) {
 		s, err := Begin(t.Context(), dir)
 		check(t, err)
 		defer s.Close()
-		if s.KeepForeign = true; contents == nil {
+		s.KeepForeign = true
+		if contents == nil {
 			return s.Remove()
 		}
 		assets, err := draft(s, contents...)

@@ -27,7 +27,7 @@ func placesOf(dir string) places {
 	return places{dir, filepath.Join(work, "draft"), filepath.Join(work, "spare"), filepath.Join(work, "retired")}
 }
 
-// swap publishes the draft. After an error, mend leaves the old version live.
+// swap publishes the draft. After an error, cleanUp leaves the old version live.
 func (p places) swap() error {
 	info, err := os.Stat(p.live)
 	if err != nil {
@@ -37,25 +37,25 @@ func (p places) swap() error {
 	if err := atomicfile.Rename(p.draft, p.spare); err != nil {
 		return err
 	}
-	old, err := p.bringIn(p.spare, p.retired)
+	old, err := p.makeLive(p.spare, p.retired)
 	if err != nil {
 		return err
 	}
-	ours, err := p.handOverAll(old)
+	ours, err := p.moveForeignFiles(old)
 	if err != nil {
 		free := p.retired
 		if old == p.retired {
 			free = p.spare
 		}
-		_, undoErr := p.bringIn(old, free)
+		_, undoErr := p.makeLive(old, free)
 		return errors.Join(err, undoErr)
 	}
-	_ = removeVersion(old, ours) // The new one is whole, and the next mend tries again.
+	_ = removeVersion(old, ours) // The new one is whole, and the next cleanUp tries again.
 	return nil
 }
 
-// bringIn makes a version live, and returns where the one that was live has gone.
-func (p places) bringIn(version, free string) (string, error) {
+// makeLive makes a version live, and returns where the one that was live has gone.
+func (p places) makeLive(version, free string) (string, error) {
 	if atomicfile.System.Exchange(version, p.live) == nil {
 		return version, nil
 	}
@@ -66,31 +66,31 @@ func (p places) bringIn(version, free string) (string, error) {
 	return free, atomicfile.Rename(version, p.live)
 }
 
-// mend takes back a swap that stopped between its renames, and clears every place but live.
-func (p places) mend() error {
+// cleanUp takes back a swap that stopped between its renames, and clears every place but live.
+func (p places) cleanUp() error {
 	if exists(p.retired) && exists(p.spare) && !exists(p.live) {
 		if err := atomicfile.Rename(p.retired, p.live); err != nil {
 			return fmt.Errorf("the previous version could not be put back, and lies at %s: %w", p.retired, err)
 		}
 	}
-	return errors.Join(os.RemoveAll(p.draft), p.dissolve(p.spare), p.dissolve(p.retired))
+	return errors.Join(os.RemoveAll(p.draft), p.discardVersion(p.spare), p.discardVersion(p.retired))
 }
 
-// dissolve deletes our files from a version that is not live, and hands all
+// discardVersion deletes our files from a version that is not live, and hands all
 // others to the live one: they may have been saved just before the swap.
-func (p places) dissolve(dir string) error {
+func (p places) discardVersion(dir string) error {
 	if !exists(dir) {
 		return nil
 	}
-	ours, err := p.handOverAll(dir)
+	ours, err := p.moveForeignFiles(dir)
 	if err != nil {
 		return err
 	}
 	return removeVersion(dir, ours)
 }
 
-// handOverAll leaves only our files in a version, and returns their names.
-func (p places) handOverAll(dir string) (ours []string, err error) {
+// moveForeignFiles leaves only our files in a version, and returns their names.
+func (p places) moveForeignFiles(dir string) (ours []string, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func (p places) handOverAll(dir string) (ours []string, err error) {
 	for _, entry := range entries {
 		if isOurs(entry, files) {
 			ours = append(ours, entry.Name())
-		} else if err := p.handOver(filepath.Join(dir, entry.Name())); err != nil {
+		} else if err := p.moveToLive(filepath.Join(dir, entry.Name())); err != nil {
 			return nil, err
 		}
 	}
@@ -126,8 +126,8 @@ func removeVersion(dir string, ours []string) error {
 	return os.Remove(dir)
 }
 
-// handOver moves a file to the live folder, unless that has it or a later save.
-func (p places) handOver(path string) error {
+// moveToLive moves a file to the live folder, unless that has it or a later save.
+func (p places) moveToLive(path string) error {
 	file, err := os.Lstat(path)
 	if err != nil {
 		return err

@@ -47,7 +47,8 @@ func (t Texture) Encode() ([]byte, error) {
 
 	const typeSize, depth, layers, faces, supercompression = 1, 0, 0, 1, 0
 	file := append(make([]byte, 0, size), identifier...)
-	file = appendWords(file, int(t.Format), typeSize, t.Width, t.Height, depth, layers, faces, len(t.Levels), supercompression)
+	file = appendWords(file, int(t.Format), typeSize, t.Width, t.Height, depth, layers,
+		faces, len(t.Levels), supercompression)
 	file = appendWords(file, descriptorAt, len(descriptor), metadataAt, len(metadata))
 	file = appendLongs(file, 0, 0) // no global data for supercompression
 	levelAt := size

@@ -64,7 +64,8 @@ func (c *Curve) Spline() []Key {
 const holdTheEnd = 8
 
 func (d *decoder) animation() *Animation {
-	return &Animation{Clips: list(&d.cursor, "clips", 33, d.clip), DefaultClip: d.string(), PlayAutomatically: d.bool()}
+	clips := list(&d.cursor, "clips", 33, d.clip)
+	return &Animation{Clips: clips, DefaultClip: d.string(), PlayAutomatically: d.bool()}
 }
 
 func (d *decoder) clip() Clip {
@@ -76,7 +77,7 @@ func (d *decoder) clip() Clip {
 func (d *decoder) curve() Curve {
 	c := Curve{Path: d.string(), Property: d.string()}
 	// The exporter wrote no target for components that it did not know, so the
-	// first wrap mode stands in its place.
+	// first wrap mode comes in its place.
 	if word, _ := d.peek(0); word == holdTheEnd {
 		d.flaw("the curve of %q does not say what it animates", c.Property)
 		c.Target = UnknownTarget

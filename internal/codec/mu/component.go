@@ -115,7 +115,9 @@ func (d *decoder) component(op int32) Component {
 	case opBoxCollider, opOldBox:
 		return &BoxCollider{trigger, d.vec3(), d.vec3()}
 	case opWheelCollider:
-		return &WheelCollider{d.float(), d.float(), d.float(), d.vec3(), d.float(), d.float(), d.float(), d.friction(), d.friction()}
+		return &WheelCollider{
+			d.float(), d.float(), d.float(), d.vec3(), d.float(), d.float(), d.float(), d.friction(), d.friction(),
+		}
 	case opLight:
 		return d.light()
 	case opCamera:

@@ -53,7 +53,8 @@ func Decode(data []byte) (*Model, error) {
 		return nil, errors.New("not a .mu model")
 	}
 	d := decoder{cursor: cursor{data: data, at: len(magic)}, Model: new(Model)}
-	if d.Version = int(d.int32()); d.Version < 0 || d.Version > maxVersion {
+	d.Version = int(d.int32())
+	if d.Version < 0 || d.Version > maxVersion {
 		return nil, fmt.Errorf(".mu version %d is not supported, only 0 to %d", d.Version, maxVersion)
 	}
 	d.Name = d.string()

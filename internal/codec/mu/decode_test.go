@@ -47,21 +47,32 @@ func TestEveryRecord(t *testing.T) {
 	}
 	center := mu.Vec3{1, 2, 3}
 	equal(t, "components", components, []mu.Component{
-		&mu.Animation{DefaultClip: "deploy", PlayAutomatically: true, Clips: []mu.Clip{{Name: "deploy", WrapMode: 2, Curves: []mu.Curve{{
-			Path: "arm", Property: "m_LocalPosition.x", PreWrapMode: 8, PostWrapMode: 8,
-			Keys: []float32{0, 1, 0, 2, 0, 1, 3, 2, 0, 0},
-		}}}}},
+		&mu.Animation{DefaultClip: "deploy", PlayAutomatically: true, Clips: []mu.Clip{{
+			Name: "deploy", WrapMode: 2, Curves: []mu.Curve{{
+				Path: "arm", Property: "m_LocalPosition.x", PreWrapMode: 8, PostWrapMode: 8,
+				Keys: []float32{0, 1, 0, 2, 0, 1, 3, 2, 0, 0},
+			}}}}},
 		&mu.MeshCollider{Convex: true, Mesh: triangle},
 		&mu.SphereCollider{IsTrigger: true, Radius: 0.5, Center: center},
 		&mu.CapsuleCollider{Radius: 0.5, Height: 2, Direction: 1, Center: center},
 		&mu.BoxCollider{IsTrigger: true, Size: mu.Vec3{4, 5, 6}, Center: center},
 		&mu.WheelCollider{
-			Mass: 1, Radius: 2, SuspensionDistance: 3, Center: mu.Vec3{4, 5, 6}, Spring: 7, Damper: 8, TargetPosition: 9,
-			ForwardFriction:  mu.Friction{ExtremumSlip: 10, ExtremumValue: 11, AsymptoteSlip: 12, AsymptoteValue: 13, Stiffness: 14},
-			SidewaysFriction: mu.Friction{ExtremumSlip: 15, ExtremumValue: 16, AsymptoteSlip: 17, AsymptoteValue: 18, Stiffness: 19},
+			Mass: 1, Radius: 2, SuspensionDistance: 3, Center: mu.Vec3{4, 5, 6},
+			Spring: 7, Damper: 8, TargetPosition: 9,
+			ForwardFriction: mu.Friction{
+				ExtremumSlip: 10, ExtremumValue: 11, AsymptoteSlip: 12, AsymptoteValue: 13, Stiffness: 14,
+			},
+			SidewaysFriction: mu.Friction{
+				ExtremumSlip: 15, ExtremumValue: 16, AsymptoteSlip: 17, AsymptoteValue: 18, Stiffness: 19,
+			},
 		},
-		&mu.Light{Kind: mu.SpotLight, Intensity: 2, Range: 10, Color: mu.Color{1, 0.5, 0, 1}, CullingMask: 255, SpotAngle: 60},
-		&mu.Camera{ClearFlags: 2, BackgroundColor: mu.Color{0, 0, 1, 1}, CullingMask: 7, FieldOfView: 90, Near: 0.25, Far: 100, Depth: -1},
+		&mu.Light{
+			Kind: mu.SpotLight, Intensity: 2, Range: 10, Color: mu.Color{1, 0.5, 0, 1}, CullingMask: 255, SpotAngle: 60,
+		},
+		&mu.Camera{
+			ClearFlags: 2, BackgroundColor: mu.Color{0, 0, 1, 1}, CullingMask: 7,
+			FieldOfView: 90, Near: 0.25, Far: 100, Depth: -1,
+		},
 		&mu.ParticleEmitter{Emit: true, TilesX: 4, TilesY: 2, Cycles: 3},
 	})
 
@@ -70,16 +81,20 @@ func TestEveryRecord(t *testing.T) {
 	equal(t, "layer", hull.Layer, 21)
 	equal(t, "position", hull.Position, mu.Vec3{1, 0, 0})
 	equal(t, "skin", sleeve.Renderer.Skin, &mu.Skin{
-		Bones: []string{"arm", "hand"}, Center: mu.Vec3{0, 1, 0}, Size: mu.Vec3{1, 2, 1}, Quality: 4, UpdateWhenOffscreen: true,
+		Bones: []string{"arm", "hand"}, Center: mu.Vec3{0, 1, 0}, Size: mu.Vec3{1, 2, 1},
+		Quality: 4, UpdateWhenOffscreen: true,
 	})
-	equal(t, "bytes of tangents, weights and poses", []int{len(hull.Mesh.Tangents), len(sleeve.Mesh.Weights), len(sleeve.Mesh.BindPoses)}, []int{48, 96, 128})
-	equal(t, "materials", model.Materials, []mu.Material{{Name: "paint", Shader: "KSP/Bumped", Properties: []mu.Property{
+	sizes := []int{len(hull.Mesh.Tangents), len(sleeve.Mesh.Weights), len(sleeve.Mesh.BindPoses)}
+	equal(t, "bytes of tangents, weights and poses", sizes, []int{48, 96, 128})
+	properties := []mu.Property{
 		{Name: "_MainTex", Kind: mu.TextureProperty, Scale: mu.Vec2{1, 1}},
 		{Name: "_BumpMap", Kind: mu.TextureProperty, Texture: 1, Scale: mu.Vec2{1, 1}},
 		{Name: "_Color", Kind: mu.ColorProperty, Value: mu.Vec4{1, 0.5, 0, 1}},
 		{Name: "_Wind", Kind: mu.VectorProperty, Value: mu.Vec4{1, 2, 3, 4}},
 		{Name: "_Opacity", Kind: mu.RangeProperty, Value: mu.Vec4{0.5}},
-	}}})
+	}
+	paint := mu.Material{Name: "paint", Shader: "KSP/Bumped", Properties: properties}
+	equal(t, "materials", model.Materials, []mu.Material{paint})
 	equal(t, "textures", model.Textures, []mu.Texture{{Name: "paint.mbm"}, {Name: "paint_NRM.png", NormalMap: true}})
 }
 
@@ -96,19 +111,23 @@ func TestVersion0(t *testing.T) {
 	root, center := model.Objects[0], mu.Vec3{1, 2, 3}
 	equal(t, "renderer", root.Renderer, &mu.Renderer{CastShadows: true, ReceiveShadows: true, Materials: []int32{0}})
 	equal(t, "components", root.Components, []mu.Component{
-		&mu.Light{Kind: mu.PointLight, Intensity: 1, Range: 5, Color: mu.Color{1, 1, 1, 1}, CullingMask: 1, SpotAngle: 30},
+		&mu.Light{
+			Kind: mu.PointLight, Intensity: 1, Range: 5, Color: mu.Color{1, 1, 1, 1}, CullingMask: 1, SpotAngle: 30,
+		},
 		&mu.MeshCollider{Convex: true, Mesh: &mu.Mesh{}},
 		&mu.SphereCollider{Radius: 0.5, Center: center},
 		&mu.CapsuleCollider{Radius: 0.5, Height: 1, Direction: 2, Center: center},
 		&mu.CapsuleCollider{Radius: 0.5, Height: 3, Direction: 2, Center: center},
 		&mu.BoxCollider{Size: mu.Vec3{4, 5, 6}, Center: center},
 	})
-	equal(t, "materials", model.Materials, []mu.Material{{Name: "glass", Shader: "KSP/Alpha/Translucent Specular", Properties: []mu.Property{
+	properties := []mu.Property{
 		{Name: "_MainTex", Kind: mu.TextureProperty, Texture: -1, Scale: mu.Vec2{1, 1}},
 		{Name: "_Gloss", Kind: mu.FloatProperty, Value: mu.Vec4{0.25}},
 		{Name: "_SpecColor", Kind: mu.ColorProperty, Value: mu.Vec4{1, 0, 0, 1}},
 		{Name: "_Shininess", Kind: mu.FloatProperty, Value: mu.Vec4{0.5}},
-	}}})
+	}
+	glass := mu.Material{Name: "glass", Shader: "KSP/Alpha/Translucent Specular", Properties: properties}
+	equal(t, "materials", model.Materials, []mu.Material{glass})
 }
 
 func TestRepeatedScale(t *testing.T) {
@@ -146,7 +165,8 @@ func TestFlaws(t *testing.T) {
 		`NaN was read as 0 in 1 of its numbers`,
 	})
 	root := model.Objects[0]
-	equal(t, "keys", root.Components[0].(*mu.Animation).Clips[0].Curves[0].Spline(), []mu.Key{{Value: 1, OutSlope: math.MaxFloat32}})
+	curve := root.Components[0].(*mu.Animation).Clips[0].Curves[0]
+	equal(t, "keys", curve.Spline(), []mu.Key{{Value: 1, OutSlope: math.MaxFloat32}})
 	equal(t, "materials", root.Renderer.Materials, []int32{0, -1})
 }
 
@@ -176,7 +196,8 @@ func TestDamage(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(Part())
-	f.Add(File(0, 1.0, 8, 1, 0, 5, 0.5, 2, Floats{1, 2, 3}, 10, 1, "m", 4, Texture(0), Texture(-1), make(Floats, 5), 12, 1, "t", 0))
+	f.Add(File(0, 1.0, 8, 1, 0, 5, 0.5, 2, Floats{1, 2, 3},
+		10, 1, "m", 4, Texture(0), Texture(-1), make(Floats, 5), 12, 1, "t", 0))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		model, err := mu.Decode(data)
 		if err != nil {

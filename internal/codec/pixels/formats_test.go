@@ -15,7 +15,8 @@ import (
 var decoders = map[string]func([]byte) (*image.NRGBA, error){"dds": dds.Decode, "mbm": mbm.Decode, "tga": tga.Decode}
 
 func ddsFile(width, height, flags int, code string, bits int, masks [4]uint32, data ...byte) []byte {
-	return mutest.Bytes([]byte("DDS "), 124, 0, height, width, make([]byte, 56), 32, flags, []byte(code), bits, masks, make([]byte, 20), data)
+	return mutest.Bytes([]byte("DDS "), 124, 0, height, width, make([]byte, 56),
+		32, flags, []byte(code), bits, masks, make([]byte, 20), data)
 }
 
 func compressed(width, height int, code string, data ...byte) []byte {
@@ -44,18 +45,26 @@ var pictures = map[string]struct{ file, want []byte }{
 	"mbm 24 bits, bottom up": {mbmFile(1, 2, 24, 1, 2, 3, 4, 5, 6), []byte{4, 5, 6, 255, 1, 2, 3, 255}},
 	"mbm 32 bits":            {mbmFile(1, 1, 32, 1, 2, 3, 4), []byte{1, 2, 3, 4}},
 
-	"tga bottom up":        {tgaFile(2, 1, 2, 24, 0, 3, 2, 1, 6, 5, 4), []byte{4, 5, 6, 255, 1, 2, 3, 255}},
-	"tga top down":         {tgaFile(2, 1, 2, 32, 0x28, 3, 2, 1, 9, 6, 5, 4, 8), []byte{1, 2, 3, 9, 4, 5, 6, 8}},
-	"tga right to left":    {tgaFile(2, 2, 1, 24, 0x10, 3, 2, 1, 6, 5, 4), []byte{4, 5, 6, 255, 1, 2, 3, 255}},
-	"tga 16 bits":          {tgaFile(2, 1, 1, 16, 0, 0x10, 0x7c), []byte{255, 0, 132, 255}},
-	"tga 16 bits, alpha":   {tgaFile(2, 1, 1, 16, 1, 0x10, 0x7c), []byte{255, 0, 132, 0}},
-	"tga grey with alpha":  {tgaFile(3, 1, 1, 16, 8, 7, 9), []byte{7, 7, 7, 9}},
-	"tga runs across rows": {tgaFile(11, 1, 3, 8, 0x20, 0x81, 7, 0, 9), []byte{7, 7, 7, 255, 7, 7, 7, 255, 9, 9, 9, 255}},
-	"tga colour map":       {mapped(6, 5), []byte{4, 5, 6, 255, 1, 2, 3, 255}},
+	"tga bottom up":       {tgaFile(2, 1, 2, 24, 0, 3, 2, 1, 6, 5, 4), []byte{4, 5, 6, 255, 1, 2, 3, 255}},
+	"tga top down":        {tgaFile(2, 1, 2, 32, 0x28, 3, 2, 1, 9, 6, 5, 4, 8), []byte{1, 2, 3, 9, 4, 5, 6, 8}},
+	"tga right to left":   {tgaFile(2, 2, 1, 24, 0x10, 3, 2, 1, 6, 5, 4), []byte{4, 5, 6, 255, 1, 2, 3, 255}},
+	"tga 16 bits":         {tgaFile(2, 1, 1, 16, 0, 0x10, 0x7c), []byte{255, 0, 132, 255}},
+	"tga 16 bits, alpha":  {tgaFile(2, 1, 1, 16, 1, 0x10, 0x7c), []byte{255, 0, 132, 0}},
+	"tga grey with alpha": {tgaFile(3, 1, 1, 16, 8, 7, 9), []byte{7, 7, 7, 9}},
+	"tga runs across rows": {
+		tgaFile(11, 1, 3, 8, 0x20, 0x81, 7, 0, 9), []byte{7, 7, 7, 255, 7, 7, 7, 255, 9, 9, 9, 255},
+	},
+	"tga colour map": {mapped(6, 5), []byte{4, 5, 6, 255, 1, 2, 3, 255}},
 
-	"dds DXT1":      {compressed(2, 1, "DXT1", 0, 0xf8, 0x1f, 0, 0b0100, 0, 0, 0), []byte{255, 0, 0, 255, 0, 0, 255, 255}},
-	"dds DXT3":      {compressed(1, 1, "DXT3", 3, 0, 0, 0, 0, 0, 0, 0, 0xe0, 7, 0, 0, 0, 0, 0, 0), []byte{0, 255, 0, 51}},
-	"dds DXT5":      {compressed(1, 1, "DXT5", 77, 0, 0, 0, 0, 0, 0, 0, 0xe0, 7, 0, 0, 0, 0, 0, 0), []byte{0, 255, 0, 77}},
+	"dds DXT1": {
+		compressed(2, 1, "DXT1", 0, 0xf8, 0x1f, 0, 0b0100, 0, 0, 0), []byte{255, 0, 0, 255, 0, 0, 255, 255},
+	},
+	"dds DXT3": {
+		compressed(1, 1, "DXT3", 3, 0, 0, 0, 0, 0, 0, 0, 0xe0, 7, 0, 0, 0, 0, 0, 0), []byte{0, 255, 0, 51},
+	},
+	"dds DXT5": {
+		compressed(1, 1, "DXT5", 77, 0, 0, 0, 0, 0, 0, 0, 0xe0, 7, 0, 0, 0, 0, 0, 0), []byte{0, 255, 0, 77},
+	},
 	"dds BC4":       {dx10(80, 9, 0, 0, 0, 0, 0, 0, 0), []byte{9, 9, 9, 255}},
 	"dds BC5":       {compressed(1, 1, "ATI2", 9, 0, 0, 0, 0, 0, 0, 0, 7, 0, 0, 0, 0, 0, 0, 0), []byte{9, 7, 0, 255}},
 	"dds BC7":       {dx10(98, 0xc0, 0x3f, 0, 0, 0, 0, 0xfe, 0, 0, 0, 0, 0, 0, 0, 0, 0), []byte{254, 0, 0, 254}},

@@ -15,11 +15,8 @@ import (
 // stepSlope stands for the infinite slope that makes Unity hold a value, which JSON cannot write.
 const stepSlope = 1e38
 
-// What a curve drives. A .mu model has the numbers in between.
-const (
-	targetTransform       = 0
-	targetSkinnedRenderer = 4
-)
+// targetSkinnedRenderer is what a curve of a blend shape drives. A transform is 0, and a .mu model has those between.
+const targetSkinnedRenderer = 4
 
 const shapeStem = "blendShape"
 
@@ -38,7 +35,8 @@ var transformTracks = [...]track{
 
 // addClips gives the model's root all of glTF's animations.
 func (c *compiler) addClips() {
-	step, taken := animationStep{component: component{Type: typeAnimation, Object: scene.None, FromGLTF: true}}, names{}
+	step := animationStep{component: component{Type: typeAnimation, Object: scene.None, FromGLTF: true}}
+	taken := names{}
 	for i, animation := range c.Animations {
 		if marks.IsProxy(animation.Extras) {
 			continue
@@ -75,7 +73,8 @@ func (c *compiler) trackFor(node int, path string) (track, bool) {
 	t := track{path: path, stem: shapeStem}
 	if m := c.meshes[meshUse{c.Nodes[node].Mesh, c.skinOf(&c.Nodes[node])}]; m != nil {
 		for _, shape := range m.Mesh.Shapes.Channels {
-			t.factors, t.suffixes = append(t.factors, fullShapeWeight), append(t.suffixes, shape.Name)
+			t.factors = append(t.factors, fullShapeWeight)
+			t.suffixes = append(t.suffixes, shape.Name)
 		}
 	}
 	return t, true
@@ -149,12 +148,14 @@ func join(from, to key, isRotation bool) {
 				to.value[i] *= -1
 			}
 		}
-		if cosine = min(1, math.Abs(cosine)); cosine < 1 {
+		cosine = min(1, math.Abs(cosine))
+		if cosine < 1 {
 			speed *= math.Acos(cosine) / math.Sqrt(1-cosine*cosine)
 		}
 	}
 	for i := range to.value {
-		from.out[i], to.in[i] = speed*(to.value[i]-cosine*from.value[i]), speed*(cosine*to.value[i]-from.value[i])
+		from.out[i] = speed * (to.value[i] - cosine*from.value[i])
+		to.in[i] = speed * (cosine*to.value[i] - from.value[i])
 	}
 }
 
@@ -175,11 +176,14 @@ func animationOf(clip clip) (scene.Animation, error) {
 			t.factors = append(t.factors, fullShapeWeight)
 		}
 		width := len(t.factors)
-		if width == 0 || width > len(curves) || slices.ContainsFunc(curves[:width], func(c curve) bool { return len(c.Keys) != len(first.Keys) }) {
+		uneven := func(c curve) bool { return len(c.Keys) != len(first.Keys) }
+		if width == 0 || width > len(curves) || slices.ContainsFunc(curves[:width], uneven) {
 			return animation, fmt.Errorf("the curves of %q in clip %q do not go together", first.Property, clip.Name)
 		}
-		animation.Channels = append(animation.Channels, scene.Channel{Sampler: len(animation.Samplers), Node: first.Object, Path: t.path})
-		animation.Samplers, curves = append(animation.Samplers, samplerOf(curves[:width], t)), curves[width:]
+		channel := scene.Channel{Sampler: len(animation.Samplers), Node: first.Object, Path: t.path}
+		animation.Channels = append(animation.Channels, channel)
+		animation.Samplers = append(animation.Samplers, samplerOf(curves[:width], t))
+		curves = curves[width:]
 	}
 	return animation, nil
 }
@@ -199,6 +203,7 @@ func samplerOf(curves []curve, t track) scene.AnimationSampler {
 		}
 	}
 	return scene.AnimationSampler{
-		Input: scene.FloatAccessor(times, 1), Output: scene.FloatAccessor(values, max(1, len(t.suffixes))), Interpolation: interpolation,
+		Input: scene.FloatAccessor(times, 1), Output: scene.FloatAccessor(values, max(1, len(t.suffixes))),
+		Interpolation: interpolation,
 	}
 }

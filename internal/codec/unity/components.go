@@ -2,12 +2,12 @@ package unity
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
-	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
@@ -27,7 +27,7 @@ func (c *compiler) addComponents(index int) error {
 	}
 	var own []string
 	for _, component := range o.components {
-		kind, err := c.passOn(scene.JSON(component.Raw), o.number)
+		kind, err := c.addExtrasComponent(scene.JSON(component.Raw), o.number)
 		if err != nil {
 			return fmt.Errorf("%s, extras.unity: %w", refs.Describe(refs.Node, index, node.Name), err)
 		}
@@ -42,16 +42,17 @@ func (c *compiler) addComponents(index int) error {
 	return nil
 }
 
-// passOn writes a component from a node's extras, which is a step but for its
-// object and the key of its mesh. It returns its type.
-func (c *compiler) passOn(component scene.JSON, object int) (string, error) {
+// addExtrasComponent writes a component from a node's extras as a step, with its
+// object and the key of its mesh added. It returns the component's type.
+func (c *compiler) addExtrasComponent(component scene.JSON, object int) (string, error) {
 	step := struct {
 		Type   string `json:"type"`
 		Object int    `json:"object"`
 		Mesh   string `json:"mesh,omitempty"`
 	}{Type: component.Get("type").Str, Object: object}
 	switch step.Type {
-	case "", typeModel, typeTexture, typeMaterial, typeObject, typeMeshRenderer, typeSkinnedRenderer, typeStaticRenderer:
+	case "", typeModel, typeTexture, typeMaterial, typeObject,
+		typeMeshRenderer, typeSkinnedRenderer, typeStaticRenderer:
 		return "", fmt.Errorf("%q is no type of component", step.Type)
 	case typeAnimation: // It has no mesh, and is long to search.
 	default:
@@ -89,7 +90,7 @@ func (c *compiler) addRenderer(index int) error {
 		}
 		c.describeRenderer(&step, node, m)
 		if step.Type == typeSkinnedRenderer && !settings.Get("size").Exists() {
-			step.Reach = c.reachOf(index, m)
+			step.Reach = c.boundingSphereOf(index, m)
 		}
 	}
 	// A renderer may have more or fewer materials than submeshes, which glTF cannot say.
@@ -113,7 +114,8 @@ func (c *compiler) addRenderer(index int) error {
 // skinOf returns the skin that deforms a node's mesh, or None.
 func (c *compiler) skinOf(node *scene.Node) int {
 	weighted := func(p scene.Primitive) bool { return p.Attributes.Get(attrib.Weights0) != nil }
-	if node.Skin == scene.None || len(c.Skins[node.Skin].Joints) == 0 || !slices.ContainsFunc(c.Meshes[node.Mesh].Primitives, weighted) {
+	if node.Skin == scene.None || len(c.Skins[node.Skin].Joints) == 0 ||
+		!slices.ContainsFunc(c.Meshes[node.Mesh].Primitives, weighted) {
 		return scene.None
 	}
 	return node.Skin
@@ -124,7 +126,8 @@ func (c *compiler) describeRenderer(step *rendererStep, node *scene.Node, m *mes
 	step.Mesh, step.MeshExtras = m.Key, json.RawMessage(source.Extras)
 	hasExtras := slices.ContainsFunc(source.Primitives, func(p scene.Primitive) bool { return p.Extras != "" })
 	for _, p := range source.Primitives {
-		if step.Materials = append(step.Materials, p.Material); hasExtras {
+		step.Materials = append(step.Materials, p.Material)
+		if hasExtras {
 			step.SubMeshExtras = append(step.SubMeshExtras, json.RawMessage(cmp.Or(p.Extras, "null")))
 		}
 	}
@@ -183,12 +186,16 @@ func (c *compiler) light(index int) scene.JSON {
 // addLight keeps glTF's intensity, since Unity's unit depends on the render pipeline.
 func (c *compiler) addLight(object int, light scene.JSON) {
 	const spot, directional, point, unitysRange = 0, 1, 2, 10
+	var color []float64
+	for _, value := range light.Get("color").Array() {
+		color = append(color, value.Num)
+	}
 	step := lightStep{
 		component: component{typeLight, object, true, json.RawMessage(light)},
 		Kind:      point,
 		Intensity: narrow(number(light, "intensity", 1)),
 		Range:     narrow(number(light, "range", unitysRange)),
-		Color:     gammaColor(light.Get("color"), 1),
+		Color:     gammaColor(color),
 		SpotAngle: narrow(mgl64.RadToDeg(2 * number(light, "spot.outerConeAngle", math.Pi/4))),
 	}
 	switch light.Get("type").Str {

@@ -11,6 +11,7 @@ import (
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -45,11 +46,14 @@ func Decode(ctx context.Context, data []byte, files SideFiles) (*scene.Scene, []
 		return nil, nil, err
 	}
 	var s *scene.Scene
-	switch steps, readErr := files.Steps(); {
+	steps, readErr := files.Steps()
+	steps = usertext.Decode(steps)
+	switch {
 	case readErr != nil && !errors.Is(readErr, fs.ErrNotExist):
 		err = readErr
 	case isSteps(steps):
-		if s, err = d.followSteps(steps, files); err != nil {
+		s, err = d.followSteps(steps, files)
+		if err != nil {
 			err = fmt.Errorf("the %s beside it: %w", StepsSuffix, err)
 		}
 	default:
@@ -59,7 +63,7 @@ func Decode(ctx context.Context, data []byte, files SideFiles) (*scene.Scene, []
 }
 
 func (d *decoder) decodeMeshes(ctx context.Context) error {
-	objects := slices.DeleteFunc(slices.Clone(d.bundle.Objects), func(o *unityfs.Object) bool { return !unityfs.Is[unityfs.Mesh](o) })
+	objects := objectsOf[unityfs.Mesh](d.bundle)
 	d.meshes = make([]storedMesh, len(objects))
 	err := parallel.For(ctx, len(objects), func(i int) (err error) {
 		d.meshes[i].Mesh, err = unityfs.DecodeMesh(objects[i])
@@ -72,7 +76,8 @@ func (d *decoder) decodeMeshes(ctx context.Context) error {
 	for i, object := range objects {
 		m := &d.meshes[i]
 		d.byObject[object] = m
-		if morphBytes += 3 * 12 * int64(m.Vertices.Count) * int64(len(m.Shapes.Channels)); morphBytes > maxMorphBytes {
+		morphBytes += 3 * 12 * int64(m.Vertices.Count) * int64(len(m.Shapes.Channels))
+		if morphBytes > maxMorphBytes {
 			return fmt.Errorf("its blend shapes would take more than the limit of %d GiB", maxMorphBytes>>30)
 		}
 	}
@@ -123,10 +128,13 @@ func (b *builder) addMesh(m *storedMesh, first int, materials []int) int {
 			mesh.Primitives = append(mesh.Primitives, scene.Primitive{Geometry: g, Material: materials[i]})
 		}
 	}
-	if b.made[key] = scene.None; mesh.Primitives != nil {
-		b.made[key], b.Meshes = len(b.Meshes), append(b.Meshes, mesh)
+	index := scene.None
+	if mesh.Primitives != nil {
+		index = len(b.Meshes)
+		b.Meshes = append(b.Meshes, mesh)
 	}
-	return b.made[key]
+	b.made[key] = index
+	return index
 }
 
 // addWholeMesh is addMesh for every submesh, without materials.
@@ -140,8 +148,10 @@ func (b *builder) addWholeMesh(m *storedMesh) int {
 
 // addSkin makes joints deform a node's mesh, if there is one for each of its bind poses.
 func (b *builder) addSkin(node int, m *storedMesh, joints []int) {
-	if m.binds != nil && b.Nodes[node].Mesh != scene.None && len(joints) == m.binds.Count && !slices.Contains(joints, scene.None) {
-		b.Nodes[node].Skin, b.Skins = len(b.Skins), append(b.Skins, scene.Skin{Joints: joints, Skeleton: scene.None, InverseBinds: m.binds})
+	complete := m.binds != nil && len(joints) == m.binds.Count && !slices.Contains(joints, scene.None)
+	if complete && b.Nodes[node].Mesh != scene.None {
+		b.Nodes[node].Skin = len(b.Skins)
+		b.Skins = append(b.Skins, scene.Skin{Joints: joints, Skeleton: scene.None, InverseBinds: m.binds})
 	}
 }
 

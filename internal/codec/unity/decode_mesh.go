@@ -1,11 +1,11 @@
 package unity
 
 import (
+	"encoding/json"
 	"errors"
 	"math"
 	"slices"
 
-	"github.com/goccy/go-json"
 	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
@@ -22,13 +22,13 @@ type storedMesh struct {
 	targets    []scene.Attributes
 	extras     scene.JSON
 	binds      *scene.Accessor
-	apart      bool // its submeshes do not share vertices
+	disjoint   bool // its submeshes do not share vertices
 	used       bool
 	drawn      int // the submeshes that static renderers have passed
 	geometries map[subMeshes]*scene.Geometry
 }
 
-// subMeshes is a run of them.
+// subMeshes is a range of consecutive submeshes.
 type subMeshes struct{ first, count int }
 
 // convert fills in everything that follows from m.Mesh.
@@ -44,31 +44,32 @@ func (m *storedMesh) convert() (err error) {
 		}
 	}
 	var names []string
-	if m.targets, names = morphTargets(m.Mesh); names != nil {
+	m.targets, names = morphTargets(m.Mesh)
+	if names != nil {
 		var list []byte
 		list, err = json.Marshal(names)
 		m.extras = m.extras.With("targetNames", scene.JSON(list))
 	}
-	m.apart, m.geometries = m.subMeshesAreApart(), map[subMeshes]*scene.Geometry{}
+	m.disjoint, m.geometries = m.subMeshesAreDisjoint(), map[subMeshes]*scene.Geometry{}
 	return err
 }
 
-func (m *storedMesh) subMeshesAreApart() bool {
+func (m *storedMesh) subMeshesAreDisjoint() bool {
 	var indices []uint32
 	free := int(m.Vertices.Count)
 	for _, sub := range m.SubMeshes {
-		if indices = m.AppendIndices(indices[:0], sub); len(indices) > 0 {
+		indices = m.AppendIndices(indices[:0], sub)
+		if len(indices) > 0 {
 			first, last := span(indices)
-			if free -= last - first + 1; free < 0 {
-				return false
-			}
+			free -= last - first + 1
 		}
 	}
-	return true
+	return free >= 0
 }
 
 func attributeOf(src vertexfmt.Array, channel unityfs.Channel) *scene.Accessor {
-	if channel == unityfs.VertexColor && src.Format.Normalized && !src.Format.Component.IsSigned() && src.Format.Dimension == 4 {
+	isUnorm := src.Format.Normalized && !src.Format.Component.IsSigned()
+	if channel == unityfs.VertexColor && isUnorm && src.Format.Dimension == 4 {
 		colors := &scene.Accessor{Array: vertexfmt.NewArray(src.Format, src.Count)}
 		vertexfmt.Convert(colors.Array, src)
 		return colors
@@ -155,11 +156,12 @@ func (m *storedMesh) geometry(run subMeshes) *scene.Geometry {
 		indices = m.AppendIndices(indices, sub)
 	}
 	g := &scene.Geometry{Attributes: m.attributes, Targets: m.targets}
-	if g.Mode, indices = primitiveOf(m.SubMeshes[run.first].Topology, indices); len(indices) == 0 {
+	g.Mode, indices = primitiveOf(m.SubMeshes[run.first].Topology, indices)
+	if len(indices) == 0 {
 		m.geometries[run] = nil
 		return nil
 	}
-	if first, last := span(indices); m.apart && last-first+1 < int(m.Vertices.Count) {
+	if first, last := span(indices); m.disjoint && last-first+1 < int(m.Vertices.Count) {
 		g.Attributes, g.Targets = slice(m.attributes, first, last+1), nil
 		for _, target := range m.targets {
 			g.Targets = append(g.Targets, slice(target, first, last+1))
@@ -167,16 +169,16 @@ func (m *storedMesh) geometry(run subMeshes) *scene.Geometry {
 		for i := range indices {
 			indices[i] -= uint32(first)
 		}
-		g.Attributes = slices.DeleteFunc(g.Attributes, isFiller)
+		g.Attributes = slices.DeleteFunc(g.Attributes, isPadding)
 	}
 	g.Indices = scene.IndexAccessor(indices, g.VertexCount())
 	m.geometries[run] = g
 	return g
 }
 
-// isFiller reports whether a part of a mesh has an attribute only because
+// isPadding reports whether a part of a mesh has an attribute only because
 // another part has it, and zeros are no neutral value for it.
-func isFiller(a scene.Attribute) bool {
+func isPadding(a scene.Attribute) bool {
 	channel := channelOf(a.Semantic)
 	return (channel == unityfs.Normal || channel == unityfs.Tangent || isUV(channel) && channel != unityfs.UV0) &&
 		!slices.ContainsFunc(a.Floats(), func(value float32) bool { return value != 0 })

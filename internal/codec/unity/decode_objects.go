@@ -40,7 +40,9 @@ func (d *decoder) rebuildObjects() (*scene.Scene, error) {
 	}
 	if len(r.Nodes) == 0 && len(d.meshes) > 0 {
 		d.messages = append(d.messages, diag.Message{
-			ID: "unity-steps-missing", Text: "it has no objects and no steps beside it, so each mesh stands once at the origin, without materials",
+			ID: "unity-steps-missing",
+			Text: "it has no objects and no steps beside it, " +
+				"so each mesh stands once at the origin, without materials",
 			Remedy: "if scenebatch wrote it, put back its " + StepsSuffix,
 		})
 	}
@@ -53,8 +55,9 @@ func (d *decoder) rebuildObjects() (*scene.Scene, error) {
 	}
 	if r.missing > 0 {
 		d.messages = append(d.messages, diag.Message{
-			ID:   "unity-mesh-elsewhere",
-			Text: fmt.Sprintf("%d of its renderers draw nothing here: their meshes are built into Unity or lie in other bundles", r.missing),
+			ID: "unity-mesh-elsewhere",
+			Text: fmt.Sprintf("%d of its renderers draw nothing here: "+
+				"their meshes are built into Unity or lie in other bundles", r.missing),
 		})
 	}
 	d.reportUnread()
@@ -62,7 +65,7 @@ func (d *decoder) rebuildObjects() (*scene.Scene, error) {
 }
 
 func (d *decoder) reportUnread() {
-	textures, clips := countOf[unityfs.Texture](d.bundle), countOf[unityfs.AnimationClip](d.bundle)
+	textures, clips := len(objectsOf[unityfs.Texture](d.bundle)), len(objectsOf[unityfs.AnimationClip](d.bundle))
 	if textures+clips > 0 {
 		d.messages = append(d.messages, diag.Message{
 			ID:   "unity-not-read",
@@ -71,22 +74,19 @@ func (d *decoder) reportUnread() {
 	}
 }
 
-func countOf[T unityfs.Class](bundle *unityfs.Bundle) (count int) {
+func objectsOf[T unityfs.Class](bundle *unityfs.Bundle) (objects []*unityfs.Object) {
 	for _, object := range bundle.Objects {
 		if unityfs.Is[T](object) {
-			count++
+			objects = append(objects, object)
 		}
 	}
-	return count
+	return objects
 }
 
 // each returns a function that visits every object of a class.
 func each[T unityfs.Class](bundle *unityfs.Bundle, visit func(*unityfs.Object, *T) error) func() error {
 	return func() error {
-		for _, object := range bundle.Objects {
-			if !unityfs.Is[T](object) {
-				continue
-			}
+		for _, object := range objectsOf[T](bundle) {
 			value, err := unityfs.Decode[T](object)
 			if err == nil {
 				err = visit(object, value)
@@ -101,17 +101,21 @@ func each[T unityfs.Class](bundle *unityfs.Bundle, visit func(*unityfs.Object, *
 
 func (r *objectReader) addTransform(o *unityfs.Object, t *unityfs.Transform) error {
 	node := scene.NewNode("")
-	node.Transform = placement{(*[3]float32)(&t.Position), (*[4]float32)(&t.Rotation), (*[3]float32)(&t.Scale)}.transform()
+	local := placement{(*[3]float32)(&t.Position), (*[4]float32)(&t.Rotation), (*[3]float32)(&t.Scale)}
+	node.Transform = local.transform()
 	if owner := o.Follow(t.Owner); owner != nil && r.nodeOf(owner) == scene.None {
 		object, err := unityfs.Decode[unityfs.GameObject](owner)
 		if err != nil {
 			return err
 		}
-		if node.Name, r.nodes[owner] = object.Name, len(r.Nodes); !object.Active {
+		node.Name = object.Name
+		r.nodes[owner] = len(r.Nodes)
+		if !object.Active {
 			node.Extensions = hidden
 		}
 	}
-	r.nodes[o], r.Nodes = len(r.Nodes), append(r.Nodes, node)
+	r.nodes[o] = len(r.Nodes)
+	r.Nodes = append(r.Nodes, node)
 	return nil
 }
 
@@ -154,7 +158,8 @@ func (r *objectReader) addMaterial(o *unityfs.Object, m *unityfs.Material) error
 func linearColor(srgb unityfs.Color) *[4]float64 {
 	var color [4]float64
 	for i, value := range srgb {
-		if color[i] = min(1, max(0, float64(narrow(float64(value))))); i < 3 {
+		color[i] = min(1, max(0, float64(narrow(float64(value)))))
+		if i < 3 {
 			color[i] = gamma.Decode(color[i])
 		}
 	}

@@ -1,13 +1,13 @@
 package unity
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/goccy/go-json"
-
 	"github.com/scenebatch/scenebatch/internal/arrays"
+	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -28,7 +28,8 @@ func (r *stepReader) addRenderer(step *rendererStep, text scene.JSON) error {
 	for !m.used && len(materials) < len(m.SubMeshes) {
 		materials = append(materials, r.undrawnMaterial())
 	}
-	if node.Mesh = r.addMesh(m, 0, materials); node.Mesh == scene.None {
+	node.Mesh = r.addMesh(m, 0, materials)
+	if node.Mesh == scene.None {
 		return nil
 	}
 	mesh := &r.Meshes[node.Mesh]
@@ -82,26 +83,35 @@ func instancesOf(placements []placement) (instances scene.Attributes) {
 		return nil
 	}
 	var translations, rotations, scales []float32
-	narrowed := func(dst []float32, values []float64) []float32 {
-		for _, value := range values {
-			dst = append(dst, float32(value))
-		}
-		return dst
-	}
 	for _, p := range placements {
 		t := p.transform()
-		translations, rotations, scales = narrowed(translations, t.Translation[:]), narrowed(rotations, t.Rotation[:]), narrowed(scales, t.Scale[:])
+		translations = appendNarrowed(translations, t.Translation[:])
+		rotations = appendNarrowed(rotations, t.Rotation[:])
+		scales = appendNarrowed(scales, t.Scale[:])
 	}
 	return instances.With("TRANSLATION", scene.FloatAccessor(translations, 3)).
 		With("ROTATION", scene.FloatAccessor(rotations, 4)).With("SCALE", scene.FloatAccessor(scales, 3))
 }
 
+func appendNarrowed(dst []float32, values []float64) []float32 {
+	for _, value := range values {
+		dst = append(dst, float32(value))
+	}
+	return dst
+}
+
 // A batch is the run of static renderers that one primitive became.
 type batch struct {
-	mesh                   *storedMesh
-	root, material, number int
+	batchKey
 	subMeshes
 	names []string
+}
+
+// batchKey is what the renderers of a batch have in common.
+type batchKey struct {
+	mesh                   *storedMesh
+	root, material, number int
+	topology               unityfs.Topology
 }
 
 func (r *stepReader) addStaticRenderer(step *rendererStep) error {
@@ -117,18 +127,21 @@ func (r *stepReader) addStaticRenderer(step *rendererStep) error {
 	if first < m.drawn || first >= len(m.SubMeshes) {
 		return fmt.Errorf("submesh %d of %q does not exist or is out of turn", first, step.Mesh)
 	}
-	if b.mesh != m || b.root != step.Object || b.number != step.Batch || b.material != step.Materials[0] || b.first+b.count != first ||
-		m.SubMeshes[first].Topology != m.SubMeshes[b.first].Topology {
+	key := batchKey{m, step.Object, step.Materials[0], step.Batch, m.SubMeshes[first].Topology}
+	if b.batchKey != key || b.first+b.count != first {
 		r.finishBatch()
-		*b = batch{mesh: m, root: step.Object, material: step.Materials[0], number: step.Batch, subMeshes: subMeshes{first: first}}
+		b.batchKey, b.first = key, first
 	}
-	b.count, b.names, m.drawn = b.count+1, append(b.names, step.Name), first+1
+	b.count++
+	b.names = append(b.names, step.Name)
+	m.drawn = first + 1
 	return nil
 }
 
 func (r *stepReader) finishBatch() {
 	b := r.batch
-	if r.batch = (batch{}); b.mesh == nil {
+	r.batch = batch{}
+	if b.mesh == nil {
 		return
 	}
 	g := b.mesh.geometry(b.subMeshes)
@@ -137,7 +150,8 @@ func (r *stepReader) finishBatch() {
 	}
 	root := &r.Nodes[b.root]
 	if root.Mesh == scene.None {
-		root.Mesh, r.Meshes = len(r.Meshes), append(r.Meshes, scene.Mesh{Name: b.mesh.Name})
+		root.Mesh = len(r.Meshes)
+		r.Meshes = append(r.Meshes, scene.Mesh{Name: b.mesh.Name})
 	}
 	mesh := &r.Meshes[root.Mesh]
 	mesh.Primitives = append(mesh.Primitives, scene.Primitive{Geometry: g, Material: b.material, Ranges: b.ranges(g)})
@@ -145,13 +159,15 @@ func (r *stepReader) finishBatch() {
 
 // ranges returns the objects within g, so that they can be culled as Unity would.
 func (b *batch) ranges(g *scene.Geometry) []scene.Range {
-	indices, ranges, first := arrays.AppendIndices(nil, g.Indices.Array), make([]scene.Range, 0, b.count), 0
+	indices := arrays.AppendIndices(nil, g.Indices.Array)
+	ranges, first := make([]scene.Range, 0, b.count), 0
 	for i, sub := range b.mesh.SubMeshes[b.first:][:b.count] {
 		count := min(int(sub.IndexCount), len(indices)-first)
 		if count > 0 {
 			low, high := span(indices[first:][:count])
 			ranges = append(ranges, scene.Range{
-				Node: scene.None, Name: b.names[i], First: first, Count: count, FirstVertex: low, Vertices: high - low + 1,
+				Node: scene.None, Name: b.names[i], First: first, Count: count,
+				FirstVertex: low, Vertices: high - low + 1,
 			})
 		}
 		first += count

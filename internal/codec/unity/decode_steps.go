@@ -3,13 +3,12 @@ package unity
 import (
 	"bytes"
 	"cmp"
-	stdjson "encoding/json"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strconv"
 
-	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/diag"
@@ -51,15 +50,15 @@ func (d *decoder) followSteps(text []byte, files SideFiles) (*scene.Scene, error
 		Version float64 // JSON makes no difference between 1 and 1.0
 		Steps   []json.RawMessage
 	}
-	// The standard library limits nesting, which the faster parsers rely on.
-	if text = bytes.TrimPrefix(text, []byte("\ufeff")); !stdjson.Valid(text) {
+	// This also limits nesting, which gjson relies on.
+	if err := json.Unmarshal(text, &document); errors.As(err, new(*json.SyntaxError)) {
 		return nil, errors.New("it is not valid JSON")
-	}
-	if json.Unmarshal(text, &document) != nil {
+	} else if err != nil {
 		return nil, errors.New(`it must hold a "version" and a list of "steps"`)
 	}
 	if document.Version != stepsVersion {
-		return nil, fmt.Errorf("it has version %v, and this scenebatch reads version %d", document.Version, stepsVersion)
+		return nil, fmt.Errorf("it has version %v, and this scenebatch reads version %d",
+			document.Version, stepsVersion)
 	}
 	r := &stepReader{decoder: d, files: files, byKey: map[string]*storedMesh{}}
 	if err := each(d.bundle, r.addKeys)(); err != nil {
@@ -116,8 +115,8 @@ func decodeStep[Step any](text json.RawMessage, follow func(*Step) error) error 
 
 func (r *stepReader) startModel(step *modelStep) error {
 	err := r.finishModel()
-	r.builder, r.names, r.parts = newBuilder(), append(r.names, step.Name), nil
-	r.undrawn = nil
+	r.builder, r.parts, r.undrawn = newBuilder(), nil, nil
+	r.names = append(r.names, step.Name)
 	r.Asset, r.Extras = scene.JSON(step.GLTF.Asset), scene.JSON(step.GLTF.Extras)
 	r.Roots[0].Name, r.Roots[0].Extras = step.GLTF.Scene, scene.JSON(step.Extras)
 	for _, texture := range step.GLTF.Textures {
@@ -138,7 +137,7 @@ func (r *stepReader) finishModel() error {
 		if parts.Tag == "" && parts.Layer == nil && len(parts.Renderer) == 0 && parts.Components == nil {
 			continue
 		}
-		text, err := json.MarshalWithOption(parts, json.DisableHTMLEscape())
+		text, err := appendJSON(nil, parts)
 		if err != nil {
 			return err
 		}
@@ -153,7 +152,8 @@ func (r *stepReader) finishModel() error {
 func (r *stepReader) addImage(step *textureStep) error {
 	data, err := r.files.Image(step.URI)
 	if errors.Is(err, fs.ErrNotExist) {
-		r.messages = append(r.messages, diag.Message{ID: "image-missing", Object: refs.Describe(refs.Image, len(r.Images), step.Name), Text: err.Error()})
+		object := refs.Describe(refs.Image, len(r.Images), step.Name)
+		r.messages = append(r.messages, diag.Message{ID: "image-missing", Object: object, Text: err.Error()})
 		err = nil
 	}
 	image := scene.Image{Name: step.Name, MimeType: imagetype.Of(data), Data: data}
@@ -167,7 +167,8 @@ func (r *stepReader) addImage(step *textureStep) error {
 func (r *stepReader) addMaterial(step *materialStep) error {
 	material := cmp.Or(scene.JSON(step.GLTF), scene.JSON("").With("name", scene.Quote(step.Name)))
 	if !step.FromGLTF {
-		own := scene.JSON("").With("shader", scene.Quote(step.Shader)).With("properties", cmp.Or(scene.JSON(step.Properties), "[]"))
+		properties := cmp.Or(scene.JSON(step.Properties), "[]")
+		own := scene.JSON("").With("shader", scene.Quote(step.Shader)).With("properties", properties)
 		material = material.With("extras.unity", own)
 	}
 	r.Materials = append(r.Materials, scene.Material{JSON: material})
@@ -226,7 +227,8 @@ func (r *stepReader) addComponent(step *component, text scene.JSON) error {
 	case err != nil:
 		return err
 	case step.GLTF != nil && step.Type == typeCamera:
-		node.Camera, r.Cameras = len(r.Cameras), append(r.Cameras, scene.JSON(step.GLTF))
+		node.Camera = len(r.Cameras)
+		r.Cameras = append(r.Cameras, scene.JSON(step.GLTF))
 		return nil
 	case step.GLTF != nil && step.Type == typeLight:
 		node.Extensions = node.Extensions.With(gltfext.Lights+".light", indexJSON(len(r.lights)))
@@ -260,28 +262,33 @@ func (r *stepReader) joinModels() (*scene.Scene, error) {
 		all.Scene = r.models[0]
 	} else {
 		for i, model := range r.models {
-			all.adopt(model, r.names[i])
+			all.appendModel(model, r.names[i])
 		}
 	}
 	if r.lights == nil {
 		return all.Scene, nil
 	}
-	lights, err := json.MarshalWithOption(r.lights, json.DisableHTMLEscape())
+	lights, err := appendJSON(nil, r.lights)
 	all.Extensions = all.Extensions.With(gltfext.Lights+".lights", scene.JSON(lights))
 	return all.Scene, err
 }
 
-func (b *builder) adopt(model *scene.Scene, name string) {
+func (b *builder) appendModel(model *scene.Scene, name string) {
 	refs.Relink(model, func(kind refs.Kind, index int) int {
 		if index < 0 || index >= refs.Count(model, kind) {
 			return -2 // stays out of range, for validation to find
 		}
 		return refs.Count(b.Scene, kind) + index
 	})
-	b.Nodes, b.Meshes, b.Skins = append(b.Nodes, model.Nodes...), append(b.Meshes, model.Meshes...), append(b.Skins, model.Skins...)
-	b.Materials, b.Textures = append(b.Materials, model.Materials...), append(b.Textures, model.Textures...)
-	b.Samplers, b.Images = append(b.Samplers, model.Samplers...), append(b.Images, model.Images...)
-	b.Cameras, b.Animations = append(b.Cameras, model.Cameras...), append(b.Animations, model.Animations...)
+	b.Nodes = append(b.Nodes, model.Nodes...)
+	b.Meshes = append(b.Meshes, model.Meshes...)
+	b.Skins = append(b.Skins, model.Skins...)
+	b.Materials = append(b.Materials, model.Materials...)
+	b.Textures = append(b.Textures, model.Textures...)
+	b.Samplers = append(b.Samplers, model.Samplers...)
+	b.Images = append(b.Images, model.Images...)
+	b.Cameras = append(b.Cameras, model.Cameras...)
+	b.Animations = append(b.Animations, model.Animations...)
 	root := scene.NewNode(name)
 	root.Children, root.Extras = model.Roots[0].Nodes, model.Roots[0].Extras
 	b.addNode(root, scene.None)

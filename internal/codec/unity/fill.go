@@ -68,7 +68,7 @@ func (f *filler) gather(scratch *[]float32, m *mesh, channel unityfs.Channel) []
 		case a.Format == format:
 			p.Recipe.Fill(dst, semantic)
 		default:
-			made := f.room(a)
+			made := f.lazyBuffer(a)
 			p.Recipe.Fill(made, semantic)
 			vertexfmt.Convert(dst, made)
 		}
@@ -76,8 +76,8 @@ func (f *filler) gather(scratch *[]float32, m *mesh, channel unityfs.Channel) []
 	return *scratch
 }
 
-// room returns memory for the data of a lazy accessor.
-func (f *filler) room(a *scene.Accessor) vertexfmt.Array {
+// lazyBuffer returns memory for the data of a lazy accessor.
+func (f *filler) lazyBuffer(a *scene.Accessor) vertexfmt.Array {
 	f.lazy = raw.Resize(f.lazy, a.Count*a.Stride)
 	array := a.Array
 	array.Data = f.lazy
@@ -123,7 +123,8 @@ func (f *filler) fillSubMeshes(m *mesh, out *unityfs.Mesh, positions []float32) 
 			first := d.firstVertex + r.FirstVertex
 			setExtent(&subs[i], &whole, first, r.Vertices, aabb.Of(positions[3*first:][:3*r.Vertices]))
 		}
-		if subs = subs[max(1, len(d.ranges)):]; d.Corners() < 3 {
+		subs = subs[max(1, len(d.ranges)):]
+		if d.Corners() < 3 {
 			f.indices = f.indices[:start]
 		}
 	}
@@ -136,7 +137,7 @@ func (f *filler) appendIndices(d draw) {
 	if d.Recipe == nil {
 		f.indices = d.AppendList(f.indices)
 	} else {
-		made := scene.Accessor{Array: f.room(d.Indices)}
+		made := scene.Accessor{Array: f.lazyBuffer(d.Indices)}
 		d.Recipe.FillIndices(made.Array)
 		f.indices = arrays.AppendIndices(f.indices, made.Array)
 	}

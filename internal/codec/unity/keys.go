@@ -6,28 +6,25 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/scenebatch/scenebatch/internal/usertext"
 )
 
 // keyOf returns text as Unity finds it in a bundle: in lower case with forward
 // slashes. How Unity folds other letters is not known, so they are escaped as in a URL.
 func keyOf(text string) string {
 	var key strings.Builder
-	for _, b := range []byte(strings.ToLower(norm.NFC.String(text))) {
-		switch {
-		case b == '\\':
-			key.WriteByte('/')
-		case b < ' ' || b > '~':
+	for _, b := range []byte(usertext.Fold(text)) {
+		if b < ' ' || b > '~' {
 			fmt.Fprintf(&key, "%%%02x", b)
-		default:
+		} else {
 			key.WriteByte(b)
 		}
 	}
 	return key.String()
 }
 
-// meshKey returns a key that no other mesh of the model has. It ends in one
-// more step than the model's own, so different models cannot clash.
+// meshKey returns a key that no other mesh of the model has. It is the
+// model's key and one more path element, so different models cannot clash.
 func (c *compiler) meshKey(name string) string {
 	return c.model.key + "/" + c.keys.unique(cmp.Or(strings.ReplaceAll(keyOf(name), "/", "_"), "mesh"))
 }

@@ -67,7 +67,8 @@ func (c *compiler) unionOf(m *mesh, index int) (layout vertexfmt.Layout) {
 // CheckEncoding refuses a user's choice of format that a bundle would not hold as it is.
 func CheckEncoding(semantic string, encoding vertexstore.Encoding) error {
 	channel, format := channelOf(semantic), encoding.Format(0)
-	if channel < 0 || channel < unityfs.BoneWeights && components[storedFormat(channel, format)] == format || encoding == vertexstore.AsFloat32 {
+	if channel < 0 || channel < unityfs.BoneWeights && components[storedFormat(channel, format)] == format ||
+		encoding == vertexstore.AsFloat32 {
 		return nil
 	}
 	instead := "float32, float16, snorm16 or snorm8"

@@ -34,10 +34,8 @@ func (c *compiler) lightmapOf(node int) *lightmap {
 		return nil
 	}
 	if source.Placed() {
-		scale, offset := source.Scale, source.Offset
-		out.ScaleOffset = &[4]float32{
-			narrow(scale[0]), narrow(scale[1]), narrow(offset[0]), narrow(1 - scale[1] - offset[1]),
-		}
+		scale, offset := scaleOffset(source.Scale, source.Offset)
+		out.ScaleOffset = &[4]float32{scale[0], scale[1], offset[0], offset[1]}
 	}
 	return &out
 }

@@ -2,10 +2,9 @@ package unity
 
 import (
 	"cmp"
+	"encoding/json"
 
-	"github.com/goccy/go-json"
 	"github.com/qmuntal/gltf"
-	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/internal/gamma"
 	"github.com/scenebatch/scenebatch/scene"
@@ -38,66 +37,59 @@ func (c *compiler) addMaterial(index int) {
 			step.GLTF = json.RawMessage(material.Without("extras"))
 		}
 	} else {
-		properties, err := json.Marshal(c.standardProperties(material))
-		step.Shader, step.Properties, step.FromGLTF, c.err = "Standard", properties, true, cmp.Or(c.err, err)
+		properties, err := json.Marshal(c.standardProperties(material.View()))
+		step.Shader, step.Properties, step.FromGLTF = "Standard", properties, true
+		c.err = cmp.Or(c.err, err)
 	}
 	c.add(&step)
 }
 
 // standardProperties gives what Unity's Standard shader can show of a material.
 // The rest is in the step's gltf, for games with shaders of their own.
-func (c *compiler) standardProperties(material scene.Material) []property {
-	const opaque, cutout, fade = 0, 1, 2
+func (c *compiler) standardProperties(view scene.MaterialView) []property {
+	const cutout, fade = 1, 2
 	float := func(name string, value float64) property { return property{Name: name, Float: new(narrow(value))} }
-	mode := opaque
-	switch material.View().AlphaMode {
-	case gltf.AlphaMask:
-		mode = cutout
-	case gltf.AlphaBlend:
-		mode = fade
-	}
 	properties := []property{
-		{Name: "_Color", Color: new(gammaColor(material.Get("pbrMetallicRoughness.baseColorFactor"), 1))},
-		{Name: "_EmissionColor", Color: new(gammaColor(material.Get("emissiveFactor"), 0))},
-		float("_Metallic", number(material.JSON, "pbrMetallicRoughness.metallicFactor", 1)),
-		float("_Glossiness", 1-number(material.JSON, "pbrMetallicRoughness.roughnessFactor", 1)),
-		float("_Cutoff", number(material.JSON, "alphaCutoff", 0.5)),
-		float("_Mode", float64(mode)),
+		{Name: "_Color", Color: new(gammaColor(view.BaseColor[:]))},
+		{Name: "_EmissionColor", Color: new(gammaColor(view.Emissive[:]))},
+		float("_Metallic", view.Metallic),
+		float("_Glossiness", 1-view.Roughness),
+		float("_Cutoff", view.AlphaCutoff),
+		float("_Mode", map[gltf.AlphaMode]float64{gltf.AlphaMask: cutout, gltf.AlphaBlend: fade}[view.AlphaMode]),
 	}
-	for _, slot := range material.Slots() {
-		var name string
-		switch slot.Path {
-		case "pbrMetallicRoughness.baseColorTexture":
-			name = "_MainTex"
-		case "normalTexture":
-			name = "_BumpMap"
-		case "emissiveTexture":
-			name = "_EmissionMap"
+	for _, slot := range view.Slots {
+		name := textureProperties[slot.Path]
+		image, found := c.imageOf(slot.Texture)
+		if name == "" || !found {
+			continue
 		}
-		if image, found := c.imageOf(slot.Texture); name != "" && found {
-			transform := scene.JSON(material.Get(slot.Path + ".extensions.KHR_texture_transform").Raw)
-			properties = append(properties, c.textureProperty(name, image, transform))
-		}
+		scale, offset := scaleOffset(slot.Transform.Scale, slot.Transform.Offset)
+		properties = append(properties, property{
+			Name: name, Texture: &c.Images[image].Name, Image: &image, NormalMap: slot.Role == scene.NormalRole,
+			Scale: &scale, Offset: &offset,
+		})
 	}
 	return properties
 }
 
-func (c *compiler) textureProperty(name string, image int, transform scene.JSON) property {
-	scaleU, scaleV := number(transform, "scale.0", 1), number(transform, "scale.1", 1)
-	return property{
-		Name: name, Texture: &c.Images[image].Name, Image: &image, NormalMap: name == "_BumpMap",
-		Scale:  &[2]float32{narrow(scaleU), narrow(scaleV)},
-		Offset: &[2]float32{narrow(transform.Get("offset.0").Num), narrow(1 - scaleV - transform.Get("offset.1").Num)},
-	}
+var textureProperties = map[string]string{
+	"pbrMetallicRoughness.baseColorTexture": "_MainTex", "normalTexture": "_BumpMap", "emissiveTexture": "_EmissionMap",
 }
 
-// gammaColor turns a linear colour of glTF's, or else a grey, into the sRGB that Unity takes.
-func gammaColor(linear gjson.Result, grey float32) [4]float32 {
-	color := [4]float32{grey, grey, grey, 1}
-	for i, value := range linear.Array()[:min(len(color), len(linear.Array()))] {
-		if color[i] = narrow(value.Num); i < 3 {
-			color[i] = narrow(gamma.Encode(value.Num))
+// scaleOffset converts a transform of UVs to Unity's space, in which v runs up.
+func scaleOffset(scale, offset [2]float64) (_, _ [2]float32) {
+	return [2]float32{narrow(scale[0]), narrow(scale[1])},
+		[2]float32{narrow(offset[0]), narrow(1 - scale[1] - offset[1])}
+}
+
+// gammaColor turns a linear colour of glTF's into the sRGB that Unity takes. Components that it lacks are 1.
+func gammaColor(linear []float64) [4]float32 {
+	color := [4]float32{1, 1, 1, 1}
+	for i, value := range linear[:min(len(color), len(linear))] {
+		if i < 3 {
+			value = gamma.Encode(value)
 		}
+		color[i] = narrow(value)
 	}
 	return color
 }

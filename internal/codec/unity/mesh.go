@@ -21,9 +21,9 @@ type mesh struct {
 	unityfs.Asset
 	parts      []part
 	draws      []draw
-	influences *influences // nil unless it is skinned
-	radii      []float32   // of boneRadii, once they are needed
-	reach      *reach      // likewise, if it is skinned
+	influences *influences     // nil unless it is skinned
+	radii      []float32       // of boneRadii, once they are needed
+	sphere     *boundingSphere // likewise, if it is skinned
 }
 
 // A part is a run of vertices. Primitives with the same attributes share one.
@@ -48,7 +48,8 @@ func (c *compiler) meshFor(use meshUse) (*mesh, error) {
 		return m, nil
 	}
 	source := &c.Meshes[use.mesh]
-	m := &mesh{Asset: unityfs.Asset{Key: c.meshKey(source.Name), Mesh: unityfs.Mesh{Name: source.Name, Readable: true}}}
+	m := new(mesh)
+	m.Key, m.Mesh = c.meshKey(source.Name), unityfs.Mesh{Name: source.Name, Readable: true}
 	m.addPrimitives(source.Primitives, c.drawsRanges(use.mesh))
 	if use.skin != scene.None {
 		if err := c.bind(m, use); err != nil {
@@ -57,7 +58,8 @@ func (c *compiler) meshFor(use meshUse) (*mesh, error) {
 	}
 	m.Mesh.Shapes = blendShapes(m.parts, source.Extras)
 	c.layOut(m, use.mesh)
-	c.meshes[use], c.model.meshes = m, append(c.model.meshes, m)
+	c.meshes[use] = m
+	c.model.meshes = append(c.model.meshes, m)
 	return m, nil
 }
 
@@ -83,8 +85,10 @@ func (m *mesh) addPrimitives(primitives []scene.Primitive, drawRanges bool) {
 		shared, known := latest[positions]
 		if !known || !sameVertices(shared.Geometry, p.Geometry) {
 			shared = part{p.Geometry, vertices}
-			if latest[positions] = shared; p.VertexCount() > 0 {
-				m.parts, vertices = append(m.parts, shared), vertices+p.VertexCount()
+			latest[positions] = shared
+			if p.VertexCount() > 0 {
+				m.parts = append(m.parts, shared)
+				vertices += p.VertexCount()
 			}
 		}
 		d := draw{Geometry: p.Geometry, firstVertex: shared.first}
@@ -111,7 +115,8 @@ func (m *mesh) addPrimitives(primitives []scene.Primitive, drawRanges bool) {
 }
 
 func sameVertices(a, b *scene.Geometry) bool {
-	return a == b || a.Recipe == nil && slices.Equal(a.Attributes, b.Attributes) && slices.EqualFunc(a.Targets, b.Targets, slices.Equal)
+	return a == b || a.Recipe == nil && slices.Equal(a.Attributes, b.Attributes) &&
+		slices.EqualFunc(a.Targets, b.Targets, slices.Equal)
 }
 
 func (m *mesh) addSubMesh(mode gltf.PrimitiveMode, indices int) {
@@ -122,5 +127,6 @@ func (m *mesh) addSubMesh(mode gltf.PrimitiveMode, indices int) {
 	case gltf.PrimitiveLines:
 		sub.Topology = unityfs.Lines
 	}
-	m.Mesh.SubMeshes, m.IndexCount = append(m.Mesh.SubMeshes, sub), m.IndexCount+indices
+	m.Mesh.SubMeshes = append(m.Mesh.SubMeshes, sub)
+	m.IndexCount += indices
 }

@@ -2,9 +2,9 @@ package unity
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 
-	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/internal/gltfext"
@@ -125,7 +125,8 @@ func (c *compiler) nameObjects(order []int) {
 	}
 	for _, node := range order {
 		if animated[node] {
-			c.objects[node].name = siblings[c.tree.Parents[node]].unique(cmp.Or(strings.ReplaceAll(c.Nodes[node].Name, "/", "_"), "node"))
+			name := cmp.Or(strings.ReplaceAll(c.Nodes[node].Name, "/", "_"), "node")
+			c.objects[node].name = siblings[c.tree.Parents[node]].unique(name)
 		}
 	}
 }
@@ -147,7 +148,8 @@ func (c *compiler) addObject(index, number int) {
 		step.SourceName = &node.Name
 	}
 	var exact bool
-	if step.placement, exact = placementOf(node.Transform); !exact {
+	step.placement, exact = placementOf(node.Transform)
+	if !exact {
 		c.lose(refs.Node, index, "the shear of a transform")
 	}
 	c.add(&step)

@@ -60,7 +60,9 @@ func appendMoves(moves []unityfs.BlendShapeVertex, target scene.Attributes, p pa
 			}
 		}
 		if move != [3]unityfs.Vector3{} {
-			moves = append(moves, unityfs.BlendShapeVertex{Position: move[0], Normal: move[1], Tangent: move[2], Index: uint32(p.first + vertex)})
+			moves = append(moves, unityfs.BlendShapeVertex{
+				Position: move[0], Normal: move[1], Tangent: move[2], Index: uint32(p.first + vertex),
+			})
 		}
 	}
 	return moves
@@ -77,7 +79,8 @@ func morphTargets(m *unityfs.Mesh) (targets []scene.Attributes, names []string) 
 			}
 			deltas := make([]float32, 3*m.Vertices.Count)
 			for _, move := range m.Shapes.Vertices[shape.First:][:shape.Count] {
-				*(*unityfs.Vector3)(deltas[3*move.Index:]) = mirrorVector([...]unityfs.Vector3{move.Position, move.Normal, move.Tangent}[i])
+				delta := mirrorVector([...]unityfs.Vector3{move.Position, move.Normal, move.Tangent}[i])
+				copy(deltas[3*move.Index:], delta[:])
 			}
 			target = append(target, scene.Attribute{Semantic: semantics[i], Accessor: scene.FloatAccessor(deltas, 3)})
 		}

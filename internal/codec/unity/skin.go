@@ -75,7 +75,8 @@ func childHash(parent uint32, name string) uint32 {
 
 func (in *influences) add(p part, boneCount int) (dropped bool, err error) {
 	for set := 0; ; set++ {
-		bones, weights := p.Attributes.Floats("JOINTS_"+strconv.Itoa(set)), p.Attributes.Floats("WEIGHTS_"+strconv.Itoa(set))
+		bones := p.Attributes.Floats("JOINTS_" + strconv.Itoa(set))
+		weights := p.Attributes.Floats("WEIGHTS_" + strconv.Itoa(set))
 		if bones == nil || weights == nil {
 			return dropped, nil
 		}
@@ -118,14 +119,18 @@ func (in *influences) normalize() {
 func (in *influences) fill(out *unityfs.Mesh, positions []float32) {
 	store := func(channel unityfs.Channel, data []byte) {
 		dst := arrayOf(&out.Vertices, channel)
-		vertexfmt.Convert(dst, vertexfmt.Array{Format: dst.Format, Count: dst.Count, Stride: dst.Format.Size(), Data: data})
+		src := dst
+		src.Stride, src.Data = dst.Format.Size(), data
+		vertexfmt.Convert(dst, src)
 	}
 	store(unityfs.BoneWeights, raw.Bytes(in.weights))
 	store(unityfs.BoneIndices, raw.Bytes(in.bones))
 
 	inf := float32(math.Inf(1))
 	for bone := range out.BoneBounds {
-		out.BoneBounds[bone] = unityfs.MinMaxAABB{Min: unityfs.Vector3{inf, inf, inf}, Max: unityfs.Vector3{-inf, -inf, -inf}}
+		out.BoneBounds[bone] = unityfs.MinMaxAABB{
+			Min: unityfs.Vector3{inf, inf, inf}, Max: unityfs.Vector3{-inf, -inf, -inf},
+		}
 	}
 	for vertex, bones := range in.bones {
 		p := mirrorVector(unityfs.Vector3(positions[3*vertex:]))

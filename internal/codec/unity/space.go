@@ -79,12 +79,12 @@ func placementOf(t scene.Transform) (p placement, exact bool) {
 	return p, exact
 }
 
-// decompose falls back on the nearest square axes for a matrix that flattens or shears.
-func decompose(m *mgl64.Mat4) (t scene.Transform, exact bool) {
-	if t, exact = graph.Decompose(m); exact {
+// decompose falls back on the nearest orthogonal axes for a matrix that flattens or shears.
+func decompose(m *mgl64.Mat4) (_ scene.Transform, exact bool) {
+	if t, ok := graph.Decompose(m); ok {
 		return t, true
 	}
-	t = scene.Identity()
+	t := scene.Identity()
 	t.Translation = m.Col(3).Vec3()
 	rotation, placed := mgl64.QuatIdent(), 0
 	for axis := range 3 {
@@ -96,8 +96,10 @@ func decompose(m *mgl64.Mat4) (t scene.Transform, exact bool) {
 				column[earlier] = 0
 			}
 		}
-		if t.Scale[axis] = math.Copysign(column.Len(), column[axis]); t.Scale[axis] != 0 && placed < 2 {
-			rotation, placed = rotation.Mul(mgl64.QuatBetweenVectors(unit, column.Mul(1/t.Scale[axis]))), placed+1
+		t.Scale[axis] = math.Copysign(column.Len(), column[axis])
+		if t.Scale[axis] != 0 && placed < 2 {
+			rotation = rotation.Mul(mgl64.QuatBetweenVectors(unit, column.Mul(1/t.Scale[axis])))
+			placed++
 		}
 	}
 	t.Rotation = rotation.V.Vec4(rotation.W)

@@ -3,7 +3,7 @@
 // them. It also reads the bundles of Unity's editor. docs/unity.md describes the steps.
 package unity
 
-import "github.com/goccy/go-json"
+import "encoding/json"
 
 // StepsSuffix is what the name of the steps' file adds to that of the bundle.
 const StepsSuffix = ".json"
@@ -88,7 +88,7 @@ type rendererStep struct {
 	Batch         int               `json:"batch,omitempty"` // its number within the mesh
 	Joints        []int             `json:"joints,omitempty"`
 	RootBone      *int              `json:"rootBone,omitempty"`
-	Reach         *reach            `json:"reach,omitempty"`
+	Reach         *boundingSphere   `json:"reach,omitempty"`
 	Lightmap      *lightmap         `json:"lightmap,omitempty"`
 	ShapeWeights  []float32         `json:"blendShapeWeights,omitempty"`
 	Instances     []placement       `json:"instances,omitempty"`

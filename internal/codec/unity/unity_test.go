@@ -38,7 +38,8 @@ func triangle() *scene.Geometry {
 func sceneOf(names ...string) *scene.Scene {
 	b := newBuilder()
 	for i, name := range names {
-		b.Meshes = append(b.Meshes, scene.Mesh{Name: name, Primitives: []scene.Primitive{{Geometry: triangle(), Material: scene.None}}})
+		primitives := []scene.Primitive{{Geometry: triangle(), Material: scene.None}}
+		b.Meshes = append(b.Meshes, scene.Mesh{Name: name, Primitives: primitives})
 		b.Nodes[b.addNode(scene.NewNode(name), scene.None)].Mesh = i
 	}
 	return b.Scene
@@ -47,7 +48,8 @@ func sceneOf(names ...string) *scene.Scene {
 // partScene is a model as a .mu file gives it, with a skin and a clip from glTF besides.
 func partScene() *scene.Scene {
 	s := sceneOf("Tank", "Hull")
-	s.Materials = []scene.Material{{JSON: `{"name":"paint","extras":{"unity":{"shader":"KSP/Diffuse","properties":[{"name":"_Shininess","float":0.5}]}}}`}}
+	s.Materials = []scene.Material{{JSON: `{"name":"paint",` +
+		`"extras":{"unity":{"shader":"KSP/Diffuse","properties":[{"name":"_Shininess","float":0.5}]}}}`}}
 	s.Meshes[0].Primitives[0].Material, s.Nodes[1].Mesh = 0, scene.None
 	s.Nodes[0].Extras = `{"unity":{"tag":"Ladder","layer":21,"renderer":{"castShadows":false,"materials":[0,null]}}}`
 	s.Nodes[1].Extras = `{"mass":2,"unity":{"note":1,"components":[{"type":"meshCollider","mesh":1,"convex":true}]}}`
@@ -59,10 +61,14 @@ func partScene() *scene.Scene {
 	s.Nodes = append(s.Nodes, scene.NewNode("Armature"), scene.NewNode("Hips"))
 	s.Roots[0].Nodes, s.Nodes[2].Children = append(s.Roots[0].Nodes, 2), []int{3}
 	identity, moved := [16]float32{0: 1, 5: 1, 10: 1, 15: 1}, [16]float32{0: 1, 5: 1, 10: 1, 12: 5, 13: 6, 15: 1}
-	s.Skins = []scene.Skin{{Joints: []int{2, 3}, Skeleton: scene.None, InverseBinds: scene.FloatAccessor(append(identity[:], moved[:]...), 16)}}
+	binds := scene.FloatAccessor(append(identity[:], moved[:]...), 16)
+	s.Skins = []scene.Skin{{Joints: []int{2, 3}, Skeleton: scene.None, InverseBinds: binds}}
 	s.Animations = []scene.Animation{{
 		Name: "Sway", Channels: []scene.Channel{{Node: 3, Path: "translation"}},
-		Samplers: []scene.AnimationSampler{{Input: scene.FloatAccessor([]float32{0, 2}, 1), Output: scene.FloatAccessor([]float32{0, 0, 0, 4, 0, 0}, 3)}},
+		Samplers: []scene.AnimationSampler{{
+			Input:  scene.FloatAccessor([]float32{0, 2}, 1),
+			Output: scene.FloatAccessor([]float32{0, 0, 0, 4, 0, 0}, 3),
+		}},
 	}}
 	return s
 }
@@ -119,7 +125,8 @@ func TestMeshesAreMirrored(t *testing.T) {
 	data, _ := write(t, compile(t, sceneOf("a"), "m"))
 	m := meshesIn(t, data)[0]
 	box := unityfs.AABB{Center: unityfs.Vector3{-2, 1.5, 0}, Extent: unityfs.Vector3{1, 1.5, 0}}
-	equal(t, "last vertex", raw.As[float32](m.Vertices.Data)[24:], []float32{-1, 3, 0, -0.6, 0, 0.8, -1, 0, 0, -1, 0, 0.75})
+	equal(t, "last vertex", raw.As[float32](m.Vertices.Data)[24:],
+		[]float32{-1, 3, 0, -0.6, 0, 0.8, -1, 0, 0, -1, 0, 0.75})
 	equal(t, "indices", raw.As[uint16](m.Indices), []uint16{0, 2, 1})
 	equal(t, "submeshes", m.SubMeshes, []unityfs.SubMesh{{IndexCount: 3, VertexCount: 3, Bounds: box}})
 	equal(t, "bounds", m.Bounds, box)
@@ -128,7 +135,8 @@ func TestMeshesAreMirrored(t *testing.T) {
 
 func TestSubMeshBoundsHoldOnlyTheVerticesUsed(t *testing.T) {
 	s := sceneOf("a")
-	shared := scene.Attributes{}.With(attrib.Position, scene.FloatAccessor([]float32{0, 0, 0, 0, 9, 0, 2, 0, 0, 0, 2, 0}, 3))
+	positions := scene.FloatAccessor([]float32{0, 0, 0, 0, 9, 0, 2, 0, 0, 0, 2, 0}, 3)
+	shared := scene.Attributes{}.With(attrib.Position, positions)
 	s.Meshes[0].Primitives = nil
 	for _, indices := range [][]uint32{{0, 2, 3}, {1, 2, 3}} {
 		g := &scene.Geometry{Attributes: shared, Indices: scene.IndexAccessor(indices, 4)}
@@ -137,7 +145,8 @@ func TestSubMeshBoundsHoldOnlyTheVerticesUsed(t *testing.T) {
 	data, _ := write(t, compile(t, s, "m"))
 	m := meshesIn(t, data)[0]
 	equal(t, "vertices", m.Vertices.Count, 4)
-	equal(t, "submeshes", fmt.Sprint(m.SubMeshes), "[{0 3 0 0 0 4 {[-1 1 0] [1 1 0]}} {6 3 0 0 1 3 {[-1 4.5 0] [1 4.5 0]}}]")
+	equal(t, "submeshes", fmt.Sprint(m.SubMeshes),
+		"[{0 3 0 0 0 4 {[-1 1 0] [1 1 0]}} {6 3 0 0 1 3 {[-1 4.5 0] [1 4.5 0]}}]")
 }
 
 func TestSkinnedMesh(t *testing.T) {
@@ -158,7 +167,8 @@ func TestSteps(t *testing.T) {
 	equal(t, "steps", strings.Split(string(steps), "\n"), []string{
 		`{"version":1,"steps":[`,
 		`{"type":"model","name":"Squad\\Tank","gltf":{}},`,
-		`{"type":"material","name":"paint","shader":"KSP/Diffuse","properties":[{"name":"_Shininess","float":0.5}],"gltf":{"name":"paint"}},`,
+		`{"type":"material","name":"paint","shader":"KSP/Diffuse",` +
+			`"properties":[{"name":"_Shininess","float":0.5}],"gltf":{"name":"paint"}},`,
 		`{"type":"object","name":"Tank","parent":-1,"tag":"Ladder","layer":21},`,
 		`{"type":"object","name":"Hull","parent":-1,"extras":{"mass":2,"unity":{"note":1}}},`,
 		`{"type":"object","name":"Armature","parent":-1},`,
@@ -166,8 +176,10 @@ func TestSteps(t *testing.T) {
 		`{"type":"skinnedMeshRenderer","object":0,"mesh":"squad/tank/tank","materials":[0,-1],"joints":[2,3],` +
 			`"rootBone":2,"reach":{"object":2,"radius":14},"castShadows":false},`,
 		`{"type":"meshCollider","object":1,"mesh":"squad/tank/hull","convex":true},`,
-		`{"type":"animation","object":-1,"fromGltf":true,"clips":[{"name":"Sway","curves":[` + fmt.Sprintf(curve, "x", "0,0,0,-2,0,2,-4,-2,0,0") + "," +
-			fmt.Sprintf(curve, "y", "0,0,0,0,0,2,0,0,0,0") + "," + fmt.Sprintf(curve, "z", "0,0,0,0,0,2,0,0,0,0") + `]}]}`,
+		`{"type":"animation","object":-1,"fromGltf":true,"clips":[{"name":"Sway","curves":[` +
+			fmt.Sprintf(curve, "x", "0,0,0,-2,0,2,-4,-2,0,0") + "," +
+			fmt.Sprintf(curve, "y", "0,0,0,0,0,2,0,0,0,0") + "," +
+			fmt.Sprintf(curve, "z", "0,0,0,0,0,2,0,0,0,0") + `]}]}`,
 		`]}`, ``,
 	})
 }
@@ -203,13 +215,16 @@ func TestSeveralModelsReadBackApart(t *testing.T) {
 
 func TestKeysAreLowerCaseAndUnique(t *testing.T) {
 	var keys []string
-	for _, m := range compile(t, sceneOf("Rock", "rock", "rock_2", "", `a/b\c`, "\u00c9", "E\u0301"), `Parts\Big`).meshes {
+	namesakes := sceneOf("Rock", "rock", "rock_2", "", `a/b\c`, "\u00c9", "E\u0301")
+	for _, m := range compile(t, namesakes, `Parts\Big`).meshes {
 		keys = append(keys, strings.TrimPrefix(m.Key, "parts/big/"))
 	}
 	equal(t, "keys", keys, []string{"rock", "rock_2", "rock_2_2", "mesh", "a_b_c", "%c3%a9", "%c3%a9_2"})
 
-	_, err := Arrange([]*Model{compile(t, sceneOf("a"), "Parts/Tank"), compile(t, sceneOf("b"), "parts/TANK")}, "test", unityfs.Windows)
-	equal(t, "error", fmt.Sprint(err), `Parts/Tank.mu and parts/TANK.mu would both have the key "parts/tank"; rename one`)
+	models := []*Model{compile(t, sceneOf("a"), "Parts/Tank"), compile(t, sceneOf("b"), "parts/TANK")}
+	_, err := Arrange(models, "test", unityfs.Windows)
+	equal(t, "error", fmt.Sprint(err),
+		`Parts/Tank.mu and parts/TANK.mu would both have the key "parts/tank"; rename one`)
 }
 
 func TestAnimatedObjectsGetNamesThatClipsCanFind(t *testing.T) {
@@ -227,7 +242,8 @@ func TestAnimatedObjectsGetNamesThatClipsCanFind(t *testing.T) {
 func TestRotationCurvesFollowTheShorterArc(t *testing.T) {
 	half := float32(math.Sqrt(0.5))
 	keys := hermiteKeys(scene.AnimationSampler{
-		Input: scene.FloatAccessor([]float32{0, 1}, 1), Output: scene.FloatAccessor([]float32{0, 0, 0, 1, 0, -half, 0, -half}, 4),
+		Input:  scene.FloatAccessor([]float32{0, 1}, 1),
+		Output: scene.FloatAccessor([]float32{0, 0, 0, 1, 0, -half, 0, -half}, 4),
 	}, 4, true)
 	equal(t, "end", fmt.Sprintf("%.3f %.3f", keys[1].value[1], keys[1].value[3]), "0.707 0.707")
 	equal(t, "slope of y, which is pi/4", fmt.Sprintf("%.3f", keys[0].out[1]), "0.785")
@@ -249,7 +265,8 @@ func TestStepsOfAnotherBundleAreRefused(t *testing.T) {
 	meshes, _ := write(t, compile(t, sceneOf("a"), "m"))
 	_, steps := write(t, compile(t, sceneOf("b"), "m"))
 	_, err := read(t, meshes, steps)
-	equal(t, "error", fmt.Sprint(err), `the .json beside it: step 2: the bundle has no mesh "m/b"; the two files must come from one run`)
+	equal(t, "error", fmt.Sprint(err),
+		`the .json beside it: step 2: the bundle has no mesh "m/b"; the two files must come from one run`)
 }
 
 // What we derive from a mesh of the editor's must be what the editor stored.
@@ -276,7 +293,8 @@ func TestEditorsMeshesComeOutAlike(t *testing.T) {
 func boxesOf(m *unityfs.Mesh) []float32 {
 	numbers := slices.Concat(m.Bounds.Center[:], m.Bounds.Extent[:])
 	for _, sub := range m.SubMeshes {
-		numbers = slices.Concat(numbers, sub.Bounds.Center[:], sub.Bounds.Extent[:], []float32{float32(sub.FirstVertex), float32(sub.VertexCount)})
+		vertices := []float32{float32(sub.FirstVertex), float32(sub.VertexCount)}
+		numbers = slices.Concat(numbers, sub.Bounds.Center[:], sub.Bounds.Extent[:], vertices)
 	}
 	for _, box := range m.BoneBounds {
 		numbers = slices.Concat(numbers, box.Min[:], box.Max[:])
@@ -290,7 +308,8 @@ func everyKindOfStep(tb testing.TB) (meshes, steps []byte) {
 	level.Meshes[0].Culled, level.Meshes[0].Primitives[0].Ranges = scene.ByRange, []scene.Range{{Count: 3, Vertices: 3}}
 	level.Meshes[1].Primitives[0].Targets = []scene.Attributes{triangle().Attributes[:2]}
 	level.Cameras, level.Nodes[1].Camera = []scene.JSON{`{"type":"perspective"}`}, 0
-	level.Extensions, level.Nodes[0].Extensions = `{"KHR_lights_punctual":{"lights":[{"type":"spot"}]}}`, `{"KHR_lights_punctual":{"light":0}}`
+	level.Extensions = `{"KHR_lights_punctual":{"lights":[{"type":"spot"}]}}`
+	level.Nodes[0].Extensions = `{"KHR_lights_punctual":{"light":0}}`
 	level.Images, level.Textures = []scene.Image{{URI: "a.png"}}, []scene.JSON{`{"source":0}`}
 	level.Materials = []scene.Material{{JSON: `{"normalTexture":{"index":0}}`}}
 	return write(tb, compile(tb, partScene(), "part"), compile(tb, level, "level"))
@@ -301,7 +320,8 @@ func checkRewritable(t *testing.T, meshes, steps []byte) {
 	if s, err := read(t, meshes, steps); err == nil {
 		if model, _, err := Compile(s, "again", "again", &vertexstore.Storage{}); err == nil {
 			meshes, steps = write(t, model)
-			if meshesIn(t, meshes); !json.Valid(steps) {
+			meshesIn(t, meshes)
+			if !json.Valid(steps) {
 				t.Errorf("the steps are no JSON: %s", steps)
 			}
 		}
@@ -310,7 +330,8 @@ func checkRewritable(t *testing.T, meshes, steps []byte) {
 
 func TestAnyValueOfAStepMayBeWrong(t *testing.T) {
 	meshes, steps := everyKindOfStep(t)
-	for _, at := range regexp.MustCompile(`[:\[](\[[^\[\]{}]*\]|\{[^{}]*\}|"[^"]*"|[-\w.]+)`).FindAllSubmatchIndex(steps, -1) {
+	jsonValue := regexp.MustCompile(`[:\[](\[[^\[\]{}]*\]|\{[^{}]*\}|"[^"]*"|[-\w.]+)`)
+	for _, at := range jsonValue.FindAllSubmatchIndex(steps, -1) {
 		for _, wrong := range []string{"null", "-2", "-1", "1", "99", `""`, "[]", "[9]", "{}"} {
 			checkRewritable(t, meshes, slices.Concat(steps[:at[2]], []byte(wrong), steps[at[3]:]))
 		}

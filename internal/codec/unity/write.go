@@ -3,10 +3,9 @@ package unity
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
-
-	"github.com/goccy/go-json"
 
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
 	"github.com/scenebatch/scenebatch/scene"
@@ -40,7 +39,8 @@ func Arrange(models []*Model, name string, platform unityfs.Platform) (*Bundle, 
 
 // WriteMeshes writes the asset bundle itself, and returns its size.
 func (b *Bundle) WriteMeshes(ctx context.Context, w io.WriteSeeker, packing unityfs.Packing) (int64, error) {
-	return unityfs.Write(ctx, w, b.Layout, packing, func(f *filler, i int, out *unityfs.Mesh) { f.fill(b.meshes[i], out) })
+	fill := func(f *filler, i int, out *unityfs.Mesh) { f.fill(b.meshes[i], out) }
+	return unityfs.Write(ctx, w, b.Layout, packing, fill)
 }
 
 // WriteSteps writes the list of steps, given where each image is to be found.

@@ -2,6 +2,7 @@ package unityfs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -145,7 +146,8 @@ func readFiles(ctx context.Context, blocks []block, list *cursor) ([]archivedFil
 		if !ok {
 			return nil, errCutShort
 		}
-		files[i] = archivedFile{region: region{data: data}, serialized: list.u32()&fileIsSerialized != 0, name: list.text()}
+		serialized := list.u32()&fileIsSerialized != 0
+		files[i] = archivedFile{region: region{data: data}, serialized: serialized, name: list.text()}
 	}
 	if list.cutShort {
 		return nil, errCutShort
@@ -162,7 +164,8 @@ func unpack(ctx context.Context, blocks []block) ([]byte, error) {
 	starts := make([]int64, len(blocks))
 	for i, b := range blocks {
 		starts[i] = total
-		if total += b.size; total > min(maxUnpacked, math.MaxInt) {
+		total += b.size
+		if total > min(maxUnpacked, math.MaxInt) {
 			return nil, errors.New("the bundle unpacks to more than the limit of 4 GiB")
 		}
 		if b.codec == codecLZMA {
@@ -222,9 +225,8 @@ func unpackLZMA(ctx context.Context, b block) ([]byte, error) {
 	for err == nil && int64(len(data)) < b.size {
 		n := int(min(b.size-int64(len(data)), step))
 		data = slices.Grow(data, n)[:len(data)+n]
-		if _, err = io.ReadFull(reader, data[len(data)-n:]); err == nil {
-			err = ctx.Err()
-		}
+		_, err = io.ReadFull(reader, data[len(data)-n:])
+		err = cmp.Or(err, ctx.Err())
 	}
 	return data, err
 }

@@ -64,7 +64,8 @@ func (u *unpacker) integer(p PackedIntegers, i int) uint32 {
 
 func (u *unpacker) floats(p PackedFloats, first, count int) []float32 {
 	integers := PackedIntegers{p.Count, p.Data, p.Bits}
-	if u.integer(integers, first+count-1); u.cutShort {
+	u.integer(integers, first+count-1) // checks the count before it is allocated
+	if u.cutShort {
 		return nil
 	}
 	step := float64(p.Range) / float64(max(1, uint64(1)<<p.Bits-1))

@@ -136,7 +136,8 @@ func checkTables(t *testing.T, bundle *Bundle, want bundleFacts) {
 		got.Nodes = append(got.Nodes, nodeFacts{node.Name, len(bundle.files[fileKey(node.Name)].data)})
 	}
 	for _, entry := range table.Container {
-		got.Container = append(got.Container, entryFacts{entry.Key, entry.Value.Asset.ID, entry.Value.PreloadIndex, entry.Value.PreloadSize})
+		facts := entryFacts{entry.Key, entry.Value.Asset.ID, entry.Value.PreloadIndex, entry.Value.PreloadSize}
+		got.Container = append(got.Container, facts)
 	}
 	equal(t, "bundle", got, want)
 }
@@ -146,7 +147,8 @@ func checkStored(t *testing.T, object *Object, want storedFacts) {
 	must(t, err)
 	got := storedFacts{
 		Name: m.Name, IndexFormat: m.IndexFormat, Compression: m.Compression, Readable: m.Readable, Usage: m.Usage,
-		Streamed: m.Stream.Size > 0, Channels: []channelFacts{}, Bounds: m.Bounds, Metrics: [2]float32{m.UV0Metric, m.UV1Metric},
+		Streamed: m.Stream.Size > 0, Channels: []channelFacts{}, Bounds: m.Bounds,
+		Metrics:   [2]float32{m.UV0Metric, m.UV1Metric},
 		BindPoses: len(m.BindPoses), Hashes: append([]uint32{}, m.BoneNameHashes...), RootHash: m.RootBoneNameHash,
 	}
 	for _, sub := range m.SubMeshes {
@@ -210,7 +212,8 @@ func checkRewriting[T Class](t *testing.T, bundle *Bundle, class *typetree.Class
 		value, err := Decode[T](object)
 		must(t, err)
 		again := bytes.Repeat([]byte{0xaa}, class.Size(value))
-		if class.Encode(again, value); !bytes.Equal(again, object.Data) {
+		class.Encode(again, value)
+		if !bytes.Equal(again, object.Data) {
 			t.Errorf("object %d is written differently", object.ID)
 		}
 	}

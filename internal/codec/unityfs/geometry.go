@@ -82,7 +82,8 @@ func (m *Mesh) checkSubMeshes() error {
 func (m *Mesh) checkShapes() error {
 	data := &m.Shapes
 	for _, channel := range data.Channels {
-		if channel.FirstFrame < 0 || channel.FrameCount < 1 || int64(channel.FirstFrame)+int64(channel.FrameCount) > int64(len(data.Shapes)) {
+		end := int64(channel.FirstFrame) + int64(channel.FrameCount)
+		if channel.FirstFrame < 0 || channel.FrameCount < 1 || end > int64(len(data.Shapes)) {
 			return fmt.Errorf("blend shape %q lacks its frames", channel.Name)
 		}
 	}

@@ -108,7 +108,8 @@ func (a *archiveWriter) write(c *chunk) error {
 		_, err := a.w.Write(c.data)
 		return err
 	}
-	if a.partial.data = append(a.partial.data, c.before...); len(a.partial.data) == lz4BlockSize {
+	a.partial.data = append(a.partial.data, c.before...)
+	if len(a.partial.data) == lz4BlockSize {
 		if err := a.flushPartial(); err != nil {
 			return err
 		}

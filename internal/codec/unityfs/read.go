@@ -92,7 +92,8 @@ func (f *file) readTables() error {
 	case c.cutShort:
 		return errCutShort
 	case version < oldestVersion || version > wideVersion:
-		return fmt.Errorf("the bundle is from Unity %q (serialized version %d); only those from 2019.2 on (versions %d to %d) can be read",
+		return fmt.Errorf("the bundle is from Unity %q (serialized version %d); "+
+			"only those from 2019.2 on (versions %d to %d) can be read",
 			f.bundle.Engine, version, oldestVersion, wideVersion)
 	case bigEndian:
 		return errors.New("big-endian bundles cannot be read")
@@ -201,7 +202,8 @@ func bindKind[T Class](o *Object) (*typetree.Class[T], error) {
 	kind := o.kind
 	kind.once.Do(func() {
 		var tree *typetree.Node
-		if tree, kind.err = typetree.Parse(kind.nodes, kind.names); kind.err == nil {
+		tree, kind.err = typetree.Parse(kind.nodes, kind.names)
+		if kind.err == nil {
 			kind.bound, kind.err = typetree.Bind[T](tree)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,10 +43,14 @@ type sample struct {
 func sampleContents(lz4 bool, counts ...int) sample {
 	contents := sample{LZ4: lz4, Fill: fillSample}
 	for i, count := range counts {
-		mesh := Mesh{Name: fmt.Sprint("mesh", i), SubMeshes: []SubMesh{{IndexCount: 3}}, Vertices: VertexData{Count: uint32(count)}}
+		mesh := Mesh{
+			Name: fmt.Sprint("mesh", i), SubMeshes: []SubMesh{{IndexCount: 3}},
+			Vertices: VertexData{Count: uint32(count)},
+		}
 		mesh.Vertices.Add(Position, 0, Float32, 3)
 		mesh.Vertices.Add(Normal, 1, Float16, 3)
-		contents.Assets = append(contents.Assets, &Asset{Key: fmt.Sprint("key", len(counts)-i), Mesh: mesh, IndexCount: 3})
+		asset := &Asset{Key: fmt.Sprint("key", len(counts)-i), Mesh: mesh, IndexCount: 3}
+		contents.Assets = append(contents.Assets, asset)
 	}
 	return contents
 }
@@ -206,7 +211,7 @@ func asLZMA(tb testing.TB, stored []byte) []byte {
 	_, err = w.Write(stored[len(stored)-size:])
 	must(tb, err)
 	must(tb, w.Close())
-	data := append(append(bytes.Clone(stored[:len(stored)-size]), packed.Bytes()[:5]...), packed.Bytes()[lzma.HeaderLen:]...)
+	data := slices.Concat(stored[:len(stored)-size], packed.Bytes()[:5], packed.Bytes()[lzma.HeaderLen:])
 	be.PutUint64(data[30:], uint64(len(data)))
 	be.PutUint32(data[blockAt+4:], uint32(packed.Len()-8))
 	be.PutUint16(data[blockAt+8:], codecLZMA)

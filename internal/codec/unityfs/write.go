@@ -76,7 +76,9 @@ func (l *Layout) Size() int64 {
 // mesh of asset i. Its Indices and Vertices.Data have their final length and
 // place in the output, and fill must set every byte of their indices and
 // streams. It may change other values, such as bounds, but no length.
-func Write[Scratch any](ctx context.Context, w io.WriteSeeker, l *Layout, packing Packing, fill func(scratch *Scratch, i int, m *Mesh)) (int64, error) {
+func Write[Scratch any](
+	ctx context.Context, w io.WriteSeeker, l *Layout, packing Packing, fill func(scratch *Scratch, i int, m *Mesh),
+) (int64, error) {
 	archive, head, starts := l.archive(w, packing.LZ4), l.head, l.starts
 	if err := archive.start(); err != nil {
 		return 0, err
@@ -173,8 +175,10 @@ func layOut(name string, platform Platform, assets []*Asset) (head []byte, start
 	for i := range starts {
 		starts[i] += int64(dataOffset)
 	}
-	if end += int64(dataOffset); end > maxUnpacked {
-		return nil, nil, errors.New("the meshes exceed the 4 GiB that a Unity 2019 bundle can hold; split them over several bundles")
+	end += int64(dataOffset)
+	if end > maxUnpacked {
+		return nil, nil, errors.New("the meshes exceed the 4 GiB that a Unity 2019 bundle can hold; " +
+			"split them over several bundles")
 	}
 	for i, word := range [...]int64{int64(len(head) - headerSize), end, writtenVersion, int64(dataOffset)} {
 		be.PutUint32(head[4*i:], uint32(word))
@@ -201,7 +205,8 @@ func tableOfContents(name string, assets []*Asset) (*AssetBundle, error) {
 	for i := range assets {
 		mesh := Pointer{ID: firstMeshID + int64(i)}
 		table.PreloadTable[i] = mesh
-		table.Container[i] = entry{Key: assets[i].Key, Value: AssetInfo{PreloadIndex: int32(i), PreloadSize: 1, Asset: mesh}}
+		info := AssetInfo{PreloadIndex: int32(i), PreloadSize: 1, Asset: mesh}
+		table.Container[i] = entry{Key: assets[i].Key, Value: info}
 	}
 	slices.SortFunc(table.Container, func(a, b entry) int { return strings.Compare(a.Key, b.Key) })
 	for i := 1; i < len(assets); i++ {

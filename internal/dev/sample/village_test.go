@@ -27,7 +27,8 @@ func TestVillageFileIsCurrent(t *testing.T) {
 		t.Fatalf("the file has %d nodes, want %d; run with -update", len(stored.Scene.Nodes), len(village.Nodes))
 	}
 	for i, want := range village.Nodes {
-		if got := stored.Scene.Nodes[i]; got.Name != want.Name || got.Transform != want.Transform || got.Mesh != want.Mesh {
+		got := stored.Scene.Nodes[i]
+		if got.Name != want.Name || got.Transform != want.Transform || got.Mesh != want.Mesh {
 			t.Fatalf("node %d is %+v, want %+v; run with -update", i, got, want)
 		}
 	}

@@ -43,7 +43,8 @@ func (e *encoder) value(b *binding, v reflect.Value) {
 		e.put(memory(v, 1))
 	case record:
 		for _, part := range b.parts {
-			if e.value(part, part.field(v)); e.found > 0 {
+			e.value(part, part.field(v))
+			if e.found > 0 {
 				return
 			}
 		}

@@ -50,7 +50,8 @@ func (n *Node) Hash() [md4.Size]byte {
 	var text []byte
 	n.walk(0, func(n *Node, _ int) {
 		text = append(append(text, n.Type...), n.Name...)
-		for _, word := range [...]uint32{uint32(n.Size), uint32(n.typeFlags()), uint32(n.Version), uint32(n.Flags & Aligned)} {
+		words := [...]uint32{uint32(n.Size), uint32(n.typeFlags()), uint32(n.Version), uint32(n.Flags & Aligned)}
+		for _, word := range words {
 			text = binary.LittleEndian.AppendUint32(text, word)
 		}
 	})

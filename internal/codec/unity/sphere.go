@@ -11,10 +11,10 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// A reach is a sphere around an object that holds a deformed mesh however its
+// A boundingSphere lies around an object, and holds a deformed mesh however its
 // bones turn, and wherever clips move them. Unity culls by bounds that do not
 // follow the bones, and glTF stores none.
-type reach struct {
+type boundingSphere struct {
 	Object int     `json:"object"`
 	Radius float32 `json:"radius"` // in that object's space
 }
@@ -22,23 +22,23 @@ type reach struct {
 // A motion is the most that a node is moved and scaled, at rest or at a key of any clip.
 type motion struct{ offset, scale float32 }
 
-// reachOf bounds what a node's skinned renderer draws.
-func (c *compiler) reachOf(node int, m *mesh) *reach {
-	if m.reach != nil {
-		return m.reach
+// boundingSphereOf bounds what a node's skinned renderer draws.
+func (c *compiler) boundingSphereOf(node int, m *mesh) *boundingSphere {
+	if m.sphere != nil {
+		return m.sphere
 	}
 	if m.radii == nil {
 		m.radii = boneRadii(m)
 	}
 	if m.influences == nil {
-		return &reach{c.objects[node].number, narrow(float64(m.radii[0]))}
+		return &boundingSphere{c.objects[node].number, narrow(float64(m.radii[0]))}
 	}
-	m.reach = c.enclose(c.Skins[c.Nodes[node].Skin].Joints, m.radii)
-	return m.reach
+	m.sphere = c.enclose(c.Skins[c.Nodes[node].Skin].Joints, m.radii)
+	return m.sphere
 }
 
 // enclose carries the spheres around some joints up to their nearest common ancestor.
-func (c *compiler) enclose(joints []int, radii []float32) *reach {
+func (c *compiler) enclose(joints []int, radii []float32) *boundingSphere {
 	open, paths := map[int]float32{}, map[int]bool{}
 	for i, joint := range joints {
 		open[joint] = max(open[joint], radii[i])
@@ -49,13 +49,13 @@ func (c *compiler) enclose(joints []int, radii []float32) *reach {
 	childrenFirst := func(a, b int) int { return c.objects[b].number - c.objects[a].number }
 	for _, node := range slices.SortedFunc(maps.Keys(paths), childrenFirst) {
 		if len(open) == 1 {
-			return &reach{c.objects[node].number, narrow(float64(open[node]))}
+			return &boundingSphere{c.objects[node].number, narrow(float64(open[node]))}
 		}
 		parent, most := c.tree.Parents[node], c.motionOf(node)
 		open[parent] = max(open[parent], most.offset+float32(most.scale*open[node]))
 		delete(open, node)
 	}
-	return &reach{scene.None, narrow(float64(open[scene.None]))}
+	return &boundingSphere{scene.None, narrow(float64(open[scene.None]))}
 }
 
 // boneRadii returns how far from each bone its vertices lie, with every blend

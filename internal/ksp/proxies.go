@@ -10,10 +10,10 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// standIn marks what exists only so that glTF can show a component.
-const standIn = `{"unity":{"standIn":true}}`
+// proxyExtras marks what exists only so that glTF can show a component.
+const proxyExtras = `{"unity":{"standIn":true}}`
 
-func (c *converter) addStandIns() {
+func (c *converter) addProxies() {
 	var lights []light
 	paths := newPaths(c.model.Objects)
 	for node, o := range c.model.Objects {
@@ -28,7 +28,8 @@ func (c *converter) addStandIns() {
 				c.Cameras = append(c.Cameras, marshal(newCamera(v)))
 			case *mu.Light:
 				if l, ok := newLight(v); ok {
-					c.addViewpoint(o.Name+"_light", node).Extensions = scene.JSON("").With(gltfext.Lights+".light", marshal(new(len(lights))))
+					proxy := c.addViewpoint(o.Name+"_light", node)
+					proxy.Extensions = proxy.Extensions.With(gltfext.Lights+".light", marshal(new(len(lights))))
 					lights = append(lights, l)
 				}
 			}
@@ -43,7 +44,7 @@ func (c *converter) addStandIns() {
 func (c *converter) addViewpoint(name string, parent int) *scene.Node {
 	index := c.addNode(name, parent)
 	node := &c.Nodes[index]
-	node.Rotation, node.Extras = mgl64.Vec4{0, 1, 0, 0}, standIn
+	node.Rotation, node.Extras = mgl64.Vec4{0, 1, 0, 0}, proxyExtras
 	return node
 }
 

@@ -24,7 +24,8 @@ func (p *project) wantAsFromScratch(after string) {
 	p.Helper()
 	fresh := newProject(p.TB)
 	fresh.assets = p.assets
-	if fresh.run(""); !maps.Equal(p.outputs(), fresh.outputs()) {
+	fresh.run("")
+	if !maps.Equal(p.outputs(), fresh.outputs()) {
 		p.Errorf("after %s, the output is not that of a first run", after)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/scenebatch/scenebatch/internal/canonical"
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/pass"
@@ -14,41 +15,27 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// A shape is all of a source but its texels. While it holds, only the images of
+// A structure is all of a source but its texels. While it holds, only the images of
 // the output can differ, and nothing need be welded, batched or compressed again.
-type shape struct {
-	Hash string `json:"hash"`
+type structure struct {
+	Hash string
 	// Images holds the source's index for each image of the output.
-	Images []int `json:"images"`
+	Images []int
 }
 
-// imageIndex finds the first image of a scene that has some content.
-type imageIndex map[xxh3.Uint128]int
-
-func indexImages(images []scene.Image) imageIndex {
-	index := imageIndex{}
-	for i, image := range slices.Backward(images) {
-		index[xxh3.Hash128(image.Data)] = i
-	}
-	return index
+// sourceImages returns the index in source of an image equal to each of images.
+func sourceImages(source, images []scene.Image) []int {
+	return canonical.FirstEqualImages(slices.Concat(source, images))[len(source):]
 }
 
-func (index imageIndex) find(images []scene.Image) []int {
-	found := make([]int, len(images))
-	for i, image := range images {
-		found[i] = index[xxh3.Hash128(image.Data)]
-	}
-	return found
-}
-
-// hashShape returns "" where there are no texels, or where they may bear on more than the images.
-func (m *model) hashShape(ctx context.Context, index imageIndex) (string, error) {
+// hashStructure returns "" where there are no texels, or where they may affect more than the images.
+func (m *model) hashStructure(ctx context.Context) (string, error) {
 	if len(m.scene.Images) == 0 || m.readsTexels() {
 		return "", nil
 	}
 	// Sizes decide how UVs are rounded, and equal images which materials merge.
 	descriptions := make([]string, len(m.scene.Images))
-	for i, first := range index.find(m.scene.Images) {
+	for i, first := range canonical.FirstEqualImages(m.scene.Images) {
 		image := &m.scene.Images[i]
 		width, height, _ := texture.Size(image.Data) // zero for a format that we do not read
 		descriptions[i] = fmt.Sprintln(width, height, first, image.URI)
@@ -67,8 +54,8 @@ func (m *model) hashShape(ctx context.Context, index imageIndex) (string, error)
 	return fmt.Sprintf("%x", hash.Sum128().Bytes()), nil
 }
 
-// replaceImages brings a folder that has the model's shape up to date.
-func (m *model) replaceImages(ctx context.Context, old *shape) (folder.Written, error) {
+// replaceImages brings a folder that has the model's structure up to date.
+func (m *model) replaceImages(ctx context.Context, old *structure) (folder.Written, error) {
 	images := make([]scene.Image, len(old.Images))
 	for i, source := range old.Images {
 		images[i] = m.scene.Images[source]
@@ -85,7 +72,8 @@ func (m *model) replaceImages(ctx context.Context, old *shape) (folder.Written, 
 	return folder.ReplaceImages(ctx, m.job.Folder, m.scene, m.layout())
 }
 
-// fits reports whether s, which may be nil or come from a damaged state, is the shape with a hash.
-func (s *shape) fits(hash string, images int) bool {
-	return s != nil && s.Hash == hash && !slices.ContainsFunc(s.Images, func(i int) bool { return i < 0 || i >= images })
+// fits reports whether s, which may be nil or come from a damaged state, is the structure with a hash.
+func (s *structure) fits(hash string, images int) bool {
+	outside := func(i int) bool { return i < 0 || i >= images }
+	return s != nil && s.Hash == hash && !slices.ContainsFunc(s.Images, outside)
 }
