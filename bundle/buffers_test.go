@@ -33,7 +33,8 @@ func TestLargeOutputTakesSeveralBuffers(t *testing.T) {
 			if buffers, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*.bin")); len(buffers) < 3 {
 				t.Errorf("%s has the buffers %v", name, buffers)
 			}
-			if report, err := verify.Scenes(t.Context(), level.Scene, loaded.Scene, verify.Options{}); err != nil || !report.Same() {
+			report, err := verify.Scenes(t.Context(), level.Scene, loaded.Scene, verify.Options{})
+			if err != nil || !report.Same() {
 				t.Errorf("%s, compressed %v: %v %v", name, compress, report, err)
 			}
 		}

@@ -48,9 +48,11 @@ func batchVillage(t *testing.T, settings string) (*picture, *batchmap.Map) {
 
 func TestMapFindsEveryObjectUnderEveryOption(t *testing.T) {
 	for _, settings := range []string{
-		"", "culling = 'range'", "ids = true\nkeep-nodes = true", "merge-blended = true\nmerge = ['*']", "keep = ['House']\nonly = ['House*']",
+		"", "culling = 'range'", "ids = true\nkeep-nodes = true", "merge-blended = true\nmerge = ['*']",
+		"keep = ['House']\nonly = ['House*']",
 		"max-vertices = 100\nids = true", "max-extent = 7", "culling = 'range'\nmax-extent = 7\nmax-vertices = 500",
-		"culling = 'range'\nids = true\ncompress = true", "quantize = true\nkeep = ['House*']", "instancing = true\nids = true", "size-limit = '4x'",
+		"culling = 'range'\nids = true\ncompress = true", "quantize = true\nkeep = ['House*']",
+		"instancing = true\nids = true", "size-limit = '4x'",
 		"[[volume]]\ncenter = [30, 0, 30]\nsize = [50, 20, 20]\nrotation = [0, 30, 0]",
 	} {
 		t.Run(settings, func(t *testing.T) {
@@ -65,7 +67,8 @@ func TestMapFindsEveryObjectUnderEveryOption(t *testing.T) {
 				for k, box := range p.checkRanges(&batch, strings.Contains(settings, "ids")) {
 					node := batch.Ranges[k].Node
 					wantEqual(t, "a name", batch.Ranges[k].Name, p.result.Source.Scene.Nodes[node].Name)
-					if box = box.Transformed(&p.worlds[batch.Node]); triangles[node] > 0 {
+					box = box.Transformed(&p.worlds[batch.Node])
+					if triangles[node] > 0 {
 						box.Add(new(boxes[node]))
 					}
 					triangles[node], boxes[node] = triangles[node]+batch.Ranges[k].Count/3, box
@@ -85,7 +88,8 @@ func TestMapFindsEveryObjectUnderEveryOption(t *testing.T) {
 				}
 				box := boxes[draw.Node]
 				if triangles[draw.Node] == 0 || box.Centre().Sub(draw.Box.Centre()).Len() > 0.05 {
-					t.Fatalf("node %d has %d triangles in %v, want them in %v", draw.Node, triangles[draw.Node], box, draw.Box)
+					t.Fatalf("node %d has %d triangles in %v, want them in %v", draw.Node, triangles[draw.Node], box,
+						draw.Box)
 				}
 			}
 		})
@@ -99,12 +103,14 @@ func (p *picture) checkRanges(batch *batchmap.Batch, numbered bool) (boxes []aab
 	var ids []float32
 	if numbered {
 		ids = primitive.Attributes.Floats("_FEATURE_ID_0")
-		wantEqual(p.t, "the feature count", int(primitive.Extensions.Get("EXT_mesh_features.featureIds.0.featureCount").Int()), len(batch.Ranges))
+		wantEqual(p.t, "the feature count",
+			int(primitive.Extensions.Get("EXT_mesh_features.featureIds.0.featureCount").Int()), len(batch.Ranges))
 	}
 	for k, r := range batch.Ranges {
 		var corners []float32
 		for _, v := range indices[end : end+r.Count] {
-			if corners = append(corners, positions[3*v:][:3]...); numbered && ids[v] != float32(k) {
+			corners = append(corners, positions[3*v:][:3]...)
+			if numbered && ids[v] != float32(k) {
 				p.t.Fatalf("range %d of %s has the id %v", k, batch.Name, ids[v])
 			}
 		}
@@ -124,7 +130,8 @@ func TestLimitsHoldForEveryBatch(t *testing.T) {
 		for _, batch := range m.Batches {
 			primitive := p.Meshes[batch.Mesh].Primitives[0]
 			if box := primitive.Bounds(); box.Extent() > 10 || primitive.VertexCount() > 300 {
-				t.Fatalf("%s: %s is %v long, with %d vertices", culling, batch.Name, box.Extent(), primitive.VertexCount())
+				t.Fatalf("%s: %s is %v long, with %d vertices", culling, batch.Name, box.Extent(),
+					primitive.VertexCount())
 			}
 		}
 	}

@@ -12,7 +12,8 @@ import (
 func TestOutputsDrawTheSameByTheIndependentCheck(t *testing.T) {
 	corpus.Program(t, "node")
 	var inputs []string
-	for _, pattern := range []string{"corpus/levels/*.glb", "corpus/models/*.gl*", "corpus/models/*/*.gltf", "hazards/*.gl*", "hazards/*-*/*.[gG][lL]*"} {
+	for _, pattern := range []string{"corpus/levels/*.glb", "corpus/models/*.gl*", "corpus/models/*/*.gltf",
+		"hazards/*.gl*", "hazards/*-*/*.[gG][lL]*"} {
 		inputs = append(inputs, corpus.Glob(t, pattern)...)
 	}
 	for _, input := range inputs {

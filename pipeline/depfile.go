@@ -60,7 +60,8 @@ func depfile(target string, inputs []string) ([]byte, error) {
 	var names []string
 	for i, path := range append([]string{target}, inputs...) {
 		if !listable(path) || i == 0 && strings.Contains(path, "%") {
-			return nil, fmt.Errorf("--depfile cannot list %q: rename it without ; = | %% \\ or control characters", path)
+			return nil, fmt.Errorf("--depfile cannot list %q: "+
+				"rename it without ; = | %% \\ or control characters", path)
 		}
 		volume := filepath.VolumeName(path)
 		names = append(names, volume+escaper.Replace(filepath.ToSlash(path[len(volume):])))

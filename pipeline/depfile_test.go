@@ -50,15 +50,18 @@ func TestMakeRebuildsWhenAMissingFileAppears(t *testing.T) {
 		files, arriving map[string]string
 	}{
 		"glTF image": {
-			map[string]string{"model.gltf": triangleWith("", "", "", texturedByOne+`"images":[{"uri":"tex/a%20b.png"}]`)},
+			map[string]string{"model.gltf": triangleWith("", "", "",
+				texturedByOne+`"images":[{"uri":"tex/a%20b.png"}]`)},
 			map[string]string{"tex/a b.png": picture},
 		},
 		"MTL library": {map[string]string{"model.gltf": obj}, map[string]string{"A.MTL": "newmtl a\n"}},
 		"OBJ texture": {
-			map[string]string{"model.gltf": obj, "a.mtl": "newmtl a\nmap_Kd C:\\art\\a.png\n"}, map[string]string{"a.png": picture},
+			map[string]string{"model.gltf": obj, "a.mtl": "newmtl a\nmap_Kd C:\\art\\a.png\n"},
+			map[string]string{"a.png": picture},
 		},
 		".mu textures": {
-			map[string]string{"model.gltf": string(mutest.Part())}, map[string]string{"paint.png": picture, "paint_nrm.png": picture},
+			map[string]string{"model.gltf": string(mutest.Part())},
+			map[string]string{"paint.png": picture, "paint_nrm.png": picture},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,7 +70,8 @@ func TestMakeRebuildsWhenAMissingFileAppears(t *testing.T) {
 			add := func(files map[string]string) {
 				for name, content := range files {
 					path := filepath.Join("src", name)
-					err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666),
+					err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777),
+						os.WriteFile(path, []byte(content), 0o666),
 						os.Chtimes(path, past, past))
 					if err != nil {
 						t.Fatal(err)
@@ -76,7 +80,8 @@ func TestMakeRebuildsWhenAMissingFileAppears(t *testing.T) {
 			}
 			batch := func() {
 				_, err := pipeline.Batch(t.Context(), "src/model.gltf", "out.glb", pipeline.Options{Depfile: "out.d"})
-				if err = errors.Join(err, os.Chtimes("out.glb", past, past.Add(time.Minute))); err != nil {
+				err = errors.Join(err, os.Chtimes("out.glb", past, past.Add(time.Minute)))
+				if err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -104,7 +109,8 @@ func TestMakeRebuildsWhenAMissingFileAppears(t *testing.T) {
 
 func TestDepfileTakesNoTargetsFromAModel(t *testing.T) {
 	model := triangleWith("", "", "", texturedByOne+
-		`"images":[{"uri":"clean"},{"uri":".IGNORE"},{"uri":"%25.png"},{"uri":"a;b.png"},{"uri":"a.a(b)"},{"uri":"tex/a.png"}]`)
+		`"images":[{"uri":"clean"},{"uri":".IGNORE"},{"uri":"%25.png"},{"uri":"a;b.png"},{"uri":"a.a(b)"},`+
+		`{"uri":"tex/a.png"}]`)
 	t.Chdir(filepath.Dir(layOut(t, map[string]string{"download/model.gltf": model})))
 	if _, err := pipeline.Batch(t.Context(), "model.gltf", "out.glb", pipeline.Options{Depfile: "out.d"}); err != nil {
 		t.Fatal(err)

@@ -53,7 +53,8 @@ var jsonNumber = regexp.MustCompile(`[:,\[]\s*(-?[0-9][0-9.eE+-]*)[\s,\]}]`)
 // withNumbers replaces a number in the JSON for each three bytes of edits.
 // Changing single bytes would mostly try the syntax errors.
 func withNumbers(data, edits []byte) []byte {
-	values := strings.Fields("0 1 2 3 4 5 6 7 8 12 -1 0.5 1e-30 1e-300 1e9 1e30 3e38 -1e39 1e300 5120 5121 5122 5123 5125 5126 65535 null")
+	values := strings.Fields("0 1 2 3 4 5 6 7 8 12 -1 0.5 1e-30 1e-300 1e9 1e30 3e38 -1e39 1e300 5120 5121 " +
+		"5122 5123 5125 5126 65535 null")
 	for edit := range slices.Chunk(edits[:min(len(edits)/3, 16)*3], 3) {
 		if numbers := jsonNumber.FindAllSubmatchIndex(data, -1); len(numbers) > 0 {
 			at := numbers[(int(edit[0])<<8|int(edit[1]))%len(numbers)]

@@ -137,26 +137,29 @@ func TestOtherFilesNeverReachTheOutput(t *testing.T) {
 		t.Fatal(err)
 	}
 	const (
-		frozen  = `"extensionsUsed":["ACME_x"],"extensions":{"ACME_x":{"bufferView":1,"uri":"../notes.txt"}},`
-		plain   = `"materials":[{}]`
-		inView  = texturedByOne + `"images":[{"bufferView":1,"mimeType":"image/png"}]`
-		unused  = `,{"bufferView":1,"componentType":5121,"count":26,"type":"SCALAR"}`
-		oneKey  = `,{"bufferView":1,"componentType":5126,"count":1,"type":"SCALAR"},{"bufferView":0,"componentType":5126,"count":1,"type":"VEC3"}`
-		animate = `,"animations":[{"samplers":[{"input":2,"output":3}],"channels":[{"sampler":0,"target":{"node":0,"path":"translation"}}]}]`
-		sparse  = `,{"bufferView":1,"componentType":5121,"count":26,"type":"SCALAR","sparse":{"count":1,
+		frozen = `"extensionsUsed":["ACME_x"],"extensions":{"ACME_x":{"bufferView":1,"uri":"../notes.txt"}},`
+		plain  = `"materials":[{}]`
+		inView = texturedByOne + `"images":[{"bufferView":1,"mimeType":"image/png"}]`
+		unused = `,{"bufferView":1,"componentType":5121,"count":26,"type":"SCALAR"}`
+		oneKey = `,{"bufferView":1,"componentType":5126,"count":1,"type":"SCALAR"},{"bufferView":0,` +
+			`"componentType":5126,"count":1,"type":"VEC3"}`
+		animate = `,"animations":[{"samplers":[{"input":2,"output":3}],"channels":[{"sampler":0,"target":` +
+			`{"node":0,"path":"translation"}}]}]`
+		sparse = `,{"bufferView":1,"componentType":5121,"count":26,"type":"SCALAR","sparse":{"count":1,
 		"indices":{"bufferView":0,"componentType":5121},"values":{"bufferView":0}}}`
 	)
 	for name, c := range map[string]struct{ start, accessors, members, warnings string }{
-		"a signature before text":  {"BM", "", texturedByOne + `"images":[{"uri":"../notes.txt"}]`, "not-an-image"},
-		"an image's view":          {"", "", inView, "foreign-data"},
-		"an image's frozen view":   {"", "", frozen + inView, "foreign-data foreign-data"},
-		"what follows a PNG":       {greyPNG(t, 1), "", frozen + inView, ""},
-		"what follows a JPEG":      {photo.String(), "", inView, ""},
-		"an extension's view":      {"", "", frozen + plain, "foreign-data"},
-		"an unused accessor":       {"", unused, frozen + plain, "foreign-data"},
-		"an unused sparse one":     {"", sparse, frozen + plain, "foreign-data"},
-		"the rest of a used view":  {"\x00\x00\x00\x00", oneKey, frozen + plain + animate, ""},
-		"the profile of IES light": {"", "", `"extensions":{"EXT_lights_ies":{"lights":[{"bufferView":1}]}},` + plain, "foreign-data"},
+		"a signature before text": {"BM", "", texturedByOne + `"images":[{"uri":"../notes.txt"}]`, "not-an-image"},
+		"an image's view":         {"", "", inView, "foreign-data"},
+		"an image's frozen view":  {"", "", frozen + inView, "foreign-data foreign-data"},
+		"what follows a PNG":      {greyPNG(t, 1), "", frozen + inView, ""},
+		"what follows a JPEG":     {photo.String(), "", inView, ""},
+		"an extension's view":     {"", "", frozen + plain, "foreign-data"},
+		"an unused accessor":      {"", unused, frozen + plain, "foreign-data"},
+		"an unused sparse one":    {"", sparse, frozen + plain, "foreign-data"},
+		"the rest of a used view": {"\x00\x00\x00\x00", oneKey, frozen + plain + animate, ""},
+		"the profile of IES light": {"", "", `"extensions":{"EXT_lights_ies":{"lights":[{"bufferView":1}]}},` + plain,
+			"foreign-data"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			notes := c.start + privateText + privateText
@@ -195,7 +198,8 @@ func TestOBJTexturesAreImagesToo(t *testing.T) {
 func TestBuffersBelowTheModelStayWhole(t *testing.T) {
 	input := layOut(t, map[string]string{
 		"download/data/own.bin": privateText,
-		"download/model.gltf": triangleWith(`,{"uri":"data/own.bin","byteLength":13}`, `,{"buffer":1,"byteLength":13}`, "",
+		"download/model.gltf": triangleWith(`,{"uri":"data/own.bin","byteLength":13}`, `,{"buffer":1,"byteLength":13}`,
+			"",
 			`"materials":[{}],"extensions":{"ACME_x":{"bufferView":1}}`),
 	})
 	if got := batchToGLB(t, input, pipeline.Options{}).Frozen.Views[1].Data; string(got) != privateText {
@@ -207,7 +211,8 @@ func TestGeometryOutsideTheModelsFolderIsRead(t *testing.T) {
 	corners, _ := binary.Append(nil, binary.LittleEndian, []float32{0, 0, 0, 9, 3, 0, 0, 9, 0, 5, 0, 9})
 	input := layOut(t, map[string]string{
 		"shared.bin": string(corners),
-		"download/model.gltf": `{"asset":{"version":"2.0"},"extensionsUsed":["ACME_x"],"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
+		"download/model.gltf": `{"asset":{"version":"2.0"},"extensionsUsed":["ACME_x"],` +
+			`"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
 		"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],"buffers":[{"uri":"../shared.bin","byteLength":48}],
 		"bufferViews":[{"buffer":0,"byteLength":48,"byteStride":16}],
 		"accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"}]}`,
@@ -250,10 +255,13 @@ func TestDracoWeightsAddUpToOne(t *testing.T) {
 
 func TestMendedFaults(t *testing.T) {
 	for _, c := range []struct{ file, path, raw, warnings string }{
-		{"root-with-unlisted-parent.glb", "[scenes.0.nodes.#,nodes.#.children,meshes.#]", "[1,[],1]", "root-has-parent"},
+		{"root-with-unlisted-parent.glb", "[scenes.0.nodes.#,nodes.#.children,meshes.#]", "[1,[],1]",
+			"root-has-parent"},
 		{"unused-dangling.glb", "[textures,meshes.#]", "[1]", "dangling"},
-		{"tile-centre.gltf", "[extensionsRequired,extensions.CESIUM_RTC.center,nodes.#]", `[["CESIUM_RTC"],[3900000.25,330000.5,5010000.125],1]`, ""},
-		{"astc-required.gltf", "[extensionsRequired,textures.0.extensions,nodes.#]", `[["EXT_texture_astc"],{"EXT_texture_astc":{"source":0}},1]`, ""},
+		{"tile-centre.gltf", "[extensionsRequired,extensions.CESIUM_RTC.center,nodes.#]",
+			`[["CESIUM_RTC"],[3900000.25,330000.5,5010000.125],1]`, ""},
+		{"astc-required.gltf", "[extensionsRequired,textures.0.extensions,nodes.#]",
+			`[["EXT_texture_astc"],{"EXT_texture_astc":{"source":0}},1]`, ""},
 	} {
 		t.Run(c.file, func(t *testing.T) {
 			batchToGLB(t, "../testdata/faults/"+c.file, pipeline.Options{}).holds(t, c.path, c.raw, c.warnings)
@@ -274,12 +282,16 @@ func TestUnusedObjectsThatDangleAreLeftOut(t *testing.T) {
 		`[[{"emissiveTexture":{"index":1}},{}],[{},{"source":0}]]`, "dangling dangling")
 
 	varied := strings.Replace(
-		triangleWith("", "", "", `"materials":[{}],"extensions":{"KHR_materials_variants":{"variants":[{"name":"a"},{"name":"b"}]}}`),
-		`"material":0`, `"material":0,"extensions":{"KHR_materials_variants":{"mappings":[{"material":3,"variants":[0]},{"material":0,"variants":[1]}]}}`, 1)
-	batch(varied).holds(t, "meshes.0.primitives.0.extensions.KHR_materials_variants.mappings", `[{"material":0,"variants":[1]}]`, "dangling")
+		triangleWith("", "", "", `"materials":[{}],"extensions":{"KHR_materials_variants":`+
+			`{"variants":[{"name":"a"},{"name":"b"}]}}`),
+		`"material":0`, `"material":0,"extensions":{"KHR_materials_variants":{"mappings":[{"material":3,`+
+			`"variants":[0]},{"material":0,"variants":[1]}]}}`, 1)
+	batch(varied).holds(t, "meshes.0.primitives.0.extensions.KHR_materials_variants.mappings",
+		`[{"material":0,"variants":[1]}]`, "dangling")
 
 	used := layOut(t, map[string]string{"download/model.gltf": triangleWith("", "", "", texturedByOne+`"images":[]`)})
-	if _, err := importer.Load(t.Context(), used, importer.Options{}); err == nil || !strings.Contains(err.Error(), "texture 0 refers to image 0") {
+	if _, err := importer.Load(t.Context(), used, importer.Options{}); err == nil ||
+		!strings.Contains(err.Error(), "texture 0 refers to image 0") {
 		t.Errorf("a texture in use without its image gave %v", err)
 	}
 }
@@ -309,7 +321,8 @@ func TestHarmlessExtensionsAreRelinked(t *testing.T) {
 	for width, index := range map[int]int64{
 		2: out.Extensions.Get("EXT_lights_image_based.lights.0.specularImages.0.0").Int(),
 		4: texture("ADOBE_materials_thin_transparency.transmissionTexture").Get("source").Int(),
-		5: texture("MSFT_packing_normalRoughnessMetallic.normalRoughnessMetallicTexture").Get("extensions.EXT_texture_astc.source").Int(),
+		5: texture("MSFT_packing_normalRoughnessMetallic.normalRoughnessMetallicTexture").
+			Get("extensions.EXT_texture_astc.source").Int(),
 	} {
 		if string(out.Images[index].Data) != greyPNG(t, width) {
 			t.Errorf("image %d is not %d.png", index, width)

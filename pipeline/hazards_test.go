@@ -28,7 +28,9 @@ const half = math.Sqrt2 / 2
 // withNormal returns the triangles whose first corner has a normal.
 func (p *picture) withNormal(normal ...float64) []element {
 	p.t.Helper()
-	found := slices.DeleteFunc(slices.Clone(p.elements), func(e element) bool { return !near(e.value(attrib.Normal, 0), normal, 1e-4) })
+	found := slices.DeleteFunc(slices.Clone(p.elements), func(e element) bool {
+		return !near(e.value(attrib.Normal, 0), normal, 1e-4)
+	})
 	if len(found) == 0 {
 		p.t.Fatalf("no triangle has the normal %v", normal)
 	}
@@ -115,7 +117,8 @@ func TestSkinAndJointProp(t *testing.T) {
 	p := batchHazard(t, "skin-and-joint-prop.gltf")
 	p.wantCounts(3, 8)
 	source := p.result.Source.Scene
-	if skin := p.Skins[0]; !slices.Equal(skin.Joints, []int{p.node("hip"), p.node("hand")}) || !slices.Equal(skin.InverseBinds.Floats(), source.Skins[0].InverseBinds.Floats()) {
+	if skin := p.Skins[0]; !slices.Equal(skin.Joints, []int{p.node("hip"), p.node("hand")}) ||
+		!slices.Equal(skin.InverseBinds.Floats(), source.Skins[0].InverseBinds.Floats()) {
 		t.Errorf("the skin changed: %+v", skin)
 	}
 	before := slices.Clone(p.elements)
@@ -152,7 +155,9 @@ func TestLightsAndCameras(t *testing.T) {
 			t.Errorf("%s has its back to %v, want %v", name, axis, back)
 		}
 	}
-	point := slices.IndexFunc(p.Nodes, func(n scene.Node) bool { return n.Name != "spot" && n.Extensions.Get(gltfext.Lights).Exists() })
+	point := slices.IndexFunc(p.Nodes, func(n scene.Node) bool {
+		return n.Name != "spot" && n.Extensions.Get(gltfext.Lights).Exists()
+	})
 	p.wantNodeAt(p.Nodes[point].Name, 12, 0, 0)
 	wantEqual(t, "the lights", p.Extensions, p.result.Source.Scene.Extensions)
 	wantEqual(t, "the camera", p.Cameras[0], p.result.Source.Scene.Cameras[0])
@@ -177,14 +182,19 @@ func TestUnknownExtensions(t *testing.T) {
 	p.wantCounts(7, 16)
 	p.wantWarning("unknown-extensions")
 	p.wantNodeAt("gate", 2, 0, 0)
-	wantEqual(t, "the extensions", strings.Join(p.Frozen.Extensions, " "), "ACME_collider ACME_detail ACME_level ACME_outline ACME_switch ACME_tag")
-	wantEqual(t, "the switch's target", int(p.Nodes[p.node("lever")].Extensions.Get("ACME_switch.target").Int()), p.node("gate"))
-	wantEqual(t, "the collider", p.Meshes[p.Nodes[p.node("rock")].Extensions.Get("ACME_collider.mesh").Int()].Name, "hull")
+	wantEqual(t, "the extensions", strings.Join(p.Frozen.Extensions, " "),
+		"ACME_collider ACME_detail ACME_level ACME_outline ACME_switch ACME_tag")
+	wantEqual(t, "the switch's target", int(p.Nodes[p.node("lever")].Extensions.Get("ACME_switch.target").Int()),
+		p.node("gate"))
+	wantEqual(t, "the collider", p.Meshes[p.Nodes[p.node("rock")].Extensions.Get("ACME_collider.mesh").Int()].Name,
+		"hull")
 	outlined, source := p.panel(8)[0].primitive, p.result.Source.Scene
 	outline := p.Frozen.Accessors[outlined.Extensions.Get("ACME_outline.indices").Int()]
 	wantEqual(t, "the outline", fmt.Sprint(arrays.AppendIndices(nil, outline.Array)), "[0 1 1 2 2 3 3 0]")
-	wantEqual(t, "its vertices", fmt.Sprint(outlined.Positions()), fmt.Sprint(source.Meshes[3].Primitives[0].Positions()))
-	wantEqual(t, "the detail image", string(p.image(p.material(10), "extensions.ACME_detail.texture")), string(source.Images[0].Data))
+	wantEqual(t, "its vertices", fmt.Sprint(outlined.Positions()),
+		fmt.Sprint(source.Meshes[3].Primitives[0].Positions()))
+	wantEqual(t, "the detail image", string(p.image(p.material(10), "extensions.ACME_detail.texture")),
+		string(source.Images[0].Data))
 }
 
 func (p *picture) image(material scene.Material, slot string) []byte {
@@ -194,7 +204,8 @@ func (p *picture) image(material scene.Material, slot string) []byte {
 func TestVertexColors(t *testing.T) {
 	p := batchHazard(t, "vertex-colors.gltf")
 	p.wantCounts(1, 8)
-	for x, want := range map[float64][]float64{0: {1, 1, 1, 1}, 2: {1, 0.5, 0.25, 1}, 4: {0, 1, 0, 0.2}, 6: {0.01526, 0.30518, 1, 1}} {
+	for x, want := range map[float64][]float64{0: {1, 1, 1, 1}, 2: {1, 0.5, 0.25, 1}, 4: {0, 1, 0, 0.2},
+		6: {0.01526, 0.30518, 1, 1}} {
 		if got := p.panel(x)[0].value(attrib.Color0, 0); !near(got, want, 1.0/65535) {
 			t.Errorf("the colour at x %v is %v, want %v", x, got, want)
 		}
@@ -208,7 +219,8 @@ func TestNormalsOnOne(t *testing.T) {
 	for _, e := range p.elements {
 		face, corners := e.face().Normalize(), 0
 		for c := range e.corners {
-			if normal := e.value(attrib.Normal, c); near(normal, face[:], 1e-4) && near([]float64{math.Abs(normal[0]), normal[1]}, []float64{half, half}, 1e-4) {
+			if normal := e.value(attrib.Normal, c); near(normal, face[:], 1e-4) &&
+				near([]float64{math.Abs(normal[0]), normal[1]}, []float64{half, half}, 1e-4) {
 				corners++
 			} else if near(normal, []float64{0, 1, 0}, 1e-4) {
 				ridge++
@@ -230,7 +242,8 @@ func TestSecondUVLightmap(t *testing.T) {
 		wantEqual(t, "the material", p.material(x), source.material(x))
 	}
 	const slot = "extensions.MOZ_lightmap"
-	wantEqual(t, "the cellar's lightmap", string(p.image(p.material(4), slot)), string(source.image(source.material(4), slot)))
+	wantEqual(t, "the cellar's lightmap", string(p.image(p.material(4), slot)),
+		string(source.image(source.material(4), slot)))
 }
 
 func TestCustomAttributes(t *testing.T) {
@@ -287,7 +300,8 @@ func TestLinesAndPoints(t *testing.T) {
 	for _, e := range p.elements {
 		counts[len(e.corners)]++
 		wantEqual(t, "whether there are normals", e.value(attrib.Normal, 0) != nil, len(e.corners) == 3)
-		if !slices.ContainsFunc(source.elements, func(was element) bool { return slices.Equal(was.corners, e.corners) }) {
+		if !slices.ContainsFunc(source.elements,
+			func(was element) bool { return slices.Equal(was.corners, e.corners) }) {
 			t.Errorf("the source has no element %v", e.corners)
 		}
 	}
@@ -295,13 +309,15 @@ func TestLinesAndPoints(t *testing.T) {
 }
 
 func TestIndexLimit(t *testing.T) {
-	for bits, want := range map[int]string{0: "fits uint16, overflows uint16, overflows uint16", 32: "fits uint16, overflows uint32"} {
+	for bits, want := range map[int]string{0: "fits uint16, overflows uint16, overflows uint16",
+		32: "fits uint16, overflows uint32"} {
 		p := batchHazard(t, "index-limit.gltf", func(o *pipeline.Options) { o.IndexBits = bits })
 		var draws []string
 		for _, mesh := range p.Meshes {
 			primitive := mesh.Primitives[0]
 			draws = append(draws, fmt.Sprint(p.Materials[primitive.Material].Name(), " ", primitive.Indices.Format))
-			wantEqual(t, "whether index 65535 is used", slices.Contains(primitive.AppendList(nil), 65535), primitive.Indices.Format.Size() == 4)
+			wantEqual(t, "whether index 65535 is used", slices.Contains(primitive.AppendList(nil), 65535),
+				primitive.Indices.Format.Size() == 4)
 		}
 		wantEqual(t, "the draws", strings.Join(draws, ", "), want)
 		wantEqual(t, "the triangles", len(p.elements), 115_136+115_200)
@@ -328,7 +344,8 @@ func TestVolumeScale(t *testing.T) {
 	p := batchHazard(t, "volume-scale.gltf")
 	wantEqual(t, "the draws", p.draws, 3)
 	for name, want := range map[string]float64{"gem_small": 0.5, "gem_large": 2} {
-		volume := p.Material(p.Meshes[p.Nodes[p.node(name)].Mesh].Primitives[0].Material).Get("extensions.KHR_materials_volume")
+		material := p.Meshes[p.Nodes[p.node(name)].Mesh].Primitives[0].Material
+		volume := p.Material(material).Get("extensions.KHR_materials_volume")
 		wantEqual(t, "the thickness", volume.Get("thicknessFactor").Num*p.worlds[p.node(name)].Col(0).Len(), want)
 		wantEqual(t, "the attenuation", volume.Get("attenuationDistance").Num, 1)
 	}
@@ -356,7 +373,8 @@ func TestLOD(t *testing.T) {
 	p := batchHazard(t, "lod.gltf")
 	p.wantCounts(2, 8)
 	tree := p.Nodes[p.node("tree")]
-	wantEqual(t, "the levels", tree.Extensions.Get("MSFT_lod.ids|@ugly").Raw, fmt.Sprintf("[%d,%d]", p.node("tree_lod1"), p.node("tree_lod2")))
+	wantEqual(t, "the levels", tree.Extensions.Get("MSFT_lod.ids|@ugly").Raw,
+		fmt.Sprintf("[%d,%d]", p.node("tree_lod1"), p.node("tree_lod2")))
 	wantEqual(t, "the coverage", tree.Extras.Get("MSFT_screencoverage.#").Int(), 3)
 	for name, triangles := range map[string]int{"tree": 4, "tree_lod1": 2, "tree_lod2": 1} {
 		wantEqual(t, name, p.Meshes[p.Nodes[p.node(name)].Mesh].Primitives[0].Triangles(), triangles)
@@ -392,8 +410,10 @@ func TestMaterialIdentity(t *testing.T) {
 	p.wantWarning("materials-merged")
 	const slot = "pbrMetallicRoughness.baseColorTexture"
 	wantEqual(t, "the copy's material", p.material(2).Name(), "brick")
-	wantEqual(t, "the transform", p.material(4).Get(slot+".extensions.KHR_texture_transform|@ugly").Raw, `{"scale":[4,4],"offset":[0.5,0]}`)
-	wantEqual(t, "the wrap", p.Samplers[p.Textures[p.material(6).Get(slot+".index").Int()].Get("sampler").Int()].Get("wrapS").Int(), 33071)
+	wantEqual(t, "the transform", p.material(4).Get(slot+".extensions.KHR_texture_transform|@ugly").Raw,
+		`{"scale":[4,4],"offset":[0.5,0]}`)
+	sampler := p.Textures[p.material(6).Get(slot+".index").Int()].Get("sampler").Int()
+	wantEqual(t, "the wrap", p.Samplers[sampler].Get("wrapS").Int(), 33071)
 	wantEqual(t, "no material", p.panel(10)[0].primitive.Material, scene.None)
 	wantEqual(t, "its batch", p.Nodes[p.panel(8)[0].node].Name, "untextured_batch_0")
 	batchHazard(t, "material-identity.gltf", func(o *pipeline.Options) { o.MergeMaterials = "none" }).wantCounts(5, 12)
@@ -405,7 +425,8 @@ func TestURIEscapes(t *testing.T) {
 		wantEqual(t, "the draws and warnings", fmt.Sprint(p.draws, len(p.result.Messages)), "4 0")
 		for _, name := range []string{"mur béton.png", "石.png", "a+b.png", "50%20.png"} {
 			want, err := os.ReadFile("../testdata/hazards/uri-escapes/tex/" + name)
-			if err != nil || !slices.ContainsFunc(p.Images, func(image scene.Image) bool { return bytes.Equal(image.Data, want) }) {
+			if err != nil || !slices.ContainsFunc(p.Images,
+				func(image scene.Image) bool { return bytes.Equal(image.Data, want) }) {
 				t.Errorf("%s lacks %s (%v)", output, name, err)
 			}
 		}

@@ -74,7 +74,8 @@ func TestKSPCorpusBecomesValidGLTF(t *testing.T) {
 	wantEqual(t, "models", len(outputs), len(expected))
 
 	args := append([]string{"-e", listValidatorErrors, corpus.NodePackage(t, "gltf-validator")}, outputs...)
-	if report, err := exec.CommandContext(t.Context(), "node", args...).CombinedOutput(); err != nil || len(report) > 0 {
+	report, err := exec.CommandContext(t.Context(), "node", args...).CombinedOutput()
+	if err != nil || len(report) > 0 {
 		t.Errorf("%v\n%s", err, report)
 	}
 }

@@ -104,7 +104,8 @@ func TestWhatIsBaked(t *testing.T) {
 		wantEqual(t, fmt.Sprint(c.hazard, " ", c.bake), model.Baked, c.want)
 	}
 	_, p := importVerified(t, "../testdata/hazards/mirror-scale.gltf", pipeline.Options{})
-	wantEqual(t, "nodes, meshes and primitives", [3]int{len(p.Nodes), len(p.Meshes), len(p.Meshes[0].Primitives)}, [3]int{1, 1, 1})
+	wantEqual(t, "nodes, meshes and primitives", [3]int{len(p.Nodes), len(p.Meshes), len(p.Meshes[0].Primitives)},
+		[3]int{1, 1, 1})
 	wantEqual(t, "trace of the transform", p.Nodes[0].Mat4().Trace(), 4)
 	p.wantFacesAlongNormals()
 }
@@ -115,15 +116,19 @@ func TestOnlyUsedMaterialsAndDistinctImages(t *testing.T) {
 		"zeros.bin": make([]byte, 36),
 		"model.gltf": []byte(`{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
 			"buffers":[{"uri":"zeros.bin","byteLength":36}],"bufferViews":[{"buffer":0,"byteLength":36}],
-			"accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},{"bufferView":0,"componentType":5126,"count":3,"type":"VEC2"}],
-			"meshes":[{"primitives":[{"attributes":{"POSITION":0}},{"attributes":{"POSITION":0,"TEXCOORD_0":1},"material":1}]}],
-			"materials":[{"name":"unused","emissiveTexture":{"index":0}},{"name":"used","emissiveTexture":{"index":1},"occlusionTexture":{"index":2}}],
+			"accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},
+				{"bufferView":0,"componentType":5126,"count":3,"type":"VEC2"}],
+			"meshes":[{"primitives":[{"attributes":{"POSITION":0}},{"attributes":{"POSITION":0,"TEXCOORD_0":1},
+				"material":1}]}],
+			"materials":[{"name":"unused","emissiveTexture":{"index":0}},{"name":"used","emissiveTexture":{"index":1},
+				"occlusionTexture":{"index":2}}],
 			"textures":[{"source":2},{"source":0},{"source":1,"sampler":0}],"samplers":[{"wrapS":33071}],
 			"images":[{"uri":"a.png"},{"uri":"b.png"},{"uri":"c.png"}]}`),
 	})
 	_, p := importVerified(t, filepath.Join(folder, "model.gltf"), pipeline.Options{})
 	wantEqual(t, "materials and images", [2]int{len(p.Materials), len(p.Images)}, [2]int{1, 1})
-	wantEqual(t, "textures and samplers", fmt.Sprint(p.Textures, p.Samplers), `[{"source":0} {"source":0,"sampler":0}] [{"wrapS":33071}]`)
+	wantEqual(t, "textures and samplers", fmt.Sprint(p.Textures, p.Samplers),
+		`[{"source":0} {"source":0,"sampler":0}] [{"wrapS":33071}]`)
 }
 
 func TestKSPModelKeepsItsObjects(t *testing.T) {
@@ -134,7 +139,9 @@ func TestKSPModelKeepsItsObjects(t *testing.T) {
 	p.wantNodeAt("hand", -1, 2, 3)
 
 	// Baking the hull renumbers its collider's mesh.
-	options := pipeline.Options{Baking: pipeline.BakeAlways, Batching: pipeline.Batching{Patterns: scene.Patterns{Merge: []string{"hull"}}}}
+	options := pipeline.Options{
+		Baking: pipeline.BakeAlways, Batching: pipeline.Batching{Patterns: scene.Patterns{Merge: []string{"hull"}}},
+	}
 	_, p = importVerified(t, input, options)
 	collider := p.Nodes[p.node("hull")].Extras.Get("unity.components.0.mesh").Int()
 	wantEqual(t, "the collider's mesh", fmt.Sprint(collider, p.Meshes[collider].Name), "0hull_collider")
@@ -143,7 +150,8 @@ func TestKSPModelKeepsItsObjects(t *testing.T) {
 func TestComponentsReachABundleOnceThroughGLTF(t *testing.T) {
 	folder := writeTree(t, map[string][]byte{"part.mu": mutest.Part()})
 	for _, step := range [][2]string{{"part.mu", "part.glb"}, {"part.glb", "part.unity3d"}} {
-		if _, err := pipeline.Import(t.Context(), filepath.Join(folder, step[0]), filepath.Join(folder, step[1]), pipeline.Options{Verify: true}); err != nil {
+		if _, err := pipeline.Import(t.Context(), filepath.Join(folder, step[0]), filepath.Join(folder, step[1]),
+			pipeline.Options{Verify: true}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -173,7 +181,8 @@ func outcomes(result *pipeline.Imports) string {
 func TestModFolderInNumberedBundles(t *testing.T) {
 	part := mutest.Part()
 	first := writeTree(t, map[string][]byte{
-		"Mod/a.mu": part, "Mod/b.mu": part[:300], "Mod/c.MU": part, "Mod/._c.mu": part[:9], "Mod/c.obj": []byte(triangleOBJ),
+		"Mod/a.mu": part, "Mod/b.mu": part[:300], "Mod/c.MU": part, "Mod/._c.mu": part[:9],
+		"Mod/c.obj": []byte(triangleOBJ),
 		"Mod/d.dae": nil, "Mod/part.cfg": nil, "Mod/sub/e.mu": part,
 	})
 	second := writeTree(t, map[string][]byte{"Mod/a.mu": part, "Mod/f.obj": []byte(triangleOBJ), "Mod/g.mu": part})
@@ -183,8 +192,10 @@ func TestModFolderInNumberedBundles(t *testing.T) {
 	}
 	result := run(2)
 	wantEqual(t, "outcomes", outcomes(result),
-		"a.mu:p-1.unity3d b.mu:failed c.MU:p-1.unity3d c.obj:failed d.dae:skipped e.mu:p-2.unity3d a.mu:skipped f.obj:p-2.unity3d g.mu:p-3.unity3d")
-	wantEqual(t, "the clash names both", strings.Contains(result.Models[3].Err.Error(), "c.MU would both become Mod/c"), true)
+		"a.mu:p-1.unity3d b.mu:failed c.MU:p-1.unity3d c.obj:failed d.dae:skipped e.mu:p-2.unity3d "+
+			"a.mu:skipped f.obj:p-2.unity3d g.mu:p-3.unity3d")
+	wantEqual(t, "the clash names both", strings.Contains(result.Models[3].Err.Error(), "c.MU would both become Mod/c"),
+		true)
 	wantEqual(t, "keys", bytes.Contains(readTree(t, out)["p-2.unity3d.json"], []byte(`"mesh":"mod/sub/e/hull"`)), true)
 	wantEqual(t, "drawn by the first bundle", len(look(t, result.Bundles[0]).Skins), 2)
 
@@ -193,12 +204,14 @@ func TestModFolderInNumberedBundles(t *testing.T) {
 	run(5)
 	wantEqual(t, "files", listTree(t, out), "p-9.unity3d p-9.unity3d.json p.unity3d p.unity3d.json")
 	run(4)
-	wantEqual(t, "files", listTree(t, out), "p-1.unity3d p-1.unity3d.json p-2.unity3d p-2.unity3d.json p-9.unity3d p-9.unity3d.json")
+	wantEqual(t, "files", listTree(t, out),
+		"p-1.unity3d p-1.unity3d.json p-2.unity3d p-2.unity3d.json p-9.unity3d p-9.unity3d.json")
 }
 
 func TestFailureOfAllKeepsTheBundle(t *testing.T) {
 	out := writeTree(t, map[string][]byte{"p.unity3d": []byte("old")})
-	result := importAll(t, filepath.Join(out, "p.unity3d"), pipeline.Options{}, writeTree(t, map[string][]byte{"a.mu": []byte("no")}))
+	result := importAll(t, filepath.Join(out, "p.unity3d"), pipeline.Options{},
+		writeTree(t, map[string][]byte{"a.mu": []byte("no")}))
 	wantEqual(t, "outcomes", outcomes(result), "a.mu:failed")
 	wantEqual(t, "bundle", string(readTree(t, out)["p.unity3d"]), "old")
 }
@@ -209,7 +222,8 @@ func TestAModelThatBreaksIsNotLostFromItsBundle(t *testing.T) {
 	before := readTree(t, filepath.Dir(out))
 	broken := writeTree(t, map[string][]byte{"a.mu": part, "b.mu": part[:300]})
 	_, err := pipeline.ImportAll(t.Context(), []string{broken}, out, pipeline.Options{})
-	if err == nil || !strings.Contains(err.Error(), `holds "b", which has failed`) || !strings.Contains(err.Error(), "b.mu: ") {
+	if err == nil || !strings.Contains(err.Error(), `holds "b", which has failed`) ||
+		!strings.Contains(err.Error(), "b.mu: ") {
 		t.Errorf("got %v", err)
 	}
 	wantEqual(t, "the bundle is as it was", reflect.DeepEqual(readTree(t, filepath.Dir(out)), before), true)
@@ -217,7 +231,9 @@ func TestAModelThatBreaksIsNotLostFromItsBundle(t *testing.T) {
 
 func TestSameBytesFromAnyFolderOnAnyCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	files := map[string][]byte{"paint.mbm": mutest.Bytes("KSP", 1, 1, 0, 24, []byte{1, 2, 3}), "z.obj": []byte(triangleOBJ)}
+	files := map[string][]byte{
+		"paint.mbm": mutest.Bytes("KSP", 1, 1, 0, 24, []byte{1, 2, 3}), "z.obj": []byte(triangleOBJ),
+	}
 	for i := range 5 {
 		files[fmt.Sprint(i, ".mu")] = mutest.Part()
 	}
@@ -241,5 +257,6 @@ func TestKSPMeshesReachABundleInTheirVertexOrder(t *testing.T) {
 	if _, err := pipeline.Import(t.Context(), input, output, pipeline.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	wantEqual(t, "a triangle's vertices", fmt.Sprint(look(t, output).elements[0].vertices), fmt.Sprint(look(t, input).elements[0].vertices))
+	wantEqual(t, "a triangle's vertices", fmt.Sprint(look(t, output).elements[0].vertices),
+		fmt.Sprint(look(t, input).elements[0].vertices))
 }

@@ -15,7 +15,8 @@ import (
 func tiles(t *testing.T, dress func(l sample.Level, i int, node *scene.Node)) string {
 	t.Helper()
 	l, tile := sample.NewLevel(), sample.Ground(1, 1)
-	tile.Attributes = append(tile.Attributes, scene.Attribute{Semantic: "TEXCOORD_1", Accessor: tile.Attributes.Get("TEXCOORD_0")})
+	tile.Attributes = append(tile.Attributes,
+		scene.Attribute{Semantic: "TEXCOORD_1", Accessor: tile.Attributes.Get("TEXCOORD_0")})
 	mesh := l.AddMesh(tile, l.AddMaterial("stone", 1, 1, 1, 1))
 	// The first texture is no atlas, so that a wrong number shows.
 	textured := look(t, "../testdata/hazards/uri-escapes/level.gltf")
@@ -55,7 +56,8 @@ func TestPlacedLightmapsAreBakedIntoTwoDraws(t *testing.T) {
 		},
 		"MX_lightmap": {
 			func(i int, node *scene.Node) {
-				node.Extensions = scene.JSON(fmt.Sprintf(`{"MX_lightmap":{"lightMapTexture":{"index":%d,"texCoord":1},%s,"intensity":2}}`, 1+i%2, placement(i)))
+				node.Extensions = scene.JSON(fmt.Sprintf(`{"MX_lightmap":{"lightMapTexture":{"index":%d,`+
+					`"texCoord":1},%s,"intensity":2}}`, 1+i%2, placement(i)))
 			},
 			func(p *picture, node *scene.Node) (string, scene.JSON) {
 				lightmap := node.Extensions.Get("MX_lightmap")
@@ -80,12 +82,17 @@ func TestPlacedLightmapsAreBakedIntoTwoDraws(t *testing.T) {
 			} {
 				for _, e := range p.panel(want.x) {
 					atlas, placed := form.atlas(p, &p.Nodes[e.node])
-					wantEqual(t, "the atlas and the batch's place in it", fmt.Sprint(atlas, placed.Get("[scale,offset]")), want.atlas+"[[1,1],[0,0]]")
+					wantEqual(t, "the atlas and the batch's place in it",
+						fmt.Sprint(atlas, placed.Get("[scale,offset]")), want.atlas+"[[1,1],[0,0]]")
 					for k, corner := range e.corners {
 						u, v := int(corner[0]-want.x), int(corner[2])
-						uv := []float64{[][2]float64{want.low, want.high}[u][0], [][2]float64{want.low, want.high}[v][1]}
-						if got := e.value("TEXCOORD_1", k); !near(got, uv, 1e-6) || !near(e.value("TEXCOORD_0", k), []float64{float64(u), float64(v)}, 0) {
-							t.Errorf("at %v the UVs are %v and %v, want the second to be %v", corner, e.value("TEXCOORD_0", k), got, uv)
+						uv := []float64{
+							[][2]float64{want.low, want.high}[u][0], [][2]float64{want.low, want.high}[v][1],
+						}
+						if got := e.value("TEXCOORD_1", k); !near(got, uv, 1e-6) ||
+							!near(e.value("TEXCOORD_0", k), []float64{float64(u), float64(v)}, 0) {
+							t.Errorf("at %v the UVs are %v and %v, want the second to be %v", corner,
+								e.value("TEXCOORD_0", k), got, uv)
 						}
 					}
 				}
@@ -107,15 +114,18 @@ func TestPlacedLightmapsAreBakedIntoTwoDraws(t *testing.T) {
 func TestLightmapsOfMaterialsMergeAsTheyAre(t *testing.T) {
 	for _, extension := range []string{"MOZ_lightmap", "EXT_lightmap"} {
 		source := tiles(t, func(l sample.Level, i int, node *scene.Node) {
-			lit := l.Materials[0].With("extensions."+extension, scene.JSON(fmt.Sprintf(`{"index":%d,"texCoord":1}`, 1+i%2)))
+			lit := l.Materials[0].With("extensions."+extension,
+				scene.JSON(fmt.Sprintf(`{"index":%d,"texCoord":1}`, 1+i%2)))
 			l.Materials = append(l.Materials, scene.Material{JSON: lit})
 			node.Mesh = l.AddMesh(l.Meshes[0].Primitives[0].Geometry, len(l.Materials)-1)
 		})
 		p := batchFile(t, source, "out.glb", pipeline.Options{Verify: true})
 		p.wantCounts(2, 100)
-		wantEqual(t, "the atlas of tile 13", p.Textures[p.material(13).Get("extensions."+extension+".index").Int()].Get("name").Str, "atlas 1")
+		wantEqual(t, "the atlas of tile 13",
+			p.Textures[p.material(13).Get("extensions."+extension+".index").Int()].Get("name").Str, "atlas 1")
 		e := p.panel(13)[0]
-		wantEqual(t, "its UVs", fmt.Sprint(e.value("TEXCOORD_1", 1)), fmt.Sprint([]float64{e.corners[1][0] - 13, e.corners[1][2]}))
+		wantEqual(t, "its UVs", fmt.Sprint(e.value("TEXCOORD_1", 1)),
+			fmt.Sprint([]float64{e.corners[1][0] - 13, e.corners[1][2]}))
 	}
 }
 

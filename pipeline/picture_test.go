@@ -74,7 +74,8 @@ func (p *picture) show() {
 	hidden := map[int]bool{}
 	for _, i := range p.Shown() {
 		node := &p.Nodes[i]
-		if hidden[i] = gltfext.Hidden(node) || hidden[tree.Parents[i]]; hidden[i] || node.Mesh == scene.None {
+		hidden[i] = gltfext.Hidden(node) || hidden[tree.Parents[i]]
+		if hidden[i] || node.Mesh == scene.None {
 			continue
 		}
 		instances := node.InstanceMatrices()

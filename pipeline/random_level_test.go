@@ -34,7 +34,8 @@ var randomMaterials = []scene.Material{
 	{JSON: `{"name":"slate"}`},
 	{JSON: `{"name":"red","pbrMetallicRoughness":{"baseColorFactor":[0.8,0.1,0.1,1]}}`},
 	{JSON: `{"name":"bumpy","normalTexture":{"index":0}}`},
-	{JSON: `{"name":"tiled","emissiveTexture":{"index":0,"texCoord":1,"extensions":{"KHR_texture_transform":{"scale":[4,4]}}}}`},
+	{JSON: `{"name":"tiled","emissiveTexture":{"index":0,"texCoord":1,"extensions":{"KHR_texture_transform":` +
+		`{"scale":[4,4]}}}}`},
 	{JSON: `{"name":"glass","alphaMode":"BLEND","pbrMetallicRoughness":{"baseColorFactor":[0.5,0.5,1,0.5]}}`},
 	{JSON: `{"name":"gem","extensions":{"KHR_materials_volume":{"thicknessFactor":1}}}`},
 }
@@ -42,7 +43,8 @@ var randomMaterials = []scene.Material{
 // level returns a scene graph with mirrors, shear, marks of every kind and mixed vertex layouts.
 func (d dice) level() *scene.Scene {
 	s := scene.New()
-	s.Extensions = `{"KHR_lights_punctual":{"lights":[{"type":"point"}]},"KHR_materials_variants":{"variants":[{"name":"old"}]}}`
+	s.Extensions = `{"KHR_lights_punctual":{"lights":[{"type":"point"}]},"KHR_materials_variants":` +
+		`{"variants":[{"name":"old"}]}}`
 	s.Materials, s.Textures = randomMaterials, []scene.JSON{`{"source":0}`}
 	s.Images = []scene.Image{{MimeType: "image/png", Data: []byte("\x89PNG\r\n\x1a\n")}}
 	s.Cameras = []scene.JSON{`{"type":"perspective","perspective":{"yfov":1,"znear":0.1}}`}
@@ -55,7 +57,8 @@ func (d dice) level() *scene.Scene {
 	far := d.vector(-1, 1).Mul(pick(d, 0, 0, 0, 1e3, 1e7))
 	for i := range 2 + d.IntN(60) {
 		node := scene.NewNode(pick(d, "", "Wall", "Wall.001", "Rock", fmt.Sprint("Prop_", i)))
-		if node.Transform = d.transform(); !d.oneIn(5) {
+		node.Transform = d.transform()
+		if !d.oneIn(5) {
 			node.Mesh = d.IntN(len(s.Meshes))
 		}
 		if i > 0 && d.oneIn(2) {
@@ -114,18 +117,22 @@ func (d dice) mark(s *scene.Scene, i int) {
 		node.Matrix = nil
 		s.Animations = append(s.Animations, scene.Animation{
 			Channels: []scene.Channel{{Node: i, Path: pick(d, "translation", "scale")}},
-			Samplers: []scene.AnimationSampler{{Input: scene.FloatAccessor([]float32{0, 1}, 1), Output: d.values(2, vertexfmt.Float(3), 0.5, 2)}},
+			Samplers: []scene.AnimationSampler{{Input: scene.FloatAccessor([]float32{0, 1}, 1),
+				Output: d.values(2, vertexfmt.Float(3), 0.5, 2)}},
 		})
 	case 8:
 		if node.Mesh != scene.None {
 			node.Instances = node.Instances.With("TRANSLATION", d.values(3, vertexfmt.Float(3), -5, 5))
 		}
 	case 9, 10:
-		node.Extensions = scene.JSON(fmt.Sprintf(`{"MX_lightmap":{"lightMapTexture":{"index":0,"texCoord":1},"scale":[0.25,0.5],"offset":[%v,0.5]}}`, d.between(0, 0.75)))
+		node.Extensions = scene.JSON(fmt.Sprintf(`{"MX_lightmap":{"lightMapTexture":{"index":0,"texCoord":1},`+
+			`"scale":[0.25,0.5],"offset":[%v,0.5]}}`, d.between(0, 0.75)))
 	case 11:
-		node.Extras = scene.JSON(fmt.Sprintf(`{"scenebatch":{"lightmap":{"index":%d,"scale":[0.1,0.1],"offset":[0,%v]}}}`, d.IntN(2), d.between(0, 0.9)))
+		node.Extras = scene.JSON(fmt.Sprintf(`{"scenebatch":{"lightmap":{"index":%d,"scale":[0.1,0.1],`+
+			`"offset":[0,%v]}}}`, d.IntN(2), d.between(0, 0.9)))
 	case 12:
-		node.Extras = pick[scene.JSON](d, `{"scenebatch":{"group":"west"}}`, `{"scenebatch":{"keep":true}}`, `{"name":"Wall"}`)
+		node.Extras = pick[scene.JSON](d, `{"scenebatch":{"group":"west"}}`, `{"scenebatch":{"keep":true}}`,
+			`{"name":"Wall"}`)
 	case 13:
 		if d.oneIn(4) {
 			node.Extensions = `{"ACME_switch":{"target":0}}`
@@ -139,23 +146,28 @@ func (d dice) mark(s *scene.Scene, i int) {
 func (d dice) deform(s *scene.Scene, i int) {
 	g := d.geometry()
 	if vertices := g.VertexCount(); d.oneIn(2) {
-		g.Targets = []scene.Attributes{{{Semantic: attrib.Position, Accessor: d.values(vertices, vertexfmt.Float(3), -1, 1)}}}
+		g.Targets = []scene.Attributes{
+			{{Semantic: attrib.Position, Accessor: d.values(vertices, vertexfmt.Float(3), -1, 1)}},
+		}
 		s.Nodes[i].Weights = []float64{0.5}
 	} else {
 		weights := vertexfmt.NewArray(vertexfmt.Float(4), vertices)
 		arrays.Fill(weights, []float32{1, 0, 0, 0})
 		joints := vertexfmt.NewArray(vertexfmt.Format{Component: vertexfmt.Uint8, Dimension: 4}, vertices)
-		g.Attributes = g.Attributes.With(attrib.Weights0, &scene.Accessor{Array: weights}).With(attrib.Joints0, &scene.Accessor{Array: joints})
+		g.Attributes = g.Attributes.With(attrib.Weights0, &scene.Accessor{Array: weights}).With(attrib.Joints0,
+			&scene.Accessor{Array: joints})
 		s.Nodes[i].Skin, s.Skins = len(s.Skins), append(s.Skins, scene.Skin{Joints: []int{0}, Skeleton: scene.None})
 	}
-	s.Nodes[i].Mesh, s.Meshes = len(s.Meshes), append(s.Meshes, scene.Mesh{Primitives: []scene.Primitive{{Geometry: g}}})
+	s.Nodes[i].Mesh, s.Meshes = len(s.Meshes),
+		append(s.Meshes, scene.Mesh{Primitives: []scene.Primitive{{Geometry: g}}})
 }
 
 func (d dice) mesh() (mesh scene.Mesh) {
 	for range pick(d, 1, 1, 2, 3) {
 		p := scene.Primitive{Geometry: d.geometry(), Material: d.IntN(len(randomMaterials)+1) - 1}
 		if d.oneIn(10) {
-			p.Extensions = scene.JSON(fmt.Sprintf(`{"KHR_materials_variants":{"mappings":[{"material":%d,"variants":[0]}]}}`, d.IntN(len(randomMaterials))))
+			p.Extensions = scene.JSON(fmt.Sprintf(`{"KHR_materials_variants":{"mappings":[{"material":%d,`+
+				`"variants":[0]}]}}`, d.IntN(len(randomMaterials))))
 		}
 		mesh.Primitives = append(mesh.Primitives, p)
 	}
@@ -184,7 +196,8 @@ func (d dice) geometry() *scene.Geometry {
 		}
 	}
 	unsigned := func(dimension uint8) vertexfmt.Format {
-		return pick(d, vertexstore.AsFloat32, vertexstore.AsFloat32, vertexstore.AsUnorm8, vertexstore.AsUnorm16).Format(dimension)
+		return pick(d, vertexstore.AsFloat32, vertexstore.AsFloat32, vertexstore.AsUnorm8,
+			vertexstore.AsUnorm16).Format(dimension)
 	}
 	signed := pick(d, vertexstore.AsFloat32, vertexstore.AsFloat32, vertexstore.AsFloat32, vertexstore.AsSnorm16)
 	add(attrib.Position, d.values(vertices, signed.Format(3), -1, 1), 1)

@@ -27,13 +27,15 @@ func (d dice) options() (o pipeline.Options) {
 	o.DrawCost = pick(d, nil, nil, nil, new(0.0), new(20.0), new(1e9))
 	o.MergeMaterials = pick[batching.MaterialMerge](d, "", "none", "equal", "colors")
 	o.Culling = pick(d, "", "", frame.CullSphere, frame.CullRange)
-	o.IndexBits, o.MaxVertices, o.MaxExtent = pick(d, 0, 0, 16, 32), pick(d, 0, 0, 0, 10, 100), pick(d, 0.0, 0, 0, 4, 30)
+	o.IndexBits, o.MaxVertices, o.MaxExtent = pick(d, 0, 0, 16, 32), pick(d, 0, 0, 0, 10, 100),
+		pick(d, 0.0, 0, 0, 4, 30)
 	o.KeepNodes, o.MergeBlended, o.Instancing, o.IDs = d.oneIn(5), d.oneIn(4), d.oneIn(3), d.oneIn(4)
 	o.Keep = pick(d, nil, nil, nil, nil, nil, []string{"Rock"}, []string{"material:red", "Wall/**"})
 	o.Merge = pick(d, nil, nil, nil, []string{"*"}, []string{"property:loot"})
 	o.Only = pick(d, nil, nil, nil, nil, nil, []string{"Wall*"})
 	o.Streams = pick(d, "", "", vertexstore.Interleaved, vertexstore.TwoStreams)
-	o.Tangents, o.TangentWeights = pick(d, "", "", meshprep.AllTangents, meshprep.NoTangents), pick(d, "", meshprep.ByArea)
+	o.Tangents, o.TangentWeights = pick(d, "", "", meshprep.AllTangents, meshprep.NoTangents),
+		pick(d, "", meshprep.ByArea)
 	o.Baking, o.Textures, o.Verify = pick(d, "", pipeline.BakeAlways, pipeline.BakeNever), textures.Copy, true
 	if d.oneIn(5) {
 		o.SizeLimit.Bytes = 1 // too little, so the test sets it from the smallest size
@@ -73,7 +75,8 @@ func TestRandomLevelsStayTheSame(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			d, folder := dice{rand.New(rand.NewPCG(seed, 0))}, t.ArtifactDir()
-			source, output := filepath.Join(folder, "source.glb"), folder+pick(d, "/out.glb", "/out.glb", "/out.glb", "/out.gltf", "/out/")
+			source, output := filepath.Join(folder, "source.glb"),
+				folder+pick(d, "/out.glb", "/out.glb", "/out.glb", "/out.gltf", "/out/")
 			if err := bundle.Write(t.Context(), d.level(), source, bundle.Options{}); err != nil {
 				t.Fatal(err)
 			}

@@ -30,7 +30,8 @@ max = [8, 3.5, 6]
 
 func TestSettingsAsPeopleSaveThem(t *testing.T) {
 	utf16 := func(order unicode.Endianness) string {
-		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(cleanSettings, "\n", "\r\n"))
+		text, _ := unicode.UTF16(order,
+			unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(cleanSettings, "\n", "\r\n"))
 		return text
 	}
 	edited := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(cleanSettings) }
@@ -54,22 +55,26 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s: %v", form, err)
 			continue
 		}
-		want := pipeline.Options{Map: filepath.Join(filepath.Dir(got.Inputs[0]), "out", "level map.json"), Batching: batching.Options{
-			Patterns: scene.Patterns{Keep: []string{"Door*", "Café"}}, Culling: frame.CullRange, DrawCost: new(500.0),
-			Volumes: []batching.Volume{{Name: "hall", Min: []float64{0, 0, 0}, Max: []float64{8, 3.5, 6}}},
-		}}
-		if want.Inputs = got.Inputs; !reflect.DeepEqual(got, want) {
+		want := pipeline.Options{Map: filepath.Join(filepath.Dir(got.Inputs[0]), "out", "level map.json"),
+			Batching: batching.Options{
+				Patterns: scene.Patterns{Keep: []string{"Door*", "Café"}}, Culling: frame.CullRange,
+				DrawCost: new(500.0),
+				Volumes:  []batching.Volume{{Name: "hall", Min: []float64{0, 0, 0}, Max: []float64{8, 3.5, 6}}},
+			}}
+		want.Inputs = got.Inputs
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", form, got, want)
 		}
 	}
 }
 
 var badSettings = map[string]string{
-	"\n\ndraw_cost = 3":                        `:3: there is no setting "draw_cost"; did you mean "draw-cost"?`,
-	"[[volume]]\ncentre = [1, 2, 3]":           `:2: there is no setting "centre"; did you mean "center"?`,
-	"volume = [{centre = [1, 2, 3]}]":          `:1: there is no setting "centre"; did you mean "center"?`,
-	"[[volumes]]":                              `:1: there is no setting "volumes"; did you mean "volume"?`,
-	"[options]\nids = true":                    `:1: there is no setting "options"; settings are named as the flags are`,
+	"\n\ndraw_cost = 3":               `:3: there is no setting "draw_cost"; did you mean "draw-cost"?`,
+	"[[volume]]\ncentre = [1, 2, 3]":  `:2: there is no setting "centre"; did you mean "center"?`,
+	"volume = [{centre = [1, 2, 3]}]": `:1: there is no setting "centre"; did you mean "center"?`,
+	"[[volumes]]":                     `:1: there is no setting "volumes"; did you mean "volume"?`,
+	"[options]\nids = true": `:1: there is no setting "options"; ` +
+		`settings are named as the flags are`,
 	"[[volume]]\nname = 'a'\nkeep = ['a']":     `:3: "keep" is no setting of [[volume]]; move it above the first table`,
 	"center = [0, 0, 0]":                       `:1: "center" belongs under [[volume]]`,
 	"keep = 'Door*'":                           ":1: `keep = 'Door*'`: keep takes a list in [brackets]",
@@ -113,7 +118,8 @@ func FuzzSettings(f *testing.F) {
 
 func TestEverySettingThatNamesAFileIsConfined(t *testing.T) {
 	for setting := range settings.Of(new(pipeline.Options)) {
-		if named := strings.Contains(setting.Help, "'FILE'") || strings.Contains(setting.Help, "'FOLDER'"); named != setting.IsPath {
+		if named := strings.Contains(setting.Help, "'FILE'") ||
+			strings.Contains(setting.Help, "'FOLDER'"); named != setting.IsPath {
 			t.Errorf("%s: its help names a file: %v, but it has a path tag: %v", setting.Name, named, setting.IsPath)
 		}
 	}

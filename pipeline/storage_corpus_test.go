@@ -33,7 +33,8 @@ func TestCompressedLevels(t *testing.T) {
 	var logRatios float64
 	for _, input := range corpus.Glob(t, "corpus/levels/*.glb") {
 		name, dir := filepath.Base(input), t.TempDir()
-		ours, plain, theirs := filepath.Join(dir, "ours.glb"), filepath.Join(dir, "plain.glb"), filepath.Join(dir, "theirs.glb")
+		ours, plain, theirs := filepath.Join(dir, "ours.glb"), filepath.Join(dir, "plain.glb"),
+			filepath.Join(dir, "theirs.glb")
 		options := storing(bundle.Vertices{Compress: true})
 		options.Verify = true
 		result := write(t, input, ours, options)
@@ -46,7 +47,8 @@ func TestCompressedLevels(t *testing.T) {
 			continue
 		}
 		if source := result.Source.Scene; source.Compression != "" { // gltfpack does not read Draco
-			if input = plain; bundle.Write(t.Context(), source, plain, bundle.Options{}) != nil {
+			input = plain
+			if bundle.Write(t.Context(), source, plain, bundle.Options{}) != nil {
 				t.Fatalf("cannot decompress %s", name)
 			}
 		}
@@ -59,7 +61,8 @@ func TestCompressedLevels(t *testing.T) {
 		logRatios += math.Log(float64(result.Summary.After.Bytes) / float64(peer.Size()))
 	}
 	ratio := math.Exp(logRatios / 8)
-	if t.Logf("geometric mean: %.3f of gltfpack's size", ratio); ratio > 1 {
+	t.Logf("geometric mean: %.3f of gltfpack's size", ratio)
+	if ratio > 1 {
 		t.Error("larger than gltfpack's")
 	}
 }

@@ -38,7 +38,8 @@ func TestMeshopt(t *testing.T) {
 	p.wantValue(p.elements, attrib.Normal, 0, 0, 1)
 	wantEqual(t, "the output's compression", p.Compression, "")
 	wantEqual(t, "the hints", fmt.Sprint(p.result.Summary.Hints),
-		"[the input was compressed with EXT_meshopt_compression and the output is not; --compress writes EXT_meshopt_compression]")
+		"[the input was compressed with EXT_meshopt_compression and the output is not; --compress writes "+
+			"EXT_meshopt_compression]")
 }
 
 func TestEditedMeshopt(t *testing.T) {
@@ -65,8 +66,10 @@ func TestEditedMeshopt(t *testing.T) {
 
 	damaged := bytes.Clone(file)
 	damaged[28+length+int(stream.Get("byteOffset").Int())+1] = 0x40 // an edge, before there is one
-	want := "primitive 0: indices: buffer view " + view + ": EXT_meshopt_compression: the compressed data refers to a triangle before the first"
-	if _, err := load(damaged); err == nil || !strings.Contains(err.Error(), "mesh 0") || !strings.Contains(err.Error(), want) {
+	want := "primitive 0: indices: buffer view " + view + ": EXT_meshopt_compression: the compressed data " +
+		"refers to a triangle before the first"
+	if _, err := load(damaged); err == nil || !strings.Contains(err.Error(), "mesh 0") ||
+		!strings.Contains(err.Error(), want) {
 		t.Errorf("error %v, want mesh 0 and %q", err, want)
 	}
 }

@@ -19,7 +19,9 @@ func TestTangentsOnOne(t *testing.T) {
 	p.wantValue(p.panel(0), attrib.Tangent, 0, 1, 0, 1)
 	p.wantValue(p.panel(2), attrib.Tangent, 1, 0, 0, 1)
 
-	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) { o.Tangents, o.Verify = meshprep.AllTangents, true })
+	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) {
+		o.Tangents, o.Verify = meshprep.AllTangents, true
+	})
 	p.wantValue(p.elements, attrib.Tangent, 1, 0, 0, 1)
 
 	p = batchHazard(t, "tangents-on-one.gltf", func(o *pipeline.Options) { o.Tangents = meshprep.NoTangents })
@@ -35,8 +37,10 @@ func TestTangentSeam(t *testing.T) {
 		p.wantValue(p.panel(1), attrib.Tangent, -1, 0, 0, -1)
 		for _, e := range p.elements {
 			for corner := range e.corners {
-				tangent, normal := mgl64.Vec4(e.value(attrib.Tangent, corner)), mgl64.Vec3(e.value(attrib.Normal, corner))
-				if got := []float64{tangent.Vec3().Len(), tangent.Vec3().Dot(normal), math.Abs(tangent[3])}; !near(got, []float64{1, 0, 1}, 1e-5) {
+				tangent, normal := mgl64.Vec4(e.value(attrib.Tangent, corner)),
+					mgl64.Vec3(e.value(attrib.Normal, corner))
+				if got := []float64{tangent.Vec3().Len(), tangent.Vec3().Dot(normal), math.Abs(tangent[3])}; !near(got,
+					[]float64{1, 0, 1}, 1e-5) {
 					t.Errorf("the tangent %v does not suit the normal %v", tangent, normal)
 				}
 			}

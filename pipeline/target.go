@@ -41,16 +41,17 @@ type preset struct {
 // preset's draw costs are each platform's published triangle budget over its
 // budget of draws. Godot and Bevy instance repeated meshes themselves, so copies gain less there.
 func (t Target) preset() preset {
-	const small = 16e6 // no level below this is worth constraining
+	// No level below these bytes is worth constraining.
+	tight, loose := sizing.Size{Bytes: 16e6, Factor: 4}, sizing.Size{Bytes: 64e6, Factor: 8}
 	switch t {
 	case Web:
-		return preset{drawCost: 3000, sizeLimit: sizing.Size{Bytes: small, Factor: 4}, culling: frame.CullSphere, instancing: true}
+		return preset{drawCost: 3000, sizeLimit: tight, culling: frame.CullSphere, instancing: true}
 	case Mobile:
-		return preset{drawCost: 700, sizeLimit: sizing.Size{Bytes: small, Factor: 4}}
+		return preset{drawCost: 700, sizeLimit: tight}
 	case VR:
-		return preset{drawCost: 3500, sizeLimit: sizing.Size{Bytes: 4 * small, Factor: 8}}
+		return preset{drawCost: 3500, sizeLimit: loose}
 	case Godot, Bevy:
-		return preset{drawCost: 1000, sizeLimit: sizing.Size{Bytes: 4 * small, Factor: 8}, coreOnly: true}
+		return preset{drawCost: 1000, sizeLimit: loose, coreOnly: true}
 	}
 	return preset{drawCost: 2000}
 }

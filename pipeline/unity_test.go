@@ -32,7 +32,8 @@ func TestUnityBundlesShowTheSameOrSayWhatTheyLack(t *testing.T) {
 	for _, input := range append(inputs, "../testdata/village.glb") {
 		t.Run(filepath.Base(input), func(t *testing.T) {
 			lacks := lacking[filepath.Base(input)]
-			said := fmt.Sprint(batchFile(t, input, "out.unity3d", pipeline.Options{Verify: lacks == ""}).result.Messages)
+			said := fmt.Sprint(batchFile(t, input, "out.unity3d",
+				pipeline.Options{Verify: lacks == ""}).result.Messages)
 			if strings.Contains(said, "cannot carry") != (lacks != "") || !strings.Contains(said, lacks) {
 				t.Errorf("warnings are %s, want %q", said, lacks)
 			}
@@ -84,7 +85,8 @@ func TestADryRunKnowsTheSizeOfABundle(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		wantEqual(t, "sizes when written and when dry", [2]int64{p.result.Summary.After.Bytes, dry.Summary.After.Bytes}, [2]int64{size, size})
+		wantEqual(t, "sizes when written and when dry", [2]int64{p.result.Summary.After.Bytes, dry.Summary.After.Bytes},
+			[2]int64{size, size})
 	}
 }
 
@@ -96,7 +98,8 @@ func TestCombinedMeshesKeepTo16Bits(t *testing.T) {
 		for _, primitive := range mesh.Primitives {
 			vertices += primitive.VertexCount()
 		}
-		if total += vertices; len(mesh.Primitives) > 1 && vertices > 65535 {
+		total += vertices
+		if len(mesh.Primitives) > 1 && vertices > 65535 {
 			t.Errorf("%s combines %d vertices", mesh.Name, vertices)
 		}
 	}
@@ -107,13 +110,16 @@ func TestCombinedMeshesKeepTo16Bits(t *testing.T) {
 
 func TestEditorsBundlesFaceTheWayOfTheirNormals(t *testing.T) {
 	for _, name := range []string{"2019.4/cockpit-buttons", "other/2020.3.33-clutterbundle"} {
-		shaded := slices.DeleteFunc(look(t, corpus.Path(t, "corpus/unity/"+name)).elements, func(e element) bool { return e.value(attrib.Normal, 0) == nil })
+		shaded := slices.DeleteFunc(look(t, corpus.Path(t, "corpus/unity/"+name)).elements, func(e element) bool {
+			return e.value(attrib.Normal, 0) == nil
+		})
 		wantEqual(t, name+" has normals", len(shaded) > 0, true)
 		for _, e := range shaded {
 			positions := e.primitive.Positions()
 			local := element{}
 			for _, v := range e.vertices {
-				local.corners = append(local.corners, [3]float64{float64(positions[3*v]), float64(positions[3*v+1]), float64(positions[3*v+2])})
+				local.corners = append(local.corners,
+					[3]float64{float64(positions[3*v]), float64(positions[3*v+1]), float64(positions[3*v+2])})
 			}
 			if local.face().Dot([3]float64(e.value(attrib.Normal, 0))) < 0 {
 				t.Fatalf("%s: the triangle at %v faces away from its normal", name, e.centre())
@@ -149,7 +155,8 @@ func TestAnotherReaderUnderstandsOurBundles(t *testing.T) {
 		for _, m := range meshes {
 			theirs = append(theirs, m.Triangles)
 		}
-		wantEqual(t, "triangles", fmt.Sprint(slices.Sorted(slices.Values(theirs))), fmt.Sprint(slices.Sorted(slices.Values(ours))))
+		wantEqual(t, "triangles", fmt.Sprint(slices.Sorted(slices.Values(theirs))),
+			fmt.Sprint(slices.Sorted(slices.Values(ours))))
 		return meshes
 	}
 	t.Run("static with many submeshes, two streams and half floats", func(t *testing.T) {
@@ -166,7 +173,9 @@ func TestAnotherReaderUnderstandsOurBundles(t *testing.T) {
 		wantEqual(t, "weights and bones", [2]channel(m.Channels[12:]), [2]channel{{2, 0, 0, 4}, {2, 16, 10, 4}})
 	})
 	t.Run("32-bit in LZ4", func(t *testing.T) {
-		meshes := dump(t, corpus.Path(t, "corpus/models/big-mesh.glb"), pipeline.Options{UnityOptions: bundle.UnityOptions{LZ4: true}})
-		wantEqual(t, "a 32-bit mesh", slices.ContainsFunc(meshes, func(m mesh) bool { return m.IndexFormat == 1 && m.Vertices > 65535 }), true)
+		meshes := dump(t, corpus.Path(t, "corpus/models/big-mesh.glb"),
+			pipeline.Options{UnityOptions: bundle.UnityOptions{LZ4: true}})
+		wantEqual(t, "a 32-bit mesh",
+			slices.ContainsFunc(meshes, func(m mesh) bool { return m.IndexFormat == 1 && m.Vertices > 65535 }), true)
 	})
 }

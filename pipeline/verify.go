@@ -43,7 +43,9 @@ func Verify(ctx context.Context, source, output string, options Options) (*verif
 }
 
 // compare allows the changes that the passes declare. The output may have been read from a Unity bundle.
-func (c *config) compare(ctx context.Context, output *scene.Scene, bundled bool, done pass.Report) (*verify.Report, error) {
+func (c *config) compare(
+	ctx context.Context, output *scene.Scene, bundled bool, done pass.Report,
+) (*verify.Report, error) {
 	source, intended := c.job.Source, verify.Options{Patterns: c.Patterns}
 	if bundled {
 		source = asInBundle(source)

@@ -14,7 +14,8 @@ import (
 func wantVerified(t *testing.T, inputs []string) {
 	plain := pipeline.Options{Verify: true}
 	lossy := plain
-	lossy.Compress, lossy.Instancing, lossy.IDs, lossy.MergeBlended, lossy.MergeMaterials = true, true, true, true, "colors"
+	lossy.Compress, lossy.Instancing, lossy.IDs, lossy.MergeBlended, lossy.MergeMaterials = true, true, true, true,
+		"colors"
 	for _, input := range inputs {
 		t.Run(filepath.Base(input), func(t *testing.T) {
 			t.Parallel()
@@ -33,11 +34,13 @@ func wantVerified(t *testing.T, inputs []string) {
 
 func TestHazardsVerify(t *testing.T) {
 	inputs, _ := filepath.Glob("../testdata/hazards/*.gl*")
-	wantVerified(t, append(inputs, "../testdata/hazards/uri-escapes/level.gltf", "../testdata/hazards/windows-export/LEVEL.GLTF"))
+	wantVerified(t, append(inputs, "../testdata/hazards/uri-escapes/level.gltf",
+		"../testdata/hazards/windows-export/LEVEL.GLTF"))
 }
 
 func TestCorpusVerifies(t *testing.T) {
-	wantVerified(t, slices.Concat(corpus.Glob(t, "corpus/levels/*.glb"), corpus.Glob(t, "corpus/models/*.gl*"), corpus.Glob(t, "corpus/models/*/*.gltf")))
+	wantVerified(t, slices.Concat(corpus.Glob(t, "corpus/levels/*.glb"), corpus.Glob(t, "corpus/models/*.gl*"),
+		corpus.Glob(t, "corpus/models/*/*.gltf")))
 }
 
 func TestVerifyJudgesOtherTools(t *testing.T) {
@@ -56,13 +59,15 @@ func TestVerifyJudgesOtherTools(t *testing.T) {
 		{"gltfpack", "triangle-topologies.gltf", verify.Difference{}},
 	} {
 		t.Run(c.peer+" on "+c.hazard, func(t *testing.T) {
-			source, output := filepath.Join(corpus.Root(t), "testdata", "hazards", c.hazard), filepath.Join(t.TempDir(), "out.glb")
+			source, output := filepath.Join(corpus.Root(t), "testdata", "hazards", c.hazard),
+				filepath.Join(t.TempDir(), "out.glb")
 			corpus.Tool(t, peers[c.peer](source, output)...)
 			report, _, err := pipeline.Verify(t.Context(), source, output, pipeline.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			if first := append(report.Differences, verify.Difference{})[0]; first.Object != c.want.Object || first.Attribute != c.want.Attribute {
+			if first := append(report.Differences, verify.Difference{})[0]; first.Object != c.want.Object ||
+				first.Attribute != c.want.Attribute {
 				t.Errorf("got\n%v\nwant %v", report, c.want)
 			}
 		})

@@ -28,11 +28,23 @@ Batches hold copies of shared meshes, so the file may grow: see --size-limit.
    scenebatch batch level.glb -o out.glb --keep 'Door*' --target web
    scenebatch batch level.glb --dry-run --explain 'Crate*'`,
 		Flags: append([]cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to `OUT`: .glb, .gltf, .unity3d, or a folder that ends in /"},
-			&cli.BoolFlag{Name: "dry-run", Usage: "show what would happen, and write nothing", DisableDefaultText: true},
-			optionalValue{&cli.StringFlag{Name: "explain", Category: "Reports", Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`"}},
+			outputFlag(),
+			&cli.BoolFlag{
+				Name: "dry-run", Usage: "show what would happen, and write nothing", DisableDefaultText: true,
+			},
+			optionalValue{&cli.StringFlag{
+				Name: "explain", Category: "Reports",
+				Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`",
+			}},
 		}, optionFlags("Input", "Selection", "Batches", "Views", "Meshes", "Vertices", "Output", "Reports")...),
 		Action: runBatch,
+	}
+}
+
+func outputFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "output", Aliases: []string{"o"}, TakesFile: true,
+		Usage: "write to `OUT`: .glb, .gltf, .unity3d, or a folder that ends in /",
 	}
 }
 
@@ -48,7 +60,7 @@ type batchReport struct {
 }
 
 func runBatch(c *cli.Context) error {
-	r := batchReport{Input: c.Args().First(), Output: c.String("output"), DryRun: c.Bool("dry-run"), Warnings: []diag.Message{}}
+	r := batchReport{Input: c.Args().First(), Output: c.String("output"), DryRun: c.Bool("dry-run")}
 	switch {
 	case c.NArg() != 1:
 		return usageError("batch takes one level, and got %d: scenebatch batch LEVEL -o OUT", c.NArg())
@@ -78,8 +90,8 @@ func runBatch(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	r.Summary, r.Verified, r.Warnings = result.Summary, result.Verified, append(r.Warnings, result.Messages...)
-	r.Explanations = result.Explanations
+	r.Summary, r.Verified, r.Explanations = result.Summary, result.Verified, result.Explanations
+	r.Warnings = append([]diag.Message{}, result.Messages...)
 	printWarnings(r.Warnings)
 	return report(c, r, r.print)
 }
@@ -110,7 +122,8 @@ func (r *batchReport) print(w io.Writer) {
 		count(r.Merged, "object", "objects"), count(r.Batches, "batch", "batches"), number(float64(r.Objects-r.Merged)))
 	for _, left := range r.LeftAlone {
 		first := left.Objects[0]
-		fmt.Fprintf(w, "%8s %-16s kept %q: %s", number(float64(left.Count)), left.Reason, cmp.Or(first.Name, fmt.Sprint("node ", first.Node)), first.Detail)
+		name := cmp.Or(first.Name, fmt.Sprint("node ", first.Node))
+		fmt.Fprintf(w, "%8s %-16s kept %q: %s", number(float64(left.Count)), left.Reason, name, first.Detail)
 		if left.Count > 1 {
 			fmt.Fprint(w, ", …")
 		}

@@ -33,7 +33,7 @@ fails does not stop the others; the exit code is then 1.
    scenebatch import models/ -o assets/ --format glb
    scenebatch import GameData/ -o parts.unity3d`,
 		Flags: append([]cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write to `OUT`: .glb, .gltf, .unity3d, or a folder that ends in /"},
+			outputFlag(),
 		}, optionFlags("Input", "Models", "Selection", "index-bits", "Meshes", "Vertices", "Output")...),
 		Action: runImport,
 	}
@@ -81,7 +81,8 @@ func runImport(c *cli.Context) error {
 	if err := report(c, r, r.print); err != nil || r.Failed == 0 {
 		return err
 	}
-	if slices.ContainsFunc(result.Models, func(m pipeline.Imported) bool { return errors.As(m.Err, new(*pipeline.VerifyError)) }) {
+	differs := func(m pipeline.Imported) bool { return errors.As(m.Err, new(*pipeline.VerifyError)) }
+	if slices.ContainsFunc(result.Models, differs) {
 		return exitError{errReported, exitCheckFailed}
 	}
 	return errReported
@@ -94,21 +95,25 @@ func importOptions(c *cli.Context, inputs []string, output string) (options pipe
 	case output == "":
 		return options, usageError("import needs an output: add -o model.glb, or -o FOLDER/")
 	}
-	if format := c.String("format"); format != "" && !os.IsPathSeparator(output[len(output)-1]) && !strings.EqualFold(filepath.Ext(output), "."+format) {
-		return options, usageError("--format is for an output folder, which ends in /; the ending of %s says its form", output)
+	form, formErr := writer.FormOf(output)
+	if format := c.String("format"); format != "" && form != bundle.Folder && !strings.EqualFold(string(form), format) {
+		return options, usageError("--format is for an output folder, which ends in /; "+
+			"the ending of %s says its form", output)
+	}
+	if formErr != nil {
+		return options, exitError{formErr, exitUsage}
 	}
 	folder := settingsFolder(inputs[0])
 	for _, input := range inputs[1:] {
-		if other := settingsFolder(input); other != folder && !c.IsSet("config") && settings.Find(other) != settings.Find(folder) {
-			return options, usageError("%s and %s lie under different settings; choose one with --config, or import them apart", inputs[0], input)
+		other := settingsFolder(input)
+		if other != folder && !c.IsSet("config") && settings.Find(other) != settings.Find(folder) {
+			return options, usageError("%s and %s lie under different settings; "+
+				"choose one with --config, or import them apart", inputs[0], input)
 		}
 	}
-	if options, err = readOptions(c, folder); err != nil {
-		return options, err
-	}
-	form, err := writer.FormOf(output)
+	options, err = readOptions(c, folder)
 	if err != nil {
-		return options, exitError{err, exitUsage}
+		return options, err
 	}
 	if c.IsSet("group-size") && form != bundle.Unity {
 		return options, usageError("--group-size is for models that share bundles, as with -o parts.unity3d")
@@ -132,7 +137,8 @@ func (r *importReport) add(model pipeline.Imported) {
 	printWarnings(model.Messages)
 	switch {
 	case model.Err != nil:
-		r.Failed, entry.Error = r.Failed+1, model.Err.Error()
+		r.Failed++
+		entry.Error = model.Err.Error()
 		printFailure(nil, model.Err)
 	case model.Skipped != "":
 		r.Skipped++
@@ -146,11 +152,13 @@ func (r *importReport) add(model pipeline.Imported) {
 func (r *importReport) print(w io.Writer) {
 	inBundle := map[string]int{}
 	for _, m := range r.Models {
-		if inBundle[m.Output]++; m.Output == "" || r.Bundles != nil {
+		inBundle[m.Output]++
+		if m.Output == "" || r.Bundles != nil {
 			continue
 		}
 		fmt.Fprintf(w, "%s → %s: %s in %s, %s, %s", m.Input, m.Output, count(m.Triangles, "triangle", "triangles"),
-			count(m.Meshes, "mesh", "meshes"), count(m.Materials, "material", "materials"), count(m.Images, "image", "images"))
+			count(m.Meshes, "mesh", "meshes"), count(m.Materials, "material", "materials"),
+			count(m.Images, "image", "images"))
 		if m.Baked {
 			fmt.Fprint(w, ", baked")
 		}
@@ -161,6 +169,7 @@ func (r *importReport) print(w io.Writer) {
 		fmt.Fprintf(w, "%s: %s\n", name, count(inBundle[name], "model", "models"))
 	}
 	if len(r.Models) > 1 {
-		fmt.Fprintf(w, "%s imported (%s), %d skipped, %d failed\n", count(r.Imported, "model", "models"), byteSize(float64(r.Bytes)), r.Skipped, r.Failed)
+		fmt.Fprintf(w, "%s imported (%s), %d skipped, %d failed\n",
+			count(r.Imported, "model", "models"), byteSize(float64(r.Bytes)), r.Skipped, r.Failed)
 	}
 }

@@ -20,7 +20,8 @@ import (
 // A setting's own name stands for it alone.
 func optionFlags(sections ...string) []cli.Flag {
 	flags := []cli.Flag{&cli.StringFlag{
-		Name: "config", TakesFile: true, Usage: "read settings from `FILE` (default: " + settings.Name + " beside the input)",
+		Name: "config", TakesFile: true,
+		Usage: "read settings from `FILE` (default: " + settings.Name + " beside the input)",
 	}}
 	for setting := range settings.Of(new(pipeline.Options)) {
 		if !slices.Contains(sections, setting.Section) && !slices.Contains(sections, setting.Name) {
@@ -30,16 +31,19 @@ func optionFlags(sections ...string) []cli.Flag {
 		if before, rest, found := strings.Cut(usage, "'"); found && setting.Value.Kind() != reflect.Bool {
 			usage = before + "`" + strings.Replace(rest, "'", "`", 1) // a struct tag cannot hold the backquotes
 		}
-		switch setting.Value.Kind() {
-		case reflect.Bool:
-			flags = append(flags, &cli.BoolFlag{Name: setting.Name, Category: setting.Section, Usage: usage, DisableDefaultText: true})
-		case reflect.Slice:
-			flags = append(flags, &cli.StringSliceFlag{Name: setting.Name, Category: setting.Section, Usage: usage, KeepSpace: true})
-		default:
-			flags = append(flags, &cli.StringFlag{Name: setting.Name, Category: setting.Section, Usage: usage, TakesFile: setting.IsPath})
-		}
+		flags = append(flags, flagOf(setting, usage))
 	}
 	return flags
+}
+
+func flagOf(setting settings.Setting, usage string) cli.Flag {
+	switch setting.Value.Kind() {
+	case reflect.Bool:
+		return &cli.BoolFlag{Name: setting.Name, Category: setting.Section, Usage: usage, DisableDefaultText: true}
+	case reflect.Slice:
+		return &cli.StringSliceFlag{Name: setting.Name, Category: setting.Section, Usage: usage, KeepSpace: true}
+	}
+	return &cli.StringFlag{Name: setting.Name, Category: setting.Section, Usage: usage, TakesFile: setting.IsPath}
 }
 
 // readOptions returns the flags over the settings file of a folder over the defaults.
@@ -50,12 +54,14 @@ func readOptions(c *cli.Context, folder string, own ...string) (options pipeline
 		path = settings.Find(folder)
 	}
 	if path != "" {
-		if options, err = pipeline.ReadSettings(path); err != nil {
+		options, err = pipeline.ReadSettings(path)
+		if err != nil {
 			return options, err
 		}
 	}
 	for setting := range settings.Of(&options) {
-		used := slices.ContainsFunc(c.Command.Flags, func(flag cli.Flag) bool { return flag.Names()[0] == setting.Name })
+		named := func(flag cli.Flag) bool { return flag.Names()[0] == setting.Name }
+		used := slices.ContainsFunc(c.Command.Flags, named)
 		if used && !c.IsSet("config") && !c.IsSet(setting.Name) && !slices.Contains(own, setting.Name) {
 			if err := setting.CheckFound(path); err != nil {
 				return options, err
@@ -144,11 +150,13 @@ func parse(value reflect.Value, text string) (err error) {
 	case *string:
 		*target = text
 	case *int:
-		if *target, err = strconv.Atoi(text); err != nil {
+		*target, err = strconv.Atoi(text)
+		if err != nil {
 			return fmt.Errorf("%q is not a whole number", text)
 		}
 	case *float64:
-		if *target, err = strconv.ParseFloat(text, 64); err != nil {
+		*target, err = strconv.ParseFloat(text, 64)
+		if err != nil {
 			return fmt.Errorf("%q is not a number", text)
 		}
 	default:

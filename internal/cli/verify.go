@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,12 +11,6 @@ import (
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/verify"
 )
-
-// verifyFlags are the settings that find the files or name an intended change.
-var verifyFlags = []string{
-	"config", "root", "keep", "only", "merge", "merge-blended", "merge-materials",
-	"bake", "tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
-}
 
 func verifyCommand() *cli.Command {
 	return &cli.Command{
@@ -33,9 +26,11 @@ batch or import do it, here or in the scenebatch.toml beside SOURCE.
 
    scenebatch verify level.glb out.glb
    scenebatch verify level.glb out.glb --merge-materials colors --precision 0.001`,
-		Flags: slices.DeleteFunc(optionFlags("Input", "Selection", "Models", "Meshes", "Vertices"), func(flag cli.Flag) bool {
-			return !slices.Contains(verifyFlags, flag.Names()[0])
-		}),
+		// These find the files or name an intended change.
+		Flags: optionFlags(
+			"root", "keep", "only", "merge", "merge-blended", "merge-materials",
+			"bake", "tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
+		),
 		Action: runVerify,
 	}
 }
@@ -78,5 +73,6 @@ func (r *verifyReport) print(w io.Writer) {
 }
 
 func describeProof(r *verify.Report) string {
-	return fmt.Sprintf("%s and %s, within %.2g units", count(r.Triangles, "triangle", "triangles"), count(r.Nodes, "node that must stay", "nodes that must stay"), r.Tolerance)
+	return fmt.Sprintf("%s and %s, within %.2g units", count(r.Triangles, "triangle", "triangles"),
+		count(r.Nodes, "node that must stay", "nodes that must stay"), r.Tolerance)
 }

@@ -55,12 +55,16 @@ func picture(width, height int, c color.NRGBA) scene.Image {
 func tree() *scene.Scene {
 	l := sample.NewLevel()
 	atlas := picture(16, 8, color.NRGBA{40, 160, 20, 0})
-	l.Images = []scene.Image{atlas, atlas, picture(8, 8, color.NRGBA{128, 128, 255, 255}), picture(8, 8, color.NRGBA{0, 90, 200, 255})}
+	l.Images = []scene.Image{
+		atlas, atlas, picture(8, 8, color.NRGBA{128, 128, 255, 255}), picture(8, 8, color.NRGBA{0, 90, 200, 255}),
+	}
 	l.Samplers = []scene.JSON{`{"wrapS":33071,"wrapT":33648}`}
 	l.Textures = []scene.JSON{`{"source":0,"sampler":0}`, `{"source":1}`, `{"source":2}`, `{"source":3}`}
 	l.Materials = []scene.Material{
-		{JSON: `{"name":"leaf","alphaMode":"MASK","alphaCutoff":0.4,"pbrMetallicRoughness":{"baseColorFactor":[1,1,1,0.8],"baseColorTexture":{"index":0}}}`},
-		{JSON: `{"name":"bark","normalTexture":{"index":2},"pbrMetallicRoughness":{"baseColorTexture":{"index":1},"metallicRoughnessTexture":{"index":3}}}`},
+		{JSON: `{"name":"leaf","alphaMode":"MASK","alphaCutoff":0.4,"pbrMetallicRoughness":` +
+			`{"baseColorFactor":[1,1,1,0.8],"baseColorTexture":{"index":0}}}`},
+		{JSON: `{"name":"bark","normalTexture":{"index":2},"pbrMetallicRoughness":{"baseColorTexture":` +
+			`{"index":1},"metallicRoughnessTexture":{"index":3}}}`},
 	}
 	ball := sample.Ball(1, 8)
 	l.Place(scene.None, "Crown", l.AddMesh(ball, 0), 0, 2, 0)
@@ -125,7 +129,8 @@ func loadScene(t *testing.T, path string) *scene.Scene {
 func wantSameScene(t *testing.T, source, output *scene.Scene, tolerance verify.Tolerance) {
 	t.Helper()
 	report, err := verify.Scenes(t.Context(), source, output, verify.Options{Tolerance: tolerance})
-	if orFail(t, err); !report.Same() {
+	orFail(t, err)
+	if !report.Same() {
 		t.Error(report)
 	}
 }
@@ -134,14 +139,17 @@ func TestAFolderStoresEachThingOnce(t *testing.T) {
 	dir := t.TempDir()
 	writeFolder(t, tree(), dir, pipeline.Options{})
 	names, _ := folderContent(t, dir)
-	want := "Image0.color.ktx2 Image0.ktx2 Image0.png Image2.ktx2 Image2.png Image3.ktx2 Image3.png Material0.gltf Material1.gltf " +
+	want := "Image0.color.ktx2 Image0.ktx2 Image0.png Image2.ktx2 Image2.png Image3.ktx2 Image3.png " +
+		"Material0.gltf Material1.gltf " +
 		"Mesh0.bin Mesh0.gltf Mesh1.bin Mesh1.gltf Mesh2.gltf Scene0.gltf manifest.index manifest.json scene.gltf"
 	if got := strings.Join(names, " "); got != want {
 		t.Errorf("the folder holds\n%s, want\n%s", got, want)
 	}
 	wantChains := []assetdir.Chain{
-		{File: "Image0.ktx2", Format: "R8G8B8A8_SRGB", Width: 16, Height: 8, Levels: 5, Kind: "color", Alpha: "mask", Cutoff: 128, WrapS: "clamp", WrapT: "mirror"},
-		{File: "Image0.color.ktx2", Format: "R8G8B8A8_SRGB", Width: 16, Height: 8, Levels: 5, Kind: "color", Alpha: "opaque", WrapS: "repeat", WrapT: "repeat"},
+		{File: "Image0.ktx2", Format: "R8G8B8A8_SRGB", Width: 16, Height: 8, Levels: 5, Kind: "color", Alpha: "mask",
+			Cutoff: 128, WrapS: "clamp", WrapT: "mirror"},
+		{File: "Image0.color.ktx2", Format: "R8G8B8A8_SRGB", Width: 16, Height: 8, Levels: 5, Kind: "color",
+			Alpha: "opaque", WrapS: "repeat", WrapT: "repeat"},
 	}
 	if copied := findAsset(t, dir, "Image1"); copied.File != "Image0.png" || !slices.Equal(copied.Chains, wantChains) {
 		t.Errorf("the copy of the atlas is %+v", copied)
@@ -178,7 +186,8 @@ func TestEveryFileOfAFolderLoadsWithoutTheRoot(t *testing.T) {
 				case refs.Animation:
 					for i, channel := range source.Animations[asset.Index].Channels {
 						node := part.Animations[0].Channels[i].Node
-						if channel.Node != scene.None && graph.Path(part, part.Tree(), node) != graph.Path(source, source.Tree(), channel.Node) {
+						if channel.Node != scene.None &&
+							graph.Path(part, part.Tree(), node) != graph.Path(source, source.Tree(), channel.Node) {
 							t.Errorf("channel %d of %s drives %q", i, asset.Label, graph.Path(part, part.Tree(), node))
 						}
 					}
@@ -235,7 +244,8 @@ func TestImagesThatCannotBeFiltered(t *testing.T) {
 	s.Images[3] = picture(6, 4, color.NRGBA{A: 255})
 	for range 2 {
 		messages := writeFolder(t, s, dir, pipeline.Options{Images: bc})
-		if !slices.EqualFunc(messages, []string{"image 2 image-copied", "image 3 bc-size"}, func(m diag.Message, want string) bool { return m.Object+" "+m.ID == want }) {
+		if !slices.EqualFunc(messages, []string{"image 2 image-copied", "image 3 bc-size"},
+			func(m diag.Message, want string) bool { return m.Object+" "+m.ID == want }) {
 			t.Errorf("got %v", messages)
 		}
 	}
@@ -247,7 +257,8 @@ func TestImagesThatCannotBeFiltered(t *testing.T) {
 	_, before := folderContent(t, dir)
 	s.Images[2] = scene.Image{URI: "gone.png"}
 	err := bundle.Write(t.Context(), s, dir+"/", bundle.Options{})
-	if _, after := folderContent(t, dir); err == nil || !strings.Contains(err.Error(), `"gone.png" was not found`) || after != before {
+	_, after := folderContent(t, dir)
+	if err == nil || !strings.Contains(err.Error(), `"gone.png" was not found`) || after != before {
 		t.Errorf("got %v, and the folder changed: %v", err, after != before)
 	}
 }
@@ -274,7 +285,8 @@ func TestAChainOutlivesItsLabel(t *testing.T) {
 	orFail(t, err)
 	marked := append([]byte("MARK"), chain[4:]...)
 	orFail(t, os.WriteFile(filepath.Join(dir, "Image3.ktx2"), marked, 0o666))
-	orFail(t, os.WriteFile(filepath.Join(dir, assetdir.ManifestName), bytes.ReplaceAll(manifest, []byte(assetdir.Hash(chain)), []byte(assetdir.Hash(marked))), 0o666))
+	orFail(t, os.WriteFile(filepath.Join(dir, assetdir.ManifestName),
+		bytes.ReplaceAll(manifest, []byte(assetdir.Hash(chain)), []byte(assetdir.Hash(marked))), 0o666))
 
 	shifted := tree()
 	shifted.Images = slices.Insert(shifted.Images, 0, picture(4, 4, color.NRGBA{1, 2, 3, 255}))
@@ -285,7 +297,8 @@ func TestAChainOutlivesItsLabel(t *testing.T) {
 	}
 	writeFolder(t, shifted, fresh, pipeline.Options{})
 	_, want := folderContent(t, fresh)
-	if _, got := folderContent(t, dir); strings.NewReplacer(string(marked), string(chain), assetdir.Hash(marked), assetdir.Hash(chain)).Replace(got) != want {
+	if _, got := folderContent(t, dir); strings.NewReplacer(string(marked), string(chain), assetdir.Hash(marked),
+		assetdir.Hash(chain)).Replace(got) != want {
 		t.Error("the folder is not what a first write gives")
 	}
 }
@@ -294,7 +307,8 @@ func TestAnImageInAFormatOfItsOwnIsNotCalledAPNG(t *testing.T) {
 	s, dir := tree(), t.TempDir()
 	s.Images[0] = scene.Image{MimeType: "image/x-mine", Data: []byte("texels")}
 	writeFolder(t, s, dir, pipeline.Options{})
-	if text, _ := os.ReadFile(filepath.Join(dir, "Material0.gltf")); !bytes.Contains(text, []byte(`"images":[{"uri":"Image0.bin","mimeType":"image/x-mine"}]`)) {
+	text, _ := os.ReadFile(filepath.Join(dir, "Material0.gltf"))
+	if !bytes.Contains(text, []byte(`"images":[{"uri":"Image0.bin","mimeType":"image/x-mine"}]`)) {
 		t.Errorf("got %s", text)
 	}
 }

@@ -146,7 +146,8 @@ func (c *cutter) cut(o refs.Object) part {
 // root comes with the channels that animate it.
 func (c *cutter) root(o refs.Object) part {
 	s := *c.whole
-	if s.Default = o.Index; s.Frozen != nil {
+	s.Default = o.Index
+	if s.Frozen != nil {
 		return entire(&s)
 	}
 	reached := refs.Reachable(&s, o)

@@ -53,7 +53,8 @@ func stageVersion(ctx context.Context, dir, name string, version int) (*writer.O
 		var model *unity.Model
 		model, _, err = unity.Compile(level, "box", "box.glb", new(vertexstore.Storage))
 		for left := 3 - version%3; left > 0 && err == nil; left-- {
-			_, err = output.WriteGroup(ctx, writer.Group{Models: []*unity.Model{model}, Last: left == 1}, writer.Options{})
+			_, err = output.WriteGroup(ctx, writer.Group{Models: []*unity.Model{model}, Last: left == 1},
+				writer.Options{})
 		}
 	} else {
 		err = output.Write(ctx, level, writer.Options{})

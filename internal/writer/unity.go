@@ -87,25 +87,16 @@ func (o *Output) stageModels(ctx context.Context, models []*unity.Model, path, s
 		return err
 	}
 	o.main, o.steps = meshes, steps
-	size, err := writeUnity(ctx, bundle, series, meshes, steps, sides, options)
+	counted := &meter{Writer: steps}
+	if err := bundle.WriteSteps(counted, series, sides.addImage); err != nil {
+		return atomicfile.Explain(path, err)
+	}
+	size, err := bundle.WriteMeshes(ctx, meshes, unityfs.Packing{LZ4: options.LZ4, Progress: options.Progress})
 	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
-	o.Size += size
+	o.Size += size + counted.done + sides.imageSize()
 	return atomicfile.Explain(path, o.publish(sides, unityImages))
-}
-
-// writeUnity returns the size of the meshes, the steps and the images.
-func writeUnity(ctx context.Context, bundle *unity.Bundle, series string, meshes io.WriteSeeker, steps io.Writer, sides *sideFiles, options Options) (int64, error) {
-	counted := &meter{Writer: steps}
-	if err := bundle.WriteSteps(counted, series, sides.addImage); err != nil {
-		return 0, err
-	}
-	size, err := bundle.Size(), error(nil)
-	if meshes != nil {
-		size, err = bundle.WriteMeshes(ctx, meshes, unityfs.Packing{LZ4: options.LZ4, Progress: options.Progress})
-	}
-	return size + counted.done + sides.imageSize(), err
 }
 
 func measureUnity(ctx context.Context, s *scene.Scene, path string, options Options) (int64, error) {
@@ -117,11 +108,15 @@ func measureUnity(ctx context.Context, s *scene.Scene, path string, options Opti
 	if err != nil {
 		return 0, err
 	}
-	var meshes io.WriteSeeker
-	if options.LZ4 { // Only compressing tells the size.
-		meshes = nowhere{}
+	sides, steps := newSideFiles(path+unity.StepsSuffix), &meter{Writer: io.Discard}
+	if err := bundle.WriteSteps(steps, "", sides.addImage); err != nil {
+		return 0, err
 	}
-	return writeUnity(ctx, bundle, "", meshes, io.Discard, newSideFiles(path+unity.StepsSuffix), options)
+	size := bundle.Size()
+	if options.LZ4 { // Only compressing tells the size.
+		size, err = bundle.WriteMeshes(ctx, nowhere{}, unityfs.Packing{LZ4: true})
+	}
+	return size + steps.done + sides.imageSize(), err
 }
 
 type nowhere struct{}
