@@ -10,7 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-json"
+	"encoding/json"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/bundle"
