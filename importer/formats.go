@@ -45,7 +45,7 @@ func (f *sideFiles) decode(ctx context.Context) (*scene.Scene, []diag.Message, e
 	case mu.Detect(data):
 		return ksp.Decode(ctx, data, ksp.Options{Read: f.read, ForUnity: f.ForUnity})
 	case !isOBJ(data):
-		return nil, nil, ErrUnrecognized
+		return nil, nil, errors.New("this is no model in a format that scenebatch reads")
 	}
 	text, err := f.Encoding.ToUTF8(data)
 	if err != nil {

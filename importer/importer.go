@@ -5,7 +5,6 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -48,9 +47,6 @@ type Result struct {
 	Missing  []string // where the side files were looked for that the scene lacks
 	Messages []diag.Message
 }
-
-// ErrUnrecognized is wrapped by the error for a file in no format that we read.
-var ErrUnrecognized = errors.New("this is no model in a format that scenebatch reads")
 
 // Load reads the model, level or asset folder at path. Errors and messages name that file.
 func Load(ctx context.Context, path string, options Options) (*Result, error) {

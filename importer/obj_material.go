@@ -107,7 +107,8 @@ func (m *objMaterial) convertBaseColor() {
 	if opacity < 1 {
 		alphaMode = "BLEND"
 	}
-	m.set("pbrMetallicRoughness.baseColorFactor", jsonVector(clampUnit(color[0]), clampUnit(color[1]), clampUnit(color[2]), opacity))
+	m.set("pbrMetallicRoughness.baseColorFactor",
+		jsonVector(clampUnit(color[0]), clampUnit(color[1]), clampUnit(color[2]), opacity))
 	if alphaMode != "" {
 		m.set("alphaMode", scene.Quote(alphaMode))
 	}

@@ -60,15 +60,16 @@ type root struct {
 	properties
 }
 
+// node has its most common members first, which is the order that the scan for unknown ones tries.
 type node struct {
 	Name        string    `json:"name"`
 	Mesh        *integer  `json:"mesh"`
-	Camera      *integer  `json:"camera"`
-	Skin        *integer  `json:"skin"`
-	Children    []integer `json:"children"`
 	Translation []float64 `json:"translation"`
 	Rotation    []float64 `json:"rotation"`
 	Scale       []float64 `json:"scale"`
+	Camera      *integer  `json:"camera"`
+	Skin        *integer  `json:"skin"`
+	Children    []integer `json:"children"`
 	Matrix      []float64 `json:"matrix"`
 	Weights     []float64 `json:"weights"`
 	properties
