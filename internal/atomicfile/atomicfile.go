@@ -135,15 +135,17 @@ func (s *Set) AddSide(beside *File, size int64, write func(io.Writer) (name stri
 		return err
 	}
 	var name string
-	if err = reserve(file.File, size); err == nil {
+	err = reserve(file.File, size)
+	if err == nil {
 		name, err = write(file)
 	}
 	path := filepath.Join(file.Folder(), name)
-	if err = cmp.Or(err, file.Close()); err != nil || s.IsInput(path) {
+	if err := cmp.Or(err, file.Close()); err != nil || s.IsInput(path) {
 		file.discard()
 		return err
 	}
-	if s.sides = append(s.sides, side{file, path}); file.staged != "" || len(s.sides) == mostOpen {
+	s.sides = append(s.sides, side{file, path})
+	if file.staged != "" || len(s.sides) == mostOpen {
 		return s.placeSides()
 	}
 	return nil

@@ -88,11 +88,13 @@ func (s *Set) place(file *File, path string) error {
 		if previous.IsDir() {
 			return errNotRegular
 		}
-		if c.old = file.exchangeWith(path); c.old != nil {
+		c.old = file.exchangeWith(path)
+		if c.old != nil {
 			s.changes = append(s.changes, c)
 			return nil
 		}
-		if c.old, err = setAside(path); err != nil {
+		c.old, err = setAside(path)
+		if err != nil {
 			return err
 		}
 	}

@@ -38,11 +38,13 @@ func newFile(target string) (*File, error) {
 }
 
 func (f *File) openNamed(name string) (err error) {
-	if f.File, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	f.File, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
 		return err
 	}
 	var ours bool
-	if f.release, ours = hold(name, f.File); !ours {
+	f.release, ours = hold(name, f.File)
+	if !ours {
 		f.Close()
 		return fs.ErrExist
 	}
@@ -136,7 +138,8 @@ func sameContent(a, b string) bool {
 		if err != nil || !info.Mode().IsRegular() || i > 0 && info.Size() != left {
 			return false
 		}
-		if files[i], err = os.Open(path); err != nil {
+		files[i], err = os.Open(path)
+		if err != nil {
 			return false
 		}
 		defer files[i].Close()

@@ -74,7 +74,8 @@ func tryLock(path string) (*Lock, error) {
 	// NFS locks only what is open for writing, and another user's file may only be read.
 	for _, access := range []int{os.O_RDWR, os.O_RDONLY} {
 		file = flock.New(path, flock.SetFlag(access|os.O_CREATE|noFollow), flock.SetPermissions(0o666))
-		if locked, err = file.TryLock(); !errors.Is(err, fs.ErrPermission) {
+		locked, err = file.TryLock()
+		if !errors.Is(err, fs.ErrPermission) {
 			break
 		}
 	}

@@ -10,6 +10,10 @@ import (
 // optionalValue is a flag that may stand without its value, as --explain may.
 type optionalValue struct{ *cli.StringFlag }
 
+func boolFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
+}
+
 // flagsFirst moves a command's flags before its arguments, where the flag package needs them.
 func flagsFirst(app *cli.App, args []string) []string {
 	at := slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }) + 1
@@ -33,8 +37,11 @@ func flagsFirst(app *cli.App, args []string) []string {
 		flags = append(flags, rest[0])
 		switch flag := findFlag(command, rest[0]).(type) {
 		case optionalValue:
-			if flags = append(flags, ""); len(rest) > 1 && !isFlag(rest[1]) {
-				undecided, flags[len(flags)-1], rest = len(flags)-1, rest[1], rest[1:]
+			flags = append(flags, "")
+			if len(rest) > 1 && !isFlag(rest[1]) {
+				undecided = len(flags) - 1
+				flags[undecided] = rest[1]
+				rest = rest[1:]
 			}
 		case cli.DocGenerationFlag:
 			if flag.TakesValue() && len(rest) == 1 {

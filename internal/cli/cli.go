@@ -134,9 +134,12 @@ Exit codes: 0 done, 1 bad input or failure, 2 wrong usage, 3 a check failed.`,
 	for _, command := range app.Commands {
 		command.OnUsageError, command.HideHelpCommand = wrongUsage, true
 		command.Flags = append(command.Flags,
-			&cli.BoolFlag{Name: "json", Usage: "print the result as JSON, and nothing else on standard output", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only warnings and errors", DisableDefaultText: true},
-			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "use `N` cores; the result is the same", DefaultText: "all", Action: setJobs},
+			boolFlag("json", "print the result as JSON, and nothing else on standard output"),
+			boolFlag("quiet", "print only warnings and errors", "q"),
+			&cli.IntFlag{
+				Name: "jobs", Aliases: []string{"j"}, Usage: "use `N` cores; the result is the same",
+				DefaultText: "all", Action: setJobs,
+			},
 		)
 	}
 	return app

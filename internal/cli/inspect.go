@@ -35,7 +35,7 @@ A label or a name after # picks one scene, mesh, material, image or animation.
    scenebatch inspect level.glb --all | grep Door
    scenebatch inspect 'processed/house.gltf#Mesh0'`,
 		Flags: append([]cli.Flag{
-			&cli.BoolFlag{Name: "all", Usage: "cut no list short", DisableDefaultText: true},
+			boolFlag("all", "cut no list short"),
 		}, optionFlags("Input")...),
 		Action: runInspect,
 	}
@@ -131,7 +131,8 @@ func (r *inspectReport) printHeading(w io.Writer) {
 		fmt.Fprintf(w, "  %s: %s of primitive %d\n", m.File, count(m.Count, "meshlet", "meshlets"), m.Primitive)
 	}
 	for _, c := range a.Chains {
-		fmt.Fprintf(w, "  %s: %s, %d×%d in %s, %s, %s\n", c.File, c.Format, c.Width, c.Height, count(c.Levels, "level", "levels"), c.Kind, c.Alpha)
+		fmt.Fprintf(w, "  %s: %s, %d×%d in %s, %s, %s\n",
+			c.File, c.Format, c.Width, c.Height, count(c.Levels, "level", "levels"), c.Kind, c.Alpha)
 	}
 	labels := map[string][]string{}
 	for _, label := range slices.Sorted(maps.Keys(a.Needs)) {

@@ -80,7 +80,8 @@ func (l *listing) printMeshes() {
 		}
 		return numbers[layout]
 	}
-	l.table("meshes", len(l.Meshes), "\t\tplaced\tdraws\tvertices\tlayout\tindices\tmaterial", func(w io.Writer, i int) {
+	const header = "\t\tplaced\tdraws\tvertices\tlayout\tindices\tmaterial"
+	l.table("meshes", len(l.Meshes), header, func(w io.Writer, i int) {
 		mesh := &l.Meshes[i]
 		lead := fmt.Sprintf("  %d\t%s\t%s×", i, quoted(mesh.Name), number(float64(mesh.Placements)))
 		for _, p := range mesh.Primitives[:min(len(mesh.Primitives), l.rows)] {
@@ -91,7 +92,8 @@ func (l *listing) printMeshes() {
 			if p.MorphTargets > 0 {
 				vertices += ", " + count(p.MorphTargets, "morph", "morphs")
 			}
-			fmt.Fprintf(w, "%s\t%s\t%s\tL%d\t%s\t%s\n", lead, describeElements(&p), vertices, layoutOf(&p), cmp.Or(p.IndexFormat, "none"), material)
+			fmt.Fprintf(w, "%s\t%s\t%s\tL%d\t%s\t%s\n",
+				lead, describeElements(&p), vertices, layoutOf(&p), cmp.Or(p.IndexFormat, "none"), material)
 			lead = "\t\t"
 		}
 		if more := len(mesh.Primitives) - l.rows; more > 0 {
@@ -131,7 +133,8 @@ func (l *listing) printMaterial(w io.Writer, i int) {
 	if m.DoubleSided {
 		traits = slices.Concat([]string{"double-sided"}, traits)
 	}
-	fmt.Fprintf(w, "  %d\t%s\t%s\t%s\t%s\t%s\n", i, quoted(m.Name), strings.ToLower(m.AlphaMode), strings.Trim(fmt.Sprintf("%.2f", m.BaseColor), "[]"),
+	color := strings.Trim(fmt.Sprintf("%.2f", m.BaseColor), "[]")
+	fmt.Fprintf(w, "  %d\t%s\t%s\t%s\t%s\t%s\n", i, quoted(m.Name), strings.ToLower(m.AlphaMode), color,
 		oneLine(strings.Join(slots, ", ")), oneLine(strings.Join(traits, ", ")))
 }
 

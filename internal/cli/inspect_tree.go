@@ -33,15 +33,15 @@ func (l *listing) printTree() {
 	if more := len(l.Scenes) - l.rows; more > 0 {
 		fmt.Fprintf(l.w, "  … %s; see --all\n", count(more, "more scene", "more scenes"))
 	}
-	var strays []int
+	var orphans []int
 	for i := range l.Nodes {
 		if l.Nodes[i].Parent == scene.None && !inScene[i] {
-			strays = append(strays, i)
+			orphans = append(orphans, i)
 		}
 	}
-	if len(strays) > 0 {
+	if len(orphans) > 0 {
 		fmt.Fprintln(l.w, "  in no scene")
-		l.printBranches(strays)
+		l.printBranches(orphans)
 	}
 }
 
@@ -55,7 +55,8 @@ func (l *listing) choose(tops []int) map[int]bool {
 	chosen := map[int]bool{}
 	for queue := [][]int{tops}; len(queue) > 0; queue = queue[1:] {
 		for _, node := range queue[0][:min(len(queue[0]), siblings, room-len(chosen))] {
-			chosen[node], queue = true, append(queue, l.Nodes[node].Children)
+			chosen[node] = true
+			queue = append(queue, l.Nodes[node].Children)
 		}
 	}
 	return chosen
@@ -79,7 +80,8 @@ func (l *listing) printBranches(tops []int) {
 			stack = stack[:depth]
 		case !chosen[rest[0]]:
 			stack[depth] = nil
-			fmt.Fprintf(l.w, "  %s… %s; see --all\n", branchLines(stack), count(l.sizeOf(rest), "more node", "more nodes"))
+			more := count(l.sizeOf(rest), "more node", "more nodes")
+			fmt.Fprintf(l.w, "  %s… %s; see --all\n", branchLines(stack), more)
 		default:
 			stack[depth] = rest[1:]
 			fmt.Fprintf(l.w, "  %s%s\n", branchLines(stack), l.describeNode(rest[0]))
@@ -109,7 +111,8 @@ func (l *listing) describeNode(i int) string {
 	if node.Instances > 0 {
 		facts = append(facts, count(node.Instances, "instance", "instances"))
 	}
-	if facts = slices.Concat(facts, node.Traits); len(node.Extras) > 0 {
+	facts = slices.Concat(facts, node.Traits)
+	if len(node.Extras) > 0 {
 		facts = append(facts, "extras "+shorten(oneLine(string(node.Extras)), 60))
 	}
 	return strings.TrimSpace(fmt.Sprintf("%d %s  %s", i, quoted(node.Name), oneLine(strings.Join(facts, ", "))))

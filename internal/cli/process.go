@@ -26,10 +26,12 @@ A source that fails keeps its last good output; the exit code is then 1.
    scenebatch process assets/ -o processed/ --watch
    scenebatch inspect 'processed/scenes/house.gltf#Mesh0'`,
 		Flags: append([]cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "keep the asset folders in `DIR`"},
-			&cli.BoolFlag{Name: "init", Usage: "write a commented scenebatch.toml into SOURCES, and do nothing else", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "watch", Usage: "go on, and process what changes until interrupted", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "force", Usage: "accept SOURCES that are empty or all new, and remove the earlier outputs", DisableDefaultText: true},
+			&cli.StringFlag{
+				Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "keep the asset folders in `DIR`",
+			},
+			boolFlag("init", "write a commented scenebatch.toml into SOURCES, and do nothing else"),
+			boolFlag("watch", "go on, and process what changes until interrupted"),
+			boolFlag("force", "accept SOURCES that are empty or all new, and remove the earlier outputs"),
 		}, optionFlags("Input", "Selection", "Batches", "Meshes", "Vertices", "textures")...),
 		Action: runProcess,
 	}
@@ -41,7 +43,8 @@ func runProcess(c *cli.Context) error {
 	case c.Bool("init") && c.NArg() <= 1:
 		return initProcess(c, cmp.Or(sources, "."))
 	case c.NArg() != 1:
-		return usageError("process takes one folder of sources, and got %d: scenebatch process SOURCES -o DIR", c.NArg())
+		return usageError("process takes one folder of sources, and got %d: scenebatch process SOURCES -o DIR",
+			c.NArg())
 	case output == "":
 		return usageError("process needs an output: add -o processed/")
 	}
@@ -92,7 +95,8 @@ func printProcessed(c *cli.Context, r *process.Report) error {
 		for _, p := range r.Processed {
 			fmt.Fprintf(w, "%s: %s\n", p.Source, cmp.Or(someOf(p.Redone), "no sub-asset differs"))
 		}
-		fmt.Fprintf(w, "%d processed, %d unchanged, %d removed, %d failed\n", len(r.Processed), r.Unchanged, len(r.Removed), len(r.Failed))
+		fmt.Fprintf(w, "%d processed, %d unchanged, %d removed, %d failed\n",
+			len(r.Processed), r.Unchanged, len(r.Removed), len(r.Failed))
 	})
 }
 

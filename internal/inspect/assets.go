@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/meshdata"
-	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -88,7 +87,8 @@ func meshes(s *scene.Scene) []Mesh {
 func primitive(p *scene.Primitive) Primitive {
 	listed := Primitive{
 		Mode: strings.ToLower(p.Mode.String()), Material: p.Material, Vertices: p.VertexCount(), Elements: p.Elements(),
-		Layout: make([]Attribute, len(p.Attributes)), VertexStride: meshdata.Layout(p.Attributes).Stride(), MorphTargets: len(p.Targets), Bytes: p.Size(),
+		Layout: make([]Attribute, len(p.Attributes)), VertexStride: meshdata.Layout(p.Attributes).Stride(),
+		MorphTargets: len(p.Targets), Bytes: p.Size(),
 	}
 	for i, a := range p.Attributes {
 		listed.Layout[i] = Attribute{a.Semantic, a.Format.String()}
@@ -120,13 +120,8 @@ func textures(s *scene.Scene) []Texture {
 	for i := range list {
 		t := &list[i]
 		t.Name, t.Image = s.Textures[i].Get("name").Str, scene.None
-		// An extension's image comes last, and is the one that a loader prefers.
-		refs.Visit(s, refs.Texture, i, func(kind refs.Kind, index int) {
-			if kind == refs.Image {
-				t.Image = index
-			}
-		})
-		if t.Image != scene.None {
+		if images := s.Texture(i).Images; len(images) > 0 {
+			t.Image = images[len(images)-1] // the one that a loader prefers
 			image := &s.Images[t.Image]
 			t.Name, t.MimeType, t.Bytes = cmp.Or(t.Name, image.Name, image.URI), image.MimeType, len(image.Data)
 			t.Width, t.Height, _ = texture.Size(image.Data) // other formats go without

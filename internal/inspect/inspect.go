@@ -42,7 +42,7 @@ type Node struct {
 	Position    [3]float64      `json:"position"` // in world space
 	Mesh        int             `json:"mesh"`
 	Instances   int             `json:"instances,omitempty"`
-	Traits      []string        `json:"traits,omitempty"` // camera, skinned, joint, animated, hidden, and its extensions
+	Traits      []string        `json:"traits,omitempty"` // such as camera or joint, and its extensions
 	Extras      json.RawMessage `json:"extras,omitempty"`
 }
 
@@ -82,8 +82,12 @@ func nodes(s *scene.Scene) []Node {
 	}
 	for i := range s.Nodes {
 		node := &s.Nodes[i]
-		list[i] = Node{Name: node.Name, Parent: tree.Parents[i], Children: node.Children, Mesh: node.Mesh, Extras: json.RawMessage(node.Extras)}
-		if at := worlds[i].Col(3).Vec3(); at.Sub(at).Len() == 0 { // nested scales can overflow, and JSON has no infinity
+		list[i] = Node{
+			Name: node.Name, Parent: tree.Parents[i], Children: node.Children, Mesh: node.Mesh,
+			Extras: json.RawMessage(node.Extras),
+		}
+		// Nested scales can overflow, and JSON has no infinity.
+		if at := worlds[i].Col(3).Vec3(); at.Sub(at).Len() == 0 {
 			list[i].Position = at
 		}
 		if len(node.Instances) > 0 {
@@ -140,8 +144,9 @@ func extensions(s *scene.Scene) []Extension {
 	for _, name := range s.Required {
 		roles[name] = "required"
 	}
+	quantized := func(a scene.Attribute) bool { return gltf.NeedsQuantization(a.Semantic, a.Format) }
 	for _, g := range s.Geometries() {
-		if slices.ContainsFunc(g.Attributes, func(a scene.Attribute) bool { return gltf.NeedsQuantization(a.Semantic, a.Format) }) {
+		if slices.ContainsFunc(g.Attributes, quantized) {
 			roles[gltfext.Quantization] = "required"
 		}
 	}

@@ -6,6 +6,7 @@
 package ksp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -55,6 +56,7 @@ type converter struct {
 	Options
 	model    *mu.Model
 	messages []diag.Message
+	text     bytes.Buffer // the extras of the current node
 	// materials gives the scene's index for each of the model's.
 	materials  []int
 	textured   map[int]bool // by the scene's index

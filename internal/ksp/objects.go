@@ -1,8 +1,9 @@
 package ksp
 
 import (
+	"encoding/json"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
 	"github.com/scenebatch/scenebatch/internal/codec/unity"
@@ -22,61 +23,69 @@ type rendererExtras struct {
 	mu.Renderer
 }
 
-// addContent gives a node its mesh, skin and extras.
+// addContent gives a node its mesh, skin and extras. Clips make the extras long, so they are written into one buffer.
 func (c *converter) addContent(node int) {
 	o := &c.model.Objects[node]
-	extras := objectExtras{Tag: o.Tag, Layer: o.Layer}
-	var components []string
+	extras, components := objectExtras{Tag: o.Tag, Layer: o.Layer}, o.Components
 	if o.Renderer != nil {
 		extras.Renderer = c.addRenderer(node, o)
 	} else if o.Mesh != nil {
-		components = append(components, join(`{"type":"meshFilter"}`, c.addUndrawn(o.Name, o.Mesh)))
+		components = slices.Concat([]mu.Component{meshFilter{}}, components)
 	}
-	for _, component := range o.Components {
-		components = append(components, c.component(o, component))
+	c.text.Reset()
+	c.text.WriteString(`{"unity":`)
+	c.writeMembers('{', &extras)
+	separator := `,"components":[`
+	for _, component := range components {
+		c.text.WriteString(separator)
+		c.writeComponent(o, component)
+		separator = ","
 	}
-	var list scene.JSON
-	if components != nil {
-		list = scene.JSON(`{"components":[` + strings.Join(components, ",") + `]}`)
+	if len(components) > 0 {
+		c.text.WriteByte(']')
 	}
-	c.Nodes[node].Extras = scene.JSON(`{"unity":` + join(marshal(&extras), list) + `}`)
+	c.text.WriteString("}}")
+	c.Nodes[node].Extras = scene.JSON(c.text.Bytes())
 }
 
-func (c *converter) component(o *mu.Object, component mu.Component) string {
-	var reference scene.JSON
+// meshFilter is the component of an object that has a mesh and no renderer.
+type meshFilter struct{}
+
+func (meshFilter) Type() string { return "meshFilter" }
+
+func (c *converter) writeComponent(o *mu.Object, component mu.Component) {
+	c.text.WriteString(`{"type":"` + component.Type() + `"`)
+	defer c.text.WriteByte('}')
 	switch v := component.(type) {
+	case meshFilter:
+		c.writeIndex("mesh", c.addMesh(o.Name, o.Mesh, attributes(o.Mesh), nil))
+		return
 	case *mu.MeshCollider:
-		reference = c.addUndrawn(o.Name+"_collider", v.Mesh)
+		c.writeIndex("mesh", c.addMesh(o.Name+"_collider", v.Mesh, attributes(v.Mesh), nil))
 		if !v.Convex { // The game makes it so all the same.
-			reference = reference.With("sourceConvex", "false")
+			c.text.WriteString(`,"sourceConvex":false`)
 			component = &mu.MeshCollider{IsTrigger: v.IsTrigger, Convex: true}
 		}
 	case *mu.ParticleEmitter:
-		if material := c.material(v.Material); material != scene.None {
-			reference = scene.JSON(fmt.Sprintf(`{"material":%d}`, material))
-		}
+		c.writeIndex("material", c.material(v.Material))
 	}
-	return join(`{"type":`+scene.Quote(component.Type())+`}`, reference, marshal(&component))
+	c.writeMembers(',', component)
 }
 
-// join merges JSON objects that have members, and passes over absent ones.
-func join(objects ...scene.JSON) string {
-	var members []string
-	for _, object := range objects {
-		if object != "" {
-			members = append(members, string(object[1:len(object)-1]))
-		}
+func (c *converter) writeIndex(key string, index int) {
+	if index != scene.None {
+		fmt.Fprintf(&c.text, `,"%s":%d`, key, index)
 	}
-	return "{" + strings.Join(members, ",") + "}"
 }
 
-// addUndrawn adds a mesh that no node draws, and returns the JSON that refers to it.
-func (c *converter) addUndrawn(name string, m *mu.Mesh) scene.JSON {
-	mesh := c.addMesh(name, m, attributes(m), nil)
-	if mesh == scene.None {
-		return ""
+// writeMembers writes a struct with another character in place of its opening brace, and without its closing one.
+func (c *converter) writeMembers(opening byte, value any) {
+	start := c.text.Len()
+	if err := json.NewEncoder(&c.text).Encode(value); err != nil {
+		panic(err) // as in marshal
 	}
-	return scene.JSON(fmt.Sprintf(`{"mesh":%d}`, mesh))
+	c.text.Bytes()[start] = opening
+	c.text.Truncate(c.text.Len() - len("}\n"))
 }
 
 func (c *converter) addRenderer(node int, o *mu.Object) *rendererExtras {

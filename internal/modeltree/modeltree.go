@@ -18,7 +18,9 @@ import (
 var (
 	// Endings are those of the files that count as models.
 	Endings        = []string{".glb", ".gltf", ".mu", ".obj"}
-	foreignEndings = []string{".3ds", ".abc", ".blend", ".dae", ".fbx", ".max", ".ply", ".stl", ".usd", ".usda", ".usdc", ".usdz", ".x3d"}
+	foreignEndings = []string{
+		".3ds", ".abc", ".blend", ".dae", ".fbx", ".max", ".ply", ".stl", ".usd", ".usda", ".usdc", ".usdz", ".x3d",
+	}
 )
 
 // Model is a model's file, or an asset folder.
@@ -52,7 +54,8 @@ func Walk(ctx context.Context, folder, output string) *Tree {
 
 // addFolder follows links, by which mods are often installed, but never in a circle.
 func (t *Tree) addFolder(ctx context.Context, folder, name string, info fs.FileInfo) {
-	if ctx.Err() != nil || slices.ContainsFunc(t.above, func(above fs.FileInfo) bool { return os.SameFile(above, info) }) {
+	isThis := func(above fs.FileInfo) bool { return os.SameFile(above, info) }
+	if ctx.Err() != nil || slices.ContainsFunc(t.above, isThis) {
 		return
 	}
 	t.above, t.Folders = append(t.above, info), append(t.Folders, folder)
@@ -62,7 +65,7 @@ func (t *Tree) addFolder(ctx context.Context, folder, name string, info fs.FileI
 		t.Models = append(t.Models, Model{Path: folder, Name: name, Err: err})
 	}
 	for _, entry := range entries {
-		// Archives made on macOS hold a "._" twin of every file.
+		// Archives made on macOS hold a "._" file beside every other.
 		if !strings.HasPrefix(entry.Name(), ".") {
 			t.addEntry(ctx, filepath.Join(folder, entry.Name()), path.Join(name, entry.Name()), entry)
 		}
@@ -98,7 +101,8 @@ func (t *Tree) addEntry(ctx context.Context, file, name string, entry fs.DirEntr
 	case model:
 		t.Models = append(t.Models, Model{Path: file, Name: name, Info: info})
 	case foreign:
-		t.Models = append(t.Models, Model{Path: file, Name: name, Skipped: "scenebatch does not read " + ending + " files"})
+		why := "scenebatch does not read " + ending + " files"
+		t.Models = append(t.Models, Model{Path: file, Name: name, Skipped: why})
 	}
 }
 

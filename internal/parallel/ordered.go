@@ -45,7 +45,8 @@ func (q *queue[Slot]) work(ctx context.Context) {
 		i, e := q.next, &q.entries[q.next%len(q.entries)]
 		q.next++
 		q.mu.Unlock()
-		if e.err = ctx.Err(); e.err == nil {
+		e.err = ctx.Err()
+		if e.err == nil {
 			e.err = q.produce(&e.slot, i)
 		}
 		q.mu.Lock()

@@ -45,7 +45,7 @@ func Read[File any](path string, into *File) error {
 	}
 	for setting := range Of(into) {
 		if err := setting.tidy(filepath.Dir(path)); err != nil {
-			return text.errorAt(text.lineOf(setting.Name), fmt.Errorf("%s: %w", setting.Name, err))
+			return text.errorAt(text.lines[setting.Name], fmt.Errorf("%s: %w", setting.Name, err))
 		}
 	}
 	options, ok := any(into).(interface{ Validate() error })
@@ -54,7 +54,7 @@ func Read[File any](path string, into *File) error {
 	}
 	if err := options.Validate(); err != nil {
 		flag, _, _ := strings.Cut(err.Error(), " ")
-		return text.errorAt(text.lineOf(strings.Trim(flag, "-:")), err)
+		return text.errorAt(text.lines[strings.Trim(flag, "-:")], err)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package spool keeps bytes that must wait before they are written: the first
+// Package spool buffers data until it can be written: the first
 // few megabytes in memory, and the rest in a temporary file.
 package spool
 
@@ -14,7 +14,7 @@ const memoryLimit = 8 << 20
 // Spool is safe for concurrent use. Close it when its content has been read.
 type Spool struct {
 	// Near is the folder for the file: the output's, since the system's temporary
-	// one often lies in memory. That one serves where Near is not there to write in.
+	// one often lies in memory. The system's is used if Near cannot be written to.
 	Near string
 
 	mu             sync.Mutex
@@ -42,7 +42,8 @@ func (s *Spool) reserve(size int64) (file *os.File, offset int64, err error) {
 	}
 	if s.file == nil {
 		const name = ".scenebatch-spool-*"
-		if s.file, err = os.CreateTemp(s.Near, name); err != nil {
+		s.file, err = os.CreateTemp(s.Near, name)
+		if err != nil {
 			s.file, err = os.CreateTemp("", name)
 		}
 		if err != nil {
@@ -51,7 +52,8 @@ func (s *Spool) reserve(size int64) (file *os.File, offset int64, err error) {
 		// Without a name, the file is gone even after a kill. Windows refuses, and leaves it to Close.
 		_ = os.Remove(s.file.Name())
 	}
-	offset, s.size = s.size, s.size+size
+	offset = s.size
+	s.size += size
 	return s.file, offset, nil
 }
 

@@ -21,7 +21,7 @@ type header struct {
 	Bits, Descriptor       uint8
 }
 
-// Image types, and the bit that marks their encoded twins.
+// Image types, and the bit that marks run-length encoding.
 const (
 	colorMapped = 1
 	trueColor   = 2

@@ -27,7 +27,7 @@ func (c *compiler) addComponents(index int) error {
 	}
 	var own []string
 	for _, component := range o.components {
-		kind, err := c.addExtrasComponent(scene.JSON(component.Raw), o.number)
+		kind, err := c.addExtrasComponent(component, o.number)
 		if err != nil {
 			return fmt.Errorf("%s, extras.unity: %w", refs.Describe(refs.Node, index, node.Name), err)
 		}

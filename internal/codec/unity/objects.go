@@ -29,7 +29,7 @@ type ownParts struct {
 	tag        string
 	layer      *int64
 	renderer   scene.JSON
-	components []gjson.Result
+	components []scene.JSON
 	extras     scene.JSON
 }
 
@@ -49,7 +49,9 @@ func splitExtras(extras scene.JSON) (parts ownParts) {
 		case key == "renderer" && value.IsObject():
 			parts.renderer = scene.JSON(value.Raw)
 		case key == "components" && value.IsArray():
-			parts.components = value.Array()
+			for _, component := range value.ForEach { // quicker than Array
+				parts.components = append(parts.components, scene.JSON(component.Raw))
+			}
 		default:
 			rest = append(rest, member(key, value.Raw))
 		}

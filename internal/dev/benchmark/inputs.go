@@ -30,14 +30,17 @@ func (b *bench) input(name string) string {
 		return b.cached(name, b.modFolder)
 	case name == "terrain.obj":
 		return b.cached(name, func(path string) {
-			run("go", "test", "./internal/codec/obj", "-run=^$", "-bench=Decode/triangles", "-benchtime=1x", "-terrain", path)
+			run("go", "test", "./internal/codec/obj",
+				"-run=^$", "-bench=Decode/triangles", "-benchtime=1x", "-terrain", path)
 		})
 	}
 	return filepath.Join(b.shared, "corpus", "levels", name+".glb")
 }
 
 func generated() map[string]func() *scene.Scene {
-	return map[string]func() *scene.Scene{"tiny": tiny, "materials": manyMaterials, "deep": deepHierarchy, "terrain": terrain}
+	return map[string]func() *scene.Scene{
+		"tiny": tiny, "materials": manyMaterials, "deep": deepHierarchy, "terrain": terrain,
+	}
 }
 
 func (b *bench) cached(name string, generate func(path string)) string {
@@ -71,7 +74,8 @@ func tiny() *scene.Scene {
 func manyMaterials() *scene.Scene {
 	l, box, random := sample.NewLevel(), sample.Box(1, 1, 1), rand.New(rand.NewPCG(1, 0))
 	for i := range 100_000 {
-		material := l.AddMaterial(fmt.Sprint("paint", i), float64(random.IntN(1000))/1000, float64(random.IntN(1000))/1000, 0.5, 1)
+		red, green := float64(random.IntN(1000))/1000, float64(random.IntN(1000))/1000
+		material := l.AddMaterial(fmt.Sprint("paint", i), red, green, 0.5, 1)
 		l.Place(scene.None, fmt.Sprint("box.", i), l.AddMesh(box, material), float64(i%316*2), 0, float64(i/316*2))
 	}
 	return l.Scene
@@ -90,6 +94,7 @@ func deepHierarchy() *scene.Scene {
 // terrain is one mesh of 10 million triangles.
 func terrain() *scene.Scene {
 	l := sample.NewLevel()
-	l.Place(scene.None, "Terrain", l.AddMesh(sample.Ground(1000, 2237), l.AddMaterial("grass", 0.2, 0.5, 0.1, 1)), 0, 0, 0)
+	ground := l.AddMesh(sample.Ground(1000, 2237), l.AddMaterial("grass", 0.2, 0.5, 0.1, 1))
+	l.Place(scene.None, "Terrain", ground, 0, 0, 0)
 	return l.Scene
 }

@@ -41,7 +41,8 @@ func (b *bench) kernels(t *table) {
 			peer := ""
 			if k.peer != nil {
 				milliseconds, remark := k.peer()
-				peer = fmt.Sprintf("meshoptimizer %.0f ms, **%.1f×**", milliseconds, milliseconds/1000/result.time.Seconds())
+				ratio := milliseconds / 1000 / result.time.Seconds()
+				peer = fmt.Sprintf("meshoptimizer %.0f ms, **%.1f×**", milliseconds, ratio)
 				result.remarks = append(result.remarks, remark)
 			}
 			t.add(k.job, "`"+result.name+"`", duration(result.time), peer, strings.Join(result.remarks, "; "))
@@ -56,7 +57,8 @@ type benchmarkResult struct {
 }
 
 func goBenchmark(pkg, name string) (results []benchmarkResult) {
-	for line := range strings.Lines(string(run("go", "test", "./"+pkg, "-run=^$", "-bench=^Benchmark"+name+"$", "-benchtime=2s"))) {
+	output := run("go", "test", "./"+pkg, "-run=^$", "-bench=^Benchmark"+name+"$", "-benchtime=2s")
+	for line := range strings.Lines(string(output)) {
 		fields := strings.Fields(line)
 		if len(fields) < 4 || fields[3] != "ns/op" {
 			continue
@@ -89,6 +91,7 @@ func (b *bench) peerMeshlets() (float64, string) {
 	check(os.WriteFile(b.output("indices"), raw.Bytes(torus.Indices), 0o666))
 	var peer struct{ Milliseconds, Meshlets, Radius float64 }
 	packages := filepath.Join(must(os.UserCacheDir()), "scenebatch-tools", "node_modules")
-	check(json.Unmarshal(run("node", "internal/dev/benchmark/meshlets.mjs", packages, b.output("positions"), b.output("indices")), &peer))
+	output := run("node", "internal/dev/benchmark/meshlets.mjs", packages, b.output("positions"), b.output("indices"))
+	check(json.Unmarshal(output, &peer))
 	return peer.Milliseconds, fmt.Sprintf("the peer's %.0f meshlets, %.5f radius", peer.Meshlets, peer.Radius)
 }

@@ -29,7 +29,8 @@ type bench struct {
 
 func main() {
 	only := flag.String("only", "", "measure only the rows whose table and name match this regular expression")
-	work := flag.String("work", filepath.Join(os.TempDir(), "scenebatch-benchmark"), "folder for inputs, which are kept between runs, and outputs")
+	work := flag.String("work", filepath.Join(os.TempDir(), "scenebatch-benchmark"),
+		"folder for inputs, which are kept between runs, and outputs")
 	pairs := flag.Int("pairs", 5, "how often to time each side")
 	write := flag.Bool("write", false, "replace the tables that were measured whole in "+page)
 	build := flag.String("build", "", "only write the generated input of this name, to the path that follows")
@@ -40,15 +41,21 @@ func main() {
 		return
 	}
 
-	b := &bench{work: must(filepath.Abs(*work)), shared: must(filepath.Abs("../shared")), only: must(regexp.Compile(*only)), pairs: *pairs}
+	b := &bench{
+		work: must(filepath.Abs(*work)), shared: must(filepath.Abs("../shared")),
+		only: must(regexp.Compile(*only)), pairs: *pairs,
+	}
 	check(os.MkdirAll(b.work, 0o777))
 	run("go", "build", "-o", b.scenebatch(), ".")
-	for _, table := range []struct {
+	for _, each := range []struct {
 		name    string
 		measure func(*table)
-	}{{"speed", b.speed}, {"kernels", b.kernels}, {"cost", b.frameCost}, {"options", b.optionCosts}, {"work", b.equalWork}} {
-		t := newTable(table.name, b.only)
-		table.measure(t)
+	}{
+		{"speed", b.speed}, {"kernels", b.kernels},
+		{"cost", b.frameCost}, {"options", b.optionCosts}, {"work", b.equalWork},
+	} {
+		t := &table{name: each.name, only: b.only}
+		each.measure(t)
 		if *write && !t.partial {
 			t.replaceIn(page)
 		}

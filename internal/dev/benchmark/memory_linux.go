@@ -6,5 +6,6 @@ import (
 )
 
 func peakMemory(state *os.ProcessState) int64 {
-	return int64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 //nolint:unconvert // it is 32 bits on some processors
+	usage := state.SysUsage().(*syscall.Rusage)
+	return int64(usage.Maxrss) * 1024 //nolint:unconvert // it is 32 bits on some processors
 }

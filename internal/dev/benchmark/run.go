@@ -14,14 +14,14 @@ import (
 	"time"
 )
 
-// patience is how long a timed program may run. One that takes a fifth of it is timed once.
-const patience = time.Minute
+// timeout is how long a timed program may run. One that takes a fifth of it is timed once.
+const timeout = time.Minute
 
 // timing is one run of a program.
 type timing struct {
 	wall    time.Duration
 	peak    int64 // resident bytes
-	stopped bool  // for want of patience
+	stopped bool  // at the timeout
 }
 
 // run returns a program's standard output, and ends the benchmark if it fails.
@@ -31,27 +31,27 @@ func run(command ...string) []byte {
 }
 
 func timed(ctx context.Context, command []string) ([]byte, timing) {
-	var out, complaints bytes.Buffer
+	var out, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Stdout, cmd.Stderr = &out, &complaints
+	cmd.Stdout, cmd.Stderr = &out, &stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil && ctx.Err() == nil {
-		log.Fatalf("%s: %v\n%s%s", strings.Join(command, " "), err, &out, &complaints)
+		log.Fatalf("%s: %v\n%s%s", strings.Join(command, " "), err, &out, &stderr)
 	}
 	return out.Bytes(), timing{time.Since(start), peakMemory(cmd.ProcessState), ctx.Err() != nil}
 }
 
-// race runs the commands in turn, once to warm the cache and then for the
+// timeInTurn runs the commands in turn, once to warm the cache and then for the
 // record, and returns the medians. Each starts without its previous output.
-func (b *bench) race(commands ...[]string) []timing {
+func (b *bench) timeInTurn(commands ...[]string) []timing {
 	runs := make([][]timing, len(commands))
 	for round := range b.pairs + 1 {
 		for i, command := range commands {
-			if round > 0 && runs[i][0].wall > patience/5 {
+			if round > 0 && runs[i][0].wall > timeout/5 {
 				continue
 			}
 			b.clearOutputs()
-			ctx, cancel := context.WithTimeout(context.Background(), patience)
+			ctx, cancel := context.WithTimeout(context.Background(), timeout)
 			_, t := timed(ctx, command)
 			cancel()
 			runs[i] = append(runs[i], t)

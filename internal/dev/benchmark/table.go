@@ -13,11 +13,8 @@ type table struct {
 	name, header string
 	only         *regexp.Regexp
 	text         strings.Builder
-	rows         int
 	partial      bool
 }
-
-func newTable(name string, only *regexp.Regexp) *table { return &table{name: name, only: only} }
 
 func (t *table) wants(row string) bool {
 	wanted := t.only.MatchString(t.name + " " + row)
@@ -27,12 +24,13 @@ func (t *table) wants(row string) bool {
 
 // columns takes the headings. Those from the numeric one on are set to the right.
 func (t *table) columns(numeric int, headings ...string) {
-	t.header = line(headings) + "|" + strings.Repeat("---|", numeric) + strings.Repeat("--:|", len(headings)-numeric) + "\n"
+	rule := strings.Repeat("---|", numeric) + strings.Repeat("--:|", len(headings)-numeric)
+	t.header = line(headings) + "|" + rule + "\n"
 }
 
 func (t *table) add(cells ...string) {
 	text := line(cells)
-	if t.rows++; t.rows == 1 {
+	if t.text.Len() == 0 {
 		text = t.header + text
 		fmt.Println()
 	}

@@ -12,7 +12,8 @@ import (
 func NodePackage(tb testing.TB, name string) string {
 	tb.Helper()
 	Program(tb, "node")
-	home := filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache")), "scenebatch-tools")
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
+	home := filepath.Join(cache, "scenebatch-tools")
 	if _, err := os.Stat(filepath.Join(home, "installed.json")); err != nil {
 		Tool(tb, "esbuild", "--version")
 	}

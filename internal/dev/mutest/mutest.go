@@ -21,7 +21,8 @@ func Bytes(values ...any) []byte {
 			value = append(binary.AppendUvarint(nil, uint64(len(v))), v...)
 		}
 		var err error
-		if out, err = binary.Append(out, binary.LittleEndian, value); err != nil {
+		out, err = binary.Append(out, binary.LittleEndian, value)
+		if err != nil {
 			panic(fmt.Sprintf("mutest: %T: %v", value, err))
 		}
 	}

@@ -28,7 +28,9 @@ func main() {
 	log.SetFlags(0)
 	targets := os.Args[1:]
 	if len(targets) == 0 {
-		targets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+		targets = []string{
+			"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64",
+		}
 	}
 	if err := release(targets); err != nil {
 		log.Fatal(err)
@@ -71,8 +73,10 @@ func contents(top, system, processor string) (fs.FS, error) {
 		program += ".exe"
 	}
 	defer os.Remove(program)
-	build := exec.Command("go", "build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-tags=urfave_cli_no_docs", "-o", program, ".")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+	build := exec.Command("go", "build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w",
+		"-tags=urfave_cli_no_docs", "-o", program, ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {
 		return nil, err
 	}
@@ -89,7 +93,8 @@ func contents(top, system, processor string) (fs.FS, error) {
 			name, mode = filepath.Base(program), 0o755
 		}
 		files[top+"/"+name] = &fstest.MapFile{Data: data, Mode: mode, ModTime: date}
-		files[filepath.ToSlash(filepath.Join(top, filepath.Dir(name)))] = &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: date}
+		parent := filepath.ToSlash(filepath.Join(top, filepath.Dir(name)))
+		files[parent] = &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: date}
 	}
 	return files, nil
 }

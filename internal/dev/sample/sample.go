@@ -19,8 +19,8 @@ func NewLevel() Level { return Level{scene.New()} }
 
 // AddMaterial adds a matt material, which is blended if alpha is below 1.
 func (l Level) AddMaterial(name string, red, green, blue, alpha float64) int {
-	text := scene.JSON(fmt.Sprintf(`{"name":%s,"pbrMetallicRoughness":{"baseColorFactor":[%v,%v,%v,%v],"metallicFactor":0}}`,
-		scene.Quote(name), red, green, blue, alpha))
+	const format = `{"name":%s,"pbrMetallicRoughness":{"baseColorFactor":[%v,%v,%v,%v],"metallicFactor":0}}`
+	text := scene.JSON(fmt.Sprintf(format, scene.Quote(name), red, green, blue, alpha))
 	if alpha < 1 {
 		text = text.With("alphaMode", `"BLEND"`)
 	}
@@ -64,7 +64,8 @@ func (s *surface) patch(columns, rows int, at func(u, v float64) (position, norm
 			u, v := float64(column)/float64(columns), float64(row)/float64(rows)
 			position, normal := at(u, v)
 			for axis := range 3 {
-				s.positions, s.normals = append(s.positions, float32(position[axis])), append(s.normals, float32(normal[axis]))
+				s.positions = append(s.positions, float32(position[axis]))
+				s.normals = append(s.normals, float32(normal[axis]))
 			}
 			s.uvs = append(s.uvs, float32(u), float32(v))
 			if i := first + uint32(row)*pitch + uint32(column); row < rows && column < columns {
@@ -85,7 +86,9 @@ func (s *surface) geometry() *scene.Geometry {
 // Ground returns a square from the origin to (size, 0, size) that faces up, in side × side quads.
 func Ground(size float64, side int) *scene.Geometry {
 	var s surface
-	s.patch(side, side, func(u, v float64) (_, _ mgl64.Vec3) { return mgl64.Vec3{u * size, 0, v * size}, mgl64.Vec3{0, 1, 0} })
+	s.patch(side, side, func(u, v float64) (_, _ mgl64.Vec3) {
+		return mgl64.Vec3{u * size, 0, v * size}, mgl64.Vec3{0, 1, 0}
+	})
 	return s.geometry()
 }
 

@@ -29,7 +29,8 @@ func Village(side int) *scene.Scene {
 	)
 	copies := map[string]int{}
 	place := func(parent int, name string, mesh int, x, y, z float64) int {
-		if copies[name]++; copies[name] > 1 {
+		copies[name]++
+		if copies[name] > 1 {
 			name = fmt.Sprintf("%s.%03d", name, copies[name]-1)
 		}
 		return l.Place(parent, name, mesh, math.Round(x*8)/8, y, math.Round(z*8)/8)
@@ -62,7 +63,8 @@ func Village(side int) *scene.Scene {
 	l.Animations = []scene.Animation{{
 		Name: "DoorOpen", Channels: []scene.Channel{{Node: doors[1], Path: "rotation"}},
 		Samplers: []scene.AnimationSampler{{
-			Input: scene.FloatAccessor([]float32{0, 1}, 1), Output: scene.FloatAccessor([]float32{0, 0, 0, 1, 0, 0.6, 0, 0.8}, 4),
+			Input:  scene.FloatAccessor([]float32{0, 1}, 1),
+			Output: scene.FloatAccessor([]float32{0, 0, 0, 1, 0, 0.6, 0, 0.8}, 4),
 		}},
 	}}
 	return l.Scene

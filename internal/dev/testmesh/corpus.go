@@ -37,7 +37,9 @@ func Load(tb testing.TB, name string) []Mesh {
 			check(err)
 			indices, err := modeler.ReadIndices(doc, doc.Accessors[*p.Indices], nil)
 			check(err)
-			meshes = append(meshes, Mesh{raw.Cast[float32](positions), raw.Cast[float32](normals), raw.Cast[float32](uvs), indices})
+			meshes = append(meshes, Mesh{
+				raw.Cast[float32](positions), raw.Cast[float32](normals), raw.Cast[float32](uvs), indices,
+			})
 		}
 	}
 	return meshes

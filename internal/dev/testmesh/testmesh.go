@@ -36,7 +36,8 @@ func Torus(side int) Mesh {
 			sinA, cosA := math.Sincos(u * 2 * math.Pi)
 			sinB, cosB := math.Sincos(v * 2 * math.Pi)
 			r := 1 + 0.4*cosB
-			i := m.Add([3]float64{r * cosA, 0.4 * sinB, r * sinA}, [3]float64{cosB * cosA, sinB, cosB * sinA}, math.Abs(u-0.5)*4, v*2)
+			position, normal := [3]float64{r * cosA, 0.4 * sinB, r * sinA}, [3]float64{cosB * cosA, sinB, cosB * sinA}
+			i := m.Add(position, normal, math.Abs(u-0.5)*4, v*2)
 			if x < side && y < side {
 				m.Indices = append(m.Indices, i, i+row, i+1, i+1, i+row, i+row+1)
 			}
