@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/hilbert"
-	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -26,7 +26,7 @@ type Volume struct {
 type volumes struct {
 	list   []volume // in the order of the output
 	byZone map[int]int
-	tree   *geometry.BoxTree
+	root   *volumeBranch
 }
 
 type volume struct {
@@ -35,6 +35,15 @@ type volume struct {
 	centre         mgl64.Vec3
 	faces          [3]mgl64.Vec3 // a point is inside if its offset along each is within ±1
 	bounds         aabb.Box
+	rank           int // of two that hold a point, the lower wins
+}
+
+// volumeBranch is a node of a tree of boxes. Ranks keep a search short where many volumes nest.
+type volumeBranch struct {
+	bounds   aabb.Box
+	rank     int // the lowest below
+	volume   int // of a leaf
+	children []*volumeBranch
 }
 
 // volumeSlack is how far a volume is taken to reach out, by its size: a floor that lies in a face is inside.
@@ -127,29 +136,54 @@ func (a *analysis) reportUnusedVolumes() {
 }
 
 func (vs *volumes) index() {
-	boxes := make([]aabb.Box, len(vs.list))
-	for i, v := range vs.list {
-		margin := v.bounds.Size().Mul(volumeSlack)
-		boxes[i] = aabb.Box{Min: v.bounds.Min.Sub(margin), Max: v.bounds.Max.Add(margin)}
+	if len(vs.list) == 0 {
+		return
 	}
-	vs.tree = geometry.NewBoxTree(boxes)
+	order := make([]int, len(vs.list))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		x, y := &vs.list[a], &vs.list[b]
+		return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(x.size, y.size))
+	})
+	for rank, i := range order {
+		vs.list[i].rank = rank
+	}
+	vs.root = vs.branch(order)
 }
 
-// beats reports whether volume i wins over k: by priority, then by being smaller, then by coming first.
-func (vs *volumes) beats(i, k int) bool {
-	x, y := &vs.list[i], &vs.list[k]
-	return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(x.size, y.size), i-k) < 0
+func (vs *volumes) branch(members []int) *volumeBranch {
+	if len(members) == 1 {
+		v := &vs.list[members[0]]
+		margin := v.bounds.Size().Mul(volumeSlack)
+		bounds := aabb.Box{Min: v.bounds.Min.Sub(margin), Max: v.bounds.Max.Add(margin)}
+		return &volumeBranch{bounds: bounds, rank: v.rank, volume: members[0]}
+	}
+	centres := aabb.Empty()
+	for _, i := range members {
+		centres.AddPoint(vs.list[i].centre)
+	}
+	size := centres.Size()
+	axis := max(slices.Index(size[:], centres.Extent()), 0)
+	slices.SortFunc(members, func(a, b int) int {
+		return cmp.Or(cmp.Compare(vs.list[a].centre[axis], vs.list[b].centre[axis]), vs.list[a].rank-vs.list[b].rank)
+	})
+	first, second := vs.branch(members[:len(members)/2]), vs.branch(members[len(members)/2:])
+	if second.rank < first.rank {
+		first, second = second, first
+	}
+	branch := &volumeBranch{bounds: first.bounds, rank: first.rank, children: []*volumeBranch{first, second}}
+	branch.bounds.Add(&second.bounds)
+	return branch
 }
 
 // holding returns the volume of a point, or failing that the zone that its node lies below.
 func (vs *volumes) holding(p mgl64.Vec3, zone int) (index int, name string) {
-	index = scene.None
-	vs.tree.Touching(&aabb.Box{Min: p, Max: p}, func(i int) bool {
-		if (index == scene.None || vs.beats(i, index)) && vs.list[i].holds(p) {
-			index = i
-		}
-		return true
-	})
+	if vs.root == nil {
+		return scene.None, ""
+	}
+	index = vs.search(vs.root, p, scene.None)
 	if index == scene.None && zone != scene.None {
 		index = vs.byZone[zone]
 	}
@@ -157,4 +191,17 @@ func (vs *volumes) holding(p mgl64.Vec3, zone int) (index int, name string) {
 		return scene.None, ""
 	}
 	return index, vs.list[index].name
+}
+
+func (vs *volumes) search(branch *volumeBranch, p mgl64.Vec3, best int) int {
+	if best != scene.None && vs.list[best].rank < branch.rank || !branch.bounds.Contains(&aabb.Box{Min: p, Max: p}) {
+		return best
+	}
+	if branch.children == nil && vs.list[branch.volume].holds(p) {
+		return branch.volume
+	}
+	for _, child := range branch.children {
+		best = vs.search(child, p, best)
+	}
+	return best
 }
