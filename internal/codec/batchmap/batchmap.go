@@ -54,12 +54,6 @@ type Instances struct {
 	Instances []Source `json:"instances"`
 }
 
-// Encode returns the text of a map file.
-func Encode(m *Map) ([]byte, error) {
-	text, err := json.Marshal(m)
-	return append(text, '\n'), err
-}
-
 // Decode reads a map file.
 func Decode(text []byte) (*Map, error) {
 	const notAMap = "this is not a map that `batch --map` wrote"

@@ -1,6 +1,9 @@
 package batchmap
 
 import (
+	"bytes"
+	"encoding/json"
+	"math"
 	"strings"
 	"testing"
 )
@@ -30,5 +33,21 @@ func TestOtherFilesAreRefused(t *testing.T) {
 		if _, err := Decode([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestEncodeAgreesWithEncodingJSON(t *testing.T) {
+	source := Source{1, 2, "<\"é\n\xff\b\f\x01\x7f&\u2028"}
+	r := Range{source, 3, 4, [3]float32{0, -1e-6, 9e-7}, [3]float32{1e21, 0.3, 16777216}}
+	batch := Batch{Name: `"ranges":[]`, Group: "g", Ranges: []Range{r, r}}
+	m := &Map{Version: Version, Batches: []Batch{batch, batch}}
+	want, _ := json.Marshal(m)
+	want = bytes.ReplaceAll(want, []byte(`\ufffd`), []byte("\ufffd")) // two spellings of one character
+	if got, err := Encode(m); err != nil || string(got) != string(want)+"\n" {
+		t.Errorf("got %s, %v, want %s", got, err, want)
+	}
+	batch.Ranges[0].Max[0] = float32(math.Inf(1))
+	if _, err := Encode(m); err == nil {
+		t.Error("an infinite bound was written")
 	}
 }
