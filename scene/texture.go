@@ -36,25 +36,31 @@ const (
 // no marker for one, so this goes by convention: an object with an index, under
 // a key that speaks of a texture or a lightmap.
 func (m Material) Slots() []Slot {
-	if !strings.Contains(string(m.JSON), `"index"`) {
-		return nil
-	}
-	return appendSlots(nil, m.JSON, "")
+	return appendSlots(nil, string(m.JSON), "")
 }
 
-func appendSlots(slots []Slot, object JSON, path string) []Slot {
-	for key, value := range object.Members() {
+func appendSlots(slots []Slot, object, path string) []Slot {
+	if !strings.Contains(object, `"index"`) {
+		return slots
+	}
+	for key, value := range JSON(object).Members() {
 		if !value.IsObject() || key == "extras" {
 			continue
 		}
-		lower := strings.ToLower(key)
-		namesTexture := strings.Contains(lower, "texture") || strings.Contains(lower, "lightmap")
-		if !namesTexture || value.Get("index").Type != gjson.Number {
-			slots = appendSlots(slots, JSON(value.Raw), path+gjson.Escape(key)+".")
+		role, namesTexture := roleOf(key)
+		index := gjson.Result{}
+		if namesTexture {
+			index = value.Get("index")
+		}
+		if index.Type != gjson.Number {
+			slots = appendSlots(slots, value.Raw, path+gjson.Escape(key)+".")
 			continue
 		}
-		slot := Slot{Path: path + gjson.Escape(key), Role: roleOf(lower), Strength: 1}
-		slot.read(value)
+		slot := Slot{Path: path + gjson.Escape(key), Role: role, Texture: int(index.Int()), Strength: 1}
+		slot.Transform.Scale = [2]float64{1, 1}
+		if strings.Contains(value.Raw, ",") { // most have nothing but an index
+			slot.readOptions(value)
+		}
 		if key == "MOZ_lightmap" {
 			slot.TexCoord = 1 // whatever the JSON says
 		}
@@ -63,14 +69,13 @@ func appendSlots(slots []Slot, object JSON, path string) []Slot {
 	return slots
 }
 
-func (slot *Slot) read(info gjson.Result) {
-	slot.Texture, slot.TexCoord = int(info.Get("index").Int()), int(info.Get("texCoord").Int())
+func (slot *Slot) readOptions(info gjson.Result) {
+	slot.TexCoord = int(info.Get("texCoord").Int())
 	if slot.Role == NormalRole {
 		readNumber(&slot.Strength, info.Get("scale"))
 	} else if slot.Path == "occlusionTexture" {
 		readNumber(&slot.Strength, info.Get("strength"))
 	}
-	slot.Transform.Scale = [2]float64{1, 1}
 	if transform := info.Get("extensions.KHR_texture_transform"); transform.Exists() {
 		readVector(slot.Transform.Scale[:], transform.Get("scale"))
 		readVector(slot.Transform.Offset[:], transform.Get("offset"))
@@ -81,18 +86,26 @@ func (slot *Slot) read(info gjson.Result) {
 	}
 }
 
-// roleOf goes by a slot's key in lower case.
-func roleOf(key string) Role {
+// roleOf goes by a key, and reports whether that names a texture at all.
+func roleOf(key string) (role Role, namesTexture bool) {
+	switch key { // spares the commonest keys a copy in lower case
+	case "pbrMetallicRoughness", "extensions":
+		return DataRole, false
+	case "baseColorTexture":
+		return BaseColorRole, true
+	}
+	key = strings.ToLower(key)
 	switch {
 	case key == "basecolortexture", key == "diffusetexture":
-		return BaseColorRole
+		return BaseColorRole, true
 	case strings.HasSuffix(key, "normaltexture"):
-		return NormalRole
-	case strings.Contains(key, "color"), strings.Contains(key, "lightmap"),
-		key == "emissivetexture", key == "specularglossinesstexture":
-		return ColorRole
+		return NormalRole, true
+	case strings.Contains(key, "lightmap"), key == "emissivetexture", key == "specularglossinesstexture":
+		return ColorRole, true
+	case strings.Contains(key, "color"):
+		role = ColorRole
 	}
-	return DataRole
+	return role, strings.Contains(key, "texture")
 }
 
 // TextureView is what a texture's JSON and its sampler's say.

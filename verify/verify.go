@@ -76,7 +76,7 @@ func (r *Report) String() string {
 // touches every object, and explaining a difference costs a search.
 const maxListed = 20
 
-// Scenes compares output with source. Both must pass [scene.Scene.Validate].
+// Scenes compares output with source. Both must pass importer.Validate.
 // The result is the same on any number of CPUs. An error means that they could
 // not be compared, as with a malformed pattern.
 //

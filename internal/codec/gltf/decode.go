@@ -44,7 +44,7 @@ type decoder struct {
 
 // Decode reads a .glb or .gltf file. The scene shares the memory of data and of
 // the side files. Ranges and counts are checked against the bytes present; the
-// caller checks the rest with [scene.Scene.Validate].
+// caller checks the rest with validate.Scene.
 func Decode(ctx context.Context, data []byte, resolve Resolver) (*scene.Scene, []diag.Message, error) {
 	return DecodeUntrusted(ctx, data, resolve, func([]byte) bool { return false })
 }
