@@ -21,6 +21,7 @@ import (
 	"github.com/scenebatch/scenebatch/process"
 )
 
+// For a long run: go test ./process -run Killed -kills 200.
 var kills = flag.Int("kills", 15, "how many runs TestKilledRunsTearNothingAndAreMended kills")
 
 // TestMain lets the test binary stand in for a run that can be killed.

@@ -3,7 +3,8 @@
 // Marked nodes, such as animated ones, are paired first. Every point, line and
 // triangle is then compared in the space of its nearest marked ancestor. Equal
 // content in equally placed and equally driven nodes is equal in every pose, so
-// no pose has to be tried.
+// no pose has to be tried. Elements are grouped by all that must match exactly, and
+// each group is cut into tiles of space, which are matched in parallel.
 //
 // The package transforms and unrolls geometry with code of its own, so that a
 // fault in batching cannot hide behind the same fault here.

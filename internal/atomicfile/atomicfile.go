@@ -129,6 +129,7 @@ func (s *Set) WriteFile(path string, data []byte) (*File, error) {
 // name must follow from the content, since the file is put in place before the
 // one that refers to it. One that is there already is left untouched.
 func (s *Set) AddSide(beside *File, size int64, write func(io.Writer) (name string, err error)) error {
+	// A side file without a name holds a descriptor, so this many are put in place at a time. A kill may leave those.
 	const mostOpen = 128
 	file, err := newFile(beside.target)
 	if err != nil {

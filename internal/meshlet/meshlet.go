@@ -2,7 +2,11 @@
 // shaders and cluster culling. It sees positions and indices, never a scene.
 // Equal input gives equal meshlets on any number of CPUs.
 //
-// docs/meshlets.md describes the method and the layout of [Set.Bytes].
+// A k-d tree over the triangles' centres cuts a mesh into regions, which are built in parallel. A meshlet starts from
+// the first free triangle in the tree's order and grows one vertex at a time, taking every triangle that the vertex
+// completes. When no triangle shares an edge with it, as on flat-shaded meshes, it takes a nearby one from the tree.
+//
+// docs/meshlets.md describes the layout of [Set.Bytes].
 package meshlet
 
 import (

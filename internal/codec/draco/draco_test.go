@@ -15,6 +15,8 @@ import (
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
+// To try every shape at every level: node testdata/generate.mjs STREAMS --sweep,
+// then go test -run Reference -bench Decode -streams STREAMS.
 var folder = flag.String("streams", "testdata", "a folder that testdata/generate.mjs has filled")
 
 type sample struct {

@@ -29,6 +29,7 @@ func allowance(base, factor, bytes int64) int64 {
 
 // impliedAllowance bounds data that has no bytes of its own in the file: that of
 // accessors which are sparse or have no buffer view, and what is decompressed.
+// 1,024 times is the most that meshopt can achieve.
 func (d *decoder) impliedAllowance() int64 { return allowance(16<<20, 1024, d.fetched) }
 
 // checkReuse refuses a file whose references multiply its data. Views and
