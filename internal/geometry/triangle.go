@@ -20,6 +20,9 @@ func TriangleOf(a, b, c *[3]float32) Triangle {
 // Normal is as long as twice t's area.
 func (t *Triangle) Normal() vec.F64 { return t.B.Sub(t.A).Cross(t.C.Sub(t.A)) }
 
+// Centre returns the mean of t's corners.
+func (t *Triangle) Centre() vec.F64 { return t.A.Add(t.B).Add(t.C).Scale(1.0 / 3) }
+
 // Transform moves t by an affine matrix. Its front stays the front if mirrored is [Mirrors] of that.
 func (t *Triangle) Transform(m *mgl64.Mat4, mirrored bool) {
 	t.A, t.B, t.C = transform(m, t.A), transform(m, t.B), transform(m, t.C)

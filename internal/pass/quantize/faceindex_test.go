@@ -25,7 +25,7 @@ func TestFaceIndexFindsWhatTryingEveryPairFinds(t *testing.T) {
 		index.sort()
 		for i := range index.faces {
 			upper := index.faces[i].inWorld()
-			centre := upper.A.Add(upper.B).Add(upper.C).Scale(1.0 / 3)
+			centre := upper.Centre()
 			found := map[*face]bool{}
 			index.near(centre, index.faces[i].normal, least, func(f *face, _ float64) { found[f] = true })
 			for k := range index.faces {

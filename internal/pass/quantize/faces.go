@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -59,56 +60,69 @@ type surface struct {
 type triangle struct {
 	corners [3][3]float32
 	size    int32 // a class of area: each holds triangles twice as large as the one before
+	owner   int32 // the number of its surface
 }
 
-// histogram finds the smallest class of size from which on there are no more than maxFaces.
-// The result does not depend on the order in which surfaces are added.
-type histogram struct {
+// selection keeps the triangles from the smallest class of size on that leaves no more than maxFaces.
+// That class does not depend on the order in which surfaces are added.
+type selection struct {
 	sync.Mutex
-	counts   [sizeClasses]int
-	smallest int32
+	counts    [sizeClasses]int
+	smallest  atomic.Int32
+	faces     int
+	triangles []triangle // those of a surface lie together
 }
 
 const sizeClasses = 64
 
-// add counts triangles that are each drawn some times, and returns the smallest class that is still wanted.
-func (h *histogram) add(triangles []triangle, times int) int32 {
-	h.Lock()
-	defer h.Unlock()
+// add offers the triangles of a surface that is drawn some times.
+func (s *selection) add(owner int, triangles []triangle, times int) {
+	s.Lock()
+	defer s.Unlock()
+	smallest := s.smallest.Load()
 	for i := range triangles {
-		h.counts[triangles[i].size] += times
-	}
-	total := 0
-	for size := int32(sizeClasses - 1); size >= h.smallest; size-- {
-		total += h.counts[size]
-		if total > maxFaces {
-			h.smallest = size + 1
+		if size := triangles[i].size; size >= smallest {
+			s.counts[size] += times
+			s.faces += times
 		}
 	}
-	return h.smallest
+	for ; s.faces > maxFaces; smallest++ {
+		s.faces -= s.counts[smallest]
+	}
+	if smallest > s.smallest.Load() {
+		s.smallest.Store(smallest)
+		s.triangles = slices.DeleteFunc(s.triangles, func(t triangle) bool { return t.size < smallest })
+	}
+	for i := range triangles {
+		if triangles[i].size >= smallest {
+			triangles[i].owner = int32(owner)
+			s.triangles = append(s.triangles, triangles[i])
+		}
+	}
 }
 
 // indexFaces returns the faces that are searched for close surfaces.
 func (p *planner) indexFaces(ctx context.Context, placements []placement) (*faceIndex, error) {
-	surfaces := p.surfaces(placements)
-	var sizes histogram
+	surfaces, total := p.surfaces(placements), 0
+	for _, s := range surfaces {
+		total += s.geometry.Triangles()
+	}
+	largest := selection{triangles: make([]triangle, 0, min(total, maxFaces))}
 	err := parallel.ForWith(ctx, len(surfaces), func(reader *triangleReader, i int) error {
-		s, at := surfaces[i], &placements[surfaces[i].mesh]
-		found := reader.read(s.geometry, leastFace*p.Result.Precision/at.Stretch, sizes.add(nil, 0))
-		smallest := sizes.add(found, len(at.worlds))
-		s.triangles = slices.Clone(slices.DeleteFunc(found, func(t triangle) bool { return t.size < smallest }))
+		at := &placements[surfaces[i].mesh]
+		found := reader.read(surfaces[i].geometry, leastFace*p.Result.Precision/at.Stretch, largest.smallest.Load())
+		largest.add(i, found, len(at.worlds))
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	count := 0
-	for _, n := range sizes.counts[sizes.smallest:] {
-		count += n
+	for i := range largest.triangles {
+		s := surfaces[largest.triangles[i].owner]
+		s.triangles = largest.triangles[i-len(s.triangles) : i+1]
 	}
-	index := newFaceIndex(count, p.Result.Precision/gapShare)
+	index := newFaceIndex(largest.faces, p.Result.Precision/gapShare)
 	for _, s := range surfaces {
-		s.triangles = slices.DeleteFunc(s.triangles, func(t triangle) bool { return t.size < sizes.smallest })
 		for worlds := placements[s.mesh].worlds; len(worlds) > 0 && len(s.triangles) > 0; worlds = worlds[1:] {
 			at := &instance{s, worlds[0], geometry.Mirrors(worlds[0])}
 			for i := range s.triangles {
@@ -166,7 +180,7 @@ func (r *triangleReader) read(g *scene.Geometry, side float64, smallest int32) [
 			normal := vec.Widen(b).Sub(origin).Cross(vec.Widen(c).Sub(origin))
 			if squared := normal.LenSqr(); squared >= least {
 				size := min(max(powerOfTwo(squared/unit)/2, 0), sizeClasses-1)
-				r.triangles = append(r.triangles, triangle{[3][3]float32{*a, *b, *c}, int32(size)})
+				r.triangles = append(r.triangles, triangle{corners: [3][3]float32{*a, *b, *c}, size: int32(size)})
 			}
 		}
 	})

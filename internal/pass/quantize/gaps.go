@@ -91,7 +91,7 @@ func (x *faceIndex) findGaps(precision float64, report func(upper, lower *face, 
 		for i := lo; i < hi; i++ {
 			f := &x.faces[i]
 			t := f.inWorld()
-			centre := t.A.Add(t.B).Add(t.C).Scale(1.0 / 3)
+			centre := t.Centre()
 			noise := 0x1p-22 * max(math.Abs(centre.X), math.Abs(centre.Y), math.Abs(centre.Z)) // of float32
 			x.near(centre, f.normal, max(leastGap*precision, noise), func(other *face, height float64) {
 				if f.looksUnlike(other) && other.liesUnder(&t, centre) {
