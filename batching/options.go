@@ -29,6 +29,9 @@ type Options struct {
 	Culling     Culling  `toml:"culling" section:"Batches" help:"'HOW' the engine culls: a batch by its box, by its sphere (three.js), or each object's range (default: box)"`
 	Instancing  bool     `toml:"instancing" section:"Batches" help:"draw repeated meshes by EXT_mesh_gpu_instancing where copying them gains too little"`
 	IDs         bool     `toml:"ids" section:"Batches" help:"number the objects of each batch by EXT_mesh_features, for picking"`
+
+	AutoInstancing    bool `toml:"auto-instancing" section:"Batches" help:"the engine draws all visible nodes of a mesh in one call, as Babylon.js, Godot and Bevy do"`
+	UnculledInstances bool `toml:"unculled-instances" section:"Batches" help:"the engine draws every instance of EXT_mesh_gpu_instancing in every view, as PlayCanvas does"`
 }
 
 // MaterialMerge says which materials count as one: "none", "copies" (the default), "equal" or "colors".

@@ -64,7 +64,10 @@ func (o *Options) staysInUnity(task pass.Task, form bundle.Form) bool {
 }
 
 func (o *Options) measuring() viewset.Options {
-	return viewset.Options{Viewing: o.Viewing, Views: o.Views, Culling: o.Culling, DrawCost: o.DrawCost}
+	return viewset.Options{
+		Viewing: o.Viewing, Views: o.Views, Culling: o.Culling, DrawCost: o.DrawCost,
+		AutoInstancing: o.AutoInstancing, UnculledInstances: o.UnculledInstances,
+	}
 }
 
 func (o *Options) writing() writer.Options {

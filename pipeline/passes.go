@@ -68,7 +68,7 @@ type Options struct {
 	MaxTriangles *int        `toml:"max-triangles" section:"Budget" help:"fail if any view draws more than 'N' triangles"`
 	MaxSize      sizing.Size `toml:"max-size" section:"Budget" help:"fail if a file is larger than 'SIZE', such as 50MB or 3x the first file"`
 
-	Target    Target      `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy or unity"`
+	Target    Target      `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy, unity, babylon or playcanvas"`
 	SizeLimit sizing.Size `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
 	Map       string      `toml:"map" path:"written" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
 	HTML      string      `toml:"html" path:"written" section:"Reports" help:"write a page with plans, heat maps and tables to 'FILE'"`

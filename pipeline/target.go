@@ -23,11 +23,14 @@ const (
 	Godot   Target = "godot"
 	Bevy    Target = "bevy"
 	Unity   Target = "unity"
+
+	Babylon    Target = "babylon"
+	PlayCanvas Target = "playcanvas"
 )
 
 // UnmarshalText reads a flag or a setting.
 func (t *Target) UnmarshalText(text []byte) error {
-	return enum.Set(t, text, Web, Mobile, VR, Desktop, Godot, Bevy, Unity)
+	return enum.Set(t, text, Web, Mobile, VR, Desktop, Godot, Bevy, Unity, Babylon, PlayCanvas)
 }
 
 type preset struct {
@@ -36,10 +39,12 @@ type preset struct {
 	culling    batching.Culling
 	instancing bool // used where the size limit demands it
 	coreOnly   bool // the engine loads no instancing, quantization or compression
+
+	autoInstancing, unculledInstances bool
 }
 
 // preset's draw costs are each platform's published triangle budget over its
-// budget of draws. Godot and Bevy instance repeated meshes themselves, so copies gain less there.
+// budget of draws.
 func (t Target) preset() preset {
 	// No level below these bytes is worth constraining.
 	tight, loose := sizing.Size{Bytes: 16e6, Factor: 4}, sizing.Size{Bytes: 64e6, Factor: 8}
@@ -51,7 +56,11 @@ func (t Target) preset() preset {
 	case VR:
 		return preset{drawCost: 3500, sizeLimit: loose}
 	case Godot, Bevy:
-		return preset{drawCost: 1000, sizeLimit: loose, coreOnly: true}
+		return preset{drawCost: 1000, sizeLimit: loose, coreOnly: true, autoInstancing: true}
+	case Babylon:
+		return preset{drawCost: 2000, sizeLimit: loose, culling: frame.CullSphere, autoInstancing: true}
+	case PlayCanvas:
+		return preset{drawCost: 2000, sizeLimit: loose, unculledInstances: true}
 	}
 	return preset{drawCost: 2000}
 }
@@ -72,6 +81,8 @@ func (o Options) withTargetDefaults() Options {
 	o.DrawCost = cmp.Or(o.DrawCost, &preset.drawCost)
 	o.SizeLimit = cmp.Or(o.SizeLimit, preset.sizeLimit)
 	o.Culling = cmp.Or(o.Culling, preset.culling)
+	o.AutoInstancing = o.AutoInstancing || preset.autoInstancing
+	o.UnculledInstances = o.UnculledInstances || preset.unculledInstances
 	return o
 }
 

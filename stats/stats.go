@@ -39,15 +39,20 @@ type Options struct {
 	// Culling is "box", "sphere" or "range". The last divides only primitives that have Ranges.
 	Culling  frame.Culling
 	DrawCost *float64 // in triangles; nil means 2000
+
+	// AutoInstancing draws all visible nodes of a mesh in one call. UnculledInstances
+	// draws every instance of EXT_mesh_gpu_instancing in every view.
+	AutoInstancing, UnculledInstances bool
 }
 
 // Report compares files.
 type Report struct {
-	Culling  frame.Culling `json:"culling"`
-	DrawCost float64       `json:"drawCost"`
-	Files    []Column      `json:"files"`
-	Views    []View        `json:"views"`
-	Rows     []table.Row   `json:"-"` // the figures of Files, in the order in which tables show them
+	// Engine has the Culling, AutoInstancing and UnculledInstances that were counted by.
+	frame.Engine
+	DrawCost float64     `json:"drawCost"`
+	Files    []Column    `json:"files"`
+	Views    []View      `json:"views"`
+	Rows     []table.Row `json:"-"` // the figures of Files, in the order in which tables show them
 
 	frusta *frame.Frusta
 }
@@ -128,13 +133,13 @@ func Compare(ctx context.Context, files []File, options Options) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Culling: set.Culling, DrawCost: set.DrawCost, Files: columns, Views: set.Views, frusta: set.Frusta}
+	r := &Report{Engine: set.Engine, DrawCost: set.DrawCost, Files: columns, Views: set.Views, frusta: set.Frusta}
 	r.tabulate()
 	return r, nil
 }
 
 func (c *Column) measureFrames(set *viewset.Set, needed []frame.Load) error {
-	c.Draws = len(c.draws)
+	c.Draws = frame.Calls(c.draws)
 	for i := range c.draws {
 		d := &c.draws[i]
 		if !frame.IsLength(d.Radius + d.Box.Centre().Len()) { // no view would see it, and any budget would pass

@@ -35,7 +35,10 @@ A budget applies to the only file, or to all but the first. Over budget is exit 
 				Name: "map", TakesFile: true, KeepSpace: true,
 				Usage: "cull each object of a batch, by the `FILE` that batch --map wrote",
 			},
-		}, optionFlags("Input", "Views", "Budget", "draw-cost", "culling", "target", "html")),
+		}, optionFlags(
+			"Input", "Views", "Budget",
+			"draw-cost", "culling", "auto-instancing", "unculled-instances", "target", "html",
+		)),
 		Action: runStats,
 	}
 }

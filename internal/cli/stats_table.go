@@ -55,6 +55,12 @@ func figure(unit table.Unit, value float64) string {
 func printCaption(w io.Writer, c *pipeline.Comparison, text func(string) string) {
 	fmt.Fprintf(w, "\n%s, culled by %s; frame cost is %s × draws + triangles\n",
 		count(len(c.Views), "view", "views"), c.Culling, number(c.DrawCost))
+	if c.AutoInstancing {
+		fmt.Fprintln(w, "the visible nodes of a mesh count as one draw")
+	}
+	if c.UnculledInstances {
+		fmt.Fprintln(w, "instances count in every view")
+	}
 	for _, file := range c.Checked {
 		verdict := "within"
 		if slices.ContainsFunc(c.Overruns, func(o stats.Overrun) bool { return o.File == file }) {

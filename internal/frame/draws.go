@@ -25,8 +25,13 @@ type Draw struct {
 	Parts           []Part // its instances, or with Ranged its ranges
 	Ranged          bool   // each range is culled, and visible neighbours share a draw
 
-	surface surface
-	sphere  *Bounds // where the sphere is not the one around the box
+	surface  surface
+	sphere   *Bounds // where the sphere is not the one around the box
+	unculled bool
+
+	// An engine that instances by itself makes a chain of draws in one call.
+	joinsCall  bool // it is not the first of its chain
+	nextInCall int  // an index into the same list, or 0 at the end
 }
 
 // Of returns what d draws in the scene that it was listed from.
@@ -43,13 +48,13 @@ func (d *Draw) IndexSize(s *scene.Scene) int {
 }
 
 // Draws lists what the default scene draws at rest, in the order of its nodes.
-func Draws(s *scene.Scene) []Draw { return CullBox.Draws(s) }
+func Draws(s *scene.Scene) []Draw { return Engine{}.Draws(s) }
 
-// Draws is [Draws], but under [CullRange] it divides batches into their ranges.
-func (c Culling) Draws(s *scene.Scene) []Draw {
+// Draws is [Draws] as an engine makes them. Under [CullRange] it divides batches into their ranges.
+func (e Engine) Draws(s *scene.Scene) []Draw {
 	tree, shown := s.Tree(), s.Shown()
-	worlds, boxes, surfaces := s.Worlds(tree), s.Bounds(), surfacesOf(s)
-	isRanged := func(p *scene.Primitive) bool { return c == CullRange && len(p.Ranges) > 0 }
+	worlds, boxes, surfaces := s.Worlds(tree), s.Bounds(), e.surfacesOf(s)
+	isRanged := func(p *scene.Primitive) bool { return e.Culling == CullRange && len(p.Ranges) > 0 }
 	hidden := make([]bool, len(s.Nodes))
 	draws := make([]Draw, 0, len(shown))
 	var deferred []int // the draws whose bounds are worth finding in parallel
@@ -69,7 +74,11 @@ func (c Culling) Draws(s *scene.Scene) []Draw {
 			}
 			box := boxes[p.Geometry]
 			part := Part{BoundsOf(&box, &worlds[i]), p.Triangles()}
-			draws = append(draws, Draw{Part: part, Node: i, Primitive: k, surface: surfaces[p.Material+1]})
+			d := Draw{Part: part, Node: i, Primitive: k, surface: surfaces[p.Material+1]}
+			if e.isBabylon() {
+				d.sphere = babylonSphere(&box, &worlds[i])
+			}
+			draws = append(draws, d)
 		}
 	}
 	parallel.Ranges(len(deferred), 1, func(i, _ int) {
@@ -78,17 +87,25 @@ func (c Culling) Draws(s *scene.Scene) []Draw {
 		box := morphedBox(boxes[p.Geometry], p.Targets)
 		d.Bounds = BoundsOf(&box, world)
 		if len(node.Instances) > 0 {
-			d.instance(&box, node.InstanceMatrices(), world)
+			all := d.instance(&box, node.InstanceMatrices(), world)
+			d.unculled = e.UnculledInstances
+			if e.isBabylon() {
+				d.sphere = babylonSphere(&all, world)
+			}
 		} else if posed := Posed(s, worlds, d); posed != nil {
 			d.pose(posed, world)
 		} else if isRanged(p) && len(p.Targets) == 0 {
 			d.split(p, world)
 		}
 	})
+	if e.AutoInstancing {
+		e.shareCalls(s, worlds, draws)
+	}
 	return draws
 }
 
-func (d *Draw) instance(box *aabb.Box, instances []mgl64.Mat4, world *mgl64.Mat4) {
+// instance returns the box around all instances, in the node's space.
+func (d *Draw) instance(box *aabb.Box, instances []mgl64.Mat4, world *mgl64.Mat4) aabb.Box {
 	all, around := aabb.Empty(), emptySphere
 	d.Parts = make([]Part, len(instances))
 	for i := range instances {
@@ -99,6 +116,7 @@ func (d *Draw) instance(box *aabb.Box, instances []mgl64.Mat4, world *mgl64.Mat4
 	}
 	d.Bounds, d.sphere = BoundsOf(&all, world), around.bounds(world)
 	d.Triangles *= len(instances)
+	return all
 }
 
 func (d *Draw) pose(points []mgl64.Vec3, world *mgl64.Mat4) {
@@ -125,6 +143,16 @@ func (d *Draw) split(p *scene.Primitive, world *mgl64.Mat4) {
 	}
 }
 
+// Calls returns how many calls draws take when nothing is culled.
+func Calls(draws []Draw) (count int) {
+	for i := range draws {
+		if !draws[i].joinsCall {
+			count++
+		}
+	}
+	return count
+}
+
 // Objects returns draws with each instance and each range as a draw of its own.
 func Objects(draws []Draw) []Draw {
 	if !slices.ContainsFunc(draws, func(d Draw) bool { return d.Parts != nil }) {
@@ -133,6 +161,7 @@ func Objects(draws []Draw) []Draw {
 	var objects []Draw
 	for _, d := range draws {
 		if d.Parts == nil {
+			d.joinsCall, d.nextInCall = false, 0
 			objects = append(objects, d)
 		}
 		for _, part := range d.Parts {

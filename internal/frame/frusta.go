@@ -55,6 +55,13 @@ func NewFrusta(views []View, span float64) *Frusta {
 // newMask returns a bit for each view.
 func (f *Frusta) newMask() []byte { return make([]byte, len(f.packs)) }
 
+// everyView sets the bit of each view.
+func (f *Frusta) everyView(mask []byte) {
+	for k := range mask {
+		mask[k] = 0xff >> max(lanes*(k+1)-f.count, 0)
+	}
+}
+
 // visible sets bit i%8 of mask[i/8] if view i would draw something with these bounds.
 func (f *Frusta) visible(mask []byte, bounds *Bounds, culling Culling) {
 	v := f.volume(bounds, culling)

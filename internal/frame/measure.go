@@ -25,11 +25,9 @@ func (f *Frusta) Measure(draws []Draw, culling Culling) []Load {
 	var mu sync.Mutex
 	f.inChunks(draws, culling, func(c *culler, lo, hi int) {
 		part := make([]Load, f.count)
-		for i := lo; i < hi; i++ {
-			c.submit(&draws[i], func(views []byte, load Load) {
-				eachView(views, func(view int) { part[view].Add(load, 1) })
-			})
-		}
+		c.submitCalls(draws, lo, hi, func(_ int, views []byte, load Load) {
+			eachView(views, func(view int) { part[view].Add(load, 1) })
+		})
 		mu.Lock()
 		defer mu.Unlock()
 		for view, load := range part {
@@ -43,22 +41,21 @@ func (f *Frusta) Measure(draws []Draw, culling Culling) []Load {
 const AllViews = -1
 
 // Shares returns what each draw adds to the load of one view, or of [AllViews].
+// A call that draws share counts for the first of them that is in view.
 func (f *Frusta) Shares(draws []Draw, culling Culling, view int) []Load {
 	shares := make([]Load, len(draws))
 	f.inChunks(draws, culling, func(c *culler, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			c.submit(&draws[i], func(views []byte, load Load) {
-				if view != AllViews {
-					shares[i].Add(load, int(views[view/lanes]>>(view%lanes)&1))
-					return
-				}
-				count := 0
-				for _, eight := range views {
-					count += bits.OnesCount8(eight)
-				}
-				shares[i].Add(load, count)
-			})
-		}
+		c.submitCalls(draws, lo, hi, func(i int, views []byte, load Load) {
+			if view != AllViews {
+				shares[i].Add(load, int(views[view/lanes]>>(view%lanes)&1))
+				return
+			}
+			count := 0
+			for _, eight := range views {
+				count += bits.OnesCount8(eight)
+			}
+			shares[i].Add(load, count)
+		})
 	})
 	return shares
 }
@@ -115,7 +112,37 @@ func (f *Frusta) inChunks(draws []Draw, culling Culling, work func(c *culler, lo
 	parallel.Ranges(len(draws), size, func(lo, hi int) { work(f.newCuller(culling, transmitting), lo, hi) })
 }
 
-// submit calls emit for each load that d puts on some views. It is the one place that knows how engines count.
+// submitCalls submits the calls that begin with draws[lo:hi], and tells emit which draw each load is of.
+func (c *culler) submitCalls(draws []Draw, lo, hi int, emit func(draw int, views []byte, load Load)) {
+	// For the main pass and the transmission pass, the views that have the current call already.
+	called, fresh := [2][]byte{c.newMask(), c.newMask()}, c.newMask()
+	for first := lo; first < hi; first++ {
+		if draws[first].joinsCall {
+			continue
+		}
+		if draws[first].nextInCall == 0 {
+			c.submit(&draws[first], func(views []byte, load Load) { emit(first, views, load) })
+			continue
+		}
+		clear(called[0])
+		clear(called[1])
+		for i, more := first, true; more; i = draws[i].nextInCall {
+			pass := 0
+			c.submit(&draws[i], func(views []byte, load Load) {
+				for k := range views {
+					fresh[k] = views[k] &^ called[pass][k]
+				}
+				addViews(called[pass], views)
+				emit(i, fresh, Load{Draws: load.Draws})
+				emit(i, views, Load{Triangles: load.Triangles})
+				pass++
+			})
+			more = draws[i].nextInCall != 0
+		}
+	}
+}
+
+// submit calls emit for each load that d alone puts on some views.
 func (c *culler) submit(d *Draw, emit func(views []byte, load Load)) {
 	if d.Ranged {
 		c.submitRanges(d.Parts, emit)
@@ -128,7 +155,11 @@ func (c *culler) submit(d *Draw, emit func(views []byte, load Load)) {
 			bounds = d.sphere
 		}
 	}
-	c.visible(c.current, bounds, c.culling)
+	if d.unculled {
+		c.everyView(c.current)
+	} else {
+		c.visible(c.current, bounds, c.culling)
+	}
 	emit(c.current, Load{passes, passes * d.Triangles})
 	if c.transmitting != nil && d.surface.opaque {
 		for k := range c.current {

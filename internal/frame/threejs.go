@@ -14,17 +14,19 @@ type surface struct {
 	extraPasses  uint8 // for back faces that show through
 	opaque       bool  // drawn again in the transmission pass of a view that has anything transmissive
 	transmissive bool
+	blended      bool
 }
 
 // surfacesOf returns the surface of the default material, and then of each of the scene's.
-func surfacesOf(s *scene.Scene) []surface {
+func (e Engine) surfacesOf(s *scene.Scene) []surface {
 	surfaces := make([]surface, len(s.Materials)+1)
 	for i := range surfaces {
 		material := s.Material(i - 1).View()
 		transmissive := material.Transmissive && !material.Unlit
 		surfaces[i] = surface{opaque: !material.Blended && !transmissive, transmissive: transmissive}
+		surfaces[i].blended = material.Blended
 		for _, showsThrough := range []bool{material.Blended, transmissive} {
-			if showsThrough && material.DoubleSided {
+			if showsThrough && material.DoubleSided && !e.isBabylon() {
 				surfaces[i].extraPasses++
 			}
 		}

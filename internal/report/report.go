@@ -54,7 +54,7 @@ func Planned(s *scene.Scene, plan *batching.Plan) File {
 // HTML returns a comparison of files as one page that needs no other file and no network.
 // The plan, which may be nil, is the one that made the second file of the first.
 func HTML(ctx context.Context, comparison *stats.Report, files []File, plan *batching.Plan) ([]byte, error) {
-	parallel.Ranges(len(files), 1, func(i, _ int) { files[i].draws = comparison.Culling.Draws(files[i].Scene) })
+	parallel.Ranges(len(files), 1, func(i, _ int) { files[i].draws = comparison.Draws(files[i].Scene) })
 	objects := frame.Objects(files[0].draws)
 	extent := frame.ExtentOf(objects)
 	p := page{

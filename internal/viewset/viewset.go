@@ -18,14 +18,16 @@ type Options struct {
 	Views    []frame.View
 	Culling  frame.Culling
 	DrawCost *float64
+
+	AutoInstancing, UnculledInstances bool
 }
 
 // Set is views in one scene, by which that and others are measured. Nothing changes it after [New].
 type Set struct {
 	Views    []frame.View
 	Frusta   *frame.Frusta
-	Culling  frame.Culling
 	DrawCost float64
+	frame.Engine
 
 	first      *scene.Scene
 	firstDraws []frame.Draw
@@ -33,7 +35,11 @@ type Set struct {
 
 // New places views in a valid scene.
 func New(first *scene.Scene, options Options) (set *Set, err error) {
-	set = &Set{Views: options.Views, Culling: cmp.Or(options.Culling, frame.CullBox), DrawCost: frame.DefaultDrawCost}
+	set = &Set{Views: options.Views, DrawCost: frame.DefaultDrawCost}
+	set.Engine = frame.Engine{
+		Culling:        cmp.Or(options.Culling, frame.CullBox),
+		AutoInstancing: options.AutoInstancing, UnculledInstances: options.UnculledInstances,
+	}
 	if options.DrawCost != nil {
 		set.DrawCost = *options.DrawCost
 	}
@@ -43,7 +49,7 @@ func New(first *scene.Scene, options Options) (set *Set, err error) {
 	if err := errors.Join(options.Validate(), enum.Check("culling", set.Culling)); err != nil {
 		return nil, err
 	}
-	set.first, set.firstDraws = first, set.Culling.Draws(first)
+	set.first, set.firstDraws = first, set.Engine.Draws(first)
 	extent := frame.ExtentOf(set.firstDraws)
 	if len(set.Views) == 0 {
 		set.Views, err = options.place(first, extent)
@@ -67,7 +73,7 @@ func (set *Set) Draws(s *scene.Scene) []frame.Draw {
 	if s == set.first {
 		return set.firstDraws
 	}
-	return set.Culling.Draws(s)
+	return set.Engine.Draws(s)
 }
 
 // Mean is a scene's draws with nothing culled, and what its average view costs.
@@ -82,7 +88,7 @@ type Mean struct {
 func (set *Set) Mean(s *scene.Scene) Mean {
 	all := set.Draws(s)
 	draws, triangles := set.Frusta.Mean(all, set.Culling)
-	return Mean{len(all), draws, triangles, set.Cost(draws, triangles)}
+	return Mean{frame.Calls(all), draws, triangles, set.Cost(draws, triangles)}
 }
 
 // Cost returns the cost of a frame.
