@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -32,6 +33,12 @@ type Options struct {
 	//   - "equal": equal content
 	//   - "colors": the same, and the base colour may have moved into COLOR_0
 	Materials string
+
+	// Pictures says that materials, textures and triangles may have changed, as long as the level looks the same.
+	// They are then drawn instead of paired. All that a game relies on is paired as ever.
+	Pictures bool
+	// Changed holds places in world space to draw from close by, the most changed first.
+	Changed []aabb.Box
 }
 
 const mergeNone, mergeCopies, mergeEqual, mergeColors = "none", "copies", "equal", "colors"

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
@@ -51,11 +52,14 @@ type Report struct {
 	Plan     *batching.Plan // nil unless objects were merged
 	// Rounding is nil unless vertices were rounded. Lazy geometry is measured as it is made, so ask after writing.
 	Rounding func() bundle.Rounding
+	// Changed holds the places, in world space, that a lossy pass changed most, the worst first. See [Lossy].
+	Changed []aabb.Box
 }
 
 // Add takes on the report of a later pass.
 func (r *Report) Add(later Report) {
 	r.Messages = append(r.Messages, later.Messages...)
+	r.Changed = append(r.Changed, later.Changed...)
 	if later.Plan != nil {
 		r.Plan = later.Plan
 	}
