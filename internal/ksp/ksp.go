@@ -10,11 +10,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/mu"
+	"github.com/scenebatch/scenebatch/internal/codec/unity"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -87,17 +89,11 @@ func (c *converter) addNode(name string, parent int) int {
 	return node
 }
 
+// transform normalizes a rotation that glTF would refuse.
 func transform(o *mu.Object) scene.Transform {
-	t := scene.Identity()
-	// Subtracting from zero, unlike negating, never gives -0.
-	t.Translation = mgl64.Vec3{0 - float64(o.Position[0]), float64(o.Position[1]), float64(o.Position[2])}
-	t.Scale = mgl64.Vec3{float64(o.Scale[0]), float64(o.Scale[1]), float64(o.Scale[2])}
-	r := o.Rotation
-	q := mgl64.Vec4{float64(r[0]), 0 - float64(r[1]), 0 - float64(r[2]), float64(r[3])}
-	switch length := q.Len(); {
-	case isUnit(float32(length*length)) && max(q[0], q[1], q[2], q[3]) <= 1 && min(q[0], q[1], q[2], q[3]) >= -1:
-		t.Rotation = q
-	case length > 0:
+	t := unity.Transform(o.Position, o.Rotation, o.Scale)
+	q, length := t.Rotation, t.Rotation.Len()
+	if !isUnit(float32(length*length)) || slices.Max(q[:]) > 1 || slices.Min(q[:]) < -1 {
 		t.Rotation = mgl64.Vec4{q[0] / length, q[1] / length, q[2] / length, q[3] / length}
 	}
 	return t

@@ -101,8 +101,7 @@ func each[T unityfs.Class](bundle *unityfs.Bundle, visit func(*unityfs.Object, *
 
 func (r *objectReader) addTransform(o *unityfs.Object, t *unityfs.Transform) error {
 	node := scene.NewNode("")
-	local := placement{(*[3]float32)(&t.Position), (*[4]float32)(&t.Rotation), (*[3]float32)(&t.Scale)}
-	node.Transform = local.transform()
+	node.Transform = Transform(t.Position, t.Rotation, t.Scale)
 	if owner := o.Follow(t.Owner); owner != nil && r.nodeOf(owner) == scene.None {
 		object, err := unityfs.Decode[unityfs.GameObject](owner)
 		if err != nil {

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/unityfs"
@@ -39,34 +41,32 @@ type stepReader struct {
 
 // unityParts become a node's extras.unity.
 type unityParts struct {
-	Tag        string            `json:"tag,omitempty"`
-	Layer      *int64            `json:"layer,omitempty"`
-	Renderer   json.RawMessage   `json:"renderer,omitempty"`
-	Components []json.RawMessage `json:"components,omitempty"`
+	Tag        string          `json:"tag,omitempty"`
+	Layer      *int64          `json:"layer,omitempty"`
+	Renderer   json.RawMessage `json:"renderer,omitempty"`
+	components []string        // too long to send through the encoder
 }
 
 func (d *decoder) followSteps(text []byte, files SideFiles) (*scene.Scene, error) {
-	var document struct {
-		Version float64 // JSON makes no difference between 1 and 1.0
-		Steps   []json.RawMessage
-	}
-	// This also limits nesting, which gjson relies on.
-	if err := json.Unmarshal(text, &document); errors.As(err, new(*json.SyntaxError)) {
+	// The standard library limits nesting, which gjson relies on.
+	if !json.Valid(text) {
 		return nil, errors.New("it is not valid JSON")
-	} else if err != nil {
+	}
+	document := gjson.ParseBytes(text)
+	version, steps := document.Get("version"), document.Get("steps")
+	if version.Type != gjson.Number || !steps.IsArray() {
 		return nil, errors.New(`it must hold a "version" and a list of "steps"`)
 	}
-	if document.Version != stepsVersion {
-		return nil, fmt.Errorf("it has version %v, and this scenebatch reads version %d",
-			document.Version, stepsVersion)
+	if version.Num != stepsVersion {
+		return nil, fmt.Errorf("it has version %v, and this scenebatch reads version %d", version.Num, stepsVersion)
 	}
 	r := &stepReader{decoder: d, files: files, byKey: map[string]*storedMesh{}}
 	if err := each(d.bundle, r.addKeys)(); err != nil {
 		return nil, err
 	}
-	for i, step := range document.Steps {
-		if err := r.follow(step); err != nil {
-			return nil, fmt.Errorf("step %d: %w", i, err)
+	for i, step := range steps.ForEach {
+		if err := r.follow(scene.JSON(step.Raw)); err != nil {
+			return nil, fmt.Errorf("step %d: %w", i.Int(), err)
 		}
 	}
 	if err := r.finishModel(); err != nil {
@@ -82,8 +82,8 @@ func (r *stepReader) addKeys(o *unityfs.Object, table *unityfs.AssetBundle) erro
 	return nil
 }
 
-func (r *stepReader) follow(text json.RawMessage) error {
-	kind := gjson.GetBytes(text, "type").Str
+func (r *stepReader) follow(text scene.JSON) error {
+	kind := text.Get("type").Str
 	switch {
 	case kind == typeModel:
 		return decodeStep(text, r.startModel)
@@ -98,16 +98,16 @@ func (r *stepReader) follow(text json.RawMessage) error {
 	case kind == typeStaticRenderer:
 		return decodeStep(text, r.addStaticRenderer)
 	case kind == typeMeshRenderer || kind == typeSkinnedRenderer:
-		return decodeStep(text, func(step *rendererStep) error { return r.addRenderer(step, scene.JSON(text)) })
-	case kind == typeAnimation && gjson.GetBytes(text, "fromGltf").Bool():
+		return decodeStep(text, func(step *rendererStep) error { return r.addRenderer(step, text) })
+	case kind == typeAnimation && text.Get("fromGltf").Bool():
 		return decodeStep(text, r.addClips)
 	}
-	return decodeStep(text, func(step *component) error { return r.addComponent(step, scene.JSON(text)) })
+	return r.addComponent(kind, text)
 }
 
-func decodeStep[Step any](text json.RawMessage, follow func(*Step) error) error {
+func decodeStep[Step any](text scene.JSON, follow func(*Step) error) error {
 	var step Step
-	if err := json.Unmarshal(text, &step); err != nil {
+	if err := json.Unmarshal([]byte(text), &step); err != nil {
 		return err
 	}
 	return follow(&step)
@@ -134,15 +134,20 @@ func (r *stepReader) finishModel() error {
 	}
 	r.finishBatch()
 	for node, parts := range r.parts {
-		if parts.Tag == "" && parts.Layer == nil && len(parts.Renderer) == 0 && parts.Components == nil {
+		if parts.Tag == "" && parts.Layer == nil && len(parts.Renderer) == 0 && parts.components == nil {
 			continue
 		}
 		text, err := appendJSON(nil, parts)
 		if err != nil {
 			return err
 		}
+		extras := &r.Nodes[node].Extras
 		for key, value := range scene.JSON(text).Members() {
-			r.Nodes[node].Extras = r.Nodes[node].Extras.With("unity."+key, scene.JSON(value.Raw))
+			*extras = extras.With("unity."+key, scene.JSON(value.Raw))
+		}
+		if parts.components != nil {
+			list := pretty.UglyInPlace([]byte("[" + strings.Join(parts.components, ",") + "]"))
+			*extras = extras.With("unity.components", scene.JSON(list))
 		}
 	}
 	r.models = append(r.models, r.Scene)
@@ -221,18 +226,19 @@ func (r *stepReader) addClips(step *animationStep) error {
 	return nil
 }
 
-func (r *stepReader) addComponent(step *component, text scene.JSON) error {
-	node, err := r.object(step.Object)
+func (r *stepReader) addComponent(kind string, text scene.JSON) error {
+	number, source := indexOf(text.Get("object")), text.Get("gltf").Raw
+	node, err := r.object(number)
 	switch {
 	case err != nil:
 		return err
-	case step.GLTF != nil && step.Type == typeCamera:
+	case source != "" && kind == typeCamera:
 		node.Camera = len(r.Cameras)
-		r.Cameras = append(r.Cameras, scene.JSON(step.GLTF))
+		r.Cameras = append(r.Cameras, scene.JSON(source))
 		return nil
-	case step.GLTF != nil && step.Type == typeLight:
+	case source != "" && kind == typeLight:
 		node.Extensions = node.Extensions.With(gltfext.Lights+".light", indexJSON(len(r.lights)))
-		r.lights = append(r.lights, step.GLTF)
+		r.lights = append(r.lights, json.RawMessage(source))
 		return nil
 	}
 	if key := text.Get("mesh"); key.Exists() {
@@ -242,8 +248,8 @@ func (r *stepReader) addComponent(step *component, text scene.JSON) error {
 		}
 		text = text.With("mesh", indexJSON(r.addWholeMesh(m)))
 	}
-	parts := &r.parts[step.Object]
-	parts.Components = append(parts.Components, json.RawMessage(cmp.Or(text.Without("object"), "{}")))
+	parts := &r.parts[number]
+	parts.components = append(parts.components, string(cmp.Or(text.Without("object"), "{}")))
 	return nil
 }
 

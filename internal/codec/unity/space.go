@@ -106,6 +106,11 @@ func decompose(m *mgl64.Mat4) (_ scene.Transform, exact bool) {
 	return t, t.Mat4().ApproxFuncEqual(*m, func(a, b float64) bool { return math.Abs(a-b) <= 1e-6*t.Scale.Len() })
 }
 
+// Transform returns the local transform of a Unity object in glTF's space.
+func Transform(position [3]float32, rotation [4]float32, scale [3]float32) scene.Transform {
+	return placement{&position, &rotation, &scale}.transform()
+}
+
 func (p placement) transform() scene.Transform {
 	t := scene.Identity()
 	if v := p.Position; v != nil {
