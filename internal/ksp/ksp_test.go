@@ -107,7 +107,7 @@ func TestLightAndCamera(t *testing.T) {
 	near(t, "camera", numbers(s.Cameras[eye.Camera].Get("perspective.[yfov,znear,zfar]")), math.Pi/2, 0.25, 100)
 }
 
-func TestForUnityReadsNoImagesAndAddsNoStandIns(t *testing.T) {
+func TestForUnityReadsNoImagesAndAddsNoProxies(t *testing.T) {
 	s, messages, err := ksp.Decode(t.Context(), Part(), ksp.Options{ForUnity: true})
 	if err != nil {
 		t.Fatal(err)
