@@ -103,6 +103,7 @@ func (m *memo) runOnImage(ctx context.Context, task *Task, steps []*Step) error 
 		err := task.run(ctx, steps...)
 		return memoEntry{Data: task.Image.Data, MimeType: task.Image.MimeType}, err
 	})
+	task.Image = image
 	if result.Data != nil {
 		image.Data, image.MimeType = result.Data, cmp.Or(imagetype.Of(result.Data), result.MimeType)
 	}

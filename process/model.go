@@ -14,6 +14,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
@@ -115,6 +116,9 @@ func (m *model) runAssetSteps(ctx context.Context) error {
 	}
 	for _, task := range tasks {
 		m.collect(task)
+		if task.Image != nil {
+			textures.Replace(edited, task.Index, task.Image)
+		}
 	}
 	return m.accept(ctx, edited)
 }
@@ -136,7 +140,7 @@ func (t *Task) runOn(ctx context.Context, edited *scene.Scene, kind refs.Kind, s
 		}
 		edited.Meshes[t.Index] = *t.Mesh
 	case refs.Image:
-		t.Image = &edited.Images[t.Index]
+		t.Image = new(edited.Images[t.Index])
 		if t.Image.Data != nil { // the writer reports an image that is missing
 			err = t.model.memo.runOnImage(ctx, t, steps)
 		}

@@ -246,3 +246,20 @@ func TestASceneThatAStepAddsIsNotBatched(t *testing.T) {
 		t.Errorf("the added scene is %s", added.Label)
 	}
 }
+
+func TestAStepThatTurnsAWebPIntoAPNGFreesItsTexture(t *testing.T) {
+	p := newProject(t)
+	p.write("sign.gltf", `{"asset":{"version":"2.0"},"extensionsUsed":["EXT_texture_webp"],
+		"textures":[{"extensions":{"EXT_texture_webp":{"source":0}}}],
+		"images":[{"uri":"data:image/webp;base64,UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA=="}]}`)
+	p.write("scenebatch.toml", "[[rule]]\nsteps = ['png']")
+	toPNG := func(_ context.Context, task *process.Task) error {
+		task.Image.Data = grey(1)
+		return nil
+	}
+	p.options.Steps = []process.Step{{Name: "png", Takes: process.Image, Run: toPNG}}
+	p.run("sign.gltf[Image0] =0")
+	if got := p.open("sign.gltf#Root").Scene.Textures[0]; got != `{"source":0}` {
+		t.Errorf("the texture is %s", got)
+	}
+}

@@ -86,7 +86,7 @@ func (c *converter) run(ctx context.Context, s *scene.Scene) (*scene.Scene, pass
 	for _, image := range images {
 		report.Messages = append(report.Messages, image.messages...)
 		for _, index := range image.indices {
-			replace(s, index, &image.Image)
+			Replace(s, index, &image.Image)
 			if c.job.Folder != nil {
 				c.job.Folder.SetDerived(folder.Label(refs.Image, index), image.derived)
 			}
@@ -116,9 +116,9 @@ func (c *converter) distinctImages(s *scene.Scene) []*distinctImage {
 	return images
 }
 
-// replace gives an image of s new content. A WebP that became a PNG no longer
-// needs the extension that its textures name it in.
-func replace(s *scene.Scene, index int, content *scene.Image) {
+// Replace gives an image new content in s, which must be a clone.
+// A WebP that became a PNG or a JPEG no longer needs the extension that its textures name it in.
+func Replace(s *scene.Scene, index int, content *scene.Image) {
 	const webp = "EXT_texture_webp"
 	image := &s.Images[index]
 	image.Data = content.Data
@@ -126,6 +126,9 @@ func replace(s *scene.Scene, index int, content *scene.Image) {
 		return
 	}
 	image.MimeType = content.MimeType
+	if image.MimeType != "image/png" && image.MimeType != "image/jpeg" {
+		return
+	}
 	for i, t := range s.Textures {
 		source := t.Get("extensions." + webp + ".source")
 		if !source.Exists() || int(source.Int()) != index {
