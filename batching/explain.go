@@ -17,8 +17,9 @@ import (
 // Explain says what became of the objects that match a pattern, and why those
 // in different batches did not share one. With an empty pattern it covers every
 // object that was left alone, and every material that takes several batches.
+// Nodes without a mesh are covered if they are marked: without a pattern, those that have children.
 func (p *Plan) Explain(source *scene.Scene, pattern string) (lines []string, warnings []diag.Message, err error) {
-	e := explainer{p, source}
+	e := explainer{p, p.level.Source} // earlier passes keep the numbers of nodes, but not those of materials
 	if pattern == "" {
 		return e.everything(), nil, nil
 	}
@@ -26,7 +27,9 @@ func (p *Plan) Explain(source *scene.Scene, pattern string) (lines []string, war
 	if err != nil {
 		return nil, nil, fmt.Errorf("--explain: %w", err)
 	}
-	return e.some(func(o *Object) bool { return matches.Has(source, o.Node) }), matches.Warnings("explain"), nil
+	selected := func(node int) bool { return matches.Has(source, node) }
+	lines = e.some(func(o *Object) bool { return selected(o.Node) })
+	return append(e.markedEmpties(selected), lines...), matches.Warnings("explain"), nil
 }
 
 type explainer struct {
@@ -46,11 +49,39 @@ func (e explainer) leftAlone(matches func(*Object) bool) (lines []string) {
 		if o.Reason == "" || !matches(o) {
 			continue
 		}
-		line := fmt.Sprintf("%s stays apart: it is %s", e.object(i), o.Detail)
+		line := fmt.Sprintf("%s stays apart: it is %s", e.object(i), cmp.Or(e.marksOf(o.Node), o.Detail))
+		if blended := e.level.WhyBlended(i); blended != "" && e.level.Marks.Marks[o.Node].Reason != "" {
+			line += ", and " + blended
+		}
 		if class := e.classOf[i]; o.Reason == plan.Shared && members[class] == 1 {
 			line += "; nothing else that may merge has its " + e.traits(&e.Classes[class])
 		}
 		lines = append(lines, line)
+	}
+	return lines
+}
+
+// marksOf completes "it is ..." with every mark of a node, or returns "".
+func (e explainer) marksOf(node int) string {
+	var details []string
+	for _, mark := range e.level.Marks.All(node) {
+		details = append(details, mark.Detail)
+	}
+	return strings.Join(details, ", and ")
+}
+
+func (e explainer) markedEmpties(selected func(node int) bool) (lines []string) {
+	for i := range e.source.Nodes {
+		node := &e.source.Nodes[i]
+		if node.Mesh != scene.None || e.level.Marks.Marks[i].Reason == "" || !selected(i) {
+			continue
+		}
+		outcome := "stays"
+		if len(node.Children) > 0 {
+			outcome = "keeps what is below it apart from the rest"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s: it is %s",
+			refs.Describe(refs.Node, i, node.Name), outcome, e.marksOf(i)))
 	}
 	return lines
 }
@@ -71,6 +102,7 @@ func (e explainer) traits(c *Class) string {
 
 func (e explainer) everything() []string {
 	lines := e.leftAlone(func(*Object) bool { return true })
+	lines = append(lines, e.markedEmpties(func(node int) bool { return len(e.source.Nodes[node].Children) > 0 })...)
 	previous := map[string]*Batch{}
 	for batches := e.Batches; len(batches) > 0; {
 		first, count := &batches[0], 1

@@ -23,6 +23,7 @@ type Plan struct {
 
 	// For [Plan.Explain].
 	options Options
+	level   *classify.Level
 	classOf []int32 // of each object that could have merged
 }
 
@@ -52,7 +53,8 @@ type Batch struct {
 func newPlan(level *classify.Level, built *outcome, options Options) *Plan {
 	p := &Plan{
 		Objects: make([]Object, len(level.Objects)), Messages: slices.Concat(level.Messages, built.Messages),
-		Size: built.size, Cost: built.plan.Cost, options: options, classOf: make([]int32, len(level.Objects)),
+		Size: built.size, Cost: built.plan.Cost, options: options,
+		level: level, classOf: make([]int32, len(level.Objects)),
 	}
 	for i, reason := range built.plan.Reasons {
 		o := &level.Objects[i]

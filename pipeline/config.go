@@ -40,7 +40,8 @@ func (o Options) resolve(job pass.Job) *config {
 	c := &config{Options: o.withTargetDefaults(), job: job, calibration: new(sizing.Calibration)}
 	c.softLimit = o.Target != "" && o.SizeLimit == sizing.Size{}
 	c.job.Engine = pass.Engine{Name: string(o.Target), CoreOnly: o.Target.preset().coreOnly}
-	c.job.Patterns = o.Patterns
+	c.NoGodotHints = o.NoGodotHints || o.Target.namesEngine() && o.Target != Godot
+	c.job.Patterns = c.Patterns
 	c.job.Compressed = job.Compressed || o.Compress
 	c.job.Untouched = o.staysInUnity(job.Task, job.Form) && job.FromUnity() && o.Tangents == ""
 	c.viewSet = sync.OnceValues(func() (*viewset.Set, error) { return viewset.New(job.Source, c.measuring()) })

@@ -65,6 +65,9 @@ func (t Target) preset() preset {
 	return preset{drawCost: 2000}
 }
 
+// namesEngine tells an engine from a kind of device, which any engine may run on. Web stands for three.js.
+func (t Target) namesEngine() bool { return t != "" && t != Mobile && t != VR && t != Desktop }
+
 func (t Target) check(o *Options) error {
 	if flag := o.beyondCore(); t.preset().coreOnly && flag != "" {
 		return fmt.Errorf("--target %s cannot load what %s writes; leave one of them out", t, flag)

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
-	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
@@ -47,15 +46,41 @@ const (
 type Mark struct {
 	Reason Reason
 	Detail string // completes "stays because it is ...": `animated by "DoorOpen"`
+	// Subject is the property, extension or convention, for a mark that can be lifted.
+	Subject string
 }
 
 // Level is what [Find] learns about each node of a scene.
 type Level struct {
-	Marks        []Mark
+	Marks        []Mark          // the first of each node
 	Instructions []*Instructions // never nil, and shared with the parent where a node adds none
 	Messages     []diag.Message
+	// Driven says that a channel targets a node. If that never moves it, its mesh
+	// may merge, but the node stays with its transform so that the clip stays valid.
+	Driven []bool
 
-	only *Matches // nil selects everything
+	further map[int][]Mark
+	only    *Matches // nil selects everything
+}
+
+// All returns every mark of a node.
+func (l *Level) All(node int) []Mark {
+	if l.Marks[node].Reason == "" {
+		return nil
+	}
+	return distinct(append([]Mark{l.Marks[node]}, l.further[node]...))
+}
+
+func distinct(marks []Mark) []Mark {
+	if len(marks) < 2 {
+		return marks
+	}
+	seen := map[Mark]bool{}
+	return slices.DeleteFunc(marks, func(mark Mark) bool {
+		repeated := seen[mark]
+		seen[mark] = true
+		return repeated
+	})
 }
 
 // Selected reports whether the user's rules let a node's primitive in some material merge.
@@ -66,7 +91,7 @@ func (l *Level) Selected(node, material int) bool {
 
 // Find returns the marks and instructions of s. It fails on a malformed pattern or instruction.
 func Find(s *scene.Scene, tree scene.Tree, rules scene.Patterns) (*Level, error) {
-	level := &Level{Marks: make([]Mark, len(s.Nodes))}
+	level := &Level{Marks: make([]Mark, len(s.Nodes)), Driven: make([]bool, len(s.Nodes)), further: map[int][]Mark{}}
 	if err := level.readInstructions(s, tree); err != nil {
 		return nil, err
 	}
@@ -75,7 +100,6 @@ func Find(s *scene.Scene, tree scene.Tree, rules scene.Patterns) (*Level, error)
 		if err != nil {
 			return nil, fmt.Errorf("--%s: %w", flag, err)
 		}
-		level.Messages = append(level.Messages, matches.Warnings(flag)...)
 		return matches, nil
 	}
 	keep, keepErr := match("keep", rules.Keep)
@@ -89,57 +113,65 @@ func Find(s *scene.Scene, tree scene.Tree, rules scene.Patterns) (*Level, error)
 		level.only = only
 	}
 
-	f := finder{s, level.Marks, level.Instructions}
+	f := finder{level, s, merge, newSubjects(rules.Merge)}
+	f.markAnimated()
 	f.markBehaviour()
 	f.markStructure()
 	for i := range s.Nodes {
 		if keep.Has(s, i) || level.Instructions[i].Keep {
-			f.mark(i, Mark{Kept, "kept on request"})
+			f.mark(i, Mark{Reason: Kept, Detail: "kept on request"})
 		}
 	}
-	unconditional := slices.Clone(level.Marks)
 	f.markContent(merge.properties)
 	f.markTargets()
-	f.markNames()
-	interactive := s.Extensions.Get("KHR_interactivity").Exists()
-	for i := range s.Nodes {
-		if merge.named[i] || merge.draws(s, i) {
-			level.Marks[i] = unconditional[i]
-		} else if interactive && !only.Has(s, i) && !level.Instructions[i].Static {
-			f.mark(i, Mark{Interactive, "within reach of KHR_interactivity, which may address any node"})
-		}
-	}
+	f.markNames(!rules.NoGodotHints)
+	f.markInteractive(only)
+	merge.Unmatched = f.subjects.dropUsed(merge.Unmatched)
+	level.Messages = slices.Concat(level.Messages,
+		keep.Warnings("keep"), only.Warnings("only"), merge.Warnings("merge"))
 	return level, nil
 }
 
-// finder gives each node the first mark that it finds.
+// finder gives each node its marks, except those that the user has lifted.
 type finder struct {
-	s            *scene.Scene
-	marks        []Mark
-	instructions []*Instructions
+	*Level
+	s        *scene.Scene
+	merge    *Matches
+	subjects *subjects
 }
 
 func (f finder) mark(node int, mark Mark) {
-	if node >= 0 && node < len(f.marks) && f.marks[node].Reason == "" {
-		f.marks[node] = mark
+	if node < 0 || node >= len(f.Marks) {
+		return
+	}
+	if mark.Subject != "" && (f.subjects.lift(mark.Subject) || f.merge.named[node] || f.merge.draws(f.s, node)) {
+		return
+	}
+	switch first := &f.Marks[node]; {
+	case first.Reason == "":
+		*first = mark
+	case *first != mark:
+		f.further[node] = append(f.further[node], mark)
 	}
 }
 
-// markBehaviour marks what moves, deforms, repeats, hides or is swapped.
-func (f finder) markBehaviour() {
-	for i, animation := range f.s.Animations {
-		mark := Mark{Animated, "animated by " + refs.Describe(refs.Animation, i, animation.Name)}
-		if animation.Name != "" {
-			mark.Detail = fmt.Sprintf("animated by %q", animation.Name)
-		}
-		for _, channel := range animation.Channels {
-			if kind, node, _, ok := refs.Target(&channel); ok && kind == refs.Node {
-				f.mark(node, mark)
-			}
+func (f finder) markInteractive(only *Matches) {
+	if !f.s.Extensions.Get("KHR_interactivity").Exists() {
+		return
+	}
+	// Its subject is not the extension, so that the nodes which that plainly names stay when this is lifted.
+	mark := Mark{Interactive, "within reach of KHR_interactivity, which may address any node", "interactivity"}
+	for i := range f.s.Nodes {
+		if !only.Has(f.s, i) && !f.Instructions[i].Static {
+			f.mark(i, mark)
 		}
 	}
+}
+
+// markBehaviour marks what deforms, repeats, hides or is swapped.
+func (f finder) markBehaviour() {
 	for i, skin := range f.s.Skins {
-		mark := Mark{Joint, "a joint of " + refs.Describe(refs.Skin, i, skin.Name)}
+		mark := Mark{Reason: Joint, Detail: "a joint of " + refs.Describe(refs.Skin, i, skin.Name)}
 		for _, joint := range skin.Joints {
 			f.mark(joint, mark)
 		}
@@ -150,20 +182,24 @@ func (f finder) markBehaviour() {
 		morphed[i] = slices.ContainsFunc(mesh.Primitives, func(p scene.Primitive) bool { return len(p.Targets) > 0 })
 	}
 	for i := range f.s.Nodes {
-		switch node := &f.s.Nodes[i]; {
-		case node.Skin != scene.None:
-			f.mark(i, Mark{Skinned, "skinned"})
-		case node.Mesh != scene.None && morphed[node.Mesh]:
-			f.mark(i, Mark{Morphed, "morphed"})
-		case len(node.Instances) > 0:
-			f.mark(i, Mark{Instanced, "instanced on the GPU"})
-		case node.Extensions.Get("KHR_node_visibility").Exists():
-			f.mark(i, Mark{Hidden, "shown or hidden by KHR_node_visibility"})
-		case hasZeroScale(&node.Transform):
-			f.mark(i, Mark{Hidden, "hidden by a scale of zero"})
+		node := &f.s.Nodes[i]
+		if node.Skin != scene.None {
+			f.mark(i, Mark{Reason: Skinned, Detail: "skinned"})
 		}
-		if levels := f.s.Nodes[i].Extensions.Get("MSFT_lod.ids"); levels.Exists() {
-			mark := Mark{LOD, "a level of detail by MSFT_lod"}
+		if node.Mesh != scene.None && morphed[node.Mesh] {
+			f.mark(i, Mark{Reason: Morphed, Detail: "morphed"})
+		}
+		if len(node.Instances) > 0 {
+			f.mark(i, Mark{Reason: Instanced, Detail: "instanced on the GPU"})
+		}
+		if node.Extensions.Get("KHR_node_visibility").Exists() {
+			f.mark(i, Mark{Reason: Hidden, Detail: "shown or hidden by KHR_node_visibility"})
+		}
+		if hasZeroScale(&node.Transform) {
+			f.mark(i, Mark{Reason: Hidden, Detail: "hidden by a scale of zero"})
+		}
+		if levels := node.Extensions.Get("MSFT_lod.ids"); levels.Exists() {
+			mark := Mark{Reason: LOD, Detail: "a level of detail by MSFT_lod"}
 			f.mark(i, mark)
 			for _, level := range levels.Array() {
 				f.mark(int(level.Int()), mark)
@@ -182,81 +218,16 @@ func hasZeroScale(t *scene.Transform) bool {
 // markStructure marks the nodes that an extension of the whole file counts on.
 func (f finder) markStructure() {
 	if f.s.SingleRoot {
-		f.mark(0, Mark{Root, "the only root that Godot builds, by " + gltfext.SingleRoot})
+		f.mark(0, Mark{Reason: Root, Detail: "the only root that Godot builds, by " + gltfext.SingleRoot})
 	}
 	if !f.s.Extensions.Get("VRM").Exists() && !f.s.Extensions.Get("VRMC_vrm").Exists() {
 		return
 	}
+	mark := Mark{Reason: Avatar, Detail: "part of a VRM avatar, which shows and hides each mesh by itself"}
 	// Even a mesh that VRM does not list is shown or hidden in first person, by the bone that it follows.
 	for i := range f.s.Nodes {
 		if f.s.Nodes[i].Mesh != scene.None {
-			f.mark(i, Mark{Avatar, "part of a VRM avatar, which shows and hides each mesh by itself"})
+			f.mark(i, mark)
 		}
 	}
-}
-
-// markContent marks the nodes that carry data for the game, themselves or in their mesh.
-func (f finder) markContent(lifted properties) {
-	meshes := make([]Mark, len(f.s.Meshes))
-	for i := range f.s.Meshes {
-		mesh := &f.s.Meshes[i]
-		meshes[i] = content(&mesh.Properties, " on its mesh", lifted)
-		for k := 0; k < len(mesh.Primitives) && meshes[i].Reason == ""; k++ {
-			meshes[i] = content(&mesh.Primitives[k].Properties, " on a primitive", lifted, gltfext.Variants)
-		}
-	}
-	for i := range f.s.Nodes {
-		node := &f.s.Nodes[i]
-		mergeable := []string{gltfext.Lights, extStatic, ExtLightmap}
-		if lightmap := f.instructions[i].Lightmap; lightmap == nil || !lightmap.IsExtension {
-			mergeable = mergeable[:2] // what cannot be baked would be lost
-		}
-		f.mark(i, content(&node.Properties, "", lifted, mergeable...))
-		if node.Mesh != scene.None {
-			f.mark(i, meshes[node.Mesh])
-		}
-	}
-}
-
-func content(p *scene.Properties, where string, lifted properties, mergeable ...string) Mark {
-	if p.Extensions != "" || p.Unknown != "" {
-		for _, members := range []scene.JSON{p.Extensions, p.Unknown} {
-			for name := range members.Members() {
-				if !slices.Contains(mergeable, name) {
-					return Mark{Extension, fmt.Sprintf("carrying %q%s", name, where)}
-				}
-			}
-		}
-	}
-	if key, found := customProperty(p.Extras, lifted); found {
-		return Mark{Extras, fmt.Sprintf("carrying the custom property %q%s", key, where)}
-	}
-	return Mark{}
-}
-
-// CustomProperty returns the first key of extras that is neither exporter
-// boilerplate nor an instruction, or "extras" for a value that is no object.
-func CustomProperty(extras scene.JSON) (key string, found bool) { return customProperty(extras, nil) }
-
-func customProperty(extras scene.JSON, lifted properties) (key string, found bool) {
-	if extras == "" {
-		return "", false
-	}
-	value := gjson.Parse(string(extras))
-	if !value.IsObject() {
-		empty := value.Type == gjson.Null || value.Raw == `""` || value.IsArray() && len(value.Array()) == 0
-		return "extras", !empty
-	}
-	for key, value := range extras.Members() {
-		boilerplate := key == "name" || key == "pivot" || key == "targetNames"
-		if !boilerplate && !isInstruction(key, value) && !lifted.cover("", key, value, 0) {
-			return key, true
-		}
-	}
-	return "", false
-}
-
-// CarriesData reports whether a node holds anything of its own that would be lost with it, such as a light.
-func CarriesData(node *scene.Node) bool {
-	return content(&node.Properties, "", nil, extStatic, ExtLightmap).Reason != ""
 }

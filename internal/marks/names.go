@@ -46,28 +46,39 @@ func Stem(name string) string {
 	}
 }
 
-// NameConvention says what an engine would make of a node's name, or returns "".
+// NameConvention says what some engine would make of a node's name, or returns "".
 func NameConvention(name string) string {
 	if level := LODLevel(name); level >= 0 {
-		return fmt.Sprintf("named as level of detail %d", level)
+		return lodMark(level).Detail
 	}
-	return bareConvention(withoutCounter(name))
-}
-
-// bareConvention is the part of NameConvention that ignores a counter at the end.
-func bareConvention(name string) string {
-	if hint := godotHint(name, godotNodeHints); hint != "" {
-		return fmt.Sprintf("named with the Godot hint %q", hint)
-	}
-	if _, found := unrealPartner(name); found {
-		return "named as an Unreal collision shape or socket"
-	}
-	for _, word := range gameplayWords {
-		if hasWord(name, word) {
-			return "named as a " + word
-		}
+	if found := bareConventions(withoutCounter(name), true); len(found) > 0 {
+		return found[0].Detail
 	}
 	return ""
+}
+
+func lodMark(level int) Mark {
+	return Mark{Convention, fmt.Sprintf("named as level of detail %d", level), "lod"}
+}
+
+// bareConventions returns the marks of a name that has no counter at its end.
+func bareConventions(name string, godot bool) (found []Mark) {
+	hint := ""
+	if godot {
+		hint = godotHint(name, godotNodeHints)
+	}
+	if hint != "" {
+		found = append(found, Mark{Convention, fmt.Sprintf("named with the Godot hint %q", hint), hint})
+	}
+	if _, isShape := unrealPartner(name); isShape {
+		found = append(found, Mark{Convention, "named as an Unreal collision shape or socket", "unreal"})
+	}
+	for _, word := range gameplayWords {
+		if word != hint && hasWord(name, word) {
+			found = append(found, Mark{Convention, "named as a " + word, word})
+		}
+	}
+	return found
 }
 
 // LODLevel returns N for a name such as "Tree_LOD2" or "Tree_LOD2.001", and otherwise -1.
@@ -141,38 +152,38 @@ func hasWord(name, word string) bool {
 	return false
 }
 
-func (f finder) markNames() {
+func (f finder) markNames(godot bool) {
 	meshHints := make([]string, len(f.s.Meshes))
-	for i := range f.s.Meshes {
+	for i := 0; i < len(f.s.Meshes) && godot; i++ {
 		meshHints[i] = godotHint(withoutCounter(f.s.Meshes[i].Name), godotMeshHints)
 	}
-	conventions := map[string]string{} // big levels repeat few names
+	conventions := map[string][]Mark{} // big levels repeat few names
 	partners := map[string]bool{}
 	for i := range f.s.Nodes {
 		node := &f.s.Nodes[i]
 		bare := withoutCounter(node.Name)
-		detail, known := conventions[bare]
+		found, known := conventions[bare]
 		if !known {
-			detail = bareConvention(bare)
-			conventions[bare] = detail
+			found = bareConventions(bare, godot)
+			conventions[bare] = found
 		}
-		switch {
-		case detail != "":
-			if partner, found := unrealPartner(node.Name); found {
+		for _, mark := range found {
+			f.mark(i, mark)
+			if partner, isShape := unrealPartner(node.Name); isShape {
 				partners[strings.ToLower(Stem(partner))] = true // a counter may be the shape's or the partner's
 			}
-		case LODLevel(node.Name) >= 0:
-			detail = NameConvention(node.Name)
-		case node.Mesh != scene.None && meshHints[node.Mesh] != "":
-			detail = fmt.Sprintf("drawing a mesh named with the Godot hint %q", meshHints[node.Mesh])
-		default:
-			continue
 		}
-		f.mark(i, Mark{Convention, detail})
+		if level := LODLevel(node.Name); level >= 0 {
+			f.mark(i, lodMark(level))
+		}
+		if node.Mesh != scene.None && meshHints[node.Mesh] != "" {
+			hint := meshHints[node.Mesh]
+			f.mark(i, Mark{Convention, fmt.Sprintf("drawing a mesh named with the Godot hint %q", hint), hint})
+		}
 	}
 	for i := 0; i < len(f.s.Nodes) && len(partners) > 0; i++ {
 		if partners[strings.ToLower(Stem(f.s.Nodes[i].Name))] {
-			f.mark(i, Mark{Convention, "the visible partner of an Unreal collision shape"})
+			f.mark(i, Mark{Convention, "the visible partner of an Unreal collision shape", "unreal"})
 		}
 	}
 }

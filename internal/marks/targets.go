@@ -21,11 +21,13 @@ var (
 // markTargets marks the nodes that unknown extensions name in one of the usual
 // ways, themselves or by their mesh. A wrong guess costs a draw, and a missed one an object.
 func (f finder) markTargets() {
-	t := targets{finder: f, meshes: make([]Mark, len(f.s.Meshes))}
+	t := targets{finder: f, meshes: make([][]Mark, len(f.s.Meshes))}
 	gltfext.VisitGraph(f.s, t.scan)
 	for i := range f.s.Nodes {
 		if mesh := f.s.Nodes[i].Mesh; mesh != scene.None {
-			f.mark(i, t.meshes[mesh])
+			for _, mark := range t.meshes[mesh] {
+				f.mark(i, mark)
+			}
 		}
 	}
 }
@@ -33,13 +35,13 @@ func (f finder) markTargets() {
 // targets marks nodes as it finds them, and remembers the meshes.
 type targets struct {
 	finder
-	meshes []Mark
+	meshes [][]Mark
 }
 
 func (t targets) scan(extensions scene.JSON) {
 	for name, value := range extensions.Members() {
 		if !gltfext.Understood(name) {
-			t.follow("", value, Mark{Target, fmt.Sprintf("referred to by %q", name)})
+			t.follow("", value, Mark{Target, fmt.Sprintf("referred to by %q", name), name})
 		}
 	}
 }
@@ -76,7 +78,7 @@ func (t targets) follow(key string, value gjson.Result, mark Mark) {
 
 func (t targets) markMesh(mesh int, mark Mark) {
 	if mesh >= 0 && mesh < len(t.meshes) {
-		t.meshes[mesh] = mark
+		t.meshes[mesh] = distinct(append(t.meshes[mesh], mark))
 	}
 }
 

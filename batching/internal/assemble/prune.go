@@ -107,5 +107,6 @@ func (a *assembler) standsAlone(i int) bool {
 	node := &a.out.Nodes[i]
 	emptyAllAlong := a.source.Nodes[i].Mesh == scene.None && len(node.Children) == 0
 	return node.Mesh != scene.None || node.Camera != scene.None || emptyAllAlong || marks.CarriesData(node) ||
-		a.level.Marks.Marks[i].Reason != "" || a.level.Scenes[i] == "" || a.level.Marks.Instructions[i].Zone == i
+		a.level.Marks.Marks[i].Reason != "" || a.level.Scenes[i] == "" || a.level.Marks.Instructions[i].Zone == i ||
+		a.level.Marks.Driven[i]
 }

@@ -53,6 +53,8 @@ type Level struct {
 	Reasons  []Reason // for each object
 	Classes  []*Class // in the order in which an engine would best draw them
 	Messages []diag.Message
+
+	blending Blending
 }
 
 // analysis is a level while it is being made.
@@ -72,7 +74,8 @@ func Analyse(ctx context.Context, s *scene.Scene, options Options) (*Level, erro
 	}
 	a := analysis{Options: options, worlds: s.Worlds(tree), Level: &Level{
 		Source: s, Tree: tree, Marks: found, Scenes: graph.ShownBy(s, tree),
-		Materials: newMaterials(s, options.MergeMaterials), Messages: found.Messages,
+		Materials: newMaterials(s, options.MergeMaterials, !options.NoGodotHints), Messages: found.Messages,
+		blending: options.Blending,
 	}}
 	a.reportFrozen()
 	a.findPlaces()

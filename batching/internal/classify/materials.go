@@ -52,6 +52,7 @@ type Material struct {
 	shader    string
 	content   canonical.Hash // without the name and the base colour
 	tintable  bool
+	colored   bool // Godot turns on its vertex colours because of its name
 	addressed bool // a pointer, a script or an unknown extension may change it alone
 }
 
@@ -74,13 +75,13 @@ func (r remap) of(material int) int {
 	return r[material]
 }
 
-func newMaterials(s *scene.Scene, rule MaterialMerge) *Materials {
+func newMaterials(s *scene.Scene, rule MaterialMerge, godot bool) *Materials {
 	ms := &Materials{list: make([]Material, len(s.Materials)), rule: cmp.Or(rule, mergeCopies)}
 	hasher := canonical.NewMaterials(s)
 	byNumber := s.Frozen != nil || s.Extensions.Get("KHR_interactivity").Exists()
 	parallel.Ranges(len(s.Materials), 64, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			ms.list[i] = describeMaterial(s.Materials[i])
+			ms.list[i] = describeMaterial(s.Materials[i], godot)
 			ms.list[i].content = hasher.Hash(s.Materials[i])
 			ms.list[i].addressed = byNumber
 		}
@@ -100,10 +101,11 @@ func newMaterials(s *scene.Scene, rule MaterialMerge) *Materials {
 	return ms
 }
 
-func describeMaterial(source scene.Material) Material {
+func describeMaterial(source scene.Material, godot bool) Material {
 	m := Material{MaterialView: source.View()}
 	m.traits = traits{scaledBy: m.DependsOnScale, turnsNormalMap: m.TurnsNormalMap}
 	m.shader, _ = m.ShaderKey()
+	m.colored = godot && marks.ColoredByName(m.Name)
 	// Vertex colours multiply the base colour of core glTF, and of no other shading model.
 	m.tintable = !slices.ContainsFunc(m.Extensions, func(name string) bool {
 		return !canonical.Knows(name) || name == "KHR_materials_pbrSpecularGlossiness"
@@ -116,7 +118,7 @@ func describeMaterial(source scene.Material) Material {
 		m.blended = "blended"
 	case m.Transmissive:
 		m.blended = "transmissive"
-	case marks.BlendedByName(m.Name):
+	case godot && marks.BlendedByName(m.Name):
 		m.blended = "blended by Godot for its material's name"
 	}
 	return m
@@ -151,7 +153,7 @@ func (ms *Materials) remapUnder(rule MaterialMerge) remap {
 	identities, chosen := make([]identity, len(ms.list)), map[identity]int{}
 	for i := range ms.list {
 		m := &ms.list[i]
-		id := identity{content: m.content, blended: m.blended, colored: marks.ColoredByName(m.Name)}
+		id := identity{content: m.content, blended: m.blended, colored: m.colored}
 		for c := range id.color {
 			if rule != mergeColors || !m.tintable || c == 3 {
 				id.color[c] = float32(m.BaseColor[c])

@@ -150,6 +150,14 @@ func drawnBounds(s *scene.Scene) map[*scene.Geometry]aabb.Box {
 	return bounds
 }
 
+// WhyBlended completes "it is ..." for an object that stays apart so that it can be sorted by depth, or returns "".
+func (l *Level) WhyBlended(object int) string {
+	if l.blending != LeaveBlended {
+		return ""
+	}
+	return l.Materials.traitsOf(l.Objects[object].Source).blended
+}
+
 func (a *analysis) reasonToStay(o *Object) Reason {
 	switch mark := a.Marks.Marks[o.Node]; {
 	case mark.Reason != "":

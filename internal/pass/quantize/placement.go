@@ -44,6 +44,7 @@ func (p *planner) place() ([]placement, *extents, error) {
 		at, primitives := &placements[node.Mesh], s.Meshes[node.Mesh].Primitives
 		at.add(node)
 		shown, reason := shownBy[i] != "", level.Marks[i].Reason // the game places a node that no scene shows
+		at.marked = at.marked || level.Driven[i]                 // a channel would overwrite a new transform
 		// A batch is ours, whatever its name or extensions look like.
 		if len(primitives) == 0 || len(primitives[0].Ranges) == 0 {
 			unselected := func(p scene.Primitive) bool { return !level.Selected(i, p.Material) }
