@@ -50,7 +50,7 @@ func (c *comparison) material(v *sceneInfo, index int) *material {
 	m := &material{
 		fields: c.materialFields(v, index),
 		tint:   [4]float64{1, 1, 1, 1},
-		blended: view.AlphaMode == gltf.AlphaBlend || marks.BlendedByName(source.Name()) ||
+		blended: view.AlphaMode == gltf.AlphaBlend || !c.NoGodotHints && marks.BlendedByName(source.Name()) ||
 			source.Get("extensions.KHR_materials_transmission.transmissionFactor").Num > 0,
 		hasVolume: source.Get("extensions.KHR_materials_volume.thicknessFactor").Num > 0,
 	}
@@ -112,10 +112,10 @@ func (c *comparison) ownMaterialFields(v *sceneInfo, index int) fields {
 	default:
 		f["name"] = strconv.Quote(marks.Stem(source.Name()))
 	}
-	if marks.BlendedByName(source.Name()) {
+	if !c.NoGodotHints && marks.BlendedByName(source.Name()) {
 		f["Godot hint alpha"] = "in the name"
 	}
-	if marks.ColoredByName(source.Name()) {
+	if !c.NoGodotHints && marks.ColoredByName(source.Name()) {
 		f["Godot hint vcol"] = "in the name"
 	}
 	if index != scene.None && c.source.Frozen != nil && c.output.Frozen != nil {

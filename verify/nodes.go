@@ -54,6 +54,8 @@ func (c *comparison) gainedRole(i int, sourceNames map[string]bool) string {
 		return ""
 	case attachment(node) != "":
 		return attachment(node)
+	case c.output.level.Driven[i]:
+		return "the target of an animation"
 	case mark.Reason == marks.Convention && len(c.Merge) > 0 && marks.LODLevel(node.Name) >= 0:
 		return "" // a batch of levels that were merged on request
 	case (mark.Reason == marks.Extras || mark.Reason == marks.Convention) && !sourceNames[node.Name]:
@@ -73,7 +75,7 @@ func (c *comparison) comparePlace(node, partner int) {
 		tolerance := c.roundings[source.frames[node]]
 		change := transformChange(source.placed[node], output.placed[partner], tolerance)
 		reason := source.level.Marks[node].Reason
-		if change == "" && (reason == marks.Animated || reason == marks.Joint) {
+		if change == "" && (source.level.Driven[node] || reason == marks.Joint) {
 			change = c.restChange(node, partner, tolerance)
 		}
 		if change != "" {

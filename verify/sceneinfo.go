@@ -125,6 +125,8 @@ func (v *sceneInfo) whyKept(i int) string {
 		return "in no scene, and so there for the game to place"
 	case attachment(node) != "":
 		return attachment(node)
+	case v.level.Driven[i]:
+		return "the target of an animation"
 	case node.Mesh == scene.None && len(node.Children) == 0:
 		return "an empty marker"
 	}
