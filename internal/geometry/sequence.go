@@ -67,18 +67,18 @@ func (q *Sequencer) Order(indices []uint32, signatures []Signature, places []uin
 // findPatches groups the triangles that share vertices, keeping their order, and returns the number of groups.
 func (q *Sequencer) findPatches() int {
 	q.first, q.patchOf = raw.Resize(q.first, len(q.places)), raw.Resize(q.patchOf, len(q.places))
-	connected := forest(q.first).reset()
+	connected := Forest(q.first).reset()
 	for v := range q.patchOf {
 		q.patchOf[v] = noVertex
 	}
 	for t := range slices.Chunk(q.indices, 3) {
-		connected.joinTriangle(t)
+		connected.JoinTriangle(t)
 	}
 	count := 0
 	q.keys = raw.Resize(q.keys, len(q.indices)/3)
 	for i := range q.keys {
 		t := q.indices[3*i:][:3]
-		patch := &q.patchOf[connected.root(t[0])]
+		patch := &q.patchOf[connected.Root(t[0])]
 		if *patch == noVertex {
 			*patch = uint32(count)
 			count++

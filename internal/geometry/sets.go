@@ -6,32 +6,34 @@ import (
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
-// forest is a union-find structure. Each number leads to a lower one in its set, and the lowest to itself.
-type forest []uint32
+// Forest is a union-find structure. Each number leads to a lower one in its set, and the lowest to itself.
+type Forest []uint32
 
-func newForest(count int) forest { return make(forest, count).reset() }
+// NewForest returns sets of one number each.
+func NewForest(count int) Forest { return make(Forest, count).reset() }
 
-func (f forest) reset() forest {
+func (f Forest) reset() Forest {
 	for i := range f {
 		f[i] = uint32(i)
 	}
 	return f
 }
 
-func (f forest) root(i uint32) uint32 {
+// Root returns the lowest number in the set of i.
+func (f Forest) Root(i uint32) uint32 {
 	for ; f[i] != i; i = f[i] {
 		f[i] = f[f[i]]
 	}
 	return i
 }
 
-func (f forest) join(i, k uint32) {
-	i, k = f.root(i), f.root(k)
+func (f Forest) join(i, k uint32) {
+	i, k = f.Root(i), f.Root(k)
 	f[max(i, k)] = min(i, k)
 }
 
-func (f forest) joinTriangle(corners []uint32) {
-	a, b, c := f.root(corners[0]), f.root(corners[1]), f.root(corners[2])
+func (f Forest) JoinTriangle(corners []uint32) {
+	a, b, c := f.Root(corners[0]), f.Root(corners[1]), f.Root(corners[2])
 	lowest := min(a, b, c)
 	f[a], f[b], f[c] = lowest, lowest, lowest
 }

@@ -52,7 +52,7 @@ func (f *Facets) isQuad(last uint32) bool {
 type stacker struct {
 	*Facets
 	sheets []bool // for each triangle, whether all that is connected to it lies in its plane
-	stacks forest
+	stacks Forest
 }
 
 // outline is a triangle seen along an axis, anticlockwise and in integers.
@@ -168,13 +168,13 @@ func (s *stacker) try(a, b *outline) {
 
 func (s *stacker) findSheets() {
 	firsts, _ := s.welder.FirstEqual(vertexfmt.FloatArray(raw.Cast[float32](s.points), 3))
-	places := forest(firsts)
+	places := Forest(firsts)
 	for corners := range slices.Chunk(s.indices, 3) {
-		places.joinTriangle(corners)
+		places.JoinTriangle(corners)
 	}
 	planes, bent := make([]uint64, len(places)), make([]bool, len(places))
 	for i, plane := range s.planes {
-		if body := places.root(s.indices[3*i]); planes[body] == 0 {
+		if body := places.Root(s.indices[3*i]); planes[body] == 0 {
 			planes[body] = plane
 		} else if plane != 0 && plane != planes[body] {
 			bent[body] = true
@@ -182,13 +182,13 @@ func (s *stacker) findSheets() {
 	}
 	s.sheets = make([]bool, len(s.planes))
 	for i := range s.sheets {
-		s.sheets[i] = !bent[places.root(s.indices[3*i])]
+		s.sheets[i] = !bent[places.Root(s.indices[3*i])]
 	}
 }
 
 func (s *stacker) link(i, k uint32) {
 	if s.stacks == nil {
-		s.stacks = newForest(len(s.planes))
+		s.stacks = NewForest(len(s.planes))
 	}
 	s.stacks.join(i, k)
 }

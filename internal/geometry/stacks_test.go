@@ -12,7 +12,7 @@ import (
 
 func soup(points ...[3]float32) *Facets {
 	f := new(Facets)
-	f.Set(newForest(len(points)), points)
+	f.Set(NewForest(len(points)), points)
 	return f
 }
 
@@ -69,7 +69,7 @@ func TestStacksAndOverlapsAgreeWithTryingEveryPair(t *testing.T) {
 				tilted = append(tilted, [3]float32{float32(q[0]), float32(q[1]), float32(q[2])})
 			}
 		}
-		f, want := soup(flat...), newForest(len(flat)/3)
+		f, want := soup(flat...), NewForest(len(flat)/3)
 		for i := range uint32(len(want)) {
 			for k := range i {
 				if a, b := f.triangle(i), f.triangle(k); a.overlaps(&b, 0, false) {
@@ -78,11 +78,11 @@ func TestStacksAndOverlapsAgreeWithTryingEveryPair(t *testing.T) {
 			}
 		}
 		for i := range want {
-			want[i] = want.root(uint32(i))
+			want[i] = want.Root(uint32(i))
 		}
 		got := soup(tilted...).Stacks()
 		if got == nil {
-			got = newForest(len(want))
+			got = NewForest(len(want))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("seed %d: got %v, want %v", seed, got, want)
