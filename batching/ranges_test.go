@@ -64,7 +64,7 @@ func TestRangesNeedFewerDrawsThanACurveInAnyUnitAndAttitude(t *testing.T) {
 				rows[i].Parts = append(rows[i].Parts, draws[object].Part)
 			}
 		}
-		extent := frame.ExtentOf(draws)
+		extent := frame.ExtentOf(l.Scene, draws)
 		frusta := frame.NewFrusta(extent.Views(frame.Sampling{Seed: 7}), extent.Span())
 		centres := make([]mgl64.Vec3, len(draws))
 		for i := range draws {

@@ -40,8 +40,8 @@ func (c *config) batch(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.
 func (c *config) planningViews() ([]stats.View, error) {
 	place := c.viewSet
 	switch {
-	case c.ViewSource != "" || len(c.Options.Views) > 0:
-	case c.FOV != 0 || c.Aspect != 0 || c.Far != 0:
+	case !c.Sampled() || len(c.Options.Views) > 0:
+	case c.ViewSource != "" || c.FOV != 0 || c.Aspect != 0 || c.Far != 0:
 		options := c.measuring()
 		options.Seed, options.ViewCount = ^c.Seed, 0 // the samples by which results are reported would flatter them
 		place = func() (*viewset.Set, error) { return viewset.New(c.job.Source, options) }

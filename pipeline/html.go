@@ -17,7 +17,7 @@ func (r *run) addHTML(ctx context.Context) error {
 		return err
 	}
 	options := stats.Options(r.measuring())
-	if r.ViewSource != "" {
+	if !r.Sampled() {
 		options.Views = set.Views // the file may be a pipe, which cannot be read again
 	}
 	comparison, err := stats.Compare(ctx, []stats.File{

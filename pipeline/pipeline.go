@@ -63,6 +63,8 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 		return nil, err
 	}
 	summary := r.summarize(before(), views.Mean(r.scene))
+	summary.Orbit = views.Orbit
+	r.warn(views.Messages...)
 	return &Result{
 		Source: source, Scene: r.scene, Plan: r.report.Plan, Verified: r.verified, Summary: summary,
 		Messages: diag.In(input, r.report.Messages), Explanations: explanations,

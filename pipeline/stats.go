@@ -28,10 +28,13 @@ func (o *Options) checkBudget() error {
 	return nil
 }
 
-func (o *Options) budget(firstSize int64) stats.Budget {
+func (o *Options) budget(first *stats.Column) stats.Budget {
 	budget := stats.Budget{Draws: o.MaxDraws, Triangles: o.MaxTriangles}
 	if o.MaxSize != (sizing.Size{}) {
-		budget.Bytes = new(o.MaxSize.Of(firstSize))
+		budget.Bytes = new(o.MaxSize.Of(first.Bytes))
+	}
+	if o.MaxGPUMemory != (sizing.Size{}) {
+		budget.GPUBytes = new(o.MaxGPUMemory.Of(first.GPUGeometryBytes + first.GPUTextureBytes))
 	}
 	return budget
 }
@@ -82,6 +85,7 @@ func Stats(ctx context.Context, paths, maps []string, options Options) (*Compari
 	if err != nil {
 		return nil, err
 	}
+	c.Messages = append(c.Messages, diag.In(paths[0], c.Report.Messages)...)
 	c.holdTo(options)
 	if options.HTML == "" {
 		return c, nil
@@ -95,15 +99,20 @@ func Stats(ctx context.Context, paths, maps []string, options Options) (*Compari
 
 // holdTo checks the only file, or all but the first.
 func (c *Comparison) holdTo(o Options) {
-	if len(c.Files) == 1 && o.MaxSize.Factor > 0 {
-		o.MaxSize = sizing.Size{}
+	needsBaseline := func(limit *sizing.Size, what, key string) {
+		if len(c.Files) > 1 || limit.Factor == 0 {
+			return
+		}
+		*limit = sizing.Size{}
 		c.Messages = append(c.Messages, diag.Message{
 			ID:     "baseline-missing",
-			Text:   "the size was not checked, as max-size is a multiple of the first file and there is no second",
+			Text:   what + " was not checked, as " + key + " is a multiple of the first file and there is no second",
 			Remedy: "name the source before the output",
 		})
 	}
-	budget := o.budget(c.Files[0].Bytes)
+	needsBaseline(&o.MaxSize, "the size", "max-size")
+	needsBaseline(&o.MaxGPUMemory, "GPU memory", "max-gpu-memory")
+	budget := o.budget(&c.Files[0])
 	if budget == (stats.Budget{}) {
 		return
 	}

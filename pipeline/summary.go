@@ -6,6 +6,8 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/gpumemory"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/scene"
@@ -13,9 +15,11 @@ import (
 
 // Summary is what batching gained, and what it left alone.
 type Summary struct {
-	// Before and After each hold a [stats.Mean], over views placed in the source, and the file's Bytes.
+	// Before and After each hold a [stats.Mean], over views placed in the source, the file's Bytes,
+	// and the GPUGeometryBytes and GPUTextureBytes that it takes once loaded.
 	Before  totals `json:"before"`
 	After   totals `json:"after"`
+	Orbit   bool   `json:"orbit,omitempty"` // the views circle the source
 	Objects int    `json:"objects"`
 	Merged  int    `json:"merged"` // objects in batches, instanced ones included
 	Batches int    `json:"batches"`
@@ -28,7 +32,21 @@ type Summary struct {
 
 type totals struct {
 	viewset.Mean
-	Bytes int64 `json:"bytes"`
+	Bytes            int64 `json:"bytes"`
+	GPUGeometryBytes int64 `json:"gpuGeometryBytes"`
+	GPUTextureBytes  int64 `json:"gpuTextureBytes"`
+}
+
+func totalsOf(s *scene.Scene, mean viewset.Mean, bytes int64, texels gpumemory.Format) totals {
+	return totals{mean, bytes, gpumemory.OfGeometry(s).Total(), gpumemory.OfTextures(s, texels)}
+}
+
+// texelFormat returns what the output's PNG and JPEG images are on a GPU.
+func (r *run) texelFormat() gpumemory.Format {
+	if r.job.Form == bundle.Folder && r.Textures == textures.BC {
+		return gpumemory.BC7
+	}
+	return gpumemory.RGBA8
 }
 
 type leftover struct {
@@ -40,7 +58,8 @@ type leftover struct {
 func (r *run) summarize(before, after viewset.Mean) Summary {
 	plan := r.report.Plan
 	s := Summary{
-		Before: totals{before, r.source.Size}, After: totals{after, r.size}, Rounding: r.rounding(),
+		Before: totalsOf(r.source.Scene, before, r.source.Size, gpumemory.RGBA8),
+		After:  totalsOf(r.scene, after, r.size, r.texelFormat()), Rounding: r.rounding(),
 		Objects: len(plan.Objects), Merged: len(plan.Objects), Batches: len(plan.Batches), LeftAlone: []leftover{},
 	}
 	for _, o := range plan.Objects {

@@ -15,15 +15,16 @@ import (
 type Budget struct {
 	Draws, Triangles *int // in any one view
 	Bytes            *int64
+	GPUBytes         *int64 // of geometry and textures
 }
 
 // Overrun is a limit that a file exceeds.
 type Overrun struct {
 	File   string `json:"file"`
-	Limit  string `json:"limit"` // "draws", "triangles" or "size"
+	Limit  string `json:"limit"` // "draws", "triangles", "size" or "gpu-memory"
 	Budget int64  `json:"budget"`
 	Value  int64  `json:"value"`
-	// Worst is the view that exceeds the limit furthest, with what costs most in it. It is zero for "size".
+	// Worst is the view that exceeds the limit furthest, with what costs most in it. It is zero for bytes.
 	Worst struct {
 		View      int     `json:"view"`
 		ViewsOver int     `json:"viewsOver"` // this one included
@@ -63,9 +64,13 @@ func (r *Report) Check(file int, budget Budget) (overruns []Overrun) {
 	}
 	checkViews("draws", budget.Draws)
 	checkViews("triangles", budget.Triangles)
-	if budget.Bytes != nil && c.Bytes > *budget.Bytes {
-		overruns = append(overruns, Overrun{File: c.Name, Limit: "size", Budget: *budget.Bytes, Value: c.Bytes})
+	checkBytes := func(limit string, most *int64, value int64) {
+		if most != nil && value > *most {
+			overruns = append(overruns, Overrun{File: c.Name, Limit: limit, Budget: *most, Value: value})
+		}
 	}
+	checkBytes("size", budget.Bytes, c.Bytes)
+	checkBytes("gpu-memory", budget.GPUBytes, c.GPUGeometryBytes+c.GPUTextureBytes)
 	return overruns
 }
 

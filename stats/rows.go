@@ -44,6 +44,8 @@ func (c *Column) rows() (rows []table.Row) {
 	add("cacheMisses", "cache misses a triangle", "", table.Ratio, c.CacheMisses)
 	add("vertexBytes", "vertex bytes", "", table.Bytes, float64(c.VertexBytes))
 	add("indexBytes", "index bytes", "", table.Bytes, float64(c.IndexBytes))
+	add("gpuGeometryBytes", "GPU memory", "geometry", table.Bytes, float64(c.GPUGeometryBytes))
+	add("gpuTextureBytes", "GPU memory", "textures", table.Bytes, float64(c.GPUTextureBytes))
 	add("bytes", "file size", "", table.Bytes, float64(c.Bytes))
 	return rows
 }

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/refs"
@@ -49,10 +50,12 @@ type Options struct {
 type Report struct {
 	// Engine has the Culling, AutoInstancing and UnculledInstances that were counted by.
 	frame.Engine
-	DrawCost float64     `json:"drawCost"`
-	Files    []Column    `json:"files"`
-	Views    []View      `json:"views"`
-	Rows     []table.Row `json:"-"` // the figures of Files, in the order in which tables show them
+	DrawCost float64        `json:"drawCost"`
+	Files    []Column       `json:"files"`
+	Views    []View         `json:"views"`
+	Orbit    bool           `json:"orbit,omitempty"` // the views circle the first file
+	Messages []diag.Message `json:"-"`               // about the first file, such as that it has strays
+	Rows     []table.Row    `json:"-"`               // the figures of Files, in the order in which tables show them
 
 	frusta *frame.Frusta
 }
@@ -84,6 +87,9 @@ type Column struct {
 	} `json:"indexWidths"`
 	VertexBytes int64 `json:"vertexBytes"` // decoded, with what is shared counted once
 	IndexBytes  int64 `json:"indexBytes"`
+	// GPUGeometryBytes is those two and the attributes of instances. GPUTextureBytes includes mip levels.
+	GPUGeometryBytes int64 `json:"gpuGeometryBytes"`
+	GPUTextureBytes  int64 `json:"gpuTextureBytes"`
 	// CacheMisses is the vertices shaded for each triangle drawn: 3 at worst, and about 0.5 at best.
 	CacheMisses float64 `json:"cacheMisses"`
 
@@ -134,6 +140,7 @@ func Compare(ctx context.Context, files []File, options Options) (*Report, error
 		return nil, err
 	}
 	r := &Report{Engine: set.Engine, DrawCost: set.DrawCost, Files: columns, Views: set.Views, frusta: set.Frusta}
+	r.Orbit, r.Messages = set.Orbit, set.Messages
 	r.tabulate()
 	return r, nil
 }

@@ -2,33 +2,20 @@ package stats
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/gpumemory"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// measureStorage fills in how a file's geometry lies in a GPU's memory.
+// measureStorage fills in how a file lies in a GPU's memory.
 func (c *Column) measureStorage(ctx context.Context) error {
-	counted := map[*scene.Accessor]bool{}
-	isNew := func(a *scene.Accessor) bool {
-		seen := counted[a]
-		counted[a] = true
-		return a != nil && !seen
-	}
-	for _, g := range c.scene.Geometries() {
-		if isNew(g.Indices) {
-			c.IndexBytes += int64(g.Indices.Count * g.Indices.Format.Size())
-		}
-		for _, a := range slices.Concat(g.Attributes, slices.Concat(g.Targets...)) {
-			if isNew(a.Accessor) {
-				c.VertexBytes += int64(a.Count * a.Format.Stride())
-			}
-		}
-	}
+	buffers := gpumemory.OfGeometry(c.scene)
+	c.VertexBytes, c.IndexBytes = buffers.Vertices, buffers.Indices
+	c.GPUGeometryBytes, c.GPUTextureBytes = buffers.Total(), gpumemory.OfTextures(c.scene, gpumemory.RGBA8)
 	widths := &c.IndexWidths
 	bySize := [...]*int{0: &widths.None, 1: &widths.Bits8, 2: &widths.Bits16, 4: &widths.Bits32}
 	for i := range c.draws {
@@ -44,7 +31,7 @@ func (c *Column) measureCacheMisses(ctx context.Context) error {
 		indices []uint32
 	}
 	groups := groupBy(c.draws, func(d *frame.Draw) *scene.Geometry { return d.Of(c.scene).Geometry })
-	var shaded atomic.Int64
+	var shaded, triangles atomic.Int64
 	err := parallel.ForWith(ctx, len(groups), func(w *scratch, i int) error {
 		g := c.draws[groups[i][0]].Of(c.scene).Geometry
 		if g.Triangles() == 0 {
@@ -55,9 +42,10 @@ func (c *Column) measureCacheMisses(ctx context.Context) error {
 		for _, k := range groups[i] {
 			copies := c.draws[k].Triangles / g.Triangles()
 			shaded.Add(int64(copies * misses))
+			triangles.Add(int64(c.draws[k].Triangles))
 		}
 		return nil
 	})
-	c.CacheMisses = float64(shaded.Load()) / float64(max(c.Triangles, 1))
+	c.CacheMisses = float64(shaded.Load()) / float64(max(triangles.Load(), 1))
 	return err
 }

@@ -117,6 +117,13 @@ func (r *batchReport) print(w io.Writer) {
 	row("triangles per view", number, r.Before.TrianglesPerView, r.After.TrianglesPerView)
 	row("frame cost", number, r.Before.FrameCost, r.After.FrameCost)
 	row("file size", byteSize, float64(r.Before.Bytes), float64(r.After.Bytes))
+	row("GPU geometry", byteSize, float64(r.Before.GPUGeometryBytes), float64(r.After.GPUGeometryBytes))
+	if r.Before.GPUTextureBytes+r.After.GPUTextureBytes > 0 {
+		row("GPU textures", byteSize, float64(r.Before.GPUTextureBytes), float64(r.After.GPUTextureBytes))
+	}
+	if r.Orbit {
+		fmt.Fprintf(w, "\n%s\n", orbitNote)
+	}
 
 	fmt.Fprintf(w, "\n%s merged into %s, %s left alone\n",
 		count(r.Merged, "object", "objects"), count(r.Batches, "batch", "batches"), number(float64(r.Objects-r.Merged)))

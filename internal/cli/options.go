@@ -105,7 +105,7 @@ func checkForm(c *cli.Context, form bundle.Form) error {
 func checkOverridden(given []string, options *pipeline.Options) error {
 	for _, flag := range given {
 		switch {
-		case (flag == "view-count" || flag == "seed") && options.ViewSource != "":
+		case (flag == "view-count" || flag == "seed") && !options.Sampled():
 			return usageError("--%s is for sampled views, and has no effect with --views", flag)
 		case flag == "tangent-weights" && options.Tangents == meshprep.NoTangents:
 			return usageError("--tangent-weights has no effect with --tangents none")

@@ -58,9 +58,12 @@ func runStats(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.NArg() == 1 && c.IsSet("max-size") && options.MaxSize.Factor > 0 {
-		return usageError("--max-size %s is a multiple of the first file, so it needs two: "+
-			"scenebatch stats SOURCE OUTPUT", c.String("max-size"))
+	factors := []float64{options.MaxSize.Factor, options.MaxGPUMemory.Factor}
+	for i, flag := range []string{"max-size", "max-gpu-memory"} {
+		if c.NArg() == 1 && c.IsSet(flag) && factors[i] > 0 {
+			return usageError("--%s %s is a multiple of the first file, so it needs two: "+
+				"scenebatch stats SOURCE OUTPUT", flag, c.String(flag))
+		}
 	}
 	result, err := pipeline.Stats(c.Context, c.Args().Slice(), c.StringSlice("map"), options)
 	if err != nil {
@@ -81,9 +84,9 @@ func runStats(c *cli.Context) error {
 
 func describeOverrun(o *stats.Overrun, views []stats.View) string {
 	value, budget := number(float64(o.Value)), number(float64(o.Budget))
-	if o.Limit == "size" {
-		return fmt.Sprintf("%s: %s (%s bytes), over the budget of %s (%s bytes)\n",
-			o.File, byteSize(float64(o.Value)), value, byteSize(float64(o.Budget)), budget)
+	if where, ok := map[string]string{"size": "", "gpu-memory": " of GPU memory"}[o.Limit]; ok {
+		return fmt.Sprintf("%s: %s (%s bytes)%s, over the budget of %s (%s bytes)\n",
+			o.File, byteSize(float64(o.Value)), value, where, byteSize(float64(o.Budget)), budget)
 	}
 	var text strings.Builder
 	view := &views[o.Worst.View]

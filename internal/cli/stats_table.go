@@ -51,10 +51,15 @@ func figure(unit table.Unit, value float64) string {
 	return number(value)
 }
 
+const orbitNote = "the views orbit the model, which is seen from outside; --views inside stands in it"
+
 // printCaption says how the figures were counted, and what became of a budget.
 func printCaption(w io.Writer, c *pipeline.Comparison, text func(string) string) {
 	fmt.Fprintf(w, "\n%s, culled by %s; frame cost is %s × draws + triangles\n",
 		count(len(c.Views), "view", "views"), c.Culling, number(c.DrawCost))
+	if c.Orbit {
+		fmt.Fprintln(w, orbitNote)
+	}
 	if c.AutoInstancing {
 		fmt.Fprintln(w, "the visible nodes of a mesh count as one draw")
 	}

@@ -12,10 +12,12 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Part is something that has bounds and triangles.
+// Part is something that has bounds and triangles. A point or a line counts as a triangle.
 type Part struct {
 	Bounds
 	Triangles int
+
+	world *mgl64.Mat4 // what places its whole geometry, if anything does
 }
 
 // Draw is one primitive on one node, with all its instances.
@@ -73,7 +75,7 @@ func (e Engine) Draws(s *scene.Scene) []Draw {
 				deferred = append(deferred, len(draws))
 			}
 			box := boxes[p.Geometry]
-			part := Part{BoundsOf(&box, &worlds[i]), p.Triangles()}
+			part := Part{BoundsOf(&box, &worlds[i]), p.Elements(), &worlds[i]}
 			d := Draw{Part: part, Node: i, Primitive: k, surface: surfaces[p.Material+1]}
 			if e.isBabylon() {
 				d.sphere = babylonSphere(&box, &worlds[i])
@@ -112,7 +114,7 @@ func (d *Draw) instance(box *aabb.Box, instances []mgl64.Mat4, world *mgl64.Mat4
 		one, placed := BoundsOf(box, &instances[i]), world.Mul4(instances[i])
 		all.Add(&one.Box)
 		around.add(one.Box.Centre(), one.Radius)
-		d.Parts[i] = Part{BoundsOf(box, &placed), d.Triangles}
+		d.Parts[i] = Part{BoundsOf(box, &placed), d.Triangles, &placed}
 	}
 	d.Bounds, d.sphere = BoundsOf(&all, world), around.bounds(world)
 	d.Triangles *= len(instances)
@@ -131,6 +133,7 @@ func (d *Draw) pose(points []mgl64.Vec3, world *mgl64.Mat4) {
 		around.add(transform(&inverse, point), 0)
 	}
 	d.Bounds, d.sphere = BoundsOf(&box, nil), around.bounds(&back)
+	d.world = nil
 }
 
 func (d *Draw) split(p *scene.Primitive, world *mgl64.Mat4) {
@@ -138,7 +141,7 @@ func (d *Draw) split(p *scene.Primitive, world *mgl64.Mat4) {
 	d.Parts = make([]Part, 0, len(p.Ranges))
 	for i, box := range meshdata.RangeBounds(p) {
 		if count := p.Ranges[i].Count; count > 0 {
-			d.Parts = append(d.Parts, Part{BoundsOf(&box, world), min(count/3, d.Triangles)})
+			d.Parts = append(d.Parts, Part{BoundsOf(&box, world), min(count/p.Corners(), d.Triangles), nil})
 		}
 	}
 }
@@ -169,10 +172,4 @@ func Objects(draws []Draw) []Draw {
 		}
 	}
 	return objects
-}
-
-// ExtentOf returns the extent of the level that draws make up.
-func ExtentOf(draws []Draw) *Extent {
-	objects := Objects(draws)
-	return NewExtent(len(objects), func(i int) *aabb.Box { return &objects[i].Box })
 }

@@ -16,16 +16,24 @@ type Sampling struct {
 	Count int
 	Seed  uint64
 	Far   float64 // 0 mixes long and short sight lines
+
+	FOV, Aspect float64 // of the lens that an orbit fits a model into
 }
 
-// Extent is the size and orientation of a level, as far as its objects' boxes tell.
-// Nothing in it depends on the unit of length or on which axis is up.
+const defaultViews = 512
+
+// Extent is the size and orientation of a level, as far as its objects tell.
+// Only Orbit depends on the unit of length and on which axis is up.
 type Extent struct {
 	Bounds     aabb.Box // of the objects' centres
 	ObjectSize float64  // the median diagonal
+	// These two are found by [Survey].
+	Strays []int // the objects that were ignored for lying far from all others
+	Orbit  bool  // views look from outside, as there is no inside to stand in
 
+	whole         aabb.Box     // around the objects
 	upProbability mgl64.Vec3   // for each axis, that it is the vertical
-	centres       []mgl64.Vec3 // of a sample of the objects
+	centres       []mgl64.Vec3 // of a sample of the objects, or points on their surfaces
 }
 
 // NewExtent looks at the boxes of n objects. In a large level it needs only some of them.
@@ -87,7 +95,10 @@ func (e *Extent) Span() float64 { return cmp.Or(max(e.Bounds.Diagonal(), e.Objec
 // look any way, roughly level. Half see across the whole level, and half only
 // part of the way, as fog, walls and far planes have it.
 func (e *Extent) Views(sampling Sampling) []View {
-	const defaultViews, maxPitch = 512, 20 * math.Pi / 180
+	if e.Orbit {
+		return e.orbitViews(sampling)
+	}
+	const maxPitch = 20 * math.Pi / 180
 	random := rand.New(rand.NewPCG(sampling.Seed, 1))
 	// Steps by irrational numbers cover every combination more evenly than chance would.
 	steps := [...]float64{math.Phi, math.Sqrt2, math.SqrtE, math.SqrtPi}

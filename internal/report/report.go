@@ -56,7 +56,7 @@ func Planned(s *scene.Scene, plan *batching.Plan) File {
 func HTML(ctx context.Context, comparison *stats.Report, files []File, plan *batching.Plan) ([]byte, error) {
 	parallel.Ranges(len(files), 1, func(i, _ int) { files[i].draws = comparison.Draws(files[i].Scene) })
 	objects := frame.Objects(files[0].draws)
-	extent := frame.ExtentOf(objects)
+	extent := frame.ExtentOf(files[0].Scene, objects)
 	p := page{
 		Report: comparison, sources: newSources(&files[0]),
 		frusta: frame.NewFrusta(comparison.Views, extent.Span()), projection: newProjection(objects, extent.Up()),

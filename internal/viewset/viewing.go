@@ -17,10 +17,10 @@ import (
 // maxViews is the most views in one set.
 const maxViews = 1 << 16
 
-// Viewing says where views come from. Its zero value samples them inside the
-// level. A field of view, aspect or far plane that is set applies to every view.
+// Viewing says where views come from. Its zero value samples them inside a level or
+// around a model. A field of view, aspect or far plane that is set applies to every view.
 type Viewing struct {
-	ViewSource string  `toml:"views" path:"read" keywords:"cameras" help:"take what players see from a JSON 'FILE', or from the level with \"cameras\" (default: samples inside the level)"`
+	ViewSource string  `toml:"views" path:"read" keywords:"cameras,inside,orbit" help:"take what players see from a JSON 'FILE', from the level's \"cameras\", or sample views \"inside\" it or in an \"orbit\" (default: inside, if it has one)"`
 	ViewCount  int     `toml:"view-count" help:"sample 'N' views (default: 512)"`
 	Seed       int     `toml:"seed" help:"sample other views with another 'NUMBER'"`
 	FOV        float64 `toml:"fov" help:"the vertical field of view, in 'DEGREES' (default: 60)"`
@@ -43,9 +43,14 @@ func (v *Viewing) Validate() error {
 	return nil
 }
 
+func (v *Viewing) is(keyword string) bool { return strings.EqualFold(v.ViewSource, keyword) }
+
+// Sampled reports whether views are made up rather than given.
+func (v *Viewing) Sampled() bool { return v.ViewSource == "" || v.is("inside") || v.is("orbit") }
+
 // ViewsFile returns the file that views are read from, or "".
 func (v *Viewing) ViewsFile() string {
-	if strings.EqualFold(v.ViewSource, "cameras") {
+	if v.Sampled() || v.is("cameras") {
 		return ""
 	}
 	return v.ViewSource
@@ -53,9 +58,12 @@ func (v *Viewing) ViewsFile() string {
 
 func (v *Viewing) place(s *scene.Scene, extent *frame.Extent) (views []frame.View, err error) {
 	switch {
-	case v.ViewSource == "":
-		views = extent.Views(frame.Sampling{Count: v.ViewCount, Seed: uint64(v.Seed), Far: v.Far})
-	case v.ViewsFile() == "":
+	case v.Sampled():
+		extent.Orbit = v.is("orbit") || extent.Orbit && !v.is("inside")
+		views = extent.Views(frame.Sampling{
+			Count: v.ViewCount, Seed: uint64(v.Seed), Far: v.Far, FOV: v.FOV, Aspect: v.Aspect,
+		})
+	case v.is("cameras"):
 		views = camerasOf(s)
 		if len(views) == 0 {
 			return nil, errors.New("--views cameras: the level's default scene has no camera; " +

@@ -6,9 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -28,6 +32,8 @@ type Set struct {
 	Frusta   *frame.Frusta
 	DrawCost float64
 	frame.Engine
+	Orbit    bool           // the views circle the scene
+	Messages []diag.Message // about the scene that they were placed in
 
 	first      *scene.Scene
 	firstDraws []frame.Draw
@@ -50,14 +56,18 @@ func New(first *scene.Scene, options Options) (set *Set, err error) {
 		return nil, err
 	}
 	set.first, set.firstDraws = first, set.Engine.Draws(first)
-	extent := frame.ExtentOf(set.firstDraws)
+	extent := frame.ExtentOf(first, set.firstDraws)
 	if len(set.Views) == 0 {
 		set.Views, err = options.place(first, extent)
 		if err != nil {
 			return nil, err
 		}
+		if options.Sampled() {
+			set.Orbit = extent.Orbit
+			set.reportStrays(extent.Strays)
+		}
 	}
-	if options.ViewSource != "" || len(options.Views) > 0 {
+	if !options.Sampled() || len(options.Views) > 0 {
 		for i := range set.Views {
 			if err := checkView(&set.Views[i]); err != nil {
 				return nil, fmt.Errorf("%s: %s: %w", cmp.Or(options.ViewSource, "views"), Describe(set.Views, i), err)
@@ -66,6 +76,28 @@ func New(first *scene.Scene, options Options) (set *Set, err error) {
 	}
 	set.Frusta = frame.NewFrusta(set.Views, extent.Span())
 	return set, nil
+}
+
+func (set *Set) reportStrays(strays []int) {
+	const named = 5
+	if len(strays) == 0 {
+		return
+	}
+	objects := frame.Objects(set.firstDraws)
+	strays = slices.CompactFunc(strays, func(a, b int) bool { return objects[a].Node == objects[b].Node })
+	var names []string
+	for _, i := range strays[:min(len(strays), named)] {
+		name := refs.Describe(refs.Node, objects[i].Node, set.first.Nodes[objects[i].Node].Name)
+		names = append(names, fmt.Sprintf("%s at %.4g", name, objects[i].Box.Centre()))
+	}
+	if len(strays) > named {
+		names = append(names, fmt.Sprintf("and %d more", len(strays)-named))
+	}
+	set.Messages = append(set.Messages, diag.Message{
+		ID:     "stray-objects",
+		Text:   "no views were placed at what lies far from the rest of the level: " + strings.Join(names, ", "),
+		Remedy: "move or delete what is there by mistake; if players go there, list views in a file for --views",
+	})
 }
 
 // Draws lists the draws of a scene, which must not be changed.
