@@ -239,5 +239,6 @@ func (e explainer) aspects(c *Class) []aspect {
 		{"lightmap", cmp.Or(c.Lightmap, "none")},
 		{"attributes", c.Attributes},
 		{"need of 32-bit indices", fmt.Sprint(c.Large)},
+		{"lying far from the rest of the level", fmt.Sprint(c.Stray)},
 	}
 }

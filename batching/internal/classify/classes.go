@@ -29,6 +29,7 @@ type Key struct {
 	Lightmap   string
 	Attributes string // the mode, and the attributes that have no neutral value
 	Large      bool   // the meshes need 32-bit indices each
+	Stray      bool   // far from the rest of the level, whose cut and precision they would spoil
 	Alone      int    // sets apart the blended objects of a baked model
 }
 
@@ -116,6 +117,7 @@ func (a *analysis) locate(key *Key, o *Object, volumes *volumes) {
 	key.Space, key.Scenes = a.places[o.Node].space, a.Scenes[o.Node]
 	key.Group, key.LOD = instructions.Group, instructions.LOD
 	key.Volume, key.VolumeName = volumes.holding(o.World.Centre(), instructions.Zone)
+	key.Stray = o.stray
 	key.Lightmap = ""
 	if o.Lightmap != nil {
 		key.Lightmap = fmt.Sprint(o.Lightmap.Atlas)

@@ -27,6 +27,7 @@ type Object struct {
 	World           aabb.Box
 	Lightmap        *marks.Lightmap
 	doubleSided     bool
+	stray           bool
 }
 
 // PlacedInAtlas reports whether merging must move the UVs that o's lightmap reads.
@@ -132,7 +133,30 @@ func (a *analysis) listObjects() {
 			}
 		}
 	})
-	a.Extent = frame.NewExtent(count, func(i int) *aabb.Box { return &a.Objects[i].World })
+	a.survey()
+}
+
+// survey finds the level's extent, and its strays.
+func (a *analysis) survey() {
+	if a.KeepOrigin { // a baked model has no views, and leaves nothing out
+		a.Extent = frame.NewExtent(len(a.Objects), func(i int) *aabb.Box { return &a.Objects[i].World })
+		return
+	}
+	objects, instanced, elements := make([]frame.Object, len(a.Objects)), false, 0
+	for i := range a.Objects {
+		o := &a.Objects[i]
+		objects[i] = frame.Object{Box: &o.World, Geometry: o.Geometry, World: &a.worlds[o.Node]}
+		elements += o.Geometry.Elements()
+		instanced = instanced || len(a.Source.Nodes[o.Node].Instances) > 0
+	}
+	a.Extent = frame.Survey(objects)
+	a.Extent.Orbit = a.Extent.Orbit && !instanced // instances may make a level of what looks like a prop
+	if float64(elements) < a.DrawCost {
+		return // all of it is cheaper than one more draw
+	}
+	for _, i := range a.Extent.Strays {
+		a.Objects[i].stray = true
+	}
 }
 
 // drawnBounds measures every geometry of s. One that indexes a few vertices of a

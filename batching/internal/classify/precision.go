@@ -24,24 +24,31 @@ type Precision struct {
 }
 
 func (a *analysis) choosePrecision() {
-	merging, unmarked := map[int][]*Object{}, map[int][]*Object{} // by space
+	type region struct {
+		space int
+		stray bool
+	}
+	merging, unmarked := map[region][]*Object{}, map[region][]*Object{}
 	for _, c := range a.Classes {
-		merging[c.Space] = append(merging[c.Space], c.Objects...)
+		at := region{c.Space, c.Stray}
+		merging[at] = append(merging[at], c.Objects...)
 	}
 	for i := range a.Objects {
 		o := &a.Objects[i]
-		if space := a.places[o.Node].space; a.Marks.Marks[o.Node].Reason == "" && a.Scenes[o.Node] != "" {
-			unmarked[space] = append(unmarked[space], o)
+		if a.Marks.Marks[o.Node].Reason == "" && a.Scenes[o.Node] != "" {
+			at := region{a.places[o.Node].space, o.stray}
+			unmarked[at] = append(unmarked[at], o)
 		}
 	}
-	chosen := map[int]*Precision{}
+	chosen := map[region]*Precision{}
 	for _, c := range a.Classes {
-		if chosen[c.Space] == nil {
+		at := region{c.Space, c.Stray}
+		if chosen[at] == nil {
 			// Where only large objects merge, the small ones beside them show how closely a player looks.
-			typical := min(medianSize(merging[c.Space]), medianSize(unmarked[c.Space]))
-			chosen[c.Space] = a.precisionFor(merging[c.Space], typical)
+			typical := min(medianSize(merging[at]), medianSize(unmarked[at]))
+			chosen[at] = a.precisionFor(merging[at], typical)
 		}
-		c.Precision = chosen[c.Space]
+		c.Precision = chosen[at]
 	}
 }
 

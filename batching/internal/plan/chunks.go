@@ -39,7 +39,7 @@ func (cu *cutter) chunkWidth() float64 {
 	for _, o := range cu.copied {
 		all.Add(new(itemOf(o.Whole())))
 	}
-	if cu.Blended || !cu.model.WorthSplitting(all.Triangles) {
+	if cu.Blended || !cu.model.WorthSplitting(all.Triangles) || cu.alwaysInView(&all.Box) {
 		return math.Inf(1)
 	}
 	span := cu.planner.level.Extent.Span()
@@ -51,6 +51,18 @@ func (cu *cutter) chunkWidth() float64 {
 		width *= 1.5 // objects lie in a heap, as in a kit with all its pieces at the origin
 	}
 	return width
+}
+
+// alwaysInView reports whether every view sees all of a box, as those of an orbit do.
+func (cu *cutter) alwaysInView(box *aabb.Box) bool {
+	ends := [2]mgl64.Vec3{box.Min, box.Max}
+	for i := range 8 {
+		corner := mgl64.Vec3{ends[i&1][0], ends[i>>1&1][1], ends[i>>2][2]}
+		if cu.model.VisibleProbability(aabb.Box{Min: corner, Max: corner}) < 1 {
+			return false
+		}
+	}
+	return true
 }
 
 func staysWhole(o *classify.Object, width float64) bool {
