@@ -15,6 +15,7 @@ func plannerFor(t *testing.T, s *scene.Scene, options Options) *Planner {
 	if err != nil {
 		t.Fatal(err)
 	}
+	level.Extent.Orbit = false // from outside, nothing would be cut
 	options.Strategy = Clustered
 	p, err := New(t.Context(), level, options)
 	if err != nil {
