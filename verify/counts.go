@@ -41,7 +41,7 @@ func (c *comparison) compareCounts() {
 			}
 		}
 		for which, objects := range g {
-			if surplus := totals[which] - totals[1-which]; surplus > 0 && surplus > countDegenerate(objects) {
+			if surplus := totals[which] - totals[1-which]; surplus > 0 && surplus > countDispensable(objects) {
 				c.differ(objects[0].String(), objects[0].noun()+"s", "it and the objects like it had %d and have %d",
 					totals[0], totals[1])
 			}
@@ -49,10 +49,10 @@ func (c *comparison) compareCounts() {
 	}
 }
 
-func countDegenerate(objects []*object) (count int) {
+func countDispensable(objects []*object) (count int) {
 	for _, o := range objects {
 		for i := range o.elements {
-			if o.degenerate(i) {
+			if o.dispensable(i) {
 				count++
 			}
 		}

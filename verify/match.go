@@ -101,7 +101,7 @@ func (m *matcher) gather() {
 }
 
 func (m *matcher) needsPartner(e *entry) bool {
-	return holds(&m.box, e.centre()) && !e.object.degenerate(int(e.index))
+	return holds(&m.box, e.centre()) && !e.object.dispensable(int(e.index))
 }
 
 // grid returns a grid of one scene's entries that suits searches within radius.

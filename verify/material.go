@@ -50,7 +50,8 @@ func (c *comparison) material(v *sceneInfo, index int) *material {
 	m := &material{
 		fields: c.materialFields(v, index),
 		tint:   [4]float64{1, 1, 1, 1},
-		blended: view.AlphaMode == gltf.AlphaBlend || !c.NoGodotHints && marks.BlendedByName(source.Name()) ||
+		blended: view.AlphaMode == gltf.AlphaBlend && !v.countsAsOpaque(index) ||
+			!c.NoGodotHints && marks.BlendedByName(source.Name()) ||
 			source.Get("extensions.KHR_materials_transmission.transmissionFactor").Num > 0,
 		hasVolume: source.Get("extensions.KHR_materials_volume.thicknessFactor").Num > 0,
 	}
@@ -120,6 +121,9 @@ func (c *comparison) ownMaterialFields(v *sceneInfo, index int) fields {
 	}
 	if index != scene.None && c.source.Frozen != nil && c.output.Frozen != nil {
 		f["number"] = strconv.Itoa(index) // by which an unknown extension may tell it from its equals
+	}
+	if v.countsAsOpaque(index) {
+		delete(f, "alphaMode")
 	}
 	if source.Get("alphaMode").Str != "MASK" {
 		delete(f, "alphaCutoff")

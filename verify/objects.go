@@ -32,6 +32,8 @@ type surface struct {
 	noMaterial           bool   // without a material
 	label                string // the primitive's name, which a game may pick a material by
 	hasFeatures          bool
+	reads                []string // the UV sets and tangents that its materials read, if others may be lost
+	mayLoseRepeats       bool
 }
 
 // class is all that two elements must share exactly to be paired.
@@ -111,7 +113,9 @@ func (c *comparison) newSurface(v *sceneInfo, p *scene.Primitive) *surface {
 		hasFeatures: p.Extensions.Get(gltfext.Features).Exists(),
 		variants:    c.variantFields(v, p),
 		properties:  propertyFields(&p.Properties, gltfext.Variants),
+		reads:       c.readBy(v, p),
 	}
+	s.mayLoseRepeats = c.Cleaned.Unused && v == c.source && !s.material.blended
 	for k, ids := range p.Extensions.Get(gltfext.Features + ".featureIds").Array() {
 		if texture := ids.Get("texture.index"); texture.Exists() {
 			path := fmt.Sprintf("extensions.%s.featureIds.%d.texture.index", gltfext.Features, k)

@@ -49,12 +49,12 @@ func (p *plan) build() {
 	p.checkDraws()
 	for _, c := range source.readers {
 		ignored := c.semantic == attrib.Tangent && p.ignoresTangents()
-		if output.reader(c.name) == nil && !ignored {
+		if output.reader(c.name) == nil && !ignored && !p.mayLose(c.name) {
 			p.reject(c.name, "is lost")
 		}
 	}
 	for _, c := range output.readers {
-		if c.name != attrib.Color0 {
+		if c.name != attrib.Color0 && !p.unread(c.name) {
 			p.checkAttribute(c, source.reader(c.name))
 		}
 	}

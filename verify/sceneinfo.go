@@ -37,6 +37,8 @@ type sceneInfo struct {
 	images    map[int]string
 	animated  map[int]string // the channels that animate each material
 	objects   []*object
+
+	needlessBlends []bool // by material, if they may have become opaque
 }
 
 func newSceneInfo(s *scene.Scene, prefix string, rules scene.Patterns) (*sceneInfo, error) {

@@ -28,6 +28,8 @@ type shape struct {
 
 	findCorners       sync.Once
 	cornersByPosition map[vec][]corner
+	findRepeats       sync.Once
+	repeats           []bool
 }
 
 type namedReader struct {

@@ -25,6 +25,7 @@ type Options struct {
 	MergeBlended bool // blended surfaces may share a draw
 	Baked        bool // the hierarchy became one mesh, so nothing is sorted or found by its node's name
 	NewTangents  bool // the source's tangents may have been replaced
+	Cleaned      Cleaned
 	Tolerance    Tolerance
 
 	// Materials says which materials count as the same, as --merge-materials does:
@@ -103,6 +104,9 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 	c.output, err = newSceneInfo(output, "output ", options.Patterns)
 	if err != nil {
 		return nil, fmt.Errorf("in the output: %w", err)
+	}
+	if err := c.findNeedlessBlends(ctx); err != nil {
+		return nil, err
 	}
 	c.pairNodes()
 	if err := c.collectObjects(ctx); err != nil {
