@@ -15,6 +15,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/modeltree"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/bake"
+	"github.com/scenebatch/scenebatch/internal/pass/clean"
 	"github.com/scenebatch/scenebatch/internal/pass/dequantize"
 	"github.com/scenebatch/scenebatch/internal/pass/meshlets"
 	"github.com/scenebatch/scenebatch/internal/pass/prepare"
@@ -30,6 +31,7 @@ import (
 func (c *config) passes() pass.List {
 	return append(pass.List{
 		dequantize.Pass(&c.job),
+		clean.Pass(c.Cleaning, &c.job),
 		prepare.Pass(c.Meshes, &c.job),
 		c.batchPass(),
 		c.bakePass(),
@@ -50,6 +52,7 @@ const batchName = "batch"
 // multiple of the input's size: options.SizeLimit.Factor = 2.
 type Options struct {
 	Reading        `section:"Input"`
+	clean.Cleaning `section:"Cleaning"`
 	prepare.Meshes `section:"Meshes"`
 	Batching
 

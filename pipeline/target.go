@@ -68,6 +68,9 @@ func (t Target) preset() preset {
 // namesEngine tells an engine from a kind of device, which any engine may run on. Web stands for three.js.
 func (t Target) namesEngine() bool { return t != "" && t != Mobile && t != VR && t != Desktop }
 
+// derivesTangents holds for the web's engines, which do so in the shader, and for Godot and Bevy, which do on loading.
+func (t Target) derivesTangents() bool { return t.namesEngine() && t != Unity }
+
 func (t Target) check(o *Options) error {
 	if flag := o.beyondCore(); t.preset().coreOnly && flag != "" {
 		return fmt.Errorf("--target %s cannot load what %s writes; leave one of them out", t, flag)

@@ -36,7 +36,9 @@ Batches hold copies of shared meshes, so the file may grow: see --size-limit.
 				Name: "explain", Category: "Reports",
 				Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`",
 			}},
-		}, optionFlags("Input", "Selection", "Batches", "Views", "Meshes", "Vertices", "Output", "Reports")...),
+		}, optionFlags(
+			"Input", "Cleaning", "Selection", "Batches", "Views", "Meshes", "Vertices", "Output", "Reports",
+		)...),
 		Action: runBatch,
 	}
 }

@@ -34,7 +34,7 @@ fails does not stop the others; the exit code is then 1.
    scenebatch import GameData/ -o parts.unity3d`,
 		Flags: append([]cli.Flag{
 			outputFlag(),
-		}, optionFlags("Input", "Models", "Selection", "index-bits", "Meshes", "Vertices", "Output")...),
+		}, optionFlags("Input", "Cleaning", "Models", "Selection", "index-bits", "Meshes", "Vertices", "Output")...),
 		Action: runImport,
 	}
 }

@@ -28,7 +28,7 @@ batch or import do it, here or in the scenebatch.toml beside SOURCE.
    scenebatch verify level.glb out.glb --merge-materials colors --precision 0.001`,
 		// These find the files or name an intended change.
 		Flags: optionFlags(
-			"root", "target", "keep", "only", "merge", "merge-blended", "merge-materials",
+			"root", "target", "Cleaning", "keep", "only", "merge", "merge-blended", "merge-materials",
 			"bake", "tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
 		),
 		Action: runVerify,

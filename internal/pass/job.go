@@ -18,6 +18,8 @@ type Job struct {
 	Patterns scene.Patterns
 	// Compressed says that every mesh will be.
 	Compressed bool
+	// LeavesTangents says that none are stored where the engine would derive the same.
+	LeavesTangents bool
 	// Untouched says that Unity has prepared these meshes, and its scripts may count on their vertex order.
 	Untouched bool
 
@@ -48,6 +50,8 @@ type Engine struct {
 	Name string
 	// CoreOnly says that it loads no instancing, quantization or compression.
 	CoreOnly bool
+	// DerivesTangents says that it works out the tangents that a normal-mapped mesh lacks.
+	DerivesTangents bool
 }
 
 // Selects reports whether a pass is to work on the scene, image or mesh with an index.

@@ -28,6 +28,9 @@ func (m *Meshes) Validate() error {
 // Options adds to a user's choices what follows from the job.
 func Options(chosen Meshes, job *pass.Job) meshprep.Options {
 	forUnity := job.Form == bundle.Unity
+	if job.LeavesTangents {
+		chosen.Tangents = meshprep.NoTangents
+	}
 	return meshprep.Options{
 		Tangents: chosen.Tangents, TangentWeights: chosen.TangentWeights, ForCompression: job.Compressed,
 		// glTF shades flat where there are no normals, and Unity does not. What came from Unity stays as it is.

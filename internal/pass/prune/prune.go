@@ -20,14 +20,15 @@ func Pass(job *pass.Job) pass.Pass {
 	return pass.Pass{
 		Name: "prune", Scope: pass.Scenes,
 		Run: func(_ context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
-			return withoutUnused(s), pass.Report{}, nil
+			return WithoutUnused(s, nil), pass.Report{}, nil
 		},
 	}
 }
 
 var prunable = []refs.Kind{refs.Material, refs.Texture, refs.Sampler, refs.Image}
 
-func withoutUnused(s *scene.Scene) *scene.Scene {
+// WithoutUnused also keeps the materials that are wanted, by index.
+func WithoutUnused(s *scene.Scene, wanted []bool) *scene.Scene {
 	if s.Frozen != nil {
 		return s // nothing may be renumbered, but writers store equal images once
 	}
@@ -45,6 +46,7 @@ func withoutUnused(s *scene.Scene) *scene.Scene {
 	for o := range refs.Objects(s) {
 		kept[o.Kind][o.Index] = !slices.Contains(prunable, o.Kind)
 	}
+	copy(kept[refs.Material], wanted)
 	refs.Reach(s, kept)
 	return refs.Compact(s, kept)
 }
