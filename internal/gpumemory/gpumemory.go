@@ -4,6 +4,7 @@ package gpumemory
 import (
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -24,7 +25,7 @@ func OfGeometry(s *scene.Scene) (bytes Geometry) {
 	sizeOf := func(attributes scene.Attributes) (size int64) {
 		for _, a := range attributes {
 			if isNew(a.Accessor) {
-				size += int64(a.Count * a.Format.Stride())
+				size += int64(a.Count * gltf.LoadedFormat(a.Accessor).Stride())
 			}
 		}
 		return size
