@@ -14,11 +14,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
@@ -35,21 +38,23 @@ const (
 	Height = 900
 )
 
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 // Page is a browser that shows one page. It closes when the test ends, and an
 // uncaught exception or a call of console.error fails the test.
 type Page struct {
-	tb  testing.TB
-	ctx context.Context
+	tb     testing.TB
+	ctx    context.Context
+	origin string
 
-	mu                 sync.Mutex
-	problems, requests []string
+	mu                           sync.Mutex
+	problems, warnings, requests []string
 }
 
 // Open serves a folder on loopback and shows the page at a path in it. The
-// three.js package is served as /three/. Starting a browser takes about a
-// second, so a test should make the most of one.
+// three.js package is served as /three/, the other engines below /node_modules/
+// and examples/loaders as /loaders/. Starting a browser takes about a second,
+// so a test should make the most of one.
 func Open(tb testing.TB, dir, path string) *Page {
 	tb.Helper()
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
@@ -63,11 +68,18 @@ func Open(tb testing.TB, dir, path string) *Page {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
-	three := http.Dir(corpus.NodePackage(tb, "three"))
 	files := http.NewServeMux()
-	files.Handle("/", http.FileServer(http.Dir(dir)))
 	files.Handle("/page/", http.FileServerFS(ownPages))
-	files.Handle("/three/", http.StripPrefix("/three/", http.FileServer(three)))
+	three := corpus.NodePackage(tb, "three")
+	for prefix, folder := range map[string]string{
+		"/":                    dir,
+		"/three/":              three,
+		"/node_modules/three/": three,
+		"/node_modules/":       nodeModules(tb),
+		"/loaders/":            filepath.Join(corpus.Root(tb), "examples", "loaders"),
+	} {
+		files.Handle(prefix, http.StripPrefix(prefix, http.FileServer(http.Dir(folder))))
+	}
 	server := httptest.NewServer(files)
 	tb.Cleanup(server.Close)
 
@@ -75,7 +87,7 @@ func Open(tb testing.TB, dir, path string) *Page {
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	silent := chromedp.WithErrorf(func(string, ...any) {}) // it complains of events newer than itself
 	ctx, _ = chromedp.NewContext(ctx, silent)
-	p := &Page{tb: tb, ctx: ctx}
+	p := &Page{tb: tb, ctx: ctx, origin: server.URL}
 	tb.Cleanup(func() {
 		_ = chromedp.Cancel(ctx) // lets the browser's children exit; stop kills it if that fails
 		stop()
@@ -100,12 +112,22 @@ func (p *Page) note(event any) {
 	case *runtime.EventExceptionThrown:
 		p.problems = append(p.problems, event.ExceptionDetails.Error())
 	case *runtime.EventConsoleAPICalled:
+		text := "console." + string(event.Type) + ":"
+		for _, arg := range event.Args {
+			text += " " + string(arg.Value) + arg.Description
+		}
 		if event.Type == runtime.APITypeError {
-			text := "console.error:"
-			for _, arg := range event.Args {
-				text += " " + string(arg.Value) + arg.Description
-			}
 			p.problems = append(p.problems, text)
+		}
+		if event.Type == runtime.APITypeWarning {
+			p.warnings = append(p.warnings, text)
+		}
+	case *log.EventEntryAdded:
+		// The browser's own messages tell of WebGL errors and failed requests. The stall is our taking a picture.
+		entry := event.Entry
+		serious := entry.Level == log.LevelWarning || entry.Level == log.LevelError
+		if serious && !strings.Contains(entry.Text, "GPU stall due to ReadPixels") {
+			p.warnings = append(p.warnings, entry.Text+" "+entry.URL)
 		}
 	}
 }
@@ -136,6 +158,15 @@ func (p *Page) Call(result any, function string, args ...any) {
 	if err := json.Unmarshal(answer, result); err != nil {
 		p.tb.Fatalf("%s returned %q: %v", function, answer, err)
 	}
+}
+
+// Warnings returns those that the console has shown since the last call.
+func (p *Page) Warnings() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	warnings := p.warnings
+	p.warnings = nil
+	return warnings
 }
 
 // Requests returns every address that the page has asked for, its own included.

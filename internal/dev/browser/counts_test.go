@@ -81,7 +81,7 @@ func TestThreeJSCountsAndDrawsTheSame(t *testing.T) {
 		batch(t, source, output, sphereCulling())
 		r := measure(t, source, output)
 		checkCounts(t, viewer, r, 0)
-		views := []stats.View{viewer.Overview(), r.Views[len(r.Views)/2]}
+		views := []stats.View{browser.Overview(t, source), r.Views[len(r.Views)/2]}
 		before := []image.Image{viewer.Render(views[0]), viewer.Render(views[1])}
 		checkCounts(t, viewer, r, 1)
 		for i, view := range views {

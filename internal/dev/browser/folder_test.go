@@ -83,7 +83,7 @@ func TestThreeJSLoadsAFolderAndSamplesItsChains(t *testing.T) {
 	store(t, tree(), dir+"/bc/", compressed)
 
 	viewer.Load("tree.glb")
-	view := viewer.Overview()
+	view := browser.Overview(t, filepath.Join(dir, "tree.glb"))
 	want := viewer.Render(view)
 	for _, root := range []string{"mips/scene.gltf", "bc/Scene0.gltf"} {
 		viewer.Load(root)

@@ -17,7 +17,7 @@ func TestThreeShowsEveryWayOfStoringAlike(t *testing.T) {
 	viewer, input := browser.NewViewer(t, dir), corpus.Path(t, "corpus/levels/race-track.glb")
 	batch(t, input, filepath.Join(dir, "plain.glb"), pipeline.Options{})
 	viewer.Load("plain.glb")
-	view := viewer.Overview()
+	view := browser.Overview(t, input)
 	want, wantLoad := viewer.Render(view), viewer.Count(view)[0]
 	if shown := browser.Difference(want, image.Black, 8); shown < 0.02 {
 		t.Fatalf("only %.1f%% of the picture shows the level", 100*shown)

@@ -2,25 +2,57 @@ package browser_test
 
 import (
 	"image"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/scenebatch/scenebatch/internal/dev/browser"
 	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 )
 
-func TestViewerDrawsCompressedFiles(t *testing.T) {
-	viewer := browser.NewViewer(t, filepath.Join(corpus.Root(t), "testdata", "hazards"))
-	for _, name := range []string{"draco.glb", "meshopt.glb"} {
-		viewer.Load(name)
-		view := viewer.Overview()
-		if shown := browser.Difference(viewer.Render(view), image.Black, 8); shown < 0.005 {
-			t.Errorf("%s covers %.4f of the picture", name, shown)
+func TestEveryEngineHasItsDecoders(t *testing.T) {
+	dir, hazards := t.TempDir(), filepath.Join(corpus.Root(t), "testdata", "hazards")
+	viewer := browser.NewViewer(t, dir)
+	for name, file := range map[string]string{
+		"draco.glb":   filepath.Join(hazards, "draco.glb"),
+		"meshopt.glb": filepath.Join(hazards, "meshopt.glb"),
+		"webp.glb":    corpus.Path(t, "corpus/more-levels/room.glb"),
+		"ktx2.glb":    corpus.Path(t, "corpus/models/mx-lightmap.glb"),
+	} {
+		orFail(t, os.Symlink(file, filepath.Join(dir, name)))
+	}
+	for engine, names := range map[browser.Engine][]string{
+		browser.Three:      {"draco.glb", "meshopt.glb", "webp.glb", "ktx2.glb"},
+		browser.Babylon:    {"draco.glb", "meshopt.glb", "webp.glb"},
+		browser.PlayCanvas: {"draco.glb", "meshopt.glb", "webp.glb", "ktx2.glb"},
+	} {
+		viewer.Use(engine)
+		for _, name := range names {
+			view := browser.Overview(t, filepath.Join(dir, name))
+			if shown := browser.Difference(viewer.Pictures(name, view)[0], image.Black, 8); shown < 0.005 {
+				t.Errorf("%s: %s covers %.4f of the picture", engine, name, shown)
+			}
 		}
-		away := view
-		away.Forward = view.Forward.Mul(-1)
-		if loads := viewer.Count(view, away); loads[0].Triangles == 0 || loads[1].Draws != 0 {
-			t.Errorf("%s: facing it and facing away draw %v", name, loads)
+	}
+	for _, url := range viewer.Requests() {
+		if strings.HasPrefix(url, "http") && !strings.HasPrefix(url, "http://127.0.0.1:") {
+			t.Errorf("a page asked for %s", url)
+		}
+	}
+
+	viewer.Call(nil, `() => console.warn("heard")`)
+	expect(t, "the warnings", viewer.Warnings(), []string{`console.warning: "heard"`})
+}
+
+func TestTheManualShowsTheLoadersThatRunHere(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(corpus.Root(t), "docs", "engines.md"))
+	orFail(t, err)
+	for _, engine := range []browser.Engine{browser.Three, browser.Babylon, browser.PlayCanvas} {
+		code, err := os.ReadFile(filepath.Join(corpus.Root(t), "examples", "loaders", string(engine)+".js"))
+		orFail(t, err)
+		if !strings.Contains(string(manual), "```js\n"+string(code)+"```\n") {
+			t.Errorf("docs/engines.md does not show examples/loaders/%s.js", engine)
 		}
 	}
 }

@@ -1,88 +1,72 @@
-import * as THREE from 'three';
-import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
-import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
+// What the pages of all engines share: the global `viewer`, which viewer.go calls.
 
 /**
  * @typedef {[number, number, number]} Vec3
  * @typedef {{position: Vec3, forward: Vec3, up: Vec3, fov: number, aspect: number, near: number, far: number}} View
+ * @typedef {{Draws: number, Triangles: number}} Load
+ * @typedef {object} Engine
+ * @property {WebGL2RenderingContext} gl
+ * @property {(url: string) => Promise<void>} load replaces what is shown
+ * @property {(width: number, height: number) => void} resize
+ * @property {(view: View) => void} draw
+ * @property {() => Partial<Load>} [counters] what the engine itself counted in its last frame
  */
 
 const HEIGHT = 270;
 const UNLIMITED = 1e12;
 
-const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
-document.body.append(renderer.domElement);
-const loader = new GLTFLoader()
-  .setMeshoptDecoder(MeshoptDecoder)
-  .setDRACOLoader(new DRACOLoader())
-  .setKTX2Loader(new KTX2Loader().detectSupport(renderer));
+/** @type {Vec3} */
+export const TOWARDS_SUN = [1, 3, 2];
 
-const camera = new THREE.PerspectiveCamera();
-const sun = new THREE.DirectionalLight(0xffffff, 2);
-sun.position.set(1, 3, 2);
-const scene = new THREE.Scene().add(sun, new THREE.AmbientLight(0xffffff, 1));
+/** three.js ships builds of these decoders that other engines can use too. */
+export const DRACO = {
+  script: '/three/examples/jsm/libs/draco/gltf/draco_wasm_wrapper.js',
+  wasm: '/three/examples/jsm/libs/draco/gltf/draco_decoder.wasm',
+};
+export const BASIS = {
+  script: '/three/examples/jsm/libs/basis/basis_transcoder.js',
+  wasm: '/three/examples/jsm/libs/basis/basis_transcoder.wasm',
+};
 
-/** @param {View} view */
-function draw(view) {
-  Object.assign(camera, { fov: view.fov, aspect: view.aspect, near: view.near, far: view.far || UNLIMITED });
-  camera.updateProjectionMatrix();
-  camera.position.fromArray(view.position);
-  camera.up.fromArray(view.up);
-  camera.lookAt(new THREE.Vector3(...view.forward).add(camera.position));
-  renderer.render(scene, camera);
+/**
+ * Counts the draws that a function hands to WebGL, and does not carry them out.
+ * @param {WebGL2RenderingContext} gl
+ * @param {() => void} draw
+ * @returns {Load}
+ */
+function intercept(gl, draw) {
+  const load = { Draws: 0, Triangles: 0 };
+  /** @param {number} mode @param {number} elements */
+  const add = (mode, elements, instances = 1) => {
+    load.Draws++;
+    if (mode === gl.TRIANGLES) load.Triangles += (instances * elements) / 3;
+    if (mode === gl.TRIANGLE_STRIP || mode === gl.TRIANGLE_FAN) load.Triangles += instances * (elements - 2);
+  };
+  /** @type {Partial<WebGL2RenderingContext>} */
+  const calls = {
+    clear: () => {},
+    drawArrays: (mode, _first, count) => add(mode, count),
+    drawElements: (mode, count) => add(mode, count),
+    drawArraysInstanced: (mode, _first, count, instances) => add(mode, count, instances),
+    drawElementsInstanced: (mode, count, _type, _offset, instances) => add(mode, count, instances),
+  };
+  Object.assign(gl, calls);
+  draw();
+  for (const name of Object.keys(calls)) Reflect.deleteProperty(gl, name);
+  return load;
 }
 
-const viewer = {
-  renderer,
-  scene,
-  camera,
-  /** @type {import('three/addons/loaders/GLTFLoader.js').GLTF | undefined} */
-  gltf: undefined,
-
-  /** @param {string} url */
-  async load(url) {
-    viewer.gltf?.scene.removeFromParent();
-    viewer.gltf = await loader.loadAsync(url);
-    scene.add(viewer.gltf.scene);
-  },
-
-  /** @returns {View} */
-  overview() {
-    const { center, radius } = new THREE.Box3().setFromObject(scene).getBoundingSphere(new THREE.Sphere());
-    const back = new THREE.Vector3(0.8, 1, 1.4).multiplyScalar(radius);
-    return {
-      position: center.add(back).toArray(), forward: back.negate().toArray(), up: [0, 1, 0],
-      fov: 60, aspect: 16 / 9, near: radius / 10, far: radius * 4,
-    };
-  },
-
-  /**
-   * three.js counts a draw as it hands it to WebGL, so WebGL need not carry it out.
-   * @param {View[]} views
-   * @returns {{Draws: number, Triangles: number}[]}
-   */
-  count(views) {
-    const gl = renderer.getContext();
-    const calls = ['drawArrays', 'drawElements', 'drawArraysInstanced', 'drawElementsInstanced'];
-    for (const call of calls) Reflect.set(gl, call, () => {});
-    const loads = views.map((view) => {
-      draw(view);
-      return { Draws: renderer.info.render.calls, Triangles: renderer.info.render.triangles };
-    });
-    for (const call of calls) Reflect.deleteProperty(gl, call);
-    return loads;
-  },
-
-  /**
-   * @param {View} view
-   * @returns {string} a PNG file in base64
-   */
-  render(view) {
-    renderer.setSize(Math.round(HEIGHT * view.aspect), HEIGHT);
+/** @param {Engine} engine */
+export function expose(engine) {
+  /** @param {View} view */
+  const draw = (view) => engine.draw({ ...view, far: view.far || UNLIMITED });
+  /** @param {View[]} views @returns {Load[]} */
+  const count = (views) => views.map((view) => ({ ...intercept(engine.gl, () => draw(view)), ...engine.counters?.() }));
+  /** @param {View} view @returns {string} a PNG file in base64 */
+  const render = (view) => {
+    engine.resize(Math.round(HEIGHT * view.aspect), HEIGHT);
     draw(view);
-    return renderer.domElement.toDataURL().split(',')[1];
-  },
-};
-Object.assign(globalThis, { viewer });
+    return /** @type {HTMLCanvasElement} */ (engine.gl.canvas).toDataURL().split(',')[1];
+  };
+  Object.assign(globalThis, { viewer: Object.assign(engine, { count, render }) });
+}
