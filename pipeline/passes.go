@@ -64,6 +64,7 @@ type Options struct {
 	bundle.Vertices     `section:"Vertices"`
 	bundle.UnityOptions `section:"Output"`
 	textures.Images     `section:"Output"`
+	Picturing           `section:"Output"`
 	viewset.Viewing     `section:"Views"`
 
 	// These four are what [Stats] holds files to.
@@ -106,7 +107,7 @@ func (o *Options) Validate() error {
 	err := errors.Join(
 		o.Meshes.Validate(), o.Batching.Validate(), o.checkImporting(), o.Vertices.Validate(),
 		o.Images.Validate(), o.Viewing.Validate(), o.checkBudget(), o.checkCompanions(),
-		enum.Check("target", o.Target),
+		o.Picturing.check(), enum.Check("target", o.Target),
 	)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/viewset"
+	"github.com/scenebatch/scenebatch/internal/visdiff"
 	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
@@ -46,14 +49,47 @@ func Verify(ctx context.Context, source, output string, options Options) (*verif
 func (c *config) compare(
 	ctx context.Context, output *scene.Scene, bundled bool, done pass.Report,
 ) (*verify.Report, error) {
-	source, intended := c.job.Source, verify.Options{Patterns: c.Patterns}
+	source, intended := c.job.Source, verify.Options{Patterns: c.Patterns, Pictures: c.Pictures}
 	if bundled {
 		source = asInBundle(source)
 	}
 	if err := c.passes().Allow(&intended, done); err != nil {
 		return nil, err
 	}
+	if intended.Pictures {
+		if err := c.aimPictures(&intended); err != nil {
+			return nil, err
+		}
+	}
 	return verify.Scenes(ctx, source, output, intended)
+}
+
+// Picturing says how outputs are verified by pictures.
+type Picturing struct {
+	Pictures         bool     `toml:"pictures" help:"verify by drawing both files, so that materials, textures and triangles may differ (default: only after a lossy option)"`
+	PictureTolerance *float64 `toml:"picture-tolerance" help:"when pictures are compared, 'PERCENT' of their pixels may differ (default: 2.5)"`
+}
+
+func (p *Picturing) check() error {
+	if percent := p.PictureTolerance; percent != nil && !(*percent > 0 && *percent <= 100) {
+		return fmt.Errorf("--picture-tolerance must be above 0 and at most 100, not %v", *percent)
+	}
+	return nil
+}
+
+// aimPictures takes all of the user's own views, but samples only a few: drawing one costs far more than culling.
+func (c *config) aimPictures(intended *verify.Options) error {
+	if c.PictureTolerance != nil {
+		intended.PictureTolerance = *c.PictureTolerance
+	}
+	options := c.measuring()
+	options.ViewCount = cmp.Or(options.ViewCount, visdiff.DefaultViews)
+	set, err := viewset.New(c.job.Source, options)
+	if err != nil {
+		return err
+	}
+	intended.Views = set.Views
+	return nil
 }
 
 // VerifyError says that an output failed [Options.Verify], and so replaced nothing.

@@ -95,6 +95,9 @@ func (c *comparison) identify(v *sceneInfo, kind refs.Kind, i int) fields {
 	case refs.Texture:
 		return v.textureFields(i)
 	case refs.Image:
+		if v.ignoresTextures {
+			return nil
+		}
 		return fields{"data": v.imageIdentity(i)}
 	}
 	return v.cameraFields(i)

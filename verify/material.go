@@ -154,6 +154,9 @@ func animatedMaterials(s *scene.Scene) map[int]string {
 }
 
 func (v *sceneInfo) textureFields(index int) fields {
+	if v.ignoresTextures {
+		return nil
+	}
 	if f, known := v.textures[index]; known || index < 0 || index >= len(v.Textures) {
 		return f
 	}

@@ -38,7 +38,8 @@ type sceneInfo struct {
 	animated  map[int]string // the channels that animate each material
 	objects   []*object
 
-	needlessBlends []bool // by material, if they may have become opaque
+	needlessBlends  []bool // by material, if they may have become opaque
+	ignoresTextures bool   // pictures judge them
 }
 
 func newSceneInfo(s *scene.Scene, prefix string, rules scene.Patterns) (*sceneInfo, error) {

@@ -6,6 +6,8 @@
 // no pose has to be tried. Elements are grouped by all that must match exactly, and
 // each group is cut into tiles of space, which are matched in parallel.
 //
+// With [Options.Pictures] both scenes are drawn instead, for outputs whose materials, textures or triangles differ.
+//
 // The package transforms and unrolls geometry with code of its own, so that a
 // fault in batching cannot hide behind the same fault here.
 package verify
@@ -16,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -38,6 +41,10 @@ type Options struct {
 	// Pictures says that materials, textures and triangles may have changed, as long as the level looks the same.
 	// They are then drawn instead of paired. All that a game relies on is paired as ever.
 	Pictures bool
+	// PictureTolerance is the percentage of pixels that may then differ, or 0 for the default.
+	PictureTolerance float64
+	// Views, as in package stats, are where the pictures are taken from. Without any, some are sampled.
+	Views []frame.View
 	// Changed holds places in world space to draw from close by, the most changed first.
 	Changed []aabb.Box
 }
@@ -60,10 +67,11 @@ func (d Difference) String() string { return d.Object + ": " + d.Attribute + ": 
 // Report is the outcome of a comparison.
 type Report struct {
 	Differences []Difference `json:"differences"`
-	Truncated   bool         `json:"truncated"` // there may be more than are listed
-	Triangles   int          `json:"triangles"` // that the source draws, each instance counted
-	Nodes       int          `json:"nodes"`     // that had to stay: marked ones, empties, lights and cameras
-	Tolerance   float64      `json:"tolerance"` // for positions, in scene units
+	Truncated   bool         `json:"truncated"`          // there may be more than are listed
+	Triangles   int          `json:"triangles"`          // that the source draws, each instance counted
+	Nodes       int          `json:"nodes"`              // that had to stay: marked ones, empties, lights and cameras
+	Tolerance   float64      `json:"tolerance"`          // for positions, in scene units
+	Pictures    *Pictures    `json:"pictures,omitempty"` // nil unless [Options.Pictures] is set
 }
 
 // Same reports whether no difference was found.
@@ -108,24 +116,38 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 	if err := c.findNeedlessBlends(ctx); err != nil {
 		return nil, err
 	}
+	c.source.ignoresTextures = options.Pictures
+	c.output.ignoresTextures = options.Pictures
 	c.pairNodes()
 	if err := c.collectObjects(ctx); err != nil {
 		return nil, err
 	}
+	if c.Pictures {
+		c.run(c.compareFiles, c.compareNodes, c.compareAnimations, c.compareHoldings, c.compareDeclarations)
+		if err := c.comparePictures(ctx); err != nil {
+			return nil, err
+		}
+		return &c.report, nil
+	}
 	if err := c.matchElements(ctx); err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(){
-		c.compareFiles, c.compareNodes, c.compareAnimations, c.compareBlended,
-		c.explainUnmatched, c.compareCounts, c.compareDeclarations,
-	} {
-		c.remaining = maxListed
-		stage()
-	}
+	c.run(c.compareFiles, c.compareNodes, c.compareAnimations, c.compareBlended,
+		c.explainUnmatched, c.compareCounts, c.compareDeclarations)
 	return &c.report, nil
 }
 
+func (c *comparison) run(stages ...func()) {
+	for _, stage := range stages {
+		c.remaining = maxListed
+		stage()
+	}
+}
+
 func (o *Options) check() error {
+	if !(o.PictureTolerance >= 0 && o.PictureTolerance <= 100) {
+		return fmt.Errorf("the tolerance for pictures is a percentage, unlike %v", o.PictureTolerance)
+	}
 	switch o.Materials {
 	case "", mergeNone, mergeCopies, mergeEqual, mergeColors:
 		return o.Tolerance.check()

@@ -1,8 +1,13 @@
 package cli
 
 import (
+	"bytes"
+	"context"
+	"errors"
 	"fmt"
+	"image/png"
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
@@ -24,13 +29,21 @@ are where they were. A difference is exit code 3. OUTPUT may come from any tool.
 Only float32 rounding is tolerated. Name any other change by the option that makes
 batch or import do it, here or in the scenebatch.toml beside SOURCE.
 
+With --pictures, both files are drawn instead, so materials, textures and triangles may
+differ as long as the level looks the same.
+
    scenebatch verify level.glb out.glb
+   scenebatch verify level.glb out.glb --pictures --save pictures
    scenebatch verify level.glb out.glb --merge-materials colors --precision 0.001`,
 		// These find the files or name an intended change.
-		Flags: optionFlags(
+		Flags: append(optionFlags(
 			"root", "target", "Cleaning", "keep", "only", "merge", "merge-blended", "merge-materials",
 			"bake", "tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
-		),
+			"pictures", "picture-tolerance", "views", "view-count", "seed",
+		), &cli.StringFlag{
+			Name: "save", TakesFile: true,
+			Usage: "compare pictures, and write source, output and difference of the worst to the folder `DIR`",
+		}),
 		Action: runVerify,
 	}
 }
@@ -53,9 +66,15 @@ func runVerify(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	options.Pictures = options.Pictures || c.IsSet("save") || c.IsSet("picture-tolerance")
 	result, warnings, err := pipeline.Verify(c.Context, source, output, options)
 	if err != nil {
 		return err
+	}
+	if c.IsSet("save") {
+		if err := savePictures(c.Context, c.String("save"), result.Pictures); err != nil {
+			return fmt.Errorf("--save: %w", err)
+		}
 	}
 	printWarnings(warnings)
 	r := verifyReport{source, output, result.Same(), result, append([]diag.Message{}, warnings...)}
@@ -69,10 +88,40 @@ func runVerify(c *cli.Context) error {
 }
 
 func (r *verifyReport) print(w io.Writer) {
-	fmt.Fprintf(w, "%s shows the same as %s: %s\n", r.Output, r.Source, describeProof(r.Report))
+	if r.Pictures == nil {
+		fmt.Fprintf(w, "%s shows the same as %s: %s\n", r.Output, r.Source, describeProof(r.Report))
+		return
+	}
+	fmt.Fprintf(w, "%s looks the same as %s: %s\n", r.Output, r.Source, describeProof(r.Report))
+	for _, culprit := range r.Pictures.Worst {
+		if culprit.Differing >= 0.005 { // less would print as 0.00
+			fmt.Fprintf(w, "  %.2f%% on %s in %s\n", culprit.Differing, culprit.Object, culprit.Material)
+		}
+	}
+}
+
+func savePictures(ctx context.Context, folder string, pictures *verify.Pictures) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	for name, picture := range pictures.Images() {
+		var file bytes.Buffer
+		if err := errors.Join(ctx.Err(), encoder.Encode(&file, picture)); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(folder, name+".png"), file.Bytes(), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func describeProof(r *verify.Report) string {
+	if p := r.Pictures; p != nil {
+		return fmt.Sprintf("%.2f%% of pixels differ in %s, with %s and %s", p.Differing, count(p.Views, "view", "views"),
+			count(p.Closeups, "close-up", "close-ups"), count(r.Nodes, "node that must stay", "nodes that must stay"))
+	}
 	return fmt.Sprintf("%s and %s, within %.2g units", count(r.Triangles, "triangle", "triangles"),
 		count(r.Nodes, "node that must stay", "nodes that must stay"), r.Tolerance)
 }

@@ -49,7 +49,9 @@ func Pass(chosen bundle.Vertices, job *pass.Job) pass.Pass {
 			return result.Scene, report, nil
 		},
 		Allow: func(intended *verify.Options, done pass.Report) (err error) {
+			moved := intended.Tolerance.Position // by earlier passes
 			intended.Tolerance, err = options.tolerance(job, done)
+			intended.Tolerance.Position += moved
 			return err
 		},
 	}

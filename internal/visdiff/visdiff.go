@@ -1,0 +1,135 @@
+// Package visdiff judges whether two levels look the same, by drawing both.
+//
+// Views that players might have give the share of pixels that differ. A small fault is lost in that share, so each
+// material is also drawn from close by, and so is each place where one level has a surface that the other lacks.
+// The result is the same on any number of CPUs.
+package visdiff
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/render"
+)
+
+// DefaultTolerance is the percentage of pixels that may differ.
+const DefaultTolerance = 2.5
+
+// DefaultViews is how many views to sample.
+const DefaultViews = 12
+
+// Options says where to look, and how strictly.
+type Options struct {
+	Views     []frame.View
+	ViewsOnly bool       // draw no close-ups
+	Changed   []aabb.Box // more places to draw from close by
+	// Tolerance is the percentage of pixels that may differ, or 0 for the default. The limits for one object or
+	// material grow with it.
+	Tolerance float64
+	// Movement is how far surfaces may have moved. No close-up makes that more than a pixel.
+	Movement float64
+}
+
+// Result is how two levels differ.
+type Result struct {
+	Differing float64 // the percentage of the pixels that either level draws in the views
+	Tolerance float64
+	Closeups  int
+	// Worst is the shot of the first fault, or else the view that differs most. Both are nil if nothing was drawn.
+	Worst, Typical *Shot
+	Culprits       []Culprit // behind most of Differing, the worst first
+	Faults         []Fault   // what is past the tolerance
+}
+
+// Culprit is an object in a material.
+type Culprit struct {
+	Object    string  `json:"object"`
+	Material  string  `json:"material"`
+	Differing float64 `json:"differing"` // its part of [Result.Differing]
+}
+
+// Fault is a difference past the tolerance.
+type Fault struct {
+	Subject string // an object or a material, of the source unless it starts with "output"
+	Aspect  string // such as "colour" or "shape"
+	Text    string
+	Shot    *Shot
+}
+
+// comparison is the state of one call to [Compare].
+type comparison struct {
+	Options
+	levels [2]*render.Level
+
+	extent      *frame.Extent
+	detail      float64 // the radius of a close-up of a small triangle in a large object
+	leastRadius float64 // of any close-up
+	slack       float32 // the change of depth that never counts
+}
+
+// The places of the two levels in a pair.
+const source, output = 0, 1
+
+// Compare draws two levels. It fails only if ctx is cancelled.
+func Compare(ctx context.Context, sourceLevel, outputLevel *render.Level, options Options) (*Result, error) {
+	options.Tolerance = cmp.Or(options.Tolerance, DefaultTolerance)
+	c := &comparison{Options: options, levels: [2]*render.Level{sourceLevel, outputLevel}}
+	c.setScale()
+	var shots []*Shot
+	for i, view := range options.Views {
+		shots = append(shots, playerShot(i, view))
+	}
+	if !options.ViewsOnly {
+		closeups, err := c.closeups(ctx)
+		if err != nil {
+			return nil, err
+		}
+		shots = append(shots, closeups...)
+	}
+	err := parallel.ForWith(ctx, len(shots), func(pictures *pair, i int) error {
+		shots[i].slack = c.slack
+		shots[i].draw(pictures, c.levels, shots[i].height, comparingBias)
+		shots[i].count(pictures, sourceLevel)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.judge(shots[:len(options.Views)], shots), nil
+}
+
+func (c *comparison) judge(views, all []*Shot) *Result {
+	r := &Result{Tolerance: c.Tolerance, Closeups: len(all) - len(views)}
+	var total tally
+	for _, shot := range views {
+		total.add(&shot.total)
+	}
+	r.Differing = total.percent(total.differing)
+	r.Culprits = c.culprits(views, &total)
+
+	ranked := drawnByDifference(views)
+	if len(ranked) == 0 {
+		ranked = drawnByDifference(all)
+	}
+	if len(ranked) > 0 {
+		r.Worst, r.Typical = ranked[0], ranked[len(ranked)/2]
+	}
+	r.Faults = slices.Concat(c.overallFaults(r, &total), c.materialFaults(all), c.objectFaults(all))
+	if len(r.Faults) > 0 {
+		r.Worst = r.Faults[0].Shot
+	}
+	return r
+}
+
+// drawnByDifference returns the shots that show anything, the one with the most differing pixels first.
+func drawnByDifference(shots []*Shot) []*Shot {
+	shots = slices.DeleteFunc(slices.Clone(shots), func(s *Shot) bool { return s.total.pixels == 0 })
+	slices.SortStableFunc(shots, func(a, b *Shot) int {
+		return cmp.Or(b.total.differing-a.total.differing, len(b.objects)-len(a.objects))
+	})
+	return shots
+}
