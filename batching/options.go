@@ -19,7 +19,7 @@ type Options struct {
 	scene.Patterns `section:"Selection"`
 	KeepNodes      bool          `toml:"keep-nodes" section:"Selection" help:"leave merged nodes as empties, with their names and numbers"`
 	MergeBlended   bool          `toml:"merge-blended" section:"Selection" help:"merge blended surfaces too; engines can then no longer sort them by depth"`
-	MergeMaterials MaterialMerge `toml:"merge-materials" section:"Selection" help:"which materials count as one, by 'RULE': none, copies (equal, and named alike), equal (any name) or colors (any base colour) (default: copies)"`
+	MergeMaterials MaterialMerge `toml:"merge-materials" section:"Selection" help:"which materials count as one, by 'RULE': none, copies (equal, and named alike), equal (any name), colors (any base colour), palette (any factors) or atlas (any textures too) (default: copies)"`
 
 	DrawCost    *float64 `toml:"draw-cost" section:"Batches" help:"what a draw costs, in 'TRIANGLES'; more gives fewer, larger batches (default: 2000)"`
 	IndexBits   int      `toml:"index-bits" section:"Batches" help:"'BITS' of 16 splits meshes that need more, and 32 lets any batch have them (default: 16, and 32 for such meshes)"`
@@ -35,6 +35,7 @@ type Options struct {
 }
 
 // MaterialMerge says which materials count as one: "none", "copies" (the default), "equal" or "colors".
+// For "palette" and "atlas", package pipeline makes new materials first. Here they are the same as "equal".
 type MaterialMerge = classify.MaterialMerge
 
 // Culling says how the engine decides what to draw: "box" (the default), "sphere" or "range".

@@ -110,6 +110,9 @@ func (c *config) allowMerging(baked bool) func(*verify.Options, pass.Report) err
 	return func(intended *verify.Options, _ pass.Report) error {
 		intended.MergeBlended = c.MergeBlended
 		intended.Materials = string(c.MergeMaterials)
+		if c.makesMaterials() {
+			intended.Materials = "equal"
+		}
 		intended.Baked = baked
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/bake"
@@ -40,6 +41,9 @@ type Imported struct {
 	Materials  int  `json:"materials"`
 	Images     int  `json:"images"`
 	Animations int  `json:"animations"`
+
+	// MergedMaterials is as [Summary.Materials].
+	MergedMaterials []batchmap.Material `json:"mergedMaterials,omitempty"`
 
 	Rounding *bundle.Rounding `json:"rounding,omitempty"`
 	Messages []diag.Message   `json:"warnings,omitempty"`
@@ -81,7 +85,7 @@ func (r *run) imported() *Imported {
 		Nodes: len(s.Nodes), Meshes: len(s.Meshes), Materials: len(s.Materials),
 		Images: len(s.Images), Animations: len(s.Animations),
 		Rounding: r.rounding(), Messages: diag.In(r.input, r.report.Messages), size: r.size,
-		files: r.source.Files, missing: r.source.Missing,
+		files: r.source.Files, missing: r.source.Missing, MergedMaterials: r.report.Materials,
 	}
 	for _, mesh := range s.Meshes {
 		m.Primitives += len(mesh.Primitives)

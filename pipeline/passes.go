@@ -33,6 +33,7 @@ func (c *config) passes() pass.List {
 		dequantize.Pass(&c.job),
 		clean.Pass(c.Cleaning, &c.job),
 		prepare.Pass(c.Meshes, &c.job),
+		c.materialsPass(),
 		c.batchPass(),
 		c.bakePass(),
 		prune.Pass(&c.job),
@@ -55,6 +56,7 @@ type Options struct {
 	clean.Cleaning `section:"Cleaning"`
 	prepare.Meshes `section:"Meshes"`
 	Batching
+	AtlasSize int `toml:"atlas-size" section:"Selection" help:"no side of an atlas longer than 'TEXELS' (default: 4096, or 2048 for mobile)"`
 
 	// These three are for [Import] and [ImportAll].
 	Baking    bake.When   `toml:"bake" section:"Models" help:"'WHEN' to bake a model into one mesh: auto (unless it has a skin or an animation), always or never (default: auto)"`
@@ -108,6 +110,7 @@ func (o *Options) Validate() error {
 		o.Meshes.Validate(), o.Batching.Validate(), o.checkImporting(), o.Vertices.Validate(),
 		o.Images.Validate(), o.Viewing.Validate(), o.checkBudget(), o.checkCompanions(),
 		o.Picturing.check(), enum.Check("target", o.Target),
+		o.checkAtlasSize(),
 	)
 	if err != nil {
 		return err

@@ -181,7 +181,9 @@ func (r *run) addMap(context.Context) error {
 	if r.Map == "" {
 		return nil
 	}
-	text, err := batchmap.Encode(r.report.Plan.Map(r.scene))
+	places := r.report.Plan.Map(r.scene)
+	places.Materials = r.report.Materials
+	text, err := batchmap.Encode(places)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/gpumemory"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/sizing"
@@ -26,6 +27,9 @@ type Summary struct {
 	// LeftAlone holds each Reason with its Count and its Objects, the commonest first.
 	LeftAlone []leftover `json:"leftAlone"`
 	Hints     []string   `json:"hints"` // options that would gain much
+
+	// Materials holds the Name and the Sources of each material that was made of several.
+	Materials []batchmap.Material `json:"mergedMaterials,omitempty"`
 
 	Rounding *bundle.Rounding `json:"rounding,omitempty"`
 }
@@ -76,6 +80,7 @@ func (r *run) summarize(before, after viewset.Mean) Summary {
 		s.Merged--
 	}
 	slices.SortStableFunc(s.LeftAlone, func(a, b leftover) int { return b.Count - a.Count })
+	s.Materials = r.report.Materials
 	s.Hints = r.hints(&s)
 	return s
 }

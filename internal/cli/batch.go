@@ -138,6 +138,7 @@ func (r *batchReport) print(w io.Writer) {
 		}
 		fmt.Fprintln(w)
 	}
+	printMaterials(w, r.Materials)
 	printRounding(w, r.Rounding)
 	if r.Verified != nil {
 		fmt.Fprintln(w, "verified:", describeProof(r.Verified))

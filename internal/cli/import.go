@@ -163,6 +163,7 @@ func (r *importReport) print(w io.Writer) {
 			fmt.Fprint(w, ", baked")
 		}
 		fmt.Fprintln(w)
+		printMaterials(w, m.MergedMaterials)
 		printRounding(w, m.Rounding)
 	}
 	for _, name := range r.Bundles {

@@ -11,6 +11,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
 )
@@ -54,12 +55,15 @@ type Report struct {
 	Rounding func() bundle.Rounding
 	// Changed holds the places, in world space, that a lossy pass changed most, the worst first. See [Lossy].
 	Changed []aabb.Box
+	// Materials holds those that were made of several.
+	Materials []batchmap.Material
 }
 
 // Add takes on the report of a later pass.
 func (r *Report) Add(later Report) {
 	r.Messages = append(r.Messages, later.Messages...)
 	r.Changed = append(r.Changed, later.Changed...)
+	r.Materials = append(r.Materials, later.Materials...)
 	if later.Plan != nil {
 		r.Plan = later.Plan
 	}

@@ -25,13 +25,18 @@ const (
 	mergeCopies MaterialMerge = "copies"
 	mergeEqual  MaterialMerge = "equal"
 	mergeColors MaterialMerge = "colors"
+	// These two are carried out before batching, which then takes them as mergeEqual.
+	mergePalette MaterialMerge = "palette"
+	mergeAtlas   MaterialMerge = "atlas"
 )
 
-// rules runs from the strictest to the loosest.
+// rules holds those that batching carries out itself, from the strictest to the loosest.
 var rules = []MaterialMerge{mergeNone, mergeCopies, mergeEqual, mergeColors}
 
 // UnmarshalText reads a flag or a setting.
-func (m *MaterialMerge) UnmarshalText(text []byte) error { return enum.Set(m, text, rules...) }
+func (m *MaterialMerge) UnmarshalText(text []byte) error {
+	return enum.Set(m, text, slices.Concat(rules, []MaterialMerge{mergePalette, mergeAtlas})...)
+}
 
 func (m MaterialMerge) heedsNames() bool { return m == mergeNone || m == mergeCopies }
 
@@ -178,7 +183,12 @@ func (ms *Materials) remapUnder(rule MaterialMerge) remap {
 }
 
 // LooserRules returns the rules that let more materials count as one.
-func (ms *Materials) LooserRules() []MaterialMerge { return rules[slices.Index(rules, ms.rule)+1:] }
+func (ms *Materials) LooserRules() []MaterialMerge {
+	if i := slices.Index(rules, ms.rule); i >= 0 {
+		return rules[i+1:]
+	}
+	return nil
+}
 
 // KeysUnder returns a function that gives the key that a class would have under a looser rule.
 func (ms *Materials) KeysUnder(rule MaterialMerge) func(*Class) Key {

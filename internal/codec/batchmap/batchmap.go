@@ -18,6 +18,19 @@ type Map struct {
 	Version   float64     `json:"version"` // JSON has one kind of number, so 1.0 is 1
 	Batches   []Batch     `json:"batches"`
 	Instanced []Instances `json:"instanced,omitempty"`
+	Materials []Material  `json:"materials,omitempty"`
+}
+
+// Material is one of the output that stands for several of the source. No other has its name.
+type Material struct {
+	Name    string           `json:"name"`
+	Sources []SourceMaterial `json:"sources"`
+}
+
+// SourceMaterial is a material of the source.
+type SourceMaterial struct {
+	Material int    `json:"material"`
+	Name     string `json:"name"`
 }
 
 // Batch is one batch. Mesh, Primitive and Node index the output.

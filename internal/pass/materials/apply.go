@@ -1,0 +1,112 @@
+package materials
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
+	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/refs"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// apply returns the scene with the materials that were planned.
+func (m *merger) apply(ctx context.Context, groups []*group) (*scene.Scene, pass.Report, error) {
+	report := pass.Report{Messages: m.warnings()}
+	if len(groups) == 0 {
+		return m.source, report, nil
+	}
+	s := m.source.Clone()
+	seats, taken := map[*surface]*seat{}, map[string]bool{}
+	for _, material := range s.Materials {
+		taken[material.Name()] = true
+	}
+	for _, g := range groups {
+		name := g.freeName(taken)
+		material, err := m.addMaterial(ctx, s, g, name)
+		if err != nil {
+			return nil, pass.Report{}, err
+		}
+		for i, surface := range g.surfaces {
+			seats[surface] = &seat{g, i, material}
+		}
+		report.Materials = append(report.Materials, batchmap.Material{Name: name, Sources: m.sourcesOf(g)})
+	}
+	m.replaceMeshes(s, m.remesh(seats))
+	s = m.withoutReplaced(s)
+	if m.Goal != Hierarchy && !slices.ContainsFunc(groups, func(g *group) bool { return g.paged }) {
+		return s, report, nil
+	}
+	// Cut meshes need welding and ordering again, and those that now share a normal map need tangents.
+	s, _, err := meshprep.Scene(ctx, s, m.Prepare)
+	return s, report, err
+}
+
+// freeName returns a name that is not taken, and takes it.
+func (g *group) freeName(taken map[string]bool) string {
+	kind := "palette"
+	if g.paged {
+		kind = "atlas"
+	}
+	for number := 0; ; number++ {
+		if name := fmt.Sprint(kind, number); !taken[name] {
+			taken[name] = true
+			return name
+		}
+	}
+}
+
+func (m *merger) sourcesOf(g *group) (sources []batchmap.SourceMaterial) {
+	var materials []int
+	for _, s := range g.surfaces {
+		materials = append(materials, s.materials...)
+	}
+	slices.Sort(materials)
+	for _, i := range slices.Compact(materials) {
+		sources = append(sources, batchmap.SourceMaterial{Material: i, Name: m.source.Materials[i].Name()})
+	}
+	return sources
+}
+
+// replaceMeshes leaves the nodes that must keep a mesh a copy of it as it was.
+func (m *merger) replaceMeshes(s *scene.Scene, changed map[*primitive]scene.Primitive) {
+	for i := range m.uses {
+		use, original := &m.uses[i], m.source.Meshes[i]
+		primitives, differs := slices.Clone(original.Primitives), false
+		for k := range primitives {
+			if edited, found := changed[&use.primitives[k]]; found {
+				primitives[k], differs = edited, true
+			}
+		}
+		if !differs {
+			continue
+		}
+		if m.Goal == Hierarchy {
+			primitives = joined(primitives, len(m.source.Materials))
+		}
+		s.Meshes[i].Primitives = primitives
+		if len(use.fixed) > 0 {
+			s.Meshes = append(s.Meshes, original)
+		}
+		for _, node := range use.fixed {
+			s.Nodes[node].Mesh = len(s.Meshes) - 1
+		}
+	}
+}
+
+// withoutReplaced drops what only the merged materials used. What was unused all along stays.
+func (m *merger) withoutReplaced(s *scene.Scene) *scene.Scene {
+	kept, unused := refs.NewSelection(s), refs.Unreferenced(m.source)
+	for kind := range kept {
+		switch refs.Kind(kind) {
+		case refs.Material, refs.Texture, refs.Sampler, refs.Image:
+			copy(kept[kind], unused[kind])
+		default:
+			kept[kind] = slices.Repeat([]bool{true}, len(kept[kind]))
+		}
+	}
+	refs.Reach(s, kept)
+	return refs.Compact(s, kept)
+}

@@ -1,0 +1,69 @@
+package materials
+
+import (
+	"bytes"
+	"errors"
+	"image"
+	"sync"
+
+	"github.com/scenebatch/scenebatch/internal/canonical"
+	"github.com/scenebatch/scenebatch/internal/texture"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// images holds what is known of a scene's images. Each is decoded when it is first needed, and only once.
+type images struct {
+	list  []sourceImage
+	first []int // of those with the same content
+}
+
+type sourceImage struct {
+	data   []byte
+	size   image.Point
+	fault  error // why it cannot be decoded, as far as is known
+	texels func() (texture.Image, error)
+	flat   func() (texel [4]byte, ok bool)
+}
+
+func newImages(s *scene.Scene) *images {
+	all := &images{list: make([]sourceImage, len(s.Images)), first: canonical.FirstEqualImages(s.Images)}
+	for i := range all.list {
+		m := &all.list[i]
+		m.data = s.Images[i].Data
+		m.size.X, m.size.Y, m.fault = texture.Size(m.data)
+		if m.data == nil {
+			m.fault = errors.New("its file is missing")
+		}
+		m.texels = sync.OnceValues(func() (texture.Image, error) { return texture.Decode(m.data) })
+		m.flat = sync.OnceValues(m.findColor)
+	}
+	return all
+}
+
+// findColor returns the texel of an image that has no other.
+func (m *sourceImage) findColor() (texel [4]byte, ok bool) {
+	// Every format stores one colour in a small share of a byte for each texel, so most need not be decoded.
+	const metadata, texelsPerByte = 8 << 10, 24
+	if m.fault != nil || len(m.data) > metadata+m.size.X*m.size.Y/texelsPerByte {
+		return texel, false
+	}
+	decoded, err := m.texels()
+	if err != nil {
+		return texel, false
+	}
+	return [4]byte(decoded.Pix), bytes.Equal(decoded.Pix[4:], decoded.Pix[:len(decoded.Pix)-4])
+}
+
+func (m *sourceImage) solid() bool {
+	if m.fault != nil {
+		return false
+	}
+	if !texture.MayHaveAlpha(m.data) {
+		return true
+	}
+	decoded, err := m.texels()
+	return err == nil && decoded.Solid()
+}
+
+// gpuBytes is for 8-bit RGBA with mips.
+func gpuBytes(size image.Point) float64 { return float64(size.X) * float64(size.Y) * 4 * 4 / 3 }
