@@ -22,6 +22,8 @@ const (
 	modelRGBSDA = 1
 	modelBC5    = 132
 	modelBC7    = 134
+	modelETC1S  = 163
+	modelUASTC  = 166
 
 	primariesUnspecified = 0
 	primariesBT709       = 1
@@ -29,8 +31,10 @@ const (
 	transferLinear = 1
 	transferSRGB   = 2
 
-	channelAlpha    = 15
-	qualifierLinear = 0x10
+	channelUASTCRGBA = 3
+	channelUASTCRRRG = 5
+	channelAlpha     = 15
+	qualifierLinear  = 0x10
 )
 
 // A layout describes a block of texels, whose channels share its bits equally.
@@ -70,7 +74,7 @@ func (l layout) descriptor() []byte {
 	d := appendWords(nil, 4+size, khronosBasicBlock, version|size<<16)
 	d = append(d, l.model, primaries, transfer, straightAlpha)
 	d = append(d, byte(l.blockSide-1), byte(l.blockSide-1), 0, 0)
-	d = appendWords(d, l.blockBytes, 0) // the bytes of each plane
+	d = appendWords(d, l.planeBytes(), 0)
 
 	bits := 8 * l.blockBytes / len(l.channels)
 	for i, channel := range l.channels {
@@ -80,4 +84,12 @@ func (l layout) descriptor() []byte {
 		d = appendWords(d, position, lower, upper)
 	}
 	return d
+}
+
+// planeBytes returns the size of a block in each plane, a byte for each. Only ETC1S keeps alpha in a second plane.
+func (l layout) planeBytes() int {
+	if l.model == modelETC1S && len(l.channels) == 2 {
+		return 8 | 8<<8
+	}
+	return l.blockBytes
 }

@@ -1,5 +1,6 @@
-// Package ktx2 writes two-dimensional textures in the KTX 2.0 container, without
-// supercompression, so that each level can go to a GPU as it lies in the file.
+// Package ktx2 is the KTX 2.0 container for two-dimensional textures. It writes
+// GPU formats, whose levels can go to a GPU as they lie in the file, and it
+// writes and reads Basis Universal, without looking into the blocks.
 //
 // See the KTX File Format Specification, version 2.0.
 package ktx2
@@ -32,35 +33,72 @@ func (t Texture) Encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	descriptor := layout.descriptor()
+	c := container{
+		format: t.Format, width: t.Width, height: t.Height,
+		descriptor: layout.descriptor(), alignment: layout.blockBytes,
+	}
+	for _, data := range t.Levels {
+		c.levels = append(c.levels, level{data, len(data)})
+	}
+	return c.encode(), nil
+}
+
+// A scheme is a kind of supercompression.
+type scheme int
+
+const (
+	schemeNone scheme = iota
+	schemeBasisLZ
+	schemeZstandard
+)
+
+type level struct {
+	data          []byte // as stored
+	inflatedBytes int
+}
+
+// A container holds the parts of a file.
+type container struct {
+	format             Format
+	width, height      int
+	scheme             scheme
+	descriptor, global []byte
+	levels             []level
+	alignment          int // of the levels
+}
+
+func (c container) encode() []byte {
 	metadata := appendKeyValue(nil, "KTXwriter", "scenebatch")
-	descriptorAt := headerBytes + levelIndexBytes*len(t.Levels)
-	metadataAt := descriptorAt + len(descriptor)
+	descriptorAt := headerBytes + levelIndexBytes*len(c.levels)
+	metadataAt := descriptorAt + len(c.descriptor)
+	globalAt, end := 0, metadataAt+len(metadata)
+	if len(c.global) > 0 {
+		globalAt = roundUp(end, 8)
+		end = globalAt + len(c.global)
+	}
 
 	// The smallest level comes first, so that a stream can be shown early. Every
-	// level is whole blocks, so aligning the first aligns them all.
-	dataAt := roundUp(metadataAt+len(metadata), layout.blockBytes)
-	size := dataAt
-	for _, level := range t.Levels {
-		size += len(level)
+	// level that needs it is whole blocks, so aligning the first aligns them all.
+	size := roundUp(end, c.alignment)
+	for _, level := range c.levels {
+		size += len(level.data)
 	}
 
-	const typeSize, depth, layers, faces, supercompression = 1, 0, 0, 1, 0
+	const typeSize, depth, layers, faces = 1, 0, 0, 1
 	file := append(make([]byte, 0, size), identifier...)
-	file = appendWords(file, int(t.Format), typeSize, t.Width, t.Height, depth, layers,
-		faces, len(t.Levels), supercompression)
-	file = appendWords(file, descriptorAt, len(descriptor), metadataAt, len(metadata))
-	file = appendLongs(file, 0, 0) // no global data for supercompression
+	file = appendWords(file, int(c.format), typeSize, c.width, c.height, depth, layers,
+		faces, len(c.levels), int(c.scheme))
+	file = appendWords(file, descriptorAt, len(c.descriptor), metadataAt, len(metadata))
+	file = appendLongs(file, globalAt, len(c.global))
 	levelAt := size
-	for _, level := range t.Levels {
-		levelAt -= len(level)
-		file = appendLongs(file, levelAt, len(level), len(level))
+	for _, level := range c.levels {
+		levelAt -= len(level.data)
+		file = appendLongs(file, levelAt, len(level.data), level.inflatedBytes)
+		copy(file[levelAt:size], level.data)
 	}
-	file = append(append(file, descriptor...), metadata...)[:dataAt]
-	for i := len(t.Levels) - 1; i >= 0; i-- {
-		file = append(file, t.Levels[i]...)
-	}
-	return file, nil
+	file = append(append(file, c.descriptor...), metadata...)[:size]
+	copy(file[globalAt:], c.global)
+	return file
 }
 
 func (t Texture) check() (layout, error) {
@@ -68,16 +106,31 @@ func (t Texture) check() (layout, error) {
 	if !known {
 		return l, fmt.Errorf("ktx2: unknown format %d", t.Format)
 	}
-	if min(t.Width, t.Height) < 1 || len(t.Levels) < 1 || len(t.Levels) > bits.Len(uint(max(t.Width, t.Height))) {
-		return l, fmt.Errorf("ktx2: a texture of %d×%d cannot have %d levels", t.Width, t.Height, len(t.Levels))
+	if err := checkLevelCount(t.Width, t.Height, len(t.Levels)); err != nil {
+		return l, err
 	}
-	for i, level := range t.Levels {
-		blocks := func(side int) int { return (max(1, side>>i) + l.blockSide - 1) / l.blockSide }
-		if want := blocks(t.Width) * blocks(t.Height) * l.blockBytes; len(level) != want {
-			return l, fmt.Errorf("ktx2: level %d has %d bytes, want %d", i, len(level), want)
+	return l, l.checkLevels(t.Width, t.Height, t.Levels)
+}
+
+func checkLevelCount(width, height, count int) error {
+	if min(width, height) < 1 || count < 1 || count > bits.Len(uint(max(width, height))) {
+		return fmt.Errorf("ktx2: a texture of %d×%d cannot have %d levels", width, height, count)
+	}
+	return nil
+}
+
+func (l layout) checkLevels(width, height int, levels [][]byte) error {
+	for i, level := range levels {
+		if want := l.levelBytes(width, height, i); len(level) != want {
+			return fmt.Errorf("ktx2: level %d has %d bytes, want %d", i, len(level), want)
 		}
 	}
-	return l, nil
+	return nil
+}
+
+func (l layout) levelBytes(width, height, level int) int {
+	blocks := func(side int) int { return (max(1, side>>level) + l.blockSide - 1) / l.blockSide }
+	return blocks(width) * blocks(height) * l.blockBytes
 }
 
 func appendKeyValue(dst []byte, key, value string) []byte {
