@@ -34,6 +34,7 @@ func NewMesh(triangles func() (positions []float32, indices []uint32), attribute
 func (m *Mesh) Triangles() int { return len(m.shape().triangles) }
 
 // Triangle returns the corners of one of o's triangles in world space, anticlockwise from the front.
+// They are numbered so that neighbours mostly lie close together, which need not be as they were listed.
 func (o *Object) Triangle(i int) (a, b, c vec.F64) {
 	world := affineOf(&o.Transform)
 	a, b, c = o.Mesh.shape().corners(uint32(i))
@@ -53,19 +54,29 @@ const (
 type shape struct {
 	positions [][3]float32
 	triangles [][3]uint32
-	levels    [][]box // from the leaves up to a level of at most one box
+	listedAs  []uint32 // nil unless the triangles had to be sorted
+	levels    [][]box  // from the leaves up to a level of at most one box
 }
 
 type box struct{ low, high vec.F32 }
 
 func newShape(positions []float32, indices []uint32) *shape {
 	s := &shape{positions: raw.As[[3]float32](raw.Bytes(positions)), triangles: raw.As[[3]uint32](raw.Bytes(indices))}
+	s.buildLevels()
+	if s.scattered() {
+		s.sort()
+		s.buildLevels()
+	}
+	return s
+}
+
+func (s *shape) buildLevels() {
 	level := make([]box, (len(s.triangles)+leafTriangles-1)/leafTriangles)
 	for i := range level {
 		from, to := s.leaf(i)
-		level[i] = s.measure(indices[3*from : 3*to])
+		level[i] = s.measure(s.triangles[from:to])
 	}
-	s.levels = append(s.levels, level)
+	s.levels = [][]box{level}
 	for len(level) > 1 {
 		above := make([]box, (len(level)+branches-1)/branches)
 		for i, b := range level {
@@ -78,16 +89,15 @@ func newShape(positions []float32, indices []uint32) *shape {
 		level = above
 		s.levels = append(s.levels, level)
 	}
-	return s
 }
 
-func (s *shape) measure(indices []uint32) box {
-	low := vec.Load(&s.positions[indices[0]])
+func (s *shape) measure(triangles [][3]uint32) box {
+	low := vec.Load(&s.positions[triangles[0][0]])
 	high := low
-	for _, index := range indices {
-		p := vec.Load(&s.positions[index])
-		low = low.Min(p)
-		high = high.Max(p)
+	for _, t := range triangles {
+		a, b, c := vec.Load(&s.positions[t[0]]), vec.Load(&s.positions[t[1]]), vec.Load(&s.positions[t[2]])
+		low = low.Min(a.Min(b).Min(c))
+		high = high.Max(a.Max(b).Max(c))
 	}
 	return box{low, high}
 }

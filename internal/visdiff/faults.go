@@ -99,10 +99,12 @@ func (c *comparison) judgeMaterial(t *materialTally) (found aspect, text string)
 			return limit.aspect, fmt.Sprintf("is off by %.2f on average", math.Abs(bias)/255)
 		}
 	}
-	// Compression leaves an error that is weaker than the pattern, however faint that is. Another image does not.
+	// Compression at worst wipes a pattern out, which is an error as strong as the pattern. Another image, or
+	// a flipped axis of a normal map, gives √2 times that.
+	const stronger = 1.15
 	for _, first := range [...]int{raster.Red, raster.Emission, raster.Bump} {
 		pattern, noise := t.moments.spreads(first)
-		if noise > leniency*max(0.9*pattern, limits[first].mean/2) {
+		if noise > leniency*max(stronger*pattern, limits[first].mean) {
 			return limits[first].aspect, "has another pattern"
 		}
 	}

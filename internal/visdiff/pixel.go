@@ -39,7 +39,7 @@ var limits = func() (all [raster.ChannelCount]channelLimit) {
 		all[raster.Red+k] = channelLimit{baseColor, 12, 6}
 		all[raster.Emission+k] = channelLimit{emission, 12, 6}
 		all[raster.Normal+k] = channelLimit{normal, 16, 12}
-		all[raster.Bump+k] = channelLimit{normal, 255, 3}
+		all[raster.Bump+k] = channelLimit{normal, 255, 2.5}
 	}
 	all[raster.Coverage] = channelLimit{shape, 20, 12}
 	all[raster.Metal] = channelLimit{metal, 20, 12}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raster"
 	"github.com/scenebatch/scenebatch/internal/vec"
@@ -27,6 +29,7 @@ const (
 	trusted   suspicion = iota
 	moved               // by much of the gap to the next surface, which it may have crossed
 	layerLost           // fewer surfaces lie above each other
+	repainted           // the surface is there, and looks different
 	missing
 )
 
@@ -34,22 +37,31 @@ const (
 const (
 	probeBudget     = 16_000
 	probesPerObject = 2
-	leastStride     = 4 // triangles
+	drawnEvery      = 4 // probes; the others only search for surfaces
 )
+
+// probeScratch is memory that one goroutine reuses, for the source and the output.
+type probeScratch struct {
+	offsets [2][]float64
+	pixels  [2]raster.Picture
+}
 
 // probeLevel returns the probes of each object of one level.
 func (c *comparison) probeLevel(ctx context.Context, level int32) ([][]probe, error) {
 	objects := c.levels[level].Objects
-	stride := max(c.levels[level].Triangles/probeBudget, leastStride)
+	stride := c.levels[level].Triangles/probeBudget + 1
 	probes := make([][]probe, len(objects))
-	err := parallel.ForWith(ctx, len(objects), func(offsets *[2][]float64, i int) error {
+	err := parallel.ForWith(ctx, len(objects), func(scratch *probeScratch, i int) error {
 		o := &objects[i]
 		triangles := o.Mesh.Triangles()
 		count := min(max(triangles/stride, probesPerObject), triangles)
 		for k := range count {
 			if p, ok := c.newProbe(o, k*triangles/count, (k+1)*triangles/count); ok {
 				p.object = objectID{level, int32(i)}
-				p.suspicion = c.examine(&p, offsets)
+				p.suspicion = c.examine(&p, &scratch.offsets)
+				if level == source && k%drawnEvery == 0 && p.suspicion < repainted && c.looksOther(&p, scratch) {
+					p.suspicion = repainted
+				}
 				probes[i] = append(probes[i], p)
 			}
 		}
@@ -77,11 +89,32 @@ func (c *comparison) newProbe(o *raster.Object, from, to int) (p probe, ok bool)
 	return p, largest > 0
 }
 
+// reach is how far to either side of p a surface may lie, and still stand for p's.
+func (p *probe) reach() float64 { return p.radius / 8 }
+
+// looksOther draws one pixel of both levels at a probe, and reports whether they differ clearly.
+func (c *comparison) looksOther(p *probe, scratch *probeScratch) bool {
+	camera := raster.Camera{
+		Position: p.point.Array(), Forward: p.normal.Scale(-1).Array(), Up: mgl64.Vec3{1, math.Sqrt2, math.Pi},
+		Width: 1, Height: 1, OrthoHeight: p.reach(), Near: -p.reach(), Far: p.reach(),
+	}
+	for level := range c.levels {
+		c.levels[level].Scene.Draw(&scratch.pixels[level], camera)
+	}
+	was, is := &scratch.pixels[source].Pixels[0], &scratch.pixels[output].Pixels[0]
+	for channel := range limits {
+		if abs(int(was.Channels[channel])-int(is.Channels[channel])) > 2*limits[channel].pixel {
+			return was.Clearance == 1
+		}
+	}
+	return false
+}
+
 // examine compares the surfaces that both levels have along a probe's normal.
 func (c *comparison) examine(p *probe, offsets *[2][]float64) suspicion {
 	const wider = 1.5 // so that a surface at the end of the reach does not drop out by rounding
 	own, other := p.object.level, 1-p.object.level
-	reach := p.radius / 8
+	reach := p.reach()
 	offsets[other] = c.levels[other].Pierce(offsets[other], p.point, p.normal.Scale(wider*reach))
 	if len(offsets[other]) == 0 {
 		return missing
