@@ -11,7 +11,6 @@ package batching
 import (
 	"context"
 
-	"github.com/scenebatch/scenebatch/batching/internal/assemble"
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/batching/internal/plan"
 	"github.com/scenebatch/scenebatch/internal/frame"
@@ -27,25 +26,14 @@ type Input struct {
 	Views []frame.View
 	// Limit, if set, bounds the size of the output.
 	Limit *Limit
-	// Bake treats the scene as one model: nothing is cut for culling or stays
-	// shared, whatever the limit, and the batches become the primitives of one mesh.
+	// Bake treats the scene as one model: nothing is cut for culling, and the batches become the primitives
+	// of one mesh. Meshes stay shared only if their copies would pass the limit's Modest; the rest of it is ignored.
 	Bake bool
 	// Pack puts consecutive batches into combined meshes of at most 65,535
 	// vertices, for Unity, which culls the parts of a mesh apart.
 	Pack bool
 	// Prepare applies where a mesh must gain an attribute that its batch has.
 	Prepare meshprep.Options
-}
-
-// Limit bounds the size of the output. The copies that save most per byte are
-// made first, and the other meshes stay shared. If the output is too large even
-// without copies, that is the result, and [Plan.Size] shows that it is over.
-type Limit struct {
-	Bytes int64
-	// Estimate returns about the size that a result would have. It is called a few times.
-	Estimate func(*scene.Scene) (int64, error)
-	// MayInstance turns instancing on if copies alone would pass the limit.
-	MayInstance bool
 }
 
 // Run returns s with its static objects merged, and the plan that it followed.
@@ -68,37 +56,11 @@ func RunWith(ctx context.Context, s *scene.Scene, options Options, input Input) 
 	if err != nil {
 		return nil, nil, err
 	}
-	built, err := stages.build(ctx, level, planner)
+	built, err := (&builder{stages, level}).build(ctx, planner)
 	if err != nil {
 		return nil, nil, err
 	}
 	report := newPlan(level, built, options)
 	report.Alternatives = planner.Alternatives(built.plan)
 	return built.Scene, report, ctx.Err()
-}
-
-// outcome is a plan and the scene made from it.
-type outcome struct {
-	*assemble.Result
-	plan *plan.Plan
-	size int64
-}
-
-// build plans and assembles: once, or under a limit until the size is right.
-func (s *stages) build(ctx context.Context, level *classify.Level, planner *plan.Planner) (*outcome, error) {
-	if s.limit == nil {
-		p, err := planner.Plan(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return &outcome{assemble.Scene(level, p, s.assemble), p, 0}, nil
-	}
-	if s.limit.MayInstance {
-		planner = planner.InstancingAbove(s.limit.Bytes)
-	}
-	return plan.Fit(ctx, planner, s.limit.Bytes, func(p *plan.Plan) (*outcome, int64, error) {
-		result := assemble.Scene(level, p, s.assemble)
-		size, err := s.limit.Estimate(result.Scene)
-		return &outcome{result, p, size}, size, err
-	})
 }

@@ -209,8 +209,7 @@ func TestMergeMaterials(t *testing.T) {
 		l.Place(scene.None, name, l.AddMesh(sample.Box(1, 1, 1), material), float64(2*i), 0, 0)
 	}
 	for rule, want := range map[batching.MaterialMerge]string{
-		"none": "[rock_batch_0 1×16 pine_batch_0 1×16 batch_brick.001_0 1×16 " +
-			"batch_brick_0 1×16 batch_road_0 1×16 batch_grass_0 1×16]",
+		"none":   "[]", // no two share a draw, so all stay
 		"copies": "[rock_batch_0 1×16 pine_batch_0 1×16 batch_brick_0 2×16 batch_road_0 1×16 batch_grass_0 1×16]",
 		"equal":  "[batch_0 2×16 batch_road_0 3×16 batch_grass_0 1×16]",
 		"colors": "[batch_0 2×16 batch_road_0 4×16]",
@@ -246,11 +245,10 @@ func TestMaterialsThatGodotTreatsApartByNameNeverMerge(t *testing.T) {
 func TestBatchNamesFollowNoConventionByAccident(t *testing.T) {
 	l := sample.NewLevel()
 	for i, name := range []string{"wheel", "Rock collider", "wall-col", "protocol"} {
-		material := l.AddMaterial(name, float64(i)/4, 0, 0, 1)
-		l.Place(scene.None, "thing", l.AddMesh(sample.Box(1, 1, 1), material), 0, 0, 0)
+		field(l, l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial(name, float64(i)/4, 0, 0, 1)), 2)
 	}
 	_, plan := verified(t, l.Scene, batching.Options{})
-	if outline(plan) != "[batch_0 1×16 batch_1 1×16 batch_2 1×16 batch_protocol_0 1×16]" {
+	if outline(plan) != "[batch_0 4×16 batch_1 4×16 batch_2 4×16 batch_protocol_0 4×16]" {
 		t.Error(outline(plan))
 	}
 }

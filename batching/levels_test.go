@@ -80,7 +80,7 @@ func TestLargeObjectsFarFromTheOriginKeepTheirDetail(t *testing.T) {
 	l := sample.NewLevel()
 	town := sample.Ground(1000.123, 7)
 	l.Place(scene.None, "town", l.AddMesh(town, l.AddMaterial("stone", 1, 1, 1, 1)), east, 0, 0)
-	out, _ := verified(t, l.Scene, batching.Options{})
+	out, _ := verified(t, l.Scene, batching.Options{Culling: "range"}) // which batches even a lone object
 	baked := out.Meshes[0].Primitives[0].Positions()
 	for i := 0; i < len(baked); i += 3 {
 		moved := out.Nodes[0].Translation[0] + float64(baked[i]) - east - float64(town.Positions()[i])
@@ -100,7 +100,7 @@ func TestBatchesTakeNoNameThatStays(t *testing.T) {
 	if want := "[thing_batch_0 4×16 batch_stone_1 4×16]"; outline(plan) != want {
 		t.Errorf("got %s, want %s", outline(plan), want)
 	}
-	_, plan = verified(t, once, batching.Options{})
+	_, plan = verified(t, once, batching.Options{Culling: "range"}) // which batches even what gains no draw
 	if want := "[thing_batch_0 1×16 batch_stone_1 1×16]"; outline(plan) != want {
 		t.Errorf("batched again: got %s, want %s", outline(plan), want)
 	}
@@ -152,7 +152,7 @@ func TestLinesOverOneAccessorArePlacedByWhatTheyDraw(t *testing.T) {
 		l.Place(scene.None, "line", l.AddMesh(line, ink), 0, 0, 0)
 	}
 	south := batching.Volume{Name: "south", Center: []float64{50, 0, 100}, Size: []float64{9, 9, 9}}
-	_, plan := verified(t, l.Scene, batching.Options{Volumes: []batching.Volume{south}})
+	_, plan := verified(t, l.Scene, batching.Options{Volumes: []batching.Volume{south}, Culling: "range"})
 	first := plan.Batches[0]
 	if plan.Classes[first.Class].VolumeName != "south" || !slices.Equal(first.Objects, []int{1}) {
 		t.Errorf("got %+v", plan.Batches)
@@ -251,8 +251,8 @@ func TestGroupsStayApartWhenBatchedAgain(t *testing.T) {
 	field(l, l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("stone", 1, 1, 1, 1)), 2)
 	l.Nodes[0].Extras, l.Nodes[1].Extras = `{"scenebatch.group":"west"}`, `{"scenebatch":{"group":"west"}}`
 	once, _ := verified(t, l.Scene, batching.Options{})
-	_, plan := verified(t, once, batching.Options{})
-	if len(plan.Batches) != 2 || plan.Classes[0].Group != "west" {
+	out, plan := verified(t, once, batching.Options{})
+	if len(out.Meshes) != 2 || plan.Classes[0].Group != "west" {
 		t.Errorf("got %s, of the classes %+v", outline(plan), plan.Classes)
 	}
 }

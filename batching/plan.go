@@ -14,8 +14,10 @@ type Plan struct {
 	Batches  []Batch  // in the order of the output
 	Messages []diag.Message
 
-	// Size is the [Limit.Estimate] of the result, or 0 without a limit.
+	// Size is the [Limit.Estimate] of the result, or 0 without [Limit.Bytes].
 	Size int64
+	// Withheld is nil unless meshes stay shared for the sake of [Limit.Modest] or [Limit.Most].
+	Withheld *Withheld
 	// Cost is the planner's estimate of what the objects that it cut add to the mean frame,
 	// and Alternatives holds that under each looser [MaterialMerge] that would join any draws.
 	Cost         float64
@@ -53,7 +55,7 @@ type Batch struct {
 func newPlan(level *classify.Level, built *outcome, options Options) *Plan {
 	p := &Plan{
 		Objects: make([]Object, len(level.Objects)), Messages: slices.Concat(level.Messages, built.Messages),
-		Size: built.size, Cost: built.plan.Cost, options: options,
+		Size: built.size, Withheld: built.withheld, Cost: built.plan.Cost, options: options,
 		level: level, classOf: make([]int32, len(level.Objects)),
 	}
 	for i, reason := range built.plan.Reasons {

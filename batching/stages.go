@@ -17,6 +17,7 @@ type stages struct {
 	plan     plan.Options
 	assemble assemble.Options
 	limit    *Limit
+	baking   bool
 }
 
 func configure(o *Options, in *Input) *stages {
@@ -26,8 +27,11 @@ func configure(o *Options, in *Input) *stages {
 			SeparateLarge: o.IndexBits == 0, MaxExtent: o.MaxExtent, DrawCost: o.drawCost(),
 		},
 		plan: plan.Options{
-			Strategy: plan.Clustered, Limits: o.limits(), Views: in.Views, Culling: o.Culling, DrawCost: o.drawCost(),
-			Instancing: o.Instancing, IDs: o.IDs, Prepare: in.Prepare,
+			Strategy: plan.Clustered, Limits: o.limits(), Views: in.Views, DrawCost: o.drawCost(),
+			Instancing: o.Instancing, IDs: o.IDs, Packed: in.Pack, Prepare: in.Prepare,
+			Engine: frame.Engine{
+				Culling: o.Culling, AutoInstancing: o.AutoInstancing, UnculledInstances: o.UnculledInstances,
+			},
 		},
 		assemble: assemble.Options{
 			Layout: assemble.NodePerBatch, KeepNodes: o.KeepNodes, IDs: o.IDs, ShortIndices: o.IndexBits == 16,
@@ -47,7 +51,11 @@ func configure(o *Options, in *Input) *stages {
 	if o.Culling == frame.CullRange {
 		culled = scene.ByRange
 		s.plan.Strategy = plan.Ranged
+		s.plan.AutoInstancing = false      // a program that draws ranges needs every object in one
 		s.assemble.ShareDuplicates = false // each has an order of its own
+	}
+	if o.IDs {
+		s.plan.AutoInstancing = false // only what is in a batch gets a number
 	}
 	if in.Pack {
 		s.assemble.Layout = assemble.Packed(culled)
@@ -65,7 +73,7 @@ func (s *stages) bake() {
 	s.classify.KeepOrigin = true
 	s.plan.Strategy = plan.Baked
 	s.plan.DrawCost = 1e15
-	s.plan.Instancing = false
+	s.plan.Instancing, s.plan.AutoInstancing = false, false
 	s.assemble.Layout = assemble.OneMesh
-	s.limit = nil
+	s.baking = true
 }

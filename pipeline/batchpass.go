@@ -8,6 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/bake"
 	"github.com/scenebatch/scenebatch/internal/pass/prepare"
 	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/internal/viewset"
@@ -82,9 +83,18 @@ func (c *config) bakePass() pass.Pass {
 		IndexBits: c.IndexBits, Culling: c.Culling,
 	}
 	return pass.Pass{
-		Name: "bake", Scope: pass.Scenes, Key: pass.KeyOf(options), Allow: c.allowMerging(true),
+		Name: "bake", Scope: pass.Scenes, Allow: c.allowMerging(true),
+		Key: pass.KeyOf(struct {
+			Batching  Batching
+			Baking    bake.When
+			SizeLimit sizing.Size
+		}{options, c.Baking, c.SizeLimit}),
 		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
-			return c.merge(ctx, s, options, batching.Input{Bake: true})
+			baked, report, err := c.merge(ctx, s, options, batching.Input{Bake: true, Limit: c.bakingLimit()})
+			if err == nil && report.Plan.Withheld != nil {
+				report.Messages = append(report.Messages, partlyBaked(report.Plan.Withheld))
+			}
+			return baked, report, err
 		},
 	}
 }

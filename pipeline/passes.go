@@ -21,6 +21,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/pass/prepare"
 	"github.com/scenebatch/scenebatch/internal/pass/prune"
 	"github.com/scenebatch/scenebatch/internal/pass/quantize"
+	"github.com/scenebatch/scenebatch/internal/pass/share"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/internal/viewset"
@@ -32,6 +33,7 @@ func (c *config) passes() pass.List {
 	return append(pass.List{
 		dequantize.Pass(&c.job),
 		clean.Pass(c.Cleaning, &c.job),
+		share.Pass(&c.job),
 		prepare.Pass(c.Meshes, &c.job),
 		c.materialsPass(),
 		c.batchPass(),
@@ -76,7 +78,7 @@ type Options struct {
 	MaxGPUMemory sizing.Size `toml:"max-gpu-memory" section:"Budget" help:"fail if geometry and textures take more than 'SIZE' on a GPU, such as 256MB or 2x the first file's"`
 
 	Target    Target      `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy, unity, babylon or playcanvas"`
-	SizeLimit sizing.Size `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes"`
+	SizeLimit sizing.Size `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes; none lifts the default bound"`
 	Map       string      `toml:"map" path:"written" section:"Reports" help:"write where each object went to 'FILE', as JSON"`
 	HTML      string      `toml:"html" path:"written" section:"Reports" help:"write a page with plans, heat maps and tables to 'FILE'"`
 	Depfile   string      `toml:"depfile" path:"written" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`

@@ -24,7 +24,7 @@ import (
 var seeds = flag.Uint64("seeds", 200, "how many random levels to batch")
 
 func (d dice) options() (o pipeline.Options) {
-	o.DrawCost = pick(d, nil, nil, nil, new(0.0), new(20.0), new(1e9))
+	o.DrawCost = pick(d, nil, nil, new(1e5), new(0.0), new(20.0), new(1e9))
 	o.MergeMaterials = pick[batching.MaterialMerge](d, "", "none", "equal", "colors")
 	o.Culling = pick(d, "", "", frame.CullSphere, frame.CullRange)
 	o.IndexBits, o.MaxVertices, o.MaxExtent = pick(d, 0, 0, 16, 32), pick(d, 0, 0, 0, 10, 100),

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -37,20 +38,38 @@ func (c *config) limitBytes() int64 {
 	return 0
 }
 
+// bounds returns the sizes that an output keeps to by default, or zeros if the user has set or lifted a limit.
+func (c *config) bounds() (modest, most int64) {
+	if !c.softLimit && c.SizeLimit != (sizing.Size{}) {
+		return 0, 0
+	}
+	input := sizing.Decoded(c.job.Source, c.job.SourceSize)
+	return sizing.Modest.Of(input), sizing.Most.Of(input)
+}
+
+// bakingLimit returns nil where everything is to be baked. A size limit is for levels, but "none" lifts this one too.
+func (c *config) bakingLimit() *batching.Limit {
+	if c.Baking == BakeAlways || c.SizeLimit.Bytes == math.MaxInt64 {
+		return nil
+	}
+	return &batching.Limit{Modest: sizing.Modest.Of(sizing.Decoded(c.job.Source, c.job.SourceSize))}
+}
+
 // sizeLimit returns what the planner is to keep to, or nil.
 func (c *config) sizeLimit(ctx context.Context) *batching.Limit {
-	if c.limitBytes() == 0 {
+	modest, most := c.bounds()
+	if c.limitBytes() == 0 && most == 0 {
 		return nil
 	}
 	model := sizing.Model{
-		Form: c.job.Form, Limit: c.limitBytes(),
+		Form: c.job.Form, Limit: min(cmp.Or(c.limitBytes(), modest), cmp.Or(modest, c.limitBytes())),
 		Finish: func(s *scene.Scene) (*scene.Scene, error) { return c.finish(ctx, s) },
 	}
 	if c.Compress || c.LZ4 && c.job.Form == bundle.Unity {
 		model.Compress = func(sample *scene.Scene) (int64, error) { return c.measure(ctx, sample) }
 	}
 	return &batching.Limit{
-		Bytes: model.Limit, MayInstance: c.softLimit && c.Target.preset().instancing,
+		Bytes: c.limitBytes(), Modest: modest, Most: most, MayInstance: c.softLimit && c.Target.preset().instancing,
 		Estimate: func(s *scene.Scene) (int64, error) { return c.calibration.Estimate(s, &model) },
 	}
 }

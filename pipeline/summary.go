@@ -81,7 +81,7 @@ func (r *run) summarize(before, after viewset.Mean) Summary {
 	}
 	slices.SortStableFunc(s.LeftAlone, func(a, b leftover) int { return b.Count - a.Count })
 	s.Materials = r.report.Materials
-	s.Hints = r.hints(&s)
+	s.Hints = append(r.hints(&s), r.withheldHints(&s.After)...)
 	return s
 }
 

@@ -1,7 +1,13 @@
 package cluster
 
-// lookAhead is the share of a draw that a cut may lose, in the hope that further cuts win it back.
-const lookAhead = 0.1
+// lookAhead returns the share of a draw that a cut of g may lose, in the hope that further cuts win it back.
+func (p *planner) lookAhead(g *Group) float64 {
+	// Where most views see a group they see both its halves too, above all by their spheres. Quarters may still gain.
+	if g.VisibleProbability > 0.7 && g.Triangles > 4*p.DrawCost {
+		return 1
+	}
+	return 0.1
+}
 
 // descend appends the cheapest groups that cutting g again and again can give, and returns their cost.
 func (p *planner) descend(groups []Group, g Group) ([]Group, float64) {
@@ -10,7 +16,7 @@ func (p *planner) descend(groups []Group, g Group) ([]Group, float64) {
 		return append(groups, g), whole
 	}
 	best := p.bestCut(&g)
-	if allowed && best.cost > whole+lookAhead*p.DrawCost*g.VisibleProbability {
+	if allowed && best.cost > whole+p.lookAhead(&g)*p.DrawCost*g.VisibleProbability {
 		return append(groups, g), whole
 	}
 	start := len(groups)

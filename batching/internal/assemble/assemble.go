@@ -56,7 +56,7 @@ func Scene(level *classify.Level, p *plan.Plan, options Options) *Result {
 		Options: options, level: level, source: level.Source, out: cloneWithRoom(level.Source, len(p.Batches)),
 		whites: map[int]int{}, instanced: map[instanceKey]int{},
 	}
-	a.removeMerged(p.Reasons)
+	a.removeMerged(p.Reasons, p.Meshes)
 	stays := a.survivors()
 	a.namer = newNamer(a.source, stays)
 	nodeFor := a.Layout(a)

@@ -10,8 +10,8 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// removeMerged takes the batched primitives off their nodes.
-func (a *assembler) removeMerged(reasons []classify.Reason) {
+// removeMerged takes the batched primitives off their nodes, and has the nodes of equal meshes share one.
+func (a *assembler) removeMerged(reasons []classify.Reason, firstEqual []int) {
 	type remainder struct {
 		mesh int
 		left string // a byte for each primitive: 1 if it stays
@@ -33,6 +33,7 @@ func (a *assembler) removeMerged(reasons []classify.Reason) {
 			node.Mesh = scene.None
 			continue
 		}
+		node.Mesh = firstEqual[node.Mesh]
 		key := remainder{node.Mesh, string(left)}
 		if _, found := remainders[key]; !found {
 			remainders[key] = a.addRemainder(&splitter, node.Mesh, left)

@@ -1,108 +1,87 @@
 package plan
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
-	"github.com/scenebatch/scenebatch/internal/cluster"
 )
 
-// What a placement and a draw take in a file, roughly, when they are not copies.
-const (
-	bytesPerNode     = 150
-	bytesPerInstance = 36
-	bytesPerDraw     = 400
-)
-
-// candidate is some placements of a shared mesh that could be copied into batches:
-// one instanced draw, or all that cannot be instanced.
-type candidate struct {
-	class   int
-	objects []*classify.Object
-	draw    *Batch  // nil if they cannot be instanced
-	bytes   int64   // that copying them adds
-	saving  float64 // in frame cost
-}
-
-func (c *candidate) savingPerByte() float64 { return c.saving / float64(max(c.bytes, 1)) }
-
-// candidates is every copy that could be made, those that save most per byte first.
-type candidates struct {
-	list       []candidate
-	bytes      int64   // of them all
-	mergedCost float64 // of the frame, were all made
-}
-
-// worthwhileSaving is the least that a byte must save when there is no size limit:
-// a candidate that is 1% of all the bytes must save 3% of the frame.
-func (cs *candidates) worthwhileSaving() float64 { return 3 * cs.mergedCost / float64(cs.bytes+1) }
-
-// findCandidates finds what each copy would add and save, against a sketch in which all are made.
-func (p *Planner) findCandidates(ctx context.Context) (*candidates, error) {
-	shares := make([]float64, len(p.level.Objects)) // each object's part of its batch's cost
-	byClass := make([][]candidate, len(p.start.classes))
-	err := p.start.eachClass(ctx, func(_ *scratch, c *class) {
-		items := itemsOf(c.copied)
-		for _, group := range cluster.Sketch(items, c.model) {
-			for _, i := range group.Members {
-				shares[c.copied[i].Index] = c.model.Cost(&group) * items[i].Triangles / group.Triangles
-			}
-		}
-		shareable, _ := classify.Partition(c.copied, func(o *classify.Object) bool {
-			return p.placements[o.Geometry] > 1 && p.canShare(o)
-		})
-		for _, placements := range byMesh(shareable) {
-			byClass[c.Index] = append(byClass[c.Index], p.candidatesOf(c, placements, shares)...)
-		}
-	})
-	cs := &candidates{list: slices.Concat(byClass...)}
-	for _, c := range cs.list {
-		cs.bytes += max(c.bytes, 0)
-	}
-	for _, share := range shares {
-		cs.mergedCost += share
-	}
-	slices.SortStableFunc(cs.list, func(x, y candidate) int {
-		return cmp.Compare(y.savingPerByte(), x.savingPerByte())
-	})
-	return cs, err
-}
-
-func (p *Planner) candidatesOf(c *class, placements []*classify.Object, shares []float64) (list []candidate) {
-	mesh := placements[0].Geometry
-	add := func(objects []*classify.Object, draw *Batch, cost float64, overhead int) {
-		for _, o := range objects {
-			cost -= shares[o.Index]
-		}
-		bytes := int64(len(objects))*int64(mesh.Size()) - int64(overhead)
-		list = append(list, candidate{class: c.Index, objects: objects, draw: draw, bytes: bytes, saving: cost})
-	}
-	draws, rest := p.instance(c, placements)
-	for i, draw := range draws {
-		objects := make([]*classify.Object, len(draw.Pieces))
-		for k, piece := range draw.Pieces {
-			objects[k] = piece.Object
-		}
-		add(objects, &draws[i], draw.cost, bytesPerDraw+bytesPerInstance*len(objects))
-	}
-	if len(rest) > 0 {
-		const samples = 16
-		visible := 0.0
-		for run := range slices.Chunk(rest, (len(rest)+samples-1)/samples) {
-			visible += c.model.VisibleProbability(run[0].Box) * float64(len(run))
-		}
-		add(rest, nil, visible*(p.DrawCost+float64(mesh.Elements())), bytesPerNode*len(rest))
-	}
-	return list
-}
+var overLimit = classify.Reason{Code: SizeLimit, Detail: "shared, since copying its mesh would pass the size limit"}
 
 // budget bounds the copies that are made.
 type budget struct {
 	bytes     int64
 	minSaving float64 // per byte
+}
+
+// refuses reports whether c saves too little for its bytes.
+func (p *Planner) refuses(c *candidate, minSaving float64) bool {
+	return c.bytes > 0 && c.savingPerByte() < minSaving || p.AutoInstancing && c.saving <= 0
+}
+
+// worthwhileSaving returns the least that a byte of copies must save when no size limit is to be filled.
+func (p *Planner) worthwhileSaving(cs *candidates) float64 {
+	switch {
+	case !p.Instancing:
+		return 0
+	case p.Prepare.ForCompression:
+		return p.exchangeRate(cs)
+	}
+	// A candidate that is 1% of all the bytes must save 3% of the frame.
+	return 3 * cs.mergedCost / float64(cs.bytes+1)
+}
+
+// geometryShare is the part of a download that a level's geometry is taken to be. The rest is its
+// textures, whose final size is not known yet, and the engine and the game that come with it.
+const geometryShare = 0.25
+
+// exchangeRate returns the saving per byte at which 1% more download buys a frame that is 1% cheaper. Copying
+// down to that rate makes the product of the two least, whatever the size of the level and the units of either.
+func (p *Planner) exchangeRate(cs *candidates) float64 {
+	cost, bytes := cs.mergedCost+p.frameCost(nil, p.start.reasons), float64(p.uncopiedBytes(cs))
+	for _, c := range p.start.classes {
+		cost += costOf(c.instanced)
+	}
+	for _, c := range cs.list {
+		cost += c.saving
+	}
+	least, rate := cost*math.Pow(bytes, geometryShare), geometryShare*cost/bytes
+	for _, c := range cs.list {
+		cost -= c.saving
+		bytes += float64(c.bytes)
+		if cost*math.Pow(bytes, geometryShare) < least {
+			least, rate = cost*math.Pow(bytes, geometryShare), geometryShare*cost/bytes
+		}
+	}
+	return rate
+}
+
+// chooseWorthwhile makes the copies that pay. Each was judged as if all the others were made and bore their part
+// of the draws, so those that were chosen are judged again in the company that they really have.
+func (p *Planner) chooseWorthwhile(ctx context.Context, cs *candidates) (selection, error) {
+	rounds := 0
+	if p.AutoInstancing || p.Prepare.ForCompression {
+		rounds = 2
+	}
+	b := budget{bytes: math.MaxInt64, minSaving: p.worthwhileSaving(cs)}
+	chosen, spent := p.choose(cs, b)
+	shares := make([]float64, len(p.level.Objects))
+	for before := cs.bytes; rounds > 0 && spent < before; rounds-- {
+		if err := chosen.eachClass(ctx, func(_ *scratch, c *class) { c.sketch(shares) }); err != nil {
+			return chosen, err
+		}
+		for i := range cs.list {
+			if c := &cs.list[i]; !p.refuses(c, b.minSaving) {
+				c.compareWith(shares)
+			}
+		}
+		before = spent
+		chosen, spent = p.choose(cs, b)
+	}
+	return chosen, nil
 }
 
 // choose copies candidates for as long as a budget lasts, and has the rest go on sharing their mesh.
@@ -114,8 +93,8 @@ func (p *Planner) choose(cs *candidates, b budget) (chosen selection, spent int6
 	shared := make([]bool, len(p.level.Objects))
 	for _, c := range cs.list {
 		objects, taken := c.objects, len(c.objects)
-		reason := classify.Reason{Code: SizeLimit, Detail: "shared, since copying its mesh would pass the size limit"}
-		if c.bytes > 0 && c.savingPerByte() < b.minSaving {
+		reason := overLimit
+		if p.refuses(&c, b.minSaving) {
 			taken = 0
 			reason = classify.Reason{Code: Shared, Detail: "shared, since copying its mesh would save too little"}
 		} else if c.bytes > b.bytes-spent {
@@ -123,7 +102,8 @@ func (p *Planner) choose(cs *candidates, b budget) (chosen selection, spent int6
 		}
 		spent += max(c.bytes, 0) * int64(taken) / int64(len(objects))
 		if c.draw != nil && taken == 0 {
-			chosen.classes[c.class].instanced = append(chosen.classes[c.class].instanced, *c.draw)
+			home := &chosen.classes[c.draw.Class.Index]
+			home.instanced = append(home.instanced, *c.draw)
 		}
 		for _, o := range objects[taken:] {
 			shared[o.Index] = true
@@ -140,10 +120,10 @@ func (p *Planner) choose(cs *candidates, b budget) (chosen selection, spent int6
 }
 
 // affordable returns the objects of a candidate with neighbours together, and how
-// many of them some bytes can copy. Part of an instanced draw saves nothing.
+// many of them some bytes can copy. Part of an instanced draw, or of the engine's own, saves nothing.
 func (p *Planner) affordable(c *candidate, bytes int64) ([]*classify.Object, int) {
 	count := int(float64(bytes) / float64(c.bytes) * float64(len(c.objects)))
-	if c.draw != nil || count < 2 {
+	if c.draw != nil || p.AutoInstancing || count < 2 {
 		return c.objects, 0
 	}
 	worldBox := func(o **classify.Object) aabb.Box { return (*o).World }

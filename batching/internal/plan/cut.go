@@ -46,7 +46,7 @@ type scratch struct {
 
 // cut makes the plan for a selection.
 func (p *Planner) cut(ctx context.Context, s selection) (*Plan, error) {
-	plan := &Plan{Reasons: slices.Clone(s.reasons), draws: make([][]Batch, len(s.classes))}
+	plan := &Plan{Reasons: slices.Clone(s.reasons), Meshes: p.meshes, draws: make([][]Batch, len(s.classes))}
 	batches := make([][]Batch, len(s.classes))
 	err := s.eachClass(ctx, func(memory *scratch, c *class) {
 		if memory.coplanar == nil {
@@ -55,15 +55,15 @@ func (p *Planner) cut(ctx context.Context, s selection) (*Plan, error) {
 		own := append(p.divide(&cutter{c, memory, p}), c.instanced...)
 		own = alongCurve(c.Region, own, func(b *Batch) aabb.Box { return frame.BoundsOf(&b.Box, c.ToWorld).Box })
 		own = orderDecals(own, memory.coplanar, &c.model, !p.fixedOrder)
-		batches[c.Index] = p.leaveSingles(own, plan.Reasons)
+		own = p.leaveSingles(own, plan.Reasons)
+		batches[c.Index] = p.leaveLosses(own, c.Objects, plan.Reasons)
 		plan.draws[c.Index] = slices.Concat(batches[c.Index], c.singleDraws(plan.Reasons))
 	})
 	plan.Batches = slices.Concat(batches...)
 	for _, draws := range plan.draws {
-		for i := range draws {
-			plan.Cost += draws[i].cost
-		}
+		plan.Cost += costOf(draws)
 	}
+	p.leaveUnchanged(plan)
 	return plan, err
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/cluster"
@@ -16,6 +17,7 @@ import (
 )
 
 // instanceable divides placements of one mesh into sets that can be instanced, and the rest.
+// An engine that instances by itself does better with nodes, since it culls each of them.
 //
 // An engine picks the front face once for a draw, so mirrored placements form a
 // set of their own, under a mirrored node. An instance cannot be sheared, and
@@ -29,7 +31,7 @@ func (p *Planner) instanceable(
 	c *class, objects []*classify.Object,
 ) (sets [][]*classify.Object, rest []*classify.Object) {
 	g, materials := objects[0].Geometry, p.level.Materials
-	if !p.Instancing || len(objects) < 2 || g.Corners() < 3 || p.tooLargeForIndices(g) {
+	if !p.Instancing || p.AutoInstancing || len(objects) < 2 || g.Corners() < 3 || p.tooLargeForIndices(g) {
 		return nil, objects
 	}
 	unlit := materials.At(c.Material).Unlit && c.Variants == ""
@@ -88,8 +90,16 @@ func normalsFollowAxes(g *scene.Geometry) bool {
 func (p *Planner) instance(c *class, placements []*classify.Object) (draws []Batch, rest []*classify.Object) {
 	model := c.model
 	model.MaxVertices = math.MaxInt // instances share them
+	if p.UnculledInstances {
+		model.VisibleProbability = func(aabb.Box) float64 { return 1 }
+	}
 	sets, rest := p.instanceable(c, placements)
 	for _, set := range sets {
+		drawnWhole := p.DrawCost + float64(len(set)*set[0].Geometry.Elements())
+		if p.UnculledInstances && drawnWhole >= p.costIfLeft(set) {
+			rest = append(rest, set...)
+			continue
+		}
 		for _, group := range cluster.Split(itemsOf(set), model) {
 			draw := Batch{Class: c.Class, Instanced: true, Box: group.Box, cost: model.Cost(&group)}
 			for _, i := range group.Members {

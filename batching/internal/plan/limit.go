@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/batching/internal/classify"
 )
 
 // attempt is the outcome of one budget for copies.
@@ -14,20 +17,27 @@ type attempt[Result any] struct {
 
 // Fit searches for the plan whose result best fills a limit in bytes, and returns that result, or else
 // the smallest. It goes by secants, since only build knows what a byte of copies comes to in the file.
+// If minSaving is above zero, no copy is made that saves less than that for each of its bytes.
 func Fit[Result any](
-	ctx context.Context, p *Planner, limit int64, build func(*Plan) (Result, int64, error),
+	ctx context.Context, p *Planner, limit int64, minSaving float64, build func(*Plan) (Result, int64, error),
 ) (none Result, err error) {
 	const maxTries, closeEnough = 6, 0.97
-	candidates, err := p.findCandidates(ctx)
+	sizes := plainFile
+	if p.Prepare.ForCompression {
+		sizes = compressedFile
+	}
+	candidates, err := p.findCandidates(ctx, sizes)
 	if err != nil {
 		return none, err
 	}
-	clamp := func(bytes float64) int64 { return int64(min(max(bytes, 0), float64(candidates.bytes))) }
-	aim := float64(limit) * (1 + closeEnough) / 2
-	b := budget{bytes: clamp(0.75 * aim), minSaving: math.Inf(-1)}
-	if p.Instancing {
-		b.minSaving = math.SmallestNonzeroFloat64 // at equal cost, instances are smaller
+	b := budget{bytes: math.MaxInt64, minSaving: math.Inf(-1)}
+	if p.Instancing || minSaving > 0 {
+		b.minSaving = max(minSaving, math.SmallestNonzeroFloat64) // at equal cost, instances are smaller
 	}
+	_, most := p.choose(candidates, b)
+	clamp := func(bytes float64) int64 { return int64(min(max(bytes, 0), float64(most))) }
+	aim := float64(limit) * (1 + closeEnough) / 2
+	b.bytes = clamp(0.75 * aim)
 	var best, last *attempt[Result] // best is within the limit
 	for tries := 1; ; tries++ {
 		chosen, spent := p.choose(candidates, b)
@@ -44,7 +54,7 @@ func Fit[Result any](
 			best = next
 		}
 		impossible := !fits && b.bytes == 0
-		full := fits && (float64(size) >= closeEnough*float64(limit) || b.bytes == candidates.bytes)
+		full := fits && (float64(size) >= closeEnough*float64(limit) || b.bytes == most)
 		stuck := last != nil && spent == last.spent
 		if impossible || full || best != nil && (stuck || tries >= maxTries) {
 			return cmp.Or(best, next).result, nil
@@ -66,13 +76,24 @@ func (a *attempt[Result]) budgetFor(size float64, before *attempt[Result]) float
 	return float64(a.spent) + (size-float64(a.size))/slope
 }
 
-// InstancingAbove returns a planner that instances if the copies alone would take more than some bytes.
-func (p Planner) InstancingAbove(bytes int64) *Planner {
-	for _, c := range p.start.classes {
-		for _, o := range c.copied {
-			bytes -= int64(o.Geometry.Size())
+// WithInstancing returns a planner like p that may instance.
+func (p Planner) WithInstancing() *Planner {
+	p.Instancing = true
+	return &p
+}
+
+// SharingAll returns a planner like p that copies no mesh that has several placements.
+func (p Planner) SharingAll() *Planner {
+	p.start = selection{slices.Clone(p.start.classes), slices.Clone(p.start.reasons)}
+	for i := range p.start.classes {
+		c := &p.start.classes[i]
+		var shared []*classify.Object
+		shared, c.copied = classify.Partition(c.copied, func(o *classify.Object) bool {
+			return p.placements[o.Geometry] > 1 && p.canShare(o)
+		})
+		for _, o := range shared {
+			p.start.reasons[o.Index] = overLimit
 		}
 	}
-	p.Instancing = p.Instancing || bytes < 0
 	return &p
 }

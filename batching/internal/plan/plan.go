@@ -27,6 +27,7 @@ type Plan struct {
 	Batches []Batch           // class by class
 	Reasons []classify.Reason // for each of the level's objects
 	Cost    float64           // what the objects that were cut or instanced add to the mean frame
+	Meshes  []int             // for each of the source's meshes, the equal one that its nodes use if they stay
 
 	draws [][]Batch // of each class: its batches, and the objects that found no neighbour
 }
@@ -46,11 +47,12 @@ type Batch struct {
 type Options struct {
 	Strategy
 	Limits
+	frame.Engine
 	Views      []frame.View // without any, they are sampled all over the level
-	Culling    frame.Culling
 	DrawCost   float64
 	Instancing bool
 	IDs        bool // so even an object without neighbours needs a batch
+	Packed     bool // batches share buffers, which is a gain that the cost of a frame does not show
 	Prepare    meshprep.Options
 }
 
@@ -81,6 +83,9 @@ type Planner struct {
 	frusta     *frame.Frusta
 	gradient   func() mgl64.Vec3
 	placements map[*scene.Geometry]int
+	meshes     []int     // as in [Plan.Meshes]
+	calls      *calls    // nil unless the engine instances by itself
+	slight     bool      // all the triangles of the level would not repay a draw
 	start      selection // what every plan starts from
 }
 
@@ -107,11 +112,20 @@ func New(ctx context.Context, level *classify.Level, options Options) (*Planner,
 	p := &Planner{
 		Options: options, level: level, frusta: frame.NewFrusta(views, level.Extent.Span()),
 		placements: map[*scene.Geometry]int{}, start: selection{reasons: slices.Clone(level.Reasons)},
+		meshes: firstEqualMeshes(level, options.AutoInstancing),
+	}
+	if p.AutoInstancing {
+		p.calls = p.findCalls()
 	}
 	p.gradient = sync.OnceValue(func() mgl64.Vec3 { return p.frusta.VisibilityGradient(level.Extent) })
 	for i := range level.Objects {
 		p.placements[level.Objects[i].Geometry]++
 	}
+	elements := 0
+	for g, placements := range p.placements {
+		elements += placements * g.Elements()
+	}
+	p.slight = !(&cluster.Model{DrawCost: p.DrawCost}).WorthSplitting(float64(elements))
 	for _, c := range level.Classes {
 		p.start.classes = append(p.start.classes, class{Class: c, model: p.costModel(c), copied: c.Objects})
 	}
@@ -124,11 +138,7 @@ func New(ctx context.Context, level *classify.Level, options Options) (*Planner,
 // costModel returns what a batch of c costs, and how large it may be.
 func (p *Planner) costModel(c *classify.Class) cluster.Model {
 	model := cluster.Model{DrawCost: p.DrawCost, MaxVertices: p.Vertices(c.Large)}
-	model.VisibleProbability = func(box aabb.Box) float64 {
-		bounds := frame.BoundsOf(&box, c.ToWorld)
-		// No sample proves that something is never seen.
-		return p.frusta.VisibleProbability(&bounds, p.Culling) + 1.0/1024
-	}
+	model.VisibleProbability = func(box aabb.Box) float64 { return p.visibleProbability(&box, c.ToWorld) }
 	if precise := c.Precision.MaxExtent(); p.MaxExtent > 0 || !math.IsInf(precise, 1) {
 		model.Fits = func(box aabb.Box) bool {
 			bounds := frame.BoundsOf(&box, c.ToWorld)
@@ -138,16 +148,32 @@ func (p *Planner) costModel(c *classify.Class) cluster.Model {
 	return model
 }
 
+func (p *Planner) visibleProbability(box *aabb.Box, toWorld *mgl64.Mat4) float64 {
+	bounds := frame.BoundsOf(box, toWorld)
+	// No sample proves that something is never seen.
+	return p.frusta.VisibleProbability(&bounds, p.Culling) + 1.0/1024
+}
+
+// CopiesFreely reports whether [Planner.Plan] makes every copy that [Planner.CopiedBytes] counts.
+func (p *Planner) CopiesFreely() bool { return !p.Instancing && !p.AutoInstancing }
+
 // Plan returns the plan for an output of any size.
 func (p *Planner) Plan(ctx context.Context) (*Plan, error) {
-	if !p.Instancing {
+	if p.CopiesFreely() {
 		return p.cut(ctx, p.start)
 	}
-	candidates, err := p.findCandidates(ctx)
+	sizes := plainFile
+	if p.Prepare.ForCompression {
+		sizes = download
+	}
+	candidates, err := p.findCandidates(ctx, sizes)
 	if err != nil {
 		return nil, err
 	}
-	chosen, _ := p.choose(candidates, budget{bytes: math.MaxInt64, minSaving: candidates.worthwhileSaving()})
+	chosen, err := p.chooseWorthwhile(ctx, candidates)
+	if err != nil {
+		return nil, err
+	}
 	return p.cut(ctx, chosen)
 }
 

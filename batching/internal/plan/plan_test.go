@@ -44,7 +44,7 @@ func TestAHeapOfObjectsIsNotSplitIntoTriangles(t *testing.T) {
 func TestAPlanDependsOnItsBudgetAlone(t *testing.T) {
 	for _, instancing := range []bool{false, true} {
 		p := plannerFor(t, sample.Village(12), Options{DrawCost: 2000, Instancing: instancing})
-		candidates, err := p.findCandidates(t.Context())
+		candidates, err := p.findCandidates(t.Context(), plainFile)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -60,15 +60,22 @@ func byMesh(objects []*classify.Object) [][]*classify.Object {
 func (p *Planner) leaveSingles(batches []Batch, reasons []classify.Reason) []Batch {
 	return slices.DeleteFunc(batches, func(b Batch) bool {
 		first := &b.Pieces[0]
-		single := len(b.Pieces) == 1 && first.Geometry == first.Object.Geometry
-		needlessCopy := p.placements[first.Geometry] > 1 && !p.copiesAll && !p.IDs && !b.hasDecal
-		if !single || !b.Instanced && !needlessCopy {
+		needlessCopy := p.placements[first.Geometry] > 1 && !p.copiesAll && !p.IDs && !b.hasDecal &&
+			!p.wouldDivideCall(first.Object)
+		if !b.isSingle() || !b.Instanced && !needlessCopy {
 			return false
 		}
 		const detail = "alone where it stands, so copying its mesh would save no draw"
 		reasons[first.Index] = classify.Reason{Code: Shared, Detail: detail}
 		return true
 	})
+}
+
+// wouldDivideCall reports whether leaving o could give its node a mesh of its own, with other
+// primitives than remain to the rest of its placements. An engine would not instance those together.
+func (p *Planner) wouldDivideCall(o *classify.Object) bool {
+	s := p.level.Source
+	return p.AutoInstancing && len(s.Meshes[s.Nodes[o.Node].Mesh].Primitives) > 1
 }
 
 // singleDraws returns the draws of the objects that were to be copied, but found no neighbour.
