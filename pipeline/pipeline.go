@@ -55,6 +55,9 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 	if err != nil {
 		return nil, err
 	}
+	if _, err := r.nextSteps(ctx); err != nil {
+		return nil, err
+	}
 	if err := r.commit(ctx); err != nil {
 		return nil, err
 	}
@@ -62,7 +65,7 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 	if err != nil {
 		return nil, err
 	}
-	summary := r.summarize(before(), views.Mean(r.scene))
+	summary := r.summarize(before(), r.afterMean(views))
 	summary.Orbit = views.Orbit
 	r.warn(views.Messages...)
 	return &Result{

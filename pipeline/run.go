@@ -12,8 +12,10 @@ import (
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
+	"github.com/scenebatch/scenebatch/internal/guide"
 	"github.com/scenebatch/scenebatch/internal/listing"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/internal/writer"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/verify"
@@ -31,6 +33,8 @@ type run struct {
 	report   pass.Report
 	size     int64
 	verified *verify.Report
+	after    *viewset.Mean
+	steps    []guide.Step
 }
 
 // request is what a caller asks for. Its options have been validated.

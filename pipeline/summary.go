@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/gpumemory"
+	"github.com/scenebatch/scenebatch/internal/guide"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/internal/viewset"
@@ -26,7 +28,9 @@ type Summary struct {
 	Batches int    `json:"batches"`
 	// LeftAlone holds each Reason with its Count and its Objects, the commonest first.
 	LeftAlone []leftover `json:"leftAlone"`
-	Hints     []string   `json:"hints"` // options that would gain much
+	// NextSteps holds the marks and blended materials that cost most, each with its Flags and what they would save.
+	NextSteps []guide.Step `json:"nextSteps"`
+	Hints     []string     `json:"hints"` // options that would gain much
 
 	// Materials holds the Name and the Sources of each material that was made of several.
 	Materials []batchmap.Material `json:"mergedMaterials,omitempty"`
@@ -82,7 +86,25 @@ func (r *run) summarize(before, after viewset.Mean) Summary {
 	slices.SortStableFunc(s.LeftAlone, func(a, b leftover) int { return b.Count - a.Count })
 	s.Materials = r.report.Materials
 	s.Hints = append(r.hints(&s), r.withheldHints(&s.After)...)
+	s.NextSteps = r.steps
 	return s
+}
+
+// afterMean measures the output, once.
+func (r *run) afterMean(views *viewset.Set) viewset.Mean {
+	if r.after == nil {
+		r.after = new(views.Mean(r.scene))
+	}
+	return *r.after
+}
+
+// nextSteps finds what the user could lift, once.
+func (r *run) nextSteps(ctx context.Context) ([]guide.Step, error) {
+	views, err := r.viewSet()
+	if r.steps == nil && err == nil {
+		r.steps, err = r.report.Plan.NextSteps(ctx, views, r.afterMean(views).FrameCost)
+	}
+	return r.steps, err
 }
 
 func (r *run) hints(s *Summary) []string {

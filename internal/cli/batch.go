@@ -146,6 +146,11 @@ func (r *batchReport) print(w io.Writer) {
 	for _, hint := range r.Hints {
 		fmt.Fprintln(w, "hint:", hint)
 	}
+	if len(r.NextSteps) > 0 {
+		printSteps(w, r.NextSteps, r.After.DrawsPerView)
+	} else if len(r.Hints) == 0 && r.After.DrawsPerView > 1 {
+		printRemainder(w, r.After.Mean)
+	}
 }
 
 func printRounding(w io.Writer, rounding *bundle.Rounding) {

@@ -2,6 +2,8 @@
 // It sees draws and marks, and plans nothing in full.
 package guide
 
+import "slices"
+
 // Step is something that the user can lift. Its savings come on top of those of the steps before it.
 type Step struct {
 	// Obstacles holds more than one where the same objects have them all, so that none saves much alone.
@@ -34,3 +36,8 @@ const (
 	Blended     Kind = "blended"
 	OpaqueBlend Kind = "opaque-blend"
 )
+
+// Lifts reports whether one of the step's obstacles is of a kind.
+func (s *Step) Lifts(kind Kind) bool {
+	return slices.ContainsFunc(s.Obstacles, func(o Obstacle) bool { return o.Kind == kind })
+}

@@ -69,6 +69,7 @@ func (c *Class) extract(test func(*Object) bool) (taken []*Object) {
 
 func (a *analysis) formClasses() {
 	volumes := a.findVolumes()
+	a.volumes = volumes
 	scalings := sync.OnceValue(func() []scaling.Bound { return scaling.OfNodes(a.Source, a.Tree) })
 	classes := map[Key]*Class{}
 	classFor := func(key Key, o *Object) *Class {

@@ -54,15 +54,16 @@ type Level struct {
 	Classes  []*Class // in the order in which an engine would best draw them
 	Messages []diag.Message
 
-	blending Blending
+	analysis *analysis // for asking what would merge under other options
 }
 
 // analysis is a level while it is being made.
 type analysis struct {
 	*Level
 	Options
-	worlds []mgl64.Mat4
-	places []place
+	worlds  []mgl64.Mat4
+	places  []place
+	volumes *volumes
 }
 
 // Analyse lists the objects of a valid scene, and divides those that may merge into classes.
@@ -75,8 +76,8 @@ func Analyse(ctx context.Context, s *scene.Scene, options Options) (*Level, erro
 	a := analysis{Options: options, worlds: s.Worlds(tree), Level: &Level{
 		Source: s, Tree: tree, Marks: found, Scenes: graph.ShownBy(s, tree),
 		Materials: newMaterials(s, options.MergeMaterials, !options.NoGodotHints), Messages: found.Messages,
-		blending: options.Blending,
 	}}
+	a.analysis = &a
 	a.reportFrozen()
 	a.findPlaces()
 	a.listObjects()

@@ -54,11 +54,12 @@ func (t *traits) reads(set int) bool { return t.uvSets>>min(uint(set), 63)&1 != 
 type Material struct {
 	scene.MaterialView
 	traits
-	shader    string
-	content   canonical.Hash // without the name and the base colour
-	tintable  bool
-	colored   bool // Godot turns on its vertex colours because of its name
-	addressed bool // a pointer, a script or an unknown extension may change it alone
+	shader        string
+	content       canonical.Hash // without the name and the base colour
+	tintable      bool
+	colored       bool // Godot turns on its vertex colours because of its name
+	blendedByName bool
+	addressed     bool // a pointer, a script or an unknown extension may change it alone
 }
 
 // Materials knows which of a scene's materials count as one.
@@ -110,6 +111,7 @@ func describeMaterial(source scene.Material, godot bool) Material {
 	m := Material{MaterialView: source.View()}
 	m.traits = traits{scaledBy: m.DependsOnScale, turnsNormalMap: m.TurnsNormalMap}
 	m.shader, _ = m.ShaderKey()
+	m.blendedByName = godot && marks.BlendedByName(m.Name)
 	m.colored = godot && marks.ColoredByName(m.Name)
 	// Vertex colours multiply the base colour of core glTF, and of no other shading model.
 	m.tintable = !slices.ContainsFunc(m.Extensions, func(name string) bool {
@@ -123,7 +125,7 @@ func describeMaterial(source scene.Material, godot bool) Material {
 		m.blended = "blended"
 	case m.Transmissive:
 		m.blended = "transmissive"
-	case godot && marks.BlendedByName(m.Name):
+	case m.blendedByName:
 		m.blended = "blended by Godot for its material's name"
 	}
 	return m

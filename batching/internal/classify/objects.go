@@ -55,7 +55,7 @@ const (
 	notSelected    = "not-selected"
 	zoneShape      = "zone"
 	empty          = "empty"
-	blended        = "blended"
+	Blended        = "blended"
 	scaleDependent = "scale-dependent"
 	lightmapped    = "lightmap"
 	tooLong        = "too-long"
@@ -174,18 +174,15 @@ func drawnBounds(s *scene.Scene) map[*scene.Geometry]aabb.Box {
 	return bounds
 }
 
-// WhyBlended completes "it is ..." for an object that stays apart so that it can be sorted by depth, or returns "".
-func (l *Level) WhyBlended(object int) string {
-	if l.blending != LeaveBlended {
-		return ""
+func (a *analysis) reasonToStay(o *Object) Reason {
+	if mark := a.Marks.Marks[o.Node]; mark.Reason != "" {
+		return Reason{string(mark.Reason), mark.Detail}
 	}
-	return l.Materials.traitsOf(l.Objects[object].Source).blended
+	return a.reasonBesidesMarks(o)
 }
 
-func (a *analysis) reasonToStay(o *Object) Reason {
-	switch mark := a.Marks.Marks[o.Node]; {
-	case mark.Reason != "":
-		return Reason{string(mark.Reason), mark.Detail}
+func (a *analysis) reasonBesidesMarks(o *Object) Reason {
+	switch {
 	case a.Scenes[o.Node] == "":
 		return Reason{notInScene, "in no scene"}
 	case a.places[o.Node].skipped:
@@ -202,7 +199,7 @@ func (a *analysis) reasonToStay(o *Object) Reason {
 	case traits.scaledBy != "":
 		return Reason{scaleDependent, "in a material that depends on the node's scale, by " + traits.scaledBy}
 	case traits.blended != "" && a.Blending == LeaveBlended:
-		return Reason{blended, traits.blended + ", and so sorted by depth as an object of its own"}
+		return Reason{Blended, traits.blended + ", and so sorted by depth as an object of its own"}
 	case !o.PlacedInAtlas():
 		return Reason{}
 	}
