@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/scenebatch/scenebatch/diag"
+	"github.com/scenebatch/scenebatch/internal/atomicfile"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/verify"
 )
@@ -72,7 +73,7 @@ func runVerify(c *cli.Context) error {
 		return err
 	}
 	if c.IsSet("save") {
-		if err := savePictures(c.Context, c.String("save"), result.Pictures); err != nil {
+		if err := savePictures(c.Context, c.String("save"), result.Pictures, source, output); err != nil {
 			return fmt.Errorf("--save: %w", err)
 		}
 	}
@@ -100,21 +101,23 @@ func (r *verifyReport) print(w io.Writer) {
 	}
 }
 
-func savePictures(ctx context.Context, folder string, pictures *verify.Pictures) error {
+func savePictures(ctx context.Context, folder string, pictures *verify.Pictures, inputs ...string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
+	files := atomicfile.NewSet(inputs)
+	defer files.Discard()
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
 	for name, picture := range pictures.Images() {
 		var file bytes.Buffer
 		if err := errors.Join(ctx.Err(), encoder.Encode(&file, picture)); err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(folder, name+".png"), file.Bytes(), 0o666); err != nil {
+		if _, err := files.WriteFile(filepath.Join(folder, name+".png"), file.Bytes()); err != nil {
 			return err
 		}
 	}
-	return nil
+	return files.Commit()
 }
 
 func describeProof(r *verify.Report) string {
