@@ -7,6 +7,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/sizing"
 	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/internal/writer"
@@ -23,6 +24,7 @@ type config struct {
 	viewSet func() (*viewset.Set, error)
 	// calibration is of the size estimate, and is kept when the passes run again.
 	calibration *sizing.Calibration
+	images      *textures.Memo // kept likewise
 }
 
 // resolve completes a job that states its task, source and output.
@@ -38,6 +40,7 @@ func (o Options) resolve(job pass.Job) *config {
 		o.Compress = false
 	}
 	c := &config{Options: o.withTargetDefaults(), job: job, calibration: new(sizing.Calibration)}
+	c.images = new(textures.Memo)
 	c.softLimit = o.Target != "" && o.SizeLimit == sizing.Size{}
 	c.job.Engine = pass.Engine{Name: string(o.Target), CoreOnly: o.Target.preset().coreOnly}
 	c.job.Engine.DerivesTangents = o.Target.derivesTangents() && job.Form != bundle.Unity

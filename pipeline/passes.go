@@ -39,7 +39,7 @@ func (c *config) passes() pass.List {
 		c.batchPass(),
 		c.bakePass(),
 		prune.Pass(&c.job),
-		textures.Pass(c.Images, &c.job),
+		textures.Pass(c.Images, &c.job, c.images),
 		quantize.Pass(c.Vertices, &c.job),
 		meshlets.Pass(c.Meshlets, &c.job),
 	}, c.testPasses...)
@@ -67,7 +67,7 @@ type Options struct {
 
 	bundle.Vertices     `section:"Vertices"`
 	bundle.UnityOptions `section:"Output"`
-	textures.Images     `section:"Output"`
+	textures.Images     `section:"Textures"`
 	Picturing           `section:"Output"`
 	viewset.Viewing     `section:"Views"`
 

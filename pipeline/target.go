@@ -8,6 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/sizing"
 )
 
@@ -71,7 +72,13 @@ func (t Target) namesEngine() bool { return t != "" && t != Mobile && t != VR &&
 // derivesTangents holds for the web's engines, which do so in the shader, and for Godot and Bevy, which do on loading.
 func (t Target) derivesTangents() bool { return t.namesEngine() && t != Unity }
 
+// loadsWebP is false for Unity too, whose usual loader has no EXT_texture_webp.
+func (t Target) loadsWebP() bool { return t != Bevy && t != Unity }
+
 func (t Target) check(o *Options) error {
+	if o.Textures == textures.WebP && !t.loadsWebP() {
+		return fmt.Errorf("--target %s cannot load what --textures webp writes; use --textures core", t)
+	}
 	if flag := o.beyondCore(); t.preset().coreOnly && flag != "" {
 		return fmt.Errorf("--target %s cannot load what %s writes; leave one of them out", t, flag)
 	}

@@ -117,7 +117,7 @@ func (t *Task) Attach(ending string, data []byte) {
 }
 
 func builtInSteps() []Step {
-	chains := func(mode textures.Mode) func(*variant, *rule) {
+	storing := func(mode textures.Mode) func(*variant, *rule) {
 		return func(v *variant, _ *rule) { v.Textures = mode }
 	}
 	return []Step{
@@ -135,9 +135,11 @@ func builtInSteps() []Step {
 		{Name: "meshlets", Takes: Mesh, Gives: "meshlets", configure: func(v *variant, r *rule) {
 			v.Meshlets = &meshlet.Limits{Vertices: r.MeshletVertices, Triangles: r.MeshletTriangles}
 		}},
-		{Name: "mips", Takes: Image, configure: chains(textures.Mips)},
-		{Name: "bc", Takes: Image, configure: chains(textures.BC)},
-		{Name: "copy", Takes: Image, configure: chains(textures.Copy)},
+		{Name: "mips", Takes: Image, configure: storing(textures.Mips)},
+		{Name: "bc", Takes: Image, configure: storing(textures.BC)},
+		{Name: "copy", Takes: Image, configure: storing(textures.Copy)},
+		{Name: "webp", Takes: Image, configure: storing(textures.WebP)},
+		{Name: "core", Takes: Image, configure: storing(textures.Core)},
 		{Name: "limit", Takes: Image, configure: func(v *variant, r *rule) { v.MaxTextureSize = r.MaxSize }},
 	}
 }

@@ -37,7 +37,7 @@ Batches hold copies of shared meshes, so the file may grow: see --size-limit.
 				Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`",
 			}},
 		}, optionFlags(
-			"Input", "Cleaning", "Selection", "Batches", "Views", "Meshes", "Vertices", "Output", "Reports",
+			"Input", "Cleaning", "Selection", "Batches", "Views", "Meshes", "Vertices", "Textures", "Output", "Reports",
 		)...),
 		Action: runBatch,
 	}
@@ -78,7 +78,7 @@ func runBatch(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := checkForm(c, form); err != nil {
+	if err := checkForm(c, &options, form); err != nil {
 		return err
 	}
 	if c.IsSet("explain") {

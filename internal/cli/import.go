@@ -34,7 +34,8 @@ fails does not stop the others; the exit code is then 1.
    scenebatch import GameData/ -o parts.unity3d`,
 		Flags: append([]cli.Flag{
 			outputFlag(),
-		}, optionFlags("Input", "Cleaning", "Models", "Selection", "index-bits", "Meshes", "Vertices", "Output")...),
+		}, optionFlags("Input", "Cleaning", "Models", "Selection", "index-bits", "Meshes", "Vertices",
+			"Textures", "Output")...),
 		Action: runImport,
 	}
 }
@@ -121,7 +122,7 @@ func importOptions(c *cli.Context, inputs []string, output string) (options pipe
 	if form == bundle.Folder {
 		form = cmp.Or(options.Format, form)
 	}
-	return options, checkForm(c, form)
+	return options, checkForm(c, &options, form)
 }
 
 func settingsFolder(input string) string {

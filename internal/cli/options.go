@@ -91,8 +91,8 @@ func applyFlags(c *cli.Context, options *pipeline.Options, own ...string) error 
 
 // checkForm refuses a flag that has no effect on an output form. The same key
 // of a settings file is passed over, since one file serves several outputs.
-func checkForm(c *cli.Context, form bundle.Form) error {
-	for setting := range settings.Of(new(pipeline.Options)) {
+func checkForm(c *cli.Context, options *pipeline.Options, form bundle.Form) error {
+	for setting := range settings.Of(options) {
 		if !setting.AppliesTo(string(form)) && c.IsSet(setting.Name) {
 			return usageError("--%s has no effect on %s output; it is for %s",
 				setting.Name, form, strings.Join(setting.Forms, ", "))
@@ -109,6 +109,8 @@ func checkOverridden(given []string, options *pipeline.Options) error {
 			return usageError("--%s is for sampled views, and has no effect with --views", flag)
 		case flag == "tangent-weights" && options.Tangents == meshprep.NoTangents:
 			return usageError("--tangent-weights has no effect with --tangents none")
+		case flag == "texture-quality" && !options.Textures.Encodes():
+			return usageError("--texture-quality has no effect without --textures webp or core")
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ A source that fails keeps its last good output; the exit code is then 1.
 			boolFlag("init", "write a commented scenebatch.toml into SOURCES, and do nothing else"),
 			boolFlag("watch", "go on, and process what changes until interrupted"),
 			boolFlag("force", "accept SOURCES that are empty or all new, and remove the earlier outputs"),
-		}, optionFlags("Input", "Cleaning", "Selection", "Batches", "Meshes", "Vertices", "textures")...),
+		}, optionFlags("Input", "Cleaning", "Selection", "Batches", "Meshes", "Vertices", "Textures")...),
 		Action: runProcess,
 	}
 }

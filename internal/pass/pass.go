@@ -55,6 +55,7 @@ type Report struct {
 	Rounding func() bundle.Rounding
 	// Changed holds the places, in world space, that a lossy pass changed most, the worst first. See [Lossy].
 	Changed []aabb.Box
+	Images  ImageCounts
 	// Materials holds those that were made of several.
 	Materials []batchmap.Material
 }
@@ -63,6 +64,7 @@ type Report struct {
 func (r *Report) Add(later Report) {
 	r.Messages = append(r.Messages, later.Messages...)
 	r.Changed = append(r.Changed, later.Changed...)
+	r.Images.Add(later.Images)
 	r.Materials = append(r.Materials, later.Materials...)
 	if later.Plan != nil {
 		r.Plan = later.Plan

@@ -19,7 +19,7 @@ import (
 //	section   which commands have it; a struct's tag holds for its fields
 //	path      "read" or "written", if it names a file or folder
 //	keywords  values that are no path
-//	forms     the output forms that it applies to, if not all
+//	forms     the output forms that it applies to, if not all; a value with a method Forms says so itself
 //	commas    one flag may give several entries of a list
 type Setting struct {
 	Name, Section, Help    string
@@ -56,9 +56,13 @@ func newSetting(tag reflect.StructTag, section string, value reflect.Value) Sett
 	}
 	use, isPath := tag.Lookup("path")
 	_, commas := tag.Lookup("commas")
+	forms := list("forms")
+	if chooser, ok := reflect.TypeAssert[interface{ Forms() []string }](value); ok {
+		forms = chooser.Forms()
+	}
 	return Setting{
 		Name: tag.Get("toml"), Section: section, Help: tag.Get("help"), IsPath: isPath, Commas: commas,
-		Forms: list("forms"), Value: value, IsRead: use == "read", keywords: list("keywords"),
+		Forms: forms, Value: value, IsRead: use == "read", keywords: list("keywords"),
 	}
 }
 

@@ -68,3 +68,16 @@ func restoreCoverage(level Image, filtered *plane, share float64, cutoff uint8) 
 		level.Pix[4*i+3] = alpha
 	}
 }
+
+// MapAlpha returns a copy of m with each alpha replaced by what a function makes of it.
+func (m Image) MapAlpha(change func(alpha uint8) uint8) Image {
+	var changed [256]uint8
+	for alpha := range changed {
+		changed[alpha] = change(uint8(alpha))
+	}
+	m = m.Clone()
+	for i := 3; i < len(m.Pix); i += 4 {
+		m.Pix[i] = changed[m.Pix[i]]
+	}
+	return m
+}

@@ -55,7 +55,7 @@ func samples() map[string]sample {
 		"grey":    {encodePNG(&image.Gray{Pix: []byte{77}, Stride: 1, Rect: one}), rgba{77, 77, 77, 255}, 0},
 		"16 bits": {encodePNG(&image.NRGBA64{Pix: []byte{200, 200, 29, 255, 10, 10, 0, 0}, Stride: 8, Rect: one}),
 			hidden, 0},
-		"jpeg": {must(strip(solid, solid, solid).JPEG()), solid, 2},
+		"jpeg": {must(strip(solid, solid, solid).JPEG(95)), solid, 2},
 		"gif": {encodeAs(func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) },
 			image.NewPaletted(image.Rect(1, 1, 2, 2), color.Palette{color.NRGBA{200, 30, 10, 255}})), solid, 0},
 		"tiff":               {encodeTIFF(strip(white, hidden).NRGBA()), hidden, 0},

@@ -23,6 +23,15 @@ func fit(width, height, limit int) (int, int) {
 // texels that fail take the colour of the nearest that passes. That changes the
 // colours of m, but never its alpha.
 func Mips(m Image, usage Usage, sizeLimit int) []Image {
+	return firstLevels(m, usage, sizeLimit, math.MaxInt)
+}
+
+// Reduce returns the largest level of [Mips] alone.
+func Reduce(m Image, usage Usage, sizeLimit int) Image {
+	return firstLevels(m, usage, sizeLimit, 1)[0]
+}
+
+func firstLevels(m Image, usage Usage, sizeLimit, count int) []Image {
 	var share float64
 	if usage.Alpha == Mask {
 		share = coverage(m, usage.Cutoff)
@@ -32,7 +41,7 @@ func Mips(m Image, usage Usage, sizeLimit int) []Image {
 	width, height := fit(m.Width, m.Height, sizeLimit)
 	if width == m.Width && height == m.Height {
 		levels = append(levels, m)
-		if width*height == 1 {
+		if width*height == 1 || count == 1 {
 			return levels
 		}
 		width, height = max(1, width/2), max(1, height/2)
@@ -48,7 +57,7 @@ func Mips(m Image, usage Usage, sizeLimit int) []Image {
 			bleed(level, usage)
 		}
 		levels = append(levels, level)
-		if width*height == 1 {
+		if width*height == 1 || len(levels) == count {
 			return levels
 		}
 		above = filtered

@@ -74,7 +74,7 @@ func TestImagesAreTurnedAsExifSays(t *testing.T) {
 		for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
 			exif := exifData(order, uint16(value))
 			for format, file := range map[string][]byte{
-				"jpeg": insert(must(numbered().JPEG()), afterJPEGStart, exifSegment(exif)),
+				"jpeg": insert(must(numbered().JPEG(95)), afterJPEGStart, exifSegment(exif)),
 				"png":  insert(must(numbered().PNG()), afterPNGHeader, exifChunk(exif)),
 			} {
 				if got := shown(t, file); got != want {
@@ -86,7 +86,7 @@ func TestImagesAreTurnedAsExifSays(t *testing.T) {
 }
 
 func TestOnlyTheExifThatChromiumHeedsCounts(t *testing.T) {
-	jpeg, png := must(numbered().JPEG()), must(numbered().PNG())
+	jpeg, png := must(numbered().JPEG(95)), must(numbered().PNG())
 	plain, turn := exifData(binary.BigEndian, 1), exifData(binary.BigEndian, 6)
 	xmp := []byte("\xff\xe1\x00\x06http")
 	for name, c := range map[string]struct {

@@ -1,6 +1,7 @@
 package textures
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -8,15 +9,16 @@ import (
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
-	"github.com/scenebatch/scenebatch/internal/codec/ktx2"
+	"github.com/scenebatch/scenebatch/internal/codec/webp"
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// A texel takes about 20 bytes while its chain is made. The budget is for the whole
+// A texel takes about 20 bytes while its image is worked on. The budget is for the whole
 // process, so that memory does not grow with the CPUs or the models in flight.
 const texelBudget = 4 * 4096 * 4096
 
@@ -25,11 +27,15 @@ var texelsInFlight = semaphore.NewWeighted(texelBudget)
 // distinctImage is the images of a scene that have one content. Files are named after the first.
 type distinctImage struct {
 	scene.Image
-	hash     string
-	indices  []int
-	usages   []texture.Usage
-	derived  assetdir.Derived
-	messages []diag.Message
+	demands
+	hash    string
+	indices []int
+	area    float64 // see [coveredAreas]
+
+	sideLimit int  // 0 unless it is to be reduced
+	encodes   bool // it goes to the codec
+	derived   assetdir.Derived
+	messages  []diag.Message
 }
 
 func (d *distinctImage) label() string { return folder.Label(refs.Image, d.indices[0]) }
@@ -38,24 +44,66 @@ func (d *distinctImage) describe() string {
 	return refs.Describe(refs.Image, d.indices[0], d.Name)
 }
 
-func (c *converter) wantsChains() bool { return c.job.Folder != nil && c.Textures != Copy }
+func (d *distinctImage) warn(id, text string) {
+	d.messages = append(d.messages, diag.Message{ID: id, Object: d.describe(), Text: text})
+}
+
+func (d *distinctImage) setFile(file []byte) {
+	if !bytes.Equal(file, d.Data) {
+		d.Data, d.MimeType = file, imagetype.Of(file)
+	}
+}
+
+func (d *distinctImage) outcome(source *scene.Image) pass.ImageCounts {
+	counts := pass.ImageCounts{BytesBefore: int64(len(source.Data)), BytesAfter: int64(len(d.Data))}
+	switch {
+	case bytes.Equal(source.Data, d.Data):
+		counts.Kept = 1
+	case d.sideLimit > 0:
+		counts.Reduced = 1
+	default:
+		counts.Encoded = 1
+	}
+	return counts
+}
+
+// plan decides what becomes of an image, from its header.
+func (c *converter) plan(image *distinctImage) (texels int) {
+	width, height, unreadable := texture.Size(image.Data)
+	longest := max(width, height)
+	side := sideForDensity(width, height, image.area, c.TexelDensity)
+	if c.MaxTextureSize > 0 {
+		side = min(side, c.MaxTextureSize)
+	}
+	switch {
+	case unreadable != nil:
+		image.sideLimit = c.MaxTextureSize // so that it is tried, and reported
+	case side < longest && !image.nearest:
+		image.sideLimit = side
+	case c.MaxTextureSize > 0 && longest > c.MaxTextureSize:
+		image.warn("image-not-reduced",
+			fmt.Sprintf("it stays at %d×%d, since it is sampled with the nearest filter", width, height))
+	}
+	image.encodes = c.codec != nil && !image.keepsType && (image.sideLimit > 0 || !c.codec.skips(image.Data))
+	return width * height
+}
 
 func (c *converter) convert(ctx context.Context, image *distinctImage) error {
-	options := fmt.Sprintln(image.hash, chainRevision, c.Textures, c.MaxTextureSize, c.job.Steps, c.job.Version)
-	image.derived.Key = assetdir.Hash(fmt.Append(nil, options, chainUsages(image.usages, false)))
+	texels := min(int64(c.plan(image)), texelBudget)
+	key := fmt.Sprintln(image.hash, revision, c.Images, image.sideLimit, c.job.Steps, c.job.Version)
+	demands := image.demands
+	demands.usages = chainUsages(image.usages, false)
+	image.derived.Key = assetdir.Hash(fmt.Append(nil, key, demands))
 
-	width, height, unreadable := texture.Size(image.Data)
-	reduce := c.MaxTextureSize > 0 && (unreadable != nil || max(width, height) > c.MaxTextureSize)
-	if !reduce && !c.wantsChains() {
+	if image.sideLimit == 0 && !image.encodes && !c.wantsChains() {
 		return nil
 	}
-	if !c.reuse(image, reduce) {
-		texels := min(int64(width*height), texelBudget)
+	if !c.reuse(image) {
 		if err := texelsInFlight.Acquire(ctx, texels); err != nil {
 			return err
 		}
 		defer texelsInFlight.Release(texels)
-		if err := c.filter(ctx, image, reduce); err != nil {
+		if err := c.remake(ctx, image); err != nil {
 			return err
 		}
 	}
@@ -63,131 +111,83 @@ func (c *converter) convert(ctx context.Context, image *distinctImage) error {
 	return nil
 }
 
-// reuse takes over what the last run made under the same key.
-func (c *converter) reuse(image *distinctImage, reduced bool) bool {
-	if c.job.Folder == nil {
+// reuse takes over what the last run, or this one, made under the same key.
+func (c *converter) reuse(image *distinctImage) bool {
+	if c.job.Folder != nil && c.reusePublished(image) {
+		return true
+	}
+	file, found := c.memo.byKey.Load(image.derived.Key)
+	if !found || c.wantsChains() {
 		return false
 	}
-	data, found := image.Data, true
-	if reduced {
-		data, found = c.job.Folder.PublishedFile(image.derived.Key)
+	image.setFile(file.([]byte))
+	image.derived.Remade = true
+	return true
+}
+
+func (c *converter) reusePublished(image *distinctImage) bool {
+	file, found := image.Data, true
+	if image.sideLimit > 0 || image.encodes {
+		file, found = c.job.Folder.PublishedFile(image.derived.Key)
 	}
 	if !found {
 		return false
 	}
 	derived, found := c.job.Folder.Reuse(image.label(), image.derived.Key)
-	if !found {
-		return false
+	if found {
+		image.derived = derived
+		image.setFile(file)
 	}
-	image.derived = derived
-	if reduced {
-		image.Data, image.MimeType = data, imagetype.Of(data)
-	}
-	return true
+	return found
 }
 
-// filter writes a chain for each usage of the image, and reduces the image itself.
-func (c *converter) filter(ctx context.Context, image *distinctImage, reduce bool) error {
+// remake decodes the image once, and makes all else from those texels.
+func (c *converter) remake(ctx context.Context, image *distinctImage) error {
 	decoded, err := texture.Decode(image.Data)
 	if err != nil {
 		image.derived.Key = "" // it cost nothing, and every run should report it
-		image.messages = append(image.messages, diag.Message{
-			ID: "image-copied", Object: image.describe(), Text: "copied as it is: " + err.Error(),
-		})
+		image.warn("image-copied", "copied as it is: "+err.Error())
 		return nil
 	}
 	image.derived.Remade = true
-	usages := chainUsages(image.usages, decoded.Solid())
-	var levels []texture.Image
-	for i, usage := range usages {
-		source := decoded
-		if i < len(usages)-1 {
-			source = decoded.Clone()
-		}
-		levels = texture.Mips(source, usage, c.MaxTextureSize)
-		if !c.wantsChains() {
-			continue
-		}
-		if err := c.writeChain(ctx, image, levels, usage); err != nil {
+	s := &subject{Image: decoded, demands: image.demands, file: image.Data, tolerance: c.tolerance()}
+	s.usages = chainUsages(image.usages, decoded.Solid())
+	if c.wantsChains() {
+		s.Image, err = c.writeChains(ctx, image, s)
+		if err != nil {
 			return err
 		}
+	} else if image.sideLimit > 0 {
+		s.Image = texture.Reduce(s.Image, s.usages[len(s.usages)-1], image.sideLimit)
 	}
-	switch {
-	case !reduce:
-	case image.MimeType == "image/jpeg":
-		image.Data, err = levels[0].JPEG()
-	default:
-		image.MimeType = "image/png"
-		image.Data, err = levels[0].PNG()
+	if image.sideLimit > 0 {
+		s.file = nil
 	}
-	return err
-}
-
-func (c *converter) writeChain(ctx context.Context, d *distinctImage, levels []texture.Image, use texture.Usage) error {
-	chain := ktx2.Texture{Format: chainFormat(c.Textures, use.Kind), Width: levels[0].Width, Height: levels[0].Height}
-	for _, level := range levels {
-		data := level.Pix
-		if c.Textures == BC {
-			var err error
-			data, err = texture.Compress(ctx, level, use)
-			if err != nil {
-				return err
-			}
-		}
-		chain.Levels = append(chain.Levels, data)
-	}
-	data, err := chain.Encode()
+	file, err := c.encode(ctx, image, s)
 	if err != nil {
 		return err
 	}
-	name := d.label() + ".ktx2"
-	if len(d.derived.Chains) > 0 {
-		name = d.label() + "." + usageName(use) + ".ktx2"
+	if file != nil {
+		image.setFile(file)
 	}
-	file, err := c.job.Folder.Write(name, data)
-	d.derived.Files = append(d.derived.Files, file)
-	d.derived.Chains = append(d.derived.Chains, assetdir.Chain{
-		File: name, Format: chain.Format.String(), Width: chain.Width, Height: chain.Height, Levels: len(levels),
-		Kind: use.Kind.String(), Alpha: use.Alpha.String(), Cutoff: int(use.Cutoff),
-		WrapS: use.WrapS.String(), WrapT: use.WrapT.String(),
-	})
-	return err
+	c.memo.byKey.Store(image.derived.Key, image.Data)
+	return nil
 }
 
-func chainFormat(mode Mode, kind texture.Kind) ktx2.Format {
+// encode returns nil if the image's file stays.
+func (c *converter) encode(ctx context.Context, image *distinctImage, s *subject) ([]byte, error) {
+	if image.encodes {
+		if file, err := c.codec.encode(ctx, s); file != nil || err != nil {
+			return file, err
+		}
+	}
 	switch {
-	case mode == BC && kind == texture.Color:
-		return ktx2.BC7SRGB
-	case mode == BC && kind == texture.Normal:
-		return ktx2.BC5
-	case mode == BC:
-		return ktx2.BC7
-	case kind == texture.Color:
-		return ktx2.RGBA8SRGB
+	case s.file != nil:
+		return nil, nil
+	case image.MimeType == jpegType:
+		return s.JPEG(95)
+	case image.MimeType == webpType && image.keepsType:
+		return webp.Lossless(s.NRGBA(), 0)
 	}
-	return ktx2.RGBA8
-}
-
-func usageName(usage texture.Usage) string {
-	switch usage.Alpha {
-	case texture.Mask:
-		return fmt.Sprint("mask", usage.Cutoff)
-	case texture.Blend:
-		return "blend"
-	}
-	return usage.Kind.String()
-}
-
-// warnOfBlockSize names a chain that not every graphics API takes, be it new or kept.
-func (c *converter) warnOfBlockSize(image *distinctImage) {
-	chains := image.derived.Chains
-	if c.Textures != BC || len(chains) == 0 || (chains[0].Width|chains[0].Height)%4 == 0 {
-		return
-	}
-	image.messages = append(image.messages, diag.Message{
-		ID: "bc-size", Object: image.describe(),
-		Text: fmt.Sprintf("it is %d×%d, and WebGL, WebGPU and Direct3D 11 take BC textures only in multiples of 4",
-			chains[0].Width, chains[0].Height),
-		Remedy: "resize the image if you ship on those",
-	})
+	return s.PNG()
 }

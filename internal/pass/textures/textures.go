@@ -1,4 +1,5 @@
-// Package textures is the pass that reduces images to a size limit, and gives those of an asset folder mip chains.
+// Package textures is the pass that reduces images, encodes each as its use allows, and gives those of an asset
+// folder mip chains.
 package textures
 
 import (
@@ -6,10 +7,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
-	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
@@ -17,74 +18,59 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Images is the options of the pass.
-type Images struct {
-	Textures Mode `toml:"textures" forms:"folder" help:"in an asset folder, give each image a KTX2 file by 'MODE': mips (the default), bc (BC7, or BC5 for normal maps), or copy for none"`
-	// MaxTextureSize, unless 0, is the longest side that an image may keep.
-	MaxTextureSize int `toml:"-"`
-}
+// revision must rise whenever the same image would get another chain or encoding, since
+// a folder's files are kept for as long as their key holds.
+const revision = 3
 
-// Validate reports an option that has none of its values.
-func (o *Images) Validate() error { return enum.Check("textures", o.Textures) }
-
-// Mode says what an asset folder holds beside each image. The empty value is Mips.
-type Mode string
-
-const (
-	Copy Mode = "copy" // nothing
-	Mips Mode = "mips" // a KTX2 mip chain of 8-bit RGBA
-	BC   Mode = "bc"   // a KTX2 mip chain in BC7, or BC5 for a normal map
-)
-
-// UnmarshalText reads a flag or a setting.
-func (m *Mode) UnmarshalText(text []byte) error { return enum.Set(m, text, Copy, Mips, BC) }
-
-// chainRevision must rise whenever the same image would get another chain, since
-// a folder's chains are kept for as long as their key holds.
-const chainRevision = 2
+// A Memo keeps the images that a run has made, for when a size limit has the pass run again. The zero value is ready.
+type Memo struct{ byKey sync.Map }
 
 // Pass works once on each distinct image.
-func Pass(options Images, job *pass.Job) pass.Pass {
-	if job.Form != bundle.Folder && options.MaxTextureSize == 0 {
+func Pass(options Images, job *pass.Job, memo *Memo) pass.Pass {
+	if job.Form == bundle.Folder {
+		options.Textures = cmp.Or(options.Textures, Mips)
+	}
+	if !slices.Contains(options.Textures.Forms(), string(job.Form)) {
+		options.Textures = ""
+	}
+	c := &converter{Images: options, job: job, memo: memo, codec: codecs[options.Textures]}
+	lossy := c.codec != nil || c.MaxTextureSize > 0 || c.TexelDensity > 0
+	if job.Form != bundle.Folder && !lossy {
 		return pass.Pass{}
 	}
-	options.Textures = cmp.Or(options.Textures, Mips)
-	isWebP := func(image scene.Image) bool { return image.MimeType == "image/webp" }
-	return pass.Pass{
-		Name: "textures", Scope: pass.Images,
-		Key: pass.KeyOf([]string{string(options.Textures), fmt.Sprint(options.MaxTextureSize, job.Steps)}),
-		// A WebP that can be decoded and reduced becomes a PNG, and its textures say so.
-		ReadsTexels: options.MaxTextureSize > 0 && slices.ContainsFunc(job.Source.Images, isWebP),
-		Run:         (&converter{options, job}).run,
+	isWebP := func(image scene.Image) bool { return image.MimeType == webpType }
+	p := pass.Pass{
+		Name: "textures", Scope: pass.Images, Run: c.run,
+		Key: pass.KeyOf(fmt.Sprint(options, job.Steps)),
+		// Textures say which type their image has, and a WebP that is reduced without a codec becomes a PNG.
+		ReadsTexels: c.codec != nil || c.TexelDensity > 0 || lossy && slices.ContainsFunc(job.Source.Images, isWebP),
 	}
+	if lossy {
+		p.Allow = pass.Lossy
+	}
+	return p
 }
 
 type converter struct {
 	Images
-	job *pass.Job
+	job   *pass.Job
+	memo  *Memo
+	codec codec // nil if images keep their encoding
 }
 
 func (c *converter) run(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
-	images := c.distinctImages(s)
-	var bytes int64
-	for _, image := range images {
-		bytes += int64(len(image.Data))
+	images, err := c.distinctImages(ctx, s)
+	if err == nil {
+		err = c.convertAll(ctx, images)
 	}
-	advance := parallel.Progress(bytes, c.job.Progress)
-	err := parallel.For(ctx, len(images), func(i int) error {
-		defer advance(int64(len(images[i].Data)))
-		if err := c.convert(ctx, images[i]); err != nil {
-			return fmt.Errorf("%s: %w", images[i].describe(), err)
-		}
-		return nil
-	})
 	if err != nil {
 		return nil, pass.Report{}, err
 	}
-	var report pass.Report
+	report := pass.Report{}
 	s = s.Clone()
 	for _, image := range images {
 		report.Messages = append(report.Messages, image.messages...)
+		report.Images.Add(image.outcome(&s.Images[image.indices[0]]))
 		for _, index := range image.indices {
 			Replace(s, index, &image.Image)
 			if c.job.Folder != nil {
@@ -95,11 +81,37 @@ func (c *converter) run(ctx context.Context, s *scene.Scene) (*scene.Scene, pass
 	return s, report, nil
 }
 
+// convertAll starts with the largest images, so that no core is left with one of them at the end.
+func (c *converter) convertAll(ctx context.Context, images []*distinctImage) error {
+	images = slices.Clone(images)
+	slices.SortStableFunc(images, func(a, b *distinctImage) int { return len(b.Data) - len(a.Data) })
+	var bytes int64
+	for _, image := range images {
+		bytes += int64(len(image.Data))
+	}
+	advance := parallel.Progress(bytes, c.job.Progress)
+	return parallel.For(ctx, len(images), func(i int) error {
+		defer advance(int64(len(images[i].Data)))
+		if err := c.convert(ctx, images[i]); err != nil {
+			return fmt.Errorf("%s: %w", images[i].describe(), err)
+		}
+		return nil
+	})
+}
+
 // distinctImages leaves out an image that was not found.
-func (c *converter) distinctImages(s *scene.Scene) []*distinctImage {
+func (c *converter) distinctImages(ctx context.Context, s *scene.Scene) ([]*distinctImage, error) {
+	areas := make([]float64, len(s.Images))
+	if c.TexelDensity > 0 && len(s.Images) > 0 {
+		var err error
+		areas, err = coveredAreas(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+	}
 	var images []*distinctImage
 	byHash := map[string]*distinctImage{}
-	for i, usages := range imageUsages(s) {
+	for i, demands := range imageDemands(s) {
 		if s.Images[i].Data == nil || !c.job.Selects(i) {
 			continue
 		}
@@ -111,33 +123,8 @@ func (c *converter) distinctImages(s *scene.Scene) []*distinctImage {
 			images = append(images, image)
 		}
 		image.indices = append(image.indices, i)
-		image.usages = append(image.usages, usages...)
+		image.area = max(image.area, areas[i])
+		image.add(demands)
 	}
-	return images
-}
-
-// Replace gives an image new content in s, which must be a clone.
-// A WebP that became a PNG or a JPEG no longer needs the extension that its textures name it in.
-func Replace(s *scene.Scene, index int, content *scene.Image) {
-	const webp = "EXT_texture_webp"
-	image := &s.Images[index]
-	image.Data = content.Data
-	if image.MimeType == content.MimeType {
-		return
-	}
-	image.MimeType = content.MimeType
-	if image.MimeType != "image/png" && image.MimeType != "image/jpeg" {
-		return
-	}
-	for i, t := range s.Textures {
-		source := t.Get("extensions." + webp + ".source")
-		if !source.Exists() || int(source.Int()) != index {
-			continue
-		}
-		t = t.With("source", scene.JSON(source.Raw)).Without("extensions." + webp)
-		if len(t.Get("extensions").Map()) == 0 {
-			t = t.Without("extensions")
-		}
-		s.Textures[i] = t
-	}
+	return images, nil
 }

@@ -12,32 +12,73 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// imageUsages returns every way in which each image is sampled.
-func imageUsages(s *scene.Scene) [][]texture.Usage {
-	usages := make([][]texture.Usage, len(s.Images))
+// demands is what the textures of an image ask of it.
+type demands struct {
+	usages     []texture.Usage
+	nearest    bool // single texels are seen
+	readsAlpha bool
+	unknown    bool // a texture of it is in no material, so a program may read it in any way
+	// keepsType says that it is in no texture, or in one with an image for each kind of loader.
+	keepsType bool
+}
+
+func (d *demands) add(other demands) {
+	for _, usage := range other.usages {
+		if !slices.Contains(d.usages, usage) {
+			d.usages = append(d.usages, usage)
+		}
+	}
+	d.nearest = d.nearest || other.nearest
+	d.readsAlpha = d.readsAlpha || other.readsAlpha
+	d.unknown = d.unknown || other.unknown
+	d.keepsType = d.keepsType || other.keepsType
+}
+
+// imageDemands returns those of each image.
+func imageDemands(s *scene.Scene) []demands {
+	all := make([]demands, len(s.Images))
 	inMaterial := make([]bool, len(s.Textures))
-	add := func(t int, usage texture.Usage) {
+	add := func(t int, usage texture.Usage, readsAlpha bool) {
 		view := s.Texture(t)
 		usage.WrapS, usage.WrapT = wraps[view.WrapS], wraps[view.WrapT]
 		for _, i := range view.Images {
+			all[i].add(demands{keepsType: len(view.Images) > 1})
 			// A texture that no material uses says less about its image than one that does.
-			if (inMaterial[t] || usages[i] == nil) && !slices.Contains(usages[i], usage) {
-				usages[i] = append(usages[i], usage)
+			if inMaterial[t] || all[i].usages == nil {
+				all[i].add(demands{
+					usages: []texture.Usage{usage}, nearest: isNearest(&view), readsAlpha: readsAlpha,
+					unknown: !inMaterial[t],
+				})
 			}
 		}
 	}
 	for _, material := range s.Materials {
 		for _, slot := range material.Slots() {
 			inMaterial[slot.Texture] = true
-			add(slot.Texture, slotUsage(material, &slot))
+			add(slot.Texture, slotUsage(material, &slot), readsAlpha(material, &slot))
 		}
 	}
 	for t, used := range inMaterial {
 		if !used {
-			add(t, texture.Usage{Kind: texture.Color})
+			add(t, texture.Usage{Kind: texture.Color}, true)
 		}
 	}
-	return usages
+	for i := range all {
+		all[i].add(demands{keepsType: all[i].usages == nil})
+	}
+	return all
+}
+
+func isNearest(t *scene.TextureView) bool {
+	return t.MagFilter == gltf.MagNearest || t.MagFilter == gltf.MagUndefined && t.MinFilter == gltf.MinNearest
+}
+
+// readsAlpha assumes that the slot of an extension does, as several keep data there.
+func readsAlpha(material scene.Material, slot *scene.Slot) bool {
+	if slot.Role == scene.BaseColorRole {
+		return material.View().AlphaMode != gltf.AlphaOpaque
+	}
+	return strings.HasPrefix(slot.Path, "extensions.")
 }
 
 var wraps = [...]texture.Wrap{

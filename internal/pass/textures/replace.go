@@ -1,0 +1,49 @@
+package textures
+
+import (
+	"slices"
+
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+const pngType, jpegType, webpType = "image/png", "image/jpeg", "image/webp"
+
+// extensionOf names the extension in which a texture must name an image of some type. glTF's own types have none.
+var extensionOf = map[string]string{pngType: "", jpegType: "", webpType: "EXT_texture_webp"}
+
+// Replace gives an image new content in s, which must be a clone. If its type changes, so does the way in which
+// its textures name it, and an extension that they come to depend on is required.
+func Replace(s *scene.Scene, index int, content *scene.Image) {
+	image := &s.Images[index]
+	from := extensionOf[image.MimeType]
+	image.Data, image.MimeType = content.Data, content.MimeType
+	to, known := extensionOf[image.MimeType]
+	if !known || from == to {
+		return
+	}
+	for i, t := range s.Textures {
+		source := t.Get(sourcePath(from))
+		if !source.Exists() || int(source.Int()) != index {
+			continue
+		}
+		t = t.Without(sourcePath(from))
+		if from != "" {
+			t = t.Without("extensions." + from)
+		}
+		t = t.With(sourcePath(to), scene.JSON(source.Raw))
+		if len(t.Get("extensions").Map()) == 0 {
+			t = t.Without("extensions")
+		}
+		s.Textures[i] = t
+		if to != "" && !slices.Contains(s.Required, to) {
+			s.Required = append(s.Required, to)
+		}
+	}
+}
+
+func sourcePath(extension string) string {
+	if extension == "" {
+		return "source"
+	}
+	return "extensions." + extension + ".source"
+}
