@@ -12,7 +12,7 @@ import (
 )
 
 // PNG returns the image as a PNG file.
-func (m Image) PNG() ([]byte, error) { return encodePNG(m.NRGBA()) }
+func (m Image) PNG() ([]byte, error) { return pngFile(m.NRGBA()) }
 
 // CompactPNG is [Image.PNG] with one byte a texel or less, where the image is grey or has few colours.
 func (m Image) CompactPNG() ([]byte, error) {
@@ -21,7 +21,7 @@ func (m Image) CompactPNG() ([]byte, error) {
 		return m.PNG()
 	}
 	if grey := m.grey(); grey != nil && len(colors) > 16 {
-		return encodePNG(grey)
+		return pngFile(grey)
 	}
 	indexed, indexOf := image.NewPaletted(m.NRGBA().Rect, nil), map[[4]byte]uint8{}
 	for i, c := range colors {
@@ -35,10 +35,10 @@ func (m Image) CompactPNG() ([]byte, error) {
 			indexed.Pix[i] = indexOf[[4]byte(m.Pix[4*i:])]
 		}
 	}
-	return encodePNG(indexed)
+	return pngFile(indexed)
 }
 
-func encodePNG(m image.Image) ([]byte, error) {
+func pngFile(m image.Image) ([]byte, error) {
 	var file bytes.Buffer
 	err := png.Encode(&file, m)
 	return file.Bytes(), err
