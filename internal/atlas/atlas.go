@@ -16,8 +16,9 @@ type Patch struct {
 	// Source repeats without end by its Wrap, so the gutters hold what a sampler would have found there.
 	Source texture.Image
 	Wrap   [2]texture.Wrap
-	// Tile is the size of the source on the page. If that is not its own, it is filtered bilinearly.
-	Tile image.Point
+	// Tile is the size of the source on the page. If that is not its own, it is filtered: bilinearly, or Nearest.
+	Tile    image.Point
+	Nearest bool
 	// Origin is the texel of the endless source, at that size, that goes to the first corner of the area.
 	Origin image.Point
 	Tone   Tone
@@ -73,6 +74,9 @@ func (p *Patch) row(y int) []byte {
 func (p *Patch) filter(dst []byte, y int) {
 	locate := func(at, own, tile int) (before int, share float64) {
 		centre := (float64(at)+0.5)*float64(own)/float64(tile) - 0.5
+		if p.Nearest {
+			centre = math.Floor(centre + 0.5)
+		}
 		return int(math.Floor(centre)), centre - math.Floor(centre)
 	}
 	width := p.Source.Width

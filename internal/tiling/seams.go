@@ -116,7 +116,7 @@ func (m *Mesh) charts() []bounds {
 		for _, v := range triangle[1:] {
 			b := root(v)
 			parents[b] = a
-			charts[a] = bounds{charts[a][0].with(charts[b][0]), charts[a][1].with(charts[b][1])}
+			charts[a] = charts[a].with(charts[b])
 		}
 	}
 	for v := range charts {

@@ -31,6 +31,8 @@ func (i interval) size() float64 { return i.max - i.min }
 // bounds is an interval for each axis.
 type bounds [2]interval
 
+func (b bounds) with(other bounds) bounds { return bounds{b[0].with(other[0]), b[1].with(other[1])} }
+
 func boundsOf(uvs []UV, triangle []uint32) (b bounds) {
 	p, q, r := uvs[triangle[0]], uvs[triangle[1]], uvs[triangle[2]]
 	for axis := range b {

@@ -25,10 +25,7 @@ func (m *merger) apply(ctx context.Context, groups []*group) (*scene.Scene, pass
 	}
 	for _, g := range groups {
 		name := g.freeName(taken)
-		material, err := m.addMaterial(ctx, s, g, name)
-		if err != nil {
-			return nil, pass.Report{}, err
-		}
+		material := addMaterial(s, g, name)
 		for i, surface := range g.surfaces {
 			seats[surface] = &seat{g, i, material}
 		}
@@ -61,7 +58,9 @@ func (g *group) freeName(taken map[string]bool) string {
 func (m *merger) sourcesOf(g *group) (sources []batchmap.SourceMaterial) {
 	var materials []int
 	for _, s := range g.surfaces {
-		materials = append(materials, s.materials...)
+		for _, p := range s.primitives {
+			materials = append(materials, p.Material)
+		}
 	}
 	slices.Sort(materials)
 	for _, i := range slices.Compact(materials) {

@@ -33,17 +33,17 @@ type design struct {
 	filter     filter
 	charts     []chart
 	chartOf    map[*surface]int
+	sizes      []image.Point // of the islands of all charts
 }
 
-// chart is a rectangle of a page: a part's maps, times some factors.
+// chart is a copy of a part's islands on a page, times some factors.
 type chart struct {
 	*part
 	ratios factors
+	first  int // the number of its first island among all of the design
 }
 
 const (
-	// maxSurfaces bounds the time that planning takes. 8-bit UVs could address a palette of four times as many.
-	maxSurfaces = 1024
 	// maxUVSets is what three.js reads.
 	maxUVSets = 4
 	// maxEmissionRange is how much brighter one light may be than another that shares its 8 bits.
@@ -85,7 +85,7 @@ func (pl *planner) newDesign(parts []*part, paged bool) *design {
 		d.paletteSet = max(d.paletteSet, 1)
 		mapped[metalRoughness] = mapped[metalRoughness] || mapped[occlusion] && varies[metalRoughness]
 	}
-	if len(d.surfaces) > maxSurfaces || !d.emissionFits() || !pl.chooseStorage(d, mapped, varies, variesInPart) {
+	if !d.emissionFits() || !pl.chooseStorage(d, mapped, varies, variesInPart) {
 		return nil
 	}
 	if paged {
@@ -187,19 +187,14 @@ func (d *design) findCharts() {
 			}
 			if _, found := numbers[ratios]; !found {
 				numbers[ratios] = len(d.charts)
-				d.charts = append(d.charts, chart{p, ratios})
+				d.charts = append(d.charts, chart{p, ratios, len(d.sizes)})
+				for _, island := range p.islands {
+					d.sizes = append(d.sizes, island.texels.Size())
+				}
 			}
 			d.chartOf[surface] = numbers[ratios]
 		}
 	}
-}
-
-func (d *design) chartSizes() []image.Point {
-	sizes := make([]image.Point, len(d.charts))
-	for i, c := range d.charts {
-		sizes[i] = c.texels.Size()
-	}
-	return sizes
 }
 
 // layer is an image of an atlas.

@@ -11,18 +11,18 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// images holds what is known of a scene's images. Each is decoded when it is first needed, and only once.
+// images holds what is known of a scene's images.
 type images struct {
 	list  []sourceImage
 	first []int // of those with the same content
 }
 
 type sourceImage struct {
-	data   []byte
-	size   image.Point
-	fault  error // why it cannot be decoded, as far as is known
-	texels func() (texture.Image, error)
-	flat   func() (texel [4]byte, ok bool)
+	data  []byte
+	size  image.Point
+	fault error // why it cannot be decoded, as far as is known
+	solid func() bool
+	flat  func() (texel [4]byte, ok bool)
 }
 
 func newImages(s *scene.Scene) *images {
@@ -34,7 +34,7 @@ func newImages(s *scene.Scene) *images {
 		if m.data == nil {
 			m.fault = errors.New("its file is missing")
 		}
-		m.texels = sync.OnceValues(func() (texture.Image, error) { return texture.Decode(m.data) })
+		m.solid = sync.OnceValue(m.isSolid)
 		m.flat = sync.OnceValues(m.findColor)
 	}
 	return all
@@ -47,21 +47,21 @@ func (m *sourceImage) findColor() (texel [4]byte, ok bool) {
 	if m.fault != nil || len(m.data) > metadata+m.size.X*m.size.Y/texelsPerByte {
 		return texel, false
 	}
-	decoded, err := m.texels()
+	decoded, err := texture.Decode(m.data)
 	if err != nil {
 		return texel, false
 	}
 	return [4]byte(decoded.Pix), bytes.Equal(decoded.Pix[4:], decoded.Pix[:len(decoded.Pix)-4])
 }
 
-func (m *sourceImage) solid() bool {
+func (m *sourceImage) isSolid() bool {
 	if m.fault != nil {
 		return false
 	}
 	if !texture.MayHaveAlpha(m.data) {
 		return true
 	}
-	decoded, err := m.texels()
+	decoded, err := texture.Decode(m.data)
 	return err == nil && decoded.Solid()
 }
 

@@ -48,6 +48,7 @@ type Options struct {
 
 // Pass runs on prepared meshes, so that tangents follow the UVs that their maps were made for.
 func Pass(options Options, job *pass.Job) pass.Pass {
+	options.PageSize -= options.PageSize % pageStep
 	return pass.Pass{
 		Name: "materials", Scope: pass.Scenes, Key: pass.KeyOf(options), Allow: pass.Lossy,
 		ReadsTexels: true, // even a palette depends on which images are of one colour
@@ -93,7 +94,11 @@ func (m *merger) run(ctx context.Context) (*scene.Scene, pass.Report, error) {
 		if err != nil {
 			return nil, pass.Report{}, err
 		}
-		if m.decode(groups) {
+		painted, err := m.paintAll(ctx, groups)
+		if err != nil {
+			return nil, pass.Report{}, err
+		}
+		if painted {
 			return m.apply(ctx, groups)
 		}
 	}
@@ -142,23 +147,6 @@ func (m *merger) analyse() (err error) {
 	}
 	m.model.frusta = frame.NewFrusta(views, extent.Span())
 	return nil
-}
-
-// decode reports whether all images that go into pages are sound. It notes those that are not, for the next plan.
-func (m *merger) decode(groups []*group) bool {
-	var needed []int
-	for _, g := range groups {
-		for _, c := range g.charts {
-			needed = append(needed, c.pagedImages()...)
-		}
-	}
-	slices.Sort(needed)
-	needed = slices.Compact(needed)
-	parallel.Ranges(len(needed), 1, func(i, _ int) {
-		image := &m.images.list[needed[i]]
-		_, image.fault = image.texels()
-	})
-	return !slices.ContainsFunc(needed, func(i int) bool { return m.images.list[i].fault != nil })
 }
 
 func (m *merger) warnings() (messages []diag.Message) {

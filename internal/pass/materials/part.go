@@ -8,18 +8,20 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
+	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/internal/tiling"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// A chart's sides are multiples of twice its gutter. In the mip whose texels are that wide, the chart's edge
+// An island's sides are multiples of twice its gutter. In the mip whose texels are that wide, its edge
 // then lies at the centre of a texel that is all its own, so nothing bleeds down to that level.
 const (
 	narrowGutter = 8
 	wideGutter   = 16 // for images of at least largeImage texels a side
 	largeImage   = 512
 	cellSide     = 2 * narrowGutter // of the chart of a surface without maps
+	pageStep     = 2 * wideGutter   // a page's sides are multiples of it, so even its swatches come in blocks of 4
 )
 
 // part is surfaces that have the same maps.
@@ -33,11 +35,17 @@ type part struct {
 type placement struct {
 	tile    image.Point // the size of its largest map
 	windows [2]tiling.Window
-	texels  image.Rectangle // what is copied of the endlessly repeated maps, gutters included
-	added   float64         // triangles, by cutting
+	islands []island
+	added   float64 // triangles, by cutting
 	// addedBytes is of the vertices and indices of those, less its share of the images that an atlas replaces.
 	addedBytes float64
 	chance     float64 // that a view draws any of it
+}
+
+// island is a stretch of a part's endlessly repeated maps that is copied.
+type island struct {
+	tiling.Island
+	texels image.Rectangle // with the gutters
 }
 
 // period returns after how many tiles a map looks the same again.
@@ -67,32 +75,47 @@ func mayCut(g *scene.Geometry) bool {
 	})
 }
 
-// survey returns the ways to bring the UVs of a part into a window.
-func (p *part) survey() []tiling.Choice {
+func outlineOf(g *scene.Geometry) *tiling.Mesh {
+	return &tiling.Mesh{Points: raw.Cast[[3]float32](g.Positions()), Indices: meshdata.List(g)}
+}
+
+// outlineOf has UVs too, if the part has maps.
+func (p *part) outlineOf(g *scene.Geometry) *tiling.Mesh {
+	outline := outlineOf(g)
+	if p.lead.present {
+		outline.UVs, outline.Windows = p.lead.uvsOf(g), p.windows
+	}
+	return outline
+}
+
+// survey returns the ways to bring the UVs of a part into a window, and the outlines of its primitives.
+func (p *part) survey() (choices []tiling.Choice, outlines []*tiling.Mesh) {
 	const farthest = 1 << 20 // tiles, beyond which float32 no longer tells texels apart
+	lost := func(uv tiling.UV) bool { return !(math.Abs(uv[0])+math.Abs(uv[1]) < farthest) }
 	survey := tiling.NewSurvey([2]bool{p.lead.wrap[0] != texture.Clamp, p.lead.wrap[1] != texture.Clamp})
 	cuttable := true
 	for _, s := range p.surfaces {
 		for _, primitive := range s.primitives {
-			uvs := p.lead.uvsOf(primitive.Geometry)
-			if slices.ContainsFunc(uvs, func(uv tiling.UV) bool { return !(math.Hypot(uv[0], uv[1]) < farthest) }) {
-				return nil
+			outline := p.outlineOf(primitive.Geometry)
+			if slices.ContainsFunc(outline.UVs, lost) {
+				return nil, nil
 			}
-			survey.Add(uvs, meshdata.List(primitive.Geometry), primitive.copies)
+			survey.Add(outline.UVs, outline.Indices, primitive.copies)
+			outlines = append(outlines, outline)
 			cuttable = cuttable && mayCut(primitive.Geometry)
 		}
 	}
-	return slices.DeleteFunc(survey.Choices(), func(c tiling.Choice) bool { return c.Added > 0 && !cuttable })
+	return slices.DeleteFunc(survey.Choices(), func(c tiling.Choice) bool { return c.Added > 0 && !cuttable }), outlines
 }
 
-// place chooses the windows that cost a part least, and reports whether it fits any page.
+// place chooses the windows that cost a part least, and reports whether any page has room for them.
 // Larger ones bake more repeats into the page, and smaller ones cut more triangles.
 func (pl *planner) place(p *part, where footprint) bool {
 	if !p.lead.present {
-		p.texels = image.Rect(0, 0, cellSide, cellSide)
+		p.islands = []island{{texels: image.Rect(0, 0, cellSide, cellSide)}}
 		return true
 	}
-	var layers [slots]float64
+	layers := map[slot]bool{}
 	for s := range slots {
 		if !p.inPage(s) {
 			continue
@@ -102,50 +125,78 @@ func (pl *planner) place(p *part, where footprint) bool {
 			return false
 		}
 		p.tile = image.Pt(max(p.tile.X, source.size.X), max(p.tile.Y, source.size.Y))
-		layers[layerOf(s)] = 1
+		layers[layerOf(s)] = true
 	}
-	// Batches are culled less tightly than cells are.
-	const looseness = 1.5
+	const (
+		looseness = 1.5 // batches are culled less tightly than cells are
+		packed    = 0.7 // the share of a page that large charts fill
+	)
 	chance := min(1, looseness*pl.model.visibleTriangles(where)/max(1, where.triangles()))
 	first := p.surfaces[0].primitives[0]
-	// Cutting adds about a vertex for each triangle.
+	// Cutting adds three short indices and about one vertex for each triangle.
 	perTriangle := 6 + float64(first.Size()-6*first.Triangles())/float64(first.VertexCount())
+
 	least := math.Inf(1)
-	for _, choice := range p.survey() {
-		texels := p.cover(choice.Windows)
-		bytes := gpuBytes(texels.Size())*sum(layers[:]) + perTriangle*choice.Added
-		if cost := chance*choice.Added + pl.price*bytes; cost < least && max(texels.Dx(), texels.Dy()) <= pl.PageSize {
+	choices, outlines := p.survey()
+	for i, choice := range choices {
+		islands := p.islandsOf(choice.Windows, outlines, i == 0)
+		texelBytes, longest := 0.0, 0
+		for _, island := range islands {
+			texelBytes += gpuBytes(island.texels.Size())
+			longest = max(longest, island.texels.Dx(), island.texels.Dy())
+		}
+		cost := chance*choice.Added + pl.price*(perTriangle*choice.Added+texelBytes*float64(len(layers)))
+		cost += pl.DrawCost * texelBytes / (packed * pl.pageBytes()) // each page that fills up is one more draw
+		if cost < least && longest <= pl.PageSize {
 			least = cost
-			p.windows, p.texels, p.added = choice.Windows, texels, choice.Added
+			p.windows, p.islands, p.added = choice.Windows, islands, choice.Added
 		}
 	}
 	p.addedBytes = perTriangle*p.added - pl.shareOfImages(p)
 	return !math.IsInf(least, 1)
 }
 
-func sum(values []float64) (total float64) {
-	for _, v := range values {
-		total += v
+// islandsOf returns what must be copied for some windows. Those that need no cut may be used only in part.
+func (p *part) islandsOf(windows [2]tiling.Window, outlines []*tiling.Mesh, uncut bool) (islands []island) {
+	var used tiling.Island
+	var gap tiling.UV
+	for axis, w := range windows {
+		used.Min[axis], used.Max[axis] = w.Min, w.Min+w.Size
+		gap[axis] = 3 * p.gutter() / p.texelsPerPeriod(axis) // two gutters, and what aligning them takes
 	}
-	return total
+	areas := []tiling.Island{used}
+	if uncut {
+		for _, outline := range outlines {
+			outline.Windows = windows
+		}
+		areas = tiling.Islands(outlines, gap)
+	}
+	for _, area := range areas {
+		left, right := p.cover(&area, 0)
+		top, bottom := p.cover(&area, 1)
+		islands = append(islands, island{area, image.Rect(left, top, right, bottom)})
+	}
+	return islands
 }
 
-// cover returns the texels of some windows and their gutters. They start where a texel of the source's mips does.
-func (p *part) cover(windows [2]tiling.Window) image.Rectangle {
-	gutter := float64(narrowGutter)
+func (p *part) gutter() float64 {
 	if min(p.tile.X, p.tile.Y) >= largeImage {
-		gutter = wideGutter
+		return wideGutter
 	}
-	span := func(axis, tile int) (start, end int) {
-		const rounding = 0.5 // texels by which UVs may reach into the gutter
-		w, texels := windows[axis], p.lead.period(axis)*float64(tile)
-		first := gutter * (math.Floor((w.Min*texels+rounding)/gutter) - 1)
-		length := (w.Min+w.Size)*texels - rounding + gutter - first
-		return int(first), int(first + 2*gutter*math.Ceil(length/(2*gutter)))
-	}
-	left, right := span(0, p.tile.X)
-	top, bottom := span(1, p.tile.Y)
-	return image.Rect(left, top, right, bottom)
+	return narrowGutter
+}
+
+func (p *part) texelsPerPeriod(axis int) float64 {
+	return p.lead.period(axis) * float64([2]int{p.tile.X, p.tile.Y}[axis])
+}
+
+// cover returns the texels of an area and its gutters. They start where a texel of the source's mips does.
+func (p *part) cover(area *tiling.Island, axis int) (start, end int) {
+	const rounding = 0.5 // texels by which UVs may reach into the gutter
+	gutter, texels := p.gutter(), p.texelsPerPeriod(axis)
+	first := gutter * (math.Floor((area.Min[axis]*texels+rounding)/gutter) - 1)
+	length := area.Max[axis]*texels - rounding + gutter - first
+	return int(first), int(first + 2*gutter*math.Ceil(length/(2*gutter)))
 }
 
 // layerOf returns the slot whose image holds that of s. Occlusion takes the channel that metal and roughness leave.

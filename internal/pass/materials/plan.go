@@ -8,17 +8,29 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/rectpack"
-	"github.com/scenebatch/scenebatch/scene"
 )
 
 const (
-	// A level may grow by 4% of its memory for each 1% of frame cost that it saves. A model is drawn many times.
-	levelPrice, modelPrice = 0.25, 0.05
-	// maxGrowth stays below doubling by a margin for the estimate. smallMemory is not worth saving.
-	maxGrowth, smallMemory = 0.9, 256 << 10
+	// maxGrowth keeps memory from doubling, with a margin for the estimate.
+	maxGrowth = 0.9
 	// rivals is how many of the latest groups a newcomer is tried with.
 	rivals = 16
+	// maxSurfaces bounds the time that planning takes. 8-bit UVs could address a palette of four times as many.
+	maxSurfaces = 1024
 )
+
+// thrift says how dear memory is.
+type thrift struct {
+	price      float64 // the share of the frame cost that must be saved for each share by which memory grows
+	negligible float64 // bytes
+}
+
+func (g Goal) thrift() thrift {
+	if g == Level {
+		return thrift{price: 0.25, negligible: 256 << 10}
+	}
+	return thrift{price: 0.05, negligible: 4 << 20} // a model is stored once, and drawn many times
+}
 
 // mapCosts is what a surface pays, in draws, for a shader that reads a map which it has no use for.
 var mapCosts = [slots]float64{baseColor: 0.05, metalRoughness: 0.05, occlusion: 0.05, normal: 0.2, emission: 0.05}
@@ -36,12 +48,15 @@ type group struct {
 	frameCost float64
 	bytes     float64
 	// members holds, for an atlas, what its parts are without it.
-	members []*group
-	corners []image.Point // of the charts
-	page    image.Point
+	members  []*group
+	corners  []image.Point // of the islands
+	page     image.Point
+	pictures []picture
 }
 
 func (pl *planner) total(g *group) float64 { return g.frameCost + pl.price*g.bytes }
+
+func (pl *planner) pageBytes() float64 { return gpuBytes(image.Pt(pl.PageSize, pl.PageSize)) }
 
 // plan returns the materials to make. It raises the price of memory until they stay within the budget.
 func (m *merger) plan(ctx context.Context) ([]*group, error) {
@@ -49,99 +64,20 @@ func (m *merger) plan(ctx context.Context) ([]*group, error) {
 	for _, s := range m.surfaces {
 		cost += m.model.cost(s.footprint)
 	}
-	pl := planner{m, modelPrice * cost / max(m.memory, smallMemory)}
-	if m.Goal == Level {
-		pl.price *= levelPrice / modelPrice
-	}
+	thrift := m.Goal.thrift()
+	pl := planner{m, thrift.price * cost / max(m.memory, thrift.negligible)}
 	for range 24 {
 		groups := pl.palettes()
 		if m.Atlas {
 			groups = pl.atlases(groups)
 		}
 		groups = slices.DeleteFunc(groups, func(g *group) bool { return len(g.surfaces) == 1 })
-		if pl.growth(groups) <= max(maxGrowth*m.memory, smallMemory) || ctx.Err() != nil {
+		if pl.growth(groups) <= max(maxGrowth*m.memory, thrift.negligible) || ctx.Err() != nil {
 			return groups, ctx.Err()
 		}
 		pl.price *= 1.3
 	}
 	return nil, nil
-}
-
-// growth counts an image as saved only if nothing uses it any more.
-func (pl *planner) growth(groups []*group) (bytes float64) {
-	moved := map[int]int{}
-	for _, g := range groups {
-		bytes += g.bytes
-		for _, p := range g.parts {
-			for _, image := range p.pagedImages() {
-				if g.paged {
-					moved[image] += len(p.surfaces)
-				}
-			}
-		}
-	}
-	for image := range pl.images.list {
-		if users := moved[image]; users < pl.imageUsers[image] {
-			bytes += pl.shareOf(image, users)
-		}
-	}
-	return bytes
-}
-
-// pagedImages returns the distinct images that an atlas would take.
-func (l *look) pagedImages() (images []int) {
-	for s := range slots {
-		if l.inPage(s) && !slices.Contains(images, l.maps[s].image) {
-			images = append(images, l.maps[s].image)
-		}
-	}
-	return images
-}
-
-// shareOf returns the bytes of an image that some of its surfaces stand for. One that stays anyway has none.
-func (m *merger) shareOf(image, surfaces int) float64 {
-	if m.imageStays[image] {
-		return 0
-	}
-	return gpuBytes(m.images.list[image].size) * float64(surfaces) / float64(m.imageUsers[image])
-}
-
-func (m *merger) shareOfImages(p *part) (bytes float64) {
-	for _, image := range p.pagedImages() {
-		bytes += m.shareOf(image, len(p.surfaces))
-	}
-	return bytes
-}
-
-// countMemory finds what the GPU would hold without this pass, and who uses each image.
-func (m *merger) countMemory() {
-	m.imageUsers, m.imageStays = make([]int, len(m.images.list)), make([]bool, len(m.images.list))
-	for i, first := range m.images.first {
-		if i == first {
-			m.memory += gpuBytes(m.images.list[i].size)
-		}
-	}
-	for _, s := range m.surfaces {
-		for _, image := range s.pagedImages() {
-			m.imageUsers[image]++
-		}
-	}
-	stays := make([]bool, len(m.source.Materials))
-	for _, use := range m.uses {
-		for _, p := range use.primitives {
-			m.memory += max(p.copies, 1) * float64(p.Size())
-			if p.Material != scene.None && (p.surface == nil || len(use.fixed) > 0) {
-				stays[p.Material] = true
-			}
-		}
-	}
-	for i, material := range m.source.Materials {
-		for _, slot := range material.Slots() {
-			for _, image := range m.source.Texture(slot.Texture).Images {
-				m.imageStays[m.images.first[image]] = m.imageStays[m.images.first[image]] || stays[i]
-			}
-		}
-	}
 }
 
 // newGroup returns nil if the parts cannot merge. An atlas is taken to be packed without waste.
@@ -150,11 +86,12 @@ func (pl *planner) newGroup(parts []*part, paged bool, where footprint) *group {
 	if d == nil {
 		return nil
 	}
-	page, sizes := 0.0, d.chartSizes()
-	for _, size := range sizes {
+	page, whole := 0.0, pl.pageBytes()
+	for _, size := range d.sizes {
 		page += gpuBytes(size)
 	}
-	if page > gpuBytes(image.Pt(pl.PageSize, pl.PageSize)) || !rectpack.Fits(sizes, pl.PageSize) {
+	// A page that is mostly empty is not worth trying out each time that it grows.
+	if page > whole || page > whole/4 && !rectpack.Fits(d.sizes, pl.PageSize) {
 		return nil
 	}
 	g := &group{design: d, footprint: where, frameCost: pl.model.cost(where), bytes: d.addedBytes(pl.images, page)}
@@ -171,13 +108,17 @@ func (pl *planner) newGroup(parts []*part, paged bool, where footprint) *group {
 // palettes merges the surfaces that differ only in factors.
 func (pl *planner) palettes() []*group {
 	alone := make(map[*surface]*group, len(pl.surfaces))
-	var singles, candidates []*group
+	var result, candidates []*group
 	for _, s := range pl.surfaces {
 		alone[s] = pl.newGroup([]*part{{surfaces: []*surface{s}, look: s.look}}, false, s.footprint)
 		// No first pair would pay for the attribute that any merging takes, so all start out with it.
 		entered := *alone[s]
 		entered.bytes = 4 * s.vertices
-		candidates = append(candidates, &entered)
+		if pl.model.visibleTriangles(s.footprint)+pl.price*4*s.uncolored < entered.frameCost {
+			candidates = append(candidates, &entered)
+		} else {
+			result = append(result, alone[s]) // all of its draws are not worth that
+		}
 	}
 	type kind struct {
 		family  family
@@ -203,9 +144,9 @@ func (pl *planner) palettes() []*group {
 		for _, s := range g.surfaces {
 			members = append(members, alone[s])
 		}
-		singles = append(singles, pl.better(g, members)...)
+		result = append(result, pl.better(g, members)...)
 	}
-	return singles
+	return result
 }
 
 // better returns g if it makes frames cheaper by enough to pay for its memory, and otherwise its members.
@@ -260,7 +201,12 @@ func (pl *planner) atlases(groups []*group) (result []*group) {
 		})
 	}
 	for _, g := range pages {
-		g.corners, g.page, _ = rectpack.Pack(g.chartSizes(), pl.PageSize) // newGroup has seen that they fit
+		corners, page, fits := rectpack.Pack(g.sizes, pl.PageSize)
+		if !fits {
+			result = append(result, g.members...)
+			continue
+		}
+		g.corners, g.page = corners, page.Add(image.Pt(pageStep-1, pageStep-1)).Div(pageStep).Mul(pageStep)
 		g.bytes = g.addedBytes(pl.images, gpuBytes(g.page))
 		result = append(result, pl.better(g, g.members)...)
 	}
@@ -295,6 +241,9 @@ func gather[Kind comparable](
 		var best *group
 		place, most := 0, 0.0
 		for _, i := range places[kind][max(0, len(places[kind])-rivals):] {
+			if len(gathered[i].surfaces)+len(g.surfaces) > maxSurfaces {
+				continue
+			}
 			joined := join(gathered[i], g)
 			if joined == nil {
 				continue
@@ -309,6 +258,9 @@ func gather[Kind comparable](
 		}
 		places[kind] = append(places[kind], len(gathered))
 		gathered = append(gathered, g)
+	}
+	if len(gathered) < len(groups) { // groups that started apart may have grown into the same views
+		return gather(pl, gathered, kindOf, join)
 	}
 	return gathered
 }

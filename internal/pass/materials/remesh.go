@@ -1,16 +1,11 @@
 package materials
 
 import (
-	"image"
-	"slices"
-
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/attrib"
-	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/tiling"
 	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/scene"
@@ -114,27 +109,23 @@ func transformed(points [][3]float32, matrix *mgl64.Mat4) [][3]float32 {
 	return moved
 }
 
-// chart returns the primitive's chart and its corner on the page, or nil without an atlas.
-func (r *rewrite) chart() (*chart, image.Point) {
+// chart returns nil without an atlas.
+func (r *rewrite) chart() *chart {
 	if r.seat == nil || !r.seat.paged {
-		return nil, image.Point{}
+		return nil
 	}
-	i := r.seat.chartOf[r.source.surface]
-	return &r.seat.charts[i], r.seat.corners[i]
+	return &r.seat.charts[r.seat.chartOf[r.source.surface]]
 }
 
 func (r *rewrite) newOutline() *tiling.Mesh {
-	g := r.source.Geometry
-	outline := &tiling.Mesh{Points: raw.Cast[[3]float32](g.Positions()), Indices: meshdata.List(g)}
-	if c, _ := r.chart(); c != nil && c.lead.present {
-		outline.UVs, outline.Windows = c.lead.uvsOf(g), c.windows
+	if c := r.chart(); c != nil {
+		return c.outlineOf(r.source.Geometry)
 	}
-	return outline
+	return outlineOf(r.source.Geometry)
 }
 
 func (r *rewrite) run(seams tiling.Seams) {
-	g := r.source.Geometry
-	c, corner := r.chart()
+	g, c := r.source.Geometry, r.chart()
 	var uvs []tiling.UV
 	switch {
 	case r.outline != nil && seams.Touch(r.outline):
@@ -150,7 +141,7 @@ func (r *rewrite) run(seams tiling.Seams) {
 	}
 	r.result = new(*g)
 	if c != nil {
-		r.set(attrib.TexCoord0, c.onPage(uvs, g.VertexCount(), corner, r.seat.page))
+		r.set(attrib.TexCoord0, r.seat.pageUVs(c, uvs, g.VertexCount()))
 	}
 	if r.seat.tintBits > 0 {
 		r.set(attrib.Color0, r.seat.tinted(g))
@@ -203,63 +194,4 @@ func renormalize(values, source []float32, dimension int, vertices []tiling.Vert
 			*(*[3]float32)(value) = vec.Unit(direction).F32().Array()
 		}
 	}
-}
-
-// onPage returns UVs for a page. Without any, all vertices read the middle of the chart.
-func (c *chart) onPage(uvs []tiling.UV, vertices int, corner, page image.Point) vertexfmt.Array {
-	place := func(x, y float64) []float32 {
-		return []float32{float32(x / float64(page.X)), float32(y / float64(page.Y))}
-	}
-	values := vertexfmt.NewArray(vertexfmt.Float(2), vertices)
-	if !c.lead.present {
-		arrays.Fill(values, place(float64(corner.X)+cellSide/2, float64(corner.Y)+cellSide/2))
-		return values
-	}
-	floats, origin := raw.As[float32](values.Data), corner.Sub(c.texels.Min)
-	width, height := c.lead.period(0)*float64(c.tile.X), c.lead.period(1)*float64(c.tile.Y)
-	for i, uv := range uvs {
-		copy(floats[2*i:], place(float64(origin.X)+uv[0]*width, float64(origin.Y)+uv[1]*height))
-	}
-	return values
-}
-
-func (s *seat) paletteUVs(vertices int) vertexfmt.Array {
-	centre, size := s.paletteArea(s.index).Min.Add(image.Pt(paletteCell/2, paletteCell/2)), s.paletteSize()
-	values := vertexfmt.NewArray(vertexfmt.Format{Component: vertexfmt.Uint8, Normalized: true, Dimension: 2}, vertices)
-	arrays.Fill(values, []float32{float32(centre.X) / float32(size.X), float32(centre.Y) / float32(size.Y)})
-	return values
-}
-
-// tinted returns the colours of g, or white, times what its base colour has beyond the material's.
-func (s *seat) tinted(g *scene.Geometry) vertexfmt.Array {
-	ratio := s.ratio(s.surfaces[s.index], baseColor)
-	tint := []float32{float32(ratio[0]), float32(ratio[1]), float32(ratio[2]), float32(ratio[3])}
-	format := vertexfmt.Format{Component: vertexfmt.Uint16, Normalized: true, Dimension: 3}
-	if tint[3] != 1 {
-		format.Dimension = 4
-	}
-	own := g.Attributes.Get(attrib.Color0)
-	if own == nil {
-		if s.tintBits == 8 {
-			format.Component = vertexfmt.Uint8
-		}
-		values := vertexfmt.NewArray(format, g.VertexCount())
-		arrays.Fill(values, tint)
-		return values
-	}
-	format.Dimension = max(format.Dimension, own.Format.Dimension)
-	if own.Format.Component == vertexfmt.Float32 {
-		format = vertexfmt.Float(int(format.Dimension))
-	}
-	var products []float32
-	for color := range slices.Chunk(own.Floats(), int(own.Format.Dimension)) {
-		rgba := [4]float32{3: 1}
-		copy(rgba[:], color)
-		for c := range format.Dimension {
-			products = append(products, rgba[c]*tint[c])
-		}
-	}
-	values := vertexfmt.NewArray(format, g.VertexCount())
-	vertexfmt.Convert(values, vertexfmt.FloatArray(products, int(format.Dimension)))
-	return values
 }

@@ -15,7 +15,6 @@ import (
 type surface struct {
 	*look
 	family     family
-	materials  []int
 	primitives []*primitive
 	footprint  footprint
 	cellAt     map[int]int // while the footprint is made, the place of each key
@@ -180,9 +179,6 @@ func uvSetsOf(g *scene.Geometry) (sets int) {
 func (s *surface) add(p *primitive, uvSets int) {
 	p.surface = s
 	s.primitives = append(s.primitives, p)
-	if !slices.Contains(s.materials, p.Material) {
-		s.materials = append(s.materials, p.Material)
-	}
 	s.uvSets = max(s.uvSets, uvSets)
 	vertices := p.copies * float64(p.VertexCount())
 	without := func(semantic string) float64 {
