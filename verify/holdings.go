@@ -52,10 +52,12 @@ func (c *comparison) compareHoldings() {
 		switch {
 		case was == nil: // what the output adds is left to the pictures
 		case is == nil:
-			c.differ(was.String(), was.noun()+"s", "are lost, or lack what a game may rely on: %s", c.describeHolding(was))
+			c.differ(was.String(), was.noun()+"s", "are lost, or lack what a game may rely on: %s",
+				c.describeHolding(was))
 		case was.frame != scene.None || was.corners < 3:
 			slack := reach*h.boxes[0].Diagonal() + was.tolerance
-			if a, b := &h.boxes[0], &h.boxes[1]; !new(padded(*a, slack)).Contains(b) || !new(padded(*b, slack)).Contains(a) {
+			a, b := &h.boxes[0], &h.boxes[1]
+			if !new(padded(*a, slack)).Contains(b) || !new(padded(*b, slack)).Contains(a) {
 				c.differ(was.String(), was.noun()+"s", "lay between %.5g and %.5g, and lie between %.5g and %.5g",
 					a.Min, a.Max, b.Min, b.Max)
 			}

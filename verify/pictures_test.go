@@ -144,14 +144,20 @@ func TestPicturesFindFaults(t *testing.T) {
 		{"a prop missing", func(s *scene.Scene) {
 			s.Roots = []scene.Root{{Nodes: slices.Delete(slices.Clone(s.Roots[0].Nodes), yardProps+7, yardProps+8)}}
 		}, `node 11 "Prop7": shape`},
-		{"a prop in another material", func(s *scene.Scene) { s.Nodes[yardProps+7].Mesh = paper }, `node 11 "Prop7": colour`},
+		{"a prop in another material", func(s *scene.Scene) {
+			s.Nodes[yardProps+7].Mesh = paper
+		}, `node 11 "Prop7": colour`},
 		{"a prop added", func(s *scene.Scene) {
 			s.Nodes = append(s.Nodes, s.Nodes[yardProps])
 			s.Nodes[len(s.Nodes)-1].Translation[1] = 9
 			s.Roots = []scene.Root{{Nodes: append(slices.Clone(s.Roots[0].Nodes), len(s.Nodes)-1)}}
 		}, "output node"},
-		{"a gap closed", func(s *scene.Scene) { s.Nodes[yardPoster].Translation[2] = -5 }, `node 1 "Poster": depth gap`},
-		{"a poster sunk", func(s *scene.Scene) { s.Nodes[yardPoster].Translation[2] = -5.0004 }, `node 1 "Poster": colour`},
+		{"a gap closed", func(s *scene.Scene) {
+			s.Nodes[yardPoster].Translation[2] = -5
+		}, `node 1 "Poster": depth gap`},
+		{"a poster sunk", func(s *scene.Scene) {
+			s.Nodes[yardPoster].Translation[2] = -5.0004
+		}, `node 1 "Poster": colour`},
 		{"extras lost", func(s *scene.Scene) { s.Nodes[yardChest].Extras = `{"loot":1}` }, `node 2 "Chest": extras`},
 		{"a collider emptied", func(s *scene.Scene) {
 			s.Nodes[yardCollider].Mesh = scene.None

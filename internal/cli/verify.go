@@ -122,8 +122,9 @@ func savePictures(ctx context.Context, folder string, pictures *verify.Pictures,
 
 func describeProof(r *verify.Report) string {
 	if p := r.Pictures; p != nil {
-		return fmt.Sprintf("%.2f%% of pixels differ in %s, with %s and %s", p.Differing, count(p.Views, "view", "views"),
-			count(p.Closeups, "close-up", "close-ups"), count(r.Nodes, "node that must stay", "nodes that must stay"))
+		return fmt.Sprintf("%.2f%% of pixels differ in %s, with %s and %s", p.Differing,
+			count(p.Views, "view", "views"), count(p.Closeups, "close-up", "close-ups"),
+			count(r.Nodes, "node that must stay", "nodes that must stay"))
 	}
 	return fmt.Sprintf("%s and %s, within %.2g units", count(r.Triangles, "triangle", "triangles"),
 		count(r.Nodes, "node that must stay", "nodes that must stay"), r.Tolerance)

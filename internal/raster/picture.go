@@ -131,7 +131,7 @@ func (v *visibility) resolve(p *Pixel, x, y int) {
 		foremost = v.blend(p, &seen, x, y)
 	}
 	p.Object = foremost.object
-	p.Triangle = v.shader.scene.Objects[foremost.object].Mesh.shape().number(foremost.triangle)
+	p.Triangle = foremost.triangle
 	p.Depth = float32(v.depth(foremost.nearness))
 	seen.encode(&p.Channels)
 }

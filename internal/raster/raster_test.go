@@ -184,6 +184,6 @@ func TestClearance(t *testing.T) {
 func TestPierce(t *testing.T) {
 	back := mgl64.HomogRotate3DY(math.Pi)
 	s := NewScene([]Object{square(white, at(1)), square(white, at(-0.5)), square(white, at(3)), square(white, back)})
-	want(t, "inside", s.Pierce(nil, vec.New(0.5, 0.2, 0.0), vec.New(0, 0, 2.0)), -0.25, 0.5)
+	want(t, "inside", s.Pierce(nil, vec.New(0.5, 0.2, 0.0), vec.New(0, 0, 2.0)), Hit{-0.25, 1, 0}, Hit{0.5, 0, 0})
 	want(t, "beside", s.Pierce(nil, vec.New(1.5, 0.2, 0.0), vec.New(0, 0, 2.0)))
 }

@@ -127,15 +127,15 @@ func (v *visibility) vertex(index uint32) *vertex {
 	return entry
 }
 
-func (v *visibility) drawTriangles(from, to int) {
-	for i := from; i < to; i++ {
+func (v *visibility) drawTriangles(leaf run) {
+	for i := leaf.from; i < leaf.to; i++ {
 		t := &v.shape.triangles[i]
 		a, b, c := v.vertex(t[0]), v.vertex(t[1]), v.vertex(t[2])
 		distinct := a != b && b != c && c != a // or one has pushed another out of the cache
 		if distinct && a.projectable && b.projectable && c.projectable {
-			v.fill(uint32(i), &a.projected, &b.projected, &c.projected)
+			v.fill(i, &a.projected, &b.projected, &c.projected)
 		} else {
-			v.drawClipped(uint32(i))
+			v.drawClipped(i)
 		}
 	}
 }

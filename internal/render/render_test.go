@@ -36,7 +36,8 @@ func newLevel(t *testing.T, s *scene.Scene) *Level {
 }
 
 func TestOnlyWhatEnginesDrawIsListed(t *testing.T) {
-	s := triangles("Wall-col", "Wall-colonly", "UCX_Wall_01", "Street_collider", "Tree_LOD0", "Tree_LOD1", "Ghost", "Grass")
+	s := triangles("Wall-col", "Wall-colonly", "UCX_Wall_01", "Street_collider",
+		"Tree_LOD0", "Tree_LOD1", "Ghost", "Grass")
 	s.Nodes[6].Extensions = `{"KHR_node_visibility":{"visible":false}}`
 	s.Nodes[7].Instances = scene.Attributes{}.With("TRANSLATION", scene.FloatAccessor([]float32{0, 0, 0, 5, 0, 0}, 3))
 	level := newLevel(t, s)
@@ -44,7 +45,9 @@ func TestOnlyWhatEnginesDrawIsListed(t *testing.T) {
 	for i := range level.Objects {
 		got = append(got, level.DescribeObject(i))
 	}
-	want := []string{`node 0 "Wall-col"`, `node 4 "Tree_LOD0"`, `node 7 "Grass", instance 0`, `node 7 "Grass", instance 1`}
+	want := []string{
+		`node 0 "Wall-col"`, `node 4 "Tree_LOD0"`, `node 7 "Grass", instance 0`, `node 7 "Grass", instance 1`,
+	}
 	if !slices.Equal(got, want) || level.Bounds.Max[0] != 6 {
 		t.Errorf("got %q up to x = %v, want %q up to 6", got, level.Bounds.Max[0], want)
 	}
@@ -62,7 +65,8 @@ func TestSkinsAndMorphsAreDrawnAtRest(t *testing.T) {
 		With(attrib.Weights0, scene.FloatAccessor(slices.Repeat([]float32{1, 0, 0, 0}, 3), 4))
 	moves := scene.FloatAccessor(slices.Repeat([]float32{0, 0, 2}, 3), 3)
 	g.Targets = []scene.Attributes{scene.Attributes{}.With(attrib.Position, moves)}
-	view := frame.View{Position: mgl64.Vec3{0, 0, 10}, Forward: mgl64.Vec3{0, 0, -1}, Up: mgl64.Vec3{0, 1, 0}, Height: 1}
+	view := frame.View{Position: mgl64.Vec3{0, 0, 10}, Forward: mgl64.Vec3{0, 0, -1}, Up: mgl64.Vec3{0, 1, 0}}
+	view.Height = 1
 	if got := newLevel(t, s).Draw(view, 1, 1).Pixels[0].Depth; got != 7 {
 		t.Errorf("got a depth of %v, want 7", got)
 	}
@@ -97,7 +101,8 @@ func TestImagesStayWithinTheirBudget(t *testing.T) {
 			t.Fatalf("after image %d, %d bytes are held", i, held)
 		}
 	}
-	if copied := (scene.Image{Data: slices.Clone(files[0].Data)}); images.open(&copied, true) != images.open(&files[0], true) {
+	copied := scene.Image{Data: slices.Clone(files[0].Data)}
+	if images.open(&copied, true) != images.open(&files[0], true) {
 		t.Error("a copy of an image is decoded again")
 	}
 }

@@ -96,8 +96,10 @@ func (pictures *pair) difference(at int) (found aspect, gross bool) {
 	if b.Clearance < closedGap {
 		return gap, true
 	}
-	if !pictures.sameDepth(a, b) && (pictures.depthStrays(a, around(is, at)) || pictures.depthStrays(b, around(was, at))) {
-		return shape, true
+	if !pictures.sameDepth(a, b) {
+		if pictures.depthStrays(a, around(is, at)) || pictures.depthStrays(b, around(was, at)) {
+			return shape, true
+		}
 	}
 	for c := range raster.Bump {
 		limit := &limits[c]

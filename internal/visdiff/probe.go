@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/go-gl/mathgl/mgl64"
-
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raster"
 	"github.com/scenebatch/scenebatch/internal/vec"
@@ -16,6 +14,7 @@ import (
 // That holds however a tool has merged, cut or instanced the triangles.
 type probe struct {
 	object        objectID
+	triangle      uint32
 	point, normal vec.F64
 	size          float64 // the root of its triangle's area
 	radius        float64 // of what a close-up should show
@@ -33,37 +32,31 @@ const (
 	missing
 )
 
-// How many probes a level gets, besides those that every object does.
-const (
-	probeBudget     = 16_000
-	probesPerObject = 2
-	drawnEvery      = 4 // probes; the others only search for surfaces
-)
-
-// probeScratch is memory that one goroutine reuses, for the source and the output.
-type probeScratch struct {
-	offsets [2][]float64
-	pixels  [2]raster.Picture
-}
+// probeBudget is how many probes a level gets, unless it has more objects than that.
+const probeBudget = 16_000
 
 // probeLevel returns the probes of each object of one level.
 func (c *comparison) probeLevel(ctx context.Context, level int32) ([][]probe, error) {
+	const shadedEvery = 4 // probes of the source; the others only search for surfaces
 	objects := c.levels[level].Objects
 	stride := c.levels[level].Triangles/probeBudget + 1
+	least := min(probeBudget/(len(objects)+1)+1, 4)
 	probes := make([][]probe, len(objects))
-	err := parallel.ForWith(ctx, len(objects), func(scratch *probeScratch, i int) error {
+	err := parallel.ForWith(ctx, len(objects), func(hits *[2][]raster.Hit, i int) error {
 		o := &objects[i]
 		triangles := o.Mesh.Triangles()
-		count := min(max(triangles/stride, probesPerObject), triangles)
+		count := min(max(triangles/stride, least), triangles)
 		for k := range count {
-			if p, ok := c.newProbe(o, k*triangles/count, (k+1)*triangles/count); ok {
-				p.object = objectID{level, int32(i)}
-				p.suspicion = c.examine(&p, &scratch.offsets)
-				if level == source && k%drawnEvery == 0 && p.suspicion < repainted && c.looksOther(&p, scratch) {
-					p.suspicion = repainted
-				}
-				probes[i] = append(probes[i], p)
+			p, ok := c.newProbe(o, k*triangles/count, (k+1)*triangles/count)
+			if !ok {
+				continue
 			}
+			p.object = objectID{level, int32(i)}
+			p.suspicion = c.examine(&p, hits)
+			if level == source && k%shadedEvery == 0 && p.suspicion != missing && c.isRepainted(&p, hits[output]) {
+				p.suspicion = repainted
+			}
+			probes[i] = append(probes[i], p)
 		}
 		return nil
 	})
@@ -79,6 +72,7 @@ func (c *comparison) newProbe(o *raster.Object, from, to int) (p probe, ok bool)
 		ab, ac := b.Sub(a), corner.Sub(a)
 		if normal := ab.Cross(ac); normal.LenSqr() > largest {
 			largest = normal.LenSqr()
+			p.triangle = uint32(i)
 			p.normal = normal
 			p.point = a.Add(ab.Scale(0.29)).Add(ac.Scale(0.37)) // the centre often lies on another triangle's edge
 		}
@@ -92,53 +86,68 @@ func (c *comparison) newProbe(o *raster.Object, from, to int) (p probe, ok bool)
 // reach is how far to either side of p a surface may lie, and still stand for p's.
 func (p *probe) reach() float64 { return p.radius / 8 }
 
-// looksOther draws one pixel of both levels at a probe, and reports whether they differ clearly.
-func (c *comparison) looksOther(p *probe, scratch *probeScratch) bool {
-	camera := raster.Camera{
-		Position: p.point.Array(), Forward: p.normal.Scale(-1).Array(), Up: mgl64.Vec3{1, math.Sqrt2, math.Pi},
-		Width: 1, Height: 1, OrthoHeight: p.reach(), Near: -p.reach(), Far: p.reach(),
-	}
-	for level := range c.levels {
-		c.levels[level].Scene.Draw(&scratch.pixels[level], camera)
-	}
-	was, is := &scratch.pixels[source].Pixels[0], &scratch.pixels[output].Pixels[0]
-	for channel := range limits {
-		if abs(int(was.Channels[channel])-int(is.Channels[channel])) > 2*limits[channel].pixel {
-			return was.Clearance == 1
-		}
-	}
-	return false
-}
+const (
+	wider    = 1.5  // the other level is searched further, so that no surface drops out of reach by rounding
+	coplanar = 1e-4 // of the reach
+)
 
-// examine compares the surfaces that both levels have along a probe's normal.
-func (c *comparison) examine(p *probe, offsets *[2][]float64) suspicion {
-	const wider = 1.5 // so that a surface at the end of the reach does not drop out by rounding
+// examine compares the surfaces that both levels have along a probe's normal, and leaves them in hits.
+func (c *comparison) examine(p *probe, hits *[2][]raster.Hit) suspicion {
 	own, other := p.object.level, 1-p.object.level
-	reach := p.reach()
-	offsets[other] = c.levels[other].Pierce(offsets[other], p.point, p.normal.Scale(wider*reach))
-	if len(offsets[other]) == 0 {
+	hits[other] = c.levels[other].Pierce(hits[other], p.point, p.normal.Scale(wider*p.reach()))
+	if len(hits[other]) == 0 {
 		return missing
 	}
-	offsets[own] = c.levels[own].Pierce(offsets[own], p.point, p.normal.Scale(reach))
-	const coplanar = 1e-4 // of the reach
-	nearest := func(offsets []float64, from float64) float64 {
-		least := math.Inf(1)
-		for _, t := range offsets {
-			if math.Abs(t) >= from {
-				least = min(least, math.Abs(t))
-			}
-		}
-		return least
-	}
-	movement, gap := wider*nearest(offsets[other], 0), nearest(offsets[own], coplanar)
-	layers := func(offsets []float64, apart float64) int {
-		return len(slices.CompactFunc(offsets, func(a, b float64) bool { return math.Abs(a-b) < apart }))
-	}
+	hits[own] = c.levels[own].Pierce(hits[own], p.point, p.normal.Scale(p.reach()))
+	movement, gap := wider*nearest(hits[other], 0), nearest(hits[own], coplanar)
 	switch {
-	case layers(offsets[other], coplanar/wider/2) < layers(offsets[own], coplanar):
+	case layers(hits[other], coplanar/wider/2) < layers(hits[own], coplanar):
 		return layerLost
 	case movement > gap/2:
 		return moved
 	}
 	return trusted
+}
+
+// nearest returns the least size of an offset, among those of at least some size.
+func nearest(hits []raster.Hit, from float64) float64 {
+	least := math.Inf(1)
+	for _, hit := range hits {
+		if size := math.Abs(hit.Offset); size >= from {
+			least = min(least, size)
+		}
+	}
+	return least
+}
+
+// layers counts the hits that lie some distance beyond the one before.
+func layers(hits []raster.Hit, apart float64) (count int) {
+	for i := range hits {
+		if i == 0 || hits[i].Offset-hits[i-1].Offset >= apart {
+			count++
+		}
+	}
+	return count
+}
+
+// isRepainted reports whether the output's surfaces nearest to a probe of the source all look clearly unlike it.
+func (c *comparison) isRepainted(p *probe, hits []raster.Hit) bool {
+	own := raster.Hit{Object: p.object.index, Triangle: p.triangle}
+	was, opacity := c.levels[source].Shade(own, p.point, p.normal, p.reach())
+	if opacity < 0.5 {
+		return false
+	}
+	within := nearest(hits, 0) + coplanar
+	return !slices.ContainsFunc(hits, func(hit raster.Hit) bool {
+		if math.Abs(hit.Offset) > within {
+			return false
+		}
+		is, _ := c.levels[output].Shade(hit, p.point, p.normal, p.reach())
+		for channel := range limits {
+			if abs(int(was[channel])-int(is[channel])) > 2*limits[channel].pixel {
+				return false
+			}
+		}
+		return true
+	})
 }
