@@ -14,29 +14,32 @@ engine.getCaps().parallelShaderCompile = undefined; // or a frame leaves out wha
  */
 const fromGLTF = ([x, y, z]) => new BABYLON.Vector3(-x, y, z);
 
-const scene = new BABYLON.Scene(engine);
-scene.clearColor.set(0, 0, 0, 1);
-const instrumentation = new BABYLON.SceneInstrumentation(scene);
-const camera = new BABYLON.TargetCamera('camera', BABYLON.Vector3.Zero(), scene);
-const sky = new BABYLON.HemisphericLight('sky', fromGLTF(TOWARDS_SUN), scene);
-sky.groundColor.set(0.1, 0.1, 0.1);
+/** The loader leaves state in a scene, such as its pass for transmission, so each file gets a new one. */
+function createStage() {
+  const scene = new BABYLON.Scene(engine);
+  scene.clearColor.set(0, 0, 0, 1);
+  new BABYLON.HemisphericLight('sky', fromGLTF(TOWARDS_SUN), scene).groundColor.set(0.1, 0.1, 0.1);
+  const camera = new BABYLON.TargetCamera('camera', BABYLON.Vector3.Zero(), scene);
+  return { scene, camera, instrumentation: new BABYLON.SceneInstrumentation(scene) };
+}
 
-/** @type {BABYLON.ISceneLoaderAsyncResult | undefined} */
-let level;
+let stage = createStage();
 
 expose({
   gl: canvas.getContext('webgl2'),
 
   async load(url) {
-    level?.meshes[0].dispose(false, true); // the root, with its materials and textures
-    level = await loadLevel(url, scene);
-    for (const animation of level.animationGroups) animation.stop();
-    await scene.whenReadyAsync(true);
+    stage.scene.dispose();
+    stage = createStage();
+    await loadLevel(url, stage.scene);
+    stage.scene.stopAllAnimations();
+    await stage.scene.whenReadyAsync(true);
   },
 
   resize: (width, height) => engine.setSize(width, height),
 
   draw({ position, forward, up, fov, aspect, near, far }) {
+    const { scene, camera } = stage;
     camera.freezeProjectionMatrix(BABYLON.Matrix.PerspectiveFovLH(BABYLON.Tools.ToRadians(fov), aspect, near, far));
     camera.position = fromGLTF(position);
     camera.rotationQuaternion = BABYLON.Quaternion.FromRotationMatrix(
@@ -48,5 +51,5 @@ expose({
     engine.endFrame();
   },
 
-  counters: () => ({ Draws: instrumentation.drawCallsCounter.current }),
+  counters: () => ({ Draws: stage.instrumentation.drawCallsCounter.current }),
 });
