@@ -38,3 +38,16 @@ func TestUnculledInstancesCountInEveryView(t *testing.T) {
 	c := compare(t, stats.Options{Views: streetViews, UnculledInstances: true, DrawCost: new(0.0)}, s).Files[0]
 	expect(t, "frames", c.Frames, []stats.Frame{{1, 24, 24}, {3, 48, 48}, {5, 72, 72}, {1, 24, 24}})
 }
+
+func TestBabylonDrawsTheWholeLevelBehindAnythingTransmissive(t *testing.T) {
+	l := sample.NewLevel()
+	const glass = `{"extensions":{"KHR_materials_transmission":{"transmissionFactor":1}}}`
+	l.Materials = []scene.Material{{JSON: glass}, {JSON: `{"alphaMode":"BLEND"}`}}
+	l.Place(scene.None, "Glass", l.AddMesh(sample.Box(1, 1, 1), 0), 0, 0, 0)
+	unseen := l.AddMesh(sample.Box(1, 1, 1), 1)
+	l.Place(scene.None, "Smoke", unseen, 0, 500, 0)
+	l.Place(scene.None, "Smoke", unseen, 0, 600, 0)
+	options := stats.Options{Views: streetViews[2:], AutoInstancing: true, Culling: frame.CullSphere}
+	options.DrawCost = new(0.0)
+	expect(t, "frames", compare(t, options, l.Scene).Files[0].Frames, []stats.Frame{{2, 36, 36}, {0, 0, 0}})
+}

@@ -161,7 +161,11 @@ func (c *culler) submit(d *Draw, emit func(views []byte, load Load)) {
 		c.visible(c.current, bounds, c.culling)
 	}
 	emit(c.current, Load{passes, passes * d.Triangles})
-	if c.transmitting != nil && d.surface.opaque {
+	switch {
+	case c.transmitting == nil:
+	case d.surface.backdrop:
+		emit(c.transmitting, Load{1, d.Triangles})
+	case d.surface.opaque:
 		for k := range c.current {
 			c.current[k] &= c.transmitting[k]
 		}

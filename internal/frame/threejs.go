@@ -13,6 +13,7 @@ import (
 type surface struct {
 	extraPasses  uint8 // for back faces that show through
 	opaque       bool  // drawn again in the transmission pass of a view that has anything transmissive
+	backdrop     bool  // drawn in that pass even when out of view, as Babylon.js draws all that is not transmissive
 	transmissive bool
 	blended      bool
 }
@@ -25,6 +26,7 @@ func (e Engine) surfacesOf(s *scene.Scene) []surface {
 		transmissive := material.Transmissive && !material.Unlit
 		surfaces[i] = surface{opaque: !material.Blended && !transmissive, transmissive: transmissive}
 		surfaces[i].blended = material.Blended
+		surfaces[i].backdrop = e.isBabylon() && !transmissive
 		for _, showsThrough := range []bool{material.Blended, transmissive} {
 			if showsThrough && material.DoubleSided && !e.isBabylon() {
 				surfaces[i].extraPasses++

@@ -31,7 +31,7 @@ func TestStatsCountsAsBabylonAndPlayCanvasDo(t *testing.T) {
 	}
 	dir := t.TempDir()
 	viewer := browser.NewViewer(t, dir)
-	store(t, yard(), filepath.Join(dir, "yard.glb"), pipeline.Options{})
+	store(t, glazedYard(), filepath.Join(dir, "yard.glb"), pipeline.Options{})
 	store(t, load(t, testdata(t, "village.glb")), filepath.Join(dir, "village.glb"), pipeline.Options{})
 
 	for engine, target := range targets {

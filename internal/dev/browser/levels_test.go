@@ -60,6 +60,15 @@ func yard() *scene.Scene {
 	return l.Scene
 }
 
+// glazedYard has a transmissive box, for which an engine may draw the rest again.
+func glazedYard() *scene.Scene {
+	l := sample.Level{Scene: yard()}
+	const glass = `{"extensions":{"KHR_materials_transmission":{"transmissionFactor":1}}}`
+	l.Materials = append(l.Materials, scene.Material{JSON: glass})
+	l.Place(scene.None, "", l.AddMesh(sample.Box(1, 1, 1), len(l.Materials)-1), 14, 0, 14)
+	return l.Scene
+}
+
 func load(t *testing.T, path string) *scene.Scene {
 	t.Helper()
 	loaded, err := importer.Load(t.Context(), path, importer.Options{})
