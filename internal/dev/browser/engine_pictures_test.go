@@ -42,14 +42,17 @@ func levels(t *testing.T, target pipeline.Target) []level {
 		o.options.Compress = true
 		return o
 	}
+	roomy := instanced
+	roomy.options.SizeLimit.Bytes = 400e3 // for a source of more than 100 kB
 	from := func(name string) *scene.Scene { return load(t, testdata(t, name)) }
 	usual, all := []output{plain, compressed(plain)}, []output{plain, copied, instanced, compressed(instanced)}
+	bumpy := []output{plain, compressed(plain), copied, roomy}
 	return []level{
 		{name: "village", source: from("village.glb"), spoil: dropSomeObjects, outputs: usual},
 		{name: "manor", source: from("manor.glb"), spoil: dropSomeObjects, outputs: usual},
 		{name: "yard", source: yard(), spoil: forgetMirror, outputs: all},
 		{name: "rocks", source: from("faults/squashed-rocks.glb"), spoil: roundNormals, outputs: all},
-		{name: "bumps", source: from("faults/mirrored-bumps.glb"), spoil: invertBumps, outputs: append(usual, copied)},
+		{name: "bumps", source: from("faults/mirrored-bumps.glb"), spoil: invertBumps, outputs: bumpy},
 		{name: "inlays", source: from("faults/coplanar-order.gltf"), spoil: loseInlays, outputs: usual},
 	}
 }
