@@ -47,20 +47,20 @@ func TestStatsCountsAsBabylonAndPlayCanvasDo(t *testing.T) {
 			options.ViewCount = 32
 			ours, err := pipeline.Stats(t.Context(), files, nil, options)
 			orFail(t, err)
-			options.Target, options.Views = otherTarget[target], ours.Report.Views
+			options.Target, options.Views = otherTarget[target], ours.Views
 			other, err := pipeline.Stats(t.Context(), files, nil, options)
 			orFail(t, err)
 
 			for i, file := range files {
 				name := filepath.Base(file)
 				viewer.Load(name)
-				theirs := viewer.Count(ours.Report.Views...)
-				off := miscount(ours.Report.Files[i].Frames, theirs)
+				theirs := viewer.Count(ours.Views...)
+				off := miscount(ours.Files[i].Frames, theirs)
 				t.Logf("%s, %s: off by %.2f%%", engine, name, 100*off)
 				if off > tolerance {
-					t.Errorf("%s, %s: we count\n%v, not\n%v", engine, name, ours.Report.Files[i].Frames, theirs)
+					t.Errorf("%s, %s: we count\n%v, not\n%v", engine, name, ours.Files[i].Frames, theirs)
 				}
-				if file != plain && miscount(other.Report.Files[i].Frames, theirs) <= tolerance {
+				if file != plain && miscount(other.Files[i].Frames, theirs) <= tolerance {
 					t.Errorf("%s, %s: the model of the other engine passes too", engine, name)
 				}
 			}

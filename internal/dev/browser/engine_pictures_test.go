@@ -82,7 +82,7 @@ func roundNormals(s *scene.Scene) {
 }
 
 func invertBumps(s *scene.Scene) {
-	s.Materials[0].JSON = s.Materials[0].JSON.With("normalTexture", `{"index":0,"scale":-1}`)
+	s.Materials[0].JSON = s.Materials[0].With("normalTexture", `{"index":0,"scale":-1}`)
 }
 
 func loseInlays(s *scene.Scene) {
