@@ -86,29 +86,15 @@ func (v *visibility) offer(f fragment, x, y int) {
 		case m.Alpha == Mask && alpha < m.Cutoff, m.Alpha == Blend && alpha < invisible:
 			return
 		case m.Alpha == Blend && alpha < solid:
-			v.addLayer(f, pixel)
+			v.blended.add(f, pixel)
 			return
 		}
 	}
-	switch front, behind := &v.front[pixel], &v.behind[pixel]; {
-	case f.nearness > front.nearness:
-		*behind = *front
-		*front = f
-	case f.nearness > behind.nearness:
-		*behind = f
+	front := &v.front[pixel]
+	if f.nearness > front.nearness {
+		f, *front = *front, f
 	}
-}
-
-// addLayer sorts by pixel, so that the picture does not depend on how blended surfaces are grouped or ordered.
-func (v *visibility) addLayer(f fragment, pixel int) {
-	if v.layered[pixel] == 0 {
-		v.layers = append(v.layers, layers{})
-		v.layered[pixel] = int32(len(v.layers))
-	}
-	list := &v.layers[v.layered[pixel]-1]
-	for i := 0; i < len(list) && f.nearness > 0; i++ {
-		if f.nearness > list[i].nearness {
-			f, list[i] = list[i], f
-		}
+	if f.nearness > front.nearness*closeBehind {
+		v.behind.add(f, pixel)
 	}
 }

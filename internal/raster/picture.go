@@ -101,7 +101,7 @@ func (s *Scene) Draw(picture *Picture, camera Camera) {
 		for x := range camera.Width {
 			i := y*camera.Width + x
 			pixels[i] = empty
-			if v.front[i].nearness > 0 || v.layered[i] > 0 {
+			if v.front[i].nearness > 0 || v.blended.places[i] > 0 {
 				v.resolve(&pixels[i], x, y)
 			}
 		}
@@ -118,16 +118,19 @@ func (v *visibility) resolve(p *Pixel, x, y int) {
 	if foremost.nearness > 0 {
 		v.shader.shade(&seen, foremost, x, y)
 	}
-	if behind := v.behind[i]; behind.nearness > foremost.nearness*closeBehind {
-		if clearance := v.shader.clearance(foremost, behind, x, y); clearance < 1 {
-			var rival surface
-			v.shader.shade(&rival, behind, x, y)
-			if !rival.resembles(&seen) {
-				p.Clearance = clearance
-			}
+	for _, behind := range v.behind.nearerThan(foremost.nearness*closeBehind, i) {
+		clearance := v.shader.clearance(foremost, behind, x, y)
+		if clearance == 1 {
+			break
+		}
+		var rival surface
+		v.shader.shade(&rival, behind, x, y)
+		if !rival.resembles(&seen) {
+			p.Clearance = clearance
+			break
 		}
 	}
-	if v.layered[i] > 0 {
+	if v.blended.places[i] > 0 {
 		foremost = v.blend(p, &seen, x, y)
 	}
 	p.Object = foremost.object
@@ -140,10 +143,7 @@ func (v *visibility) resolve(p *Pixel, x, y int) {
 func (v *visibility) blend(p *Pixel, seen *surface, x, y int) fragment {
 	i := y*v.Width + x
 	foremost, last := v.front[i], *seen
-	for _, f := range slices.Backward(v.layers[v.layered[i]-1][:]) {
-		if f.nearness == 0 || f.nearness < foremost.nearness*closeBehind {
-			continue
-		}
+	for _, f := range slices.Backward(v.blended.nearerThan(foremost.nearness*closeBehind, i)) {
 		var layer surface
 		opacity := saturate(v.shader.shade(&layer, f, x, y))
 		if foremost.nearness > 0 {

@@ -179,6 +179,8 @@ func TestClearance(t *testing.T) {
 	}
 	want(t, "in one plane, apart, and alike",
 		[]float32{clearance(Material{}, 0), clearance(Material{}, 1e-4), clearance(white, 0)}, 0, 1, 1)
+	three := draw(facing(1), square(white, at(0)), square(white, at(0)), square(Material{}, at(0)))
+	want(t, "the third of three", []float32{three.Pixels[0].Clearance}, 0)
 }
 
 func TestPierce(t *testing.T) {

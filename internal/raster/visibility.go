@@ -17,18 +17,14 @@ type fragment struct {
 // closeBehind is the share of a surface's nearness from which another may be fighting with it.
 const closeBehind = 0.999
 
-// layers holds the nearest blended fragments of a pixel, the nearest first.
-type layers [8]fragment
-
 // visibility finds the triangles at each pixel. Its memory is reused.
 type visibility struct {
 	lens
 	shader shader
 
-	front   []fragment // the nearest that is solid
-	behind  []fragment // the next, which is right only if it is close behind
-	layered []int32    // for each pixel, 1 more than its place in layers, or 0
-	layers  []layers
+	front   []fragment  // the nearest that is solid
+	behind  layerBuffer // solid ones that are or were close behind it
+	blended layerBuffer // sorted for each pixel, so that it makes no difference how they are grouped or ordered
 
 	queue []queued
 	// The rest belongs to the object being drawn.
@@ -65,9 +61,8 @@ func (v *visibility) find(s *Scene, camera Camera) {
 	v.shader = newShader(s, &v.lens)
 	pixels := camera.Width * camera.Height
 	v.front = cleared(v.front, pixels)
-	v.behind = cleared(v.behind, pixels)
-	v.layered = cleared(v.layered, pixels)
-	v.layers = v.layers[:0]
+	v.behind.reset(pixels)
+	v.blended.reset(pixels)
 	v.queue = v.queue[:0]
 	s.tree().Touching(new(v.bounds()), func(i int) bool {
 		box := &s.Objects[i].Box
