@@ -126,7 +126,9 @@ func TestPicturesFindFaults(t *testing.T) {
 	}{
 		{"nothing", func(*scene.Scene) {}, ""},
 		{"lossy images", func(s *scene.Scene) {
-			s.Images = []scene.Image{encoded(t, paint(t, stripes).JPEG), encoded(t, paint(t, bumps).JPEG)}
+			for i, m := range []texture.Image{paint(t, stripes), paint(t, bumps)} {
+				s.Images[i] = encoded(t, func() ([]byte, error) { return m.JPEG(80) })
+			}
 		}, ""},
 		{"a blend that is opaque", func(s *scene.Scene) { editMaterial(s, paper, "alphaMode", `"BLEND"`) }, ""},
 		{"a like texture swapped in", func(s *scene.Scene) {
