@@ -43,8 +43,10 @@ func (o Options) resolve(job pass.Job) *config {
 	c.images = new(textures.Memo)
 	c.softLimit = o.Target != "" && o.SizeLimit == sizing.Size{}
 	c.job.Engine = pass.Engine{Name: string(o.Target), CoreOnly: o.Target.preset().coreOnly}
-	c.job.Engine.DerivesTangents = o.Target.derivesTangents() && job.Form != bundle.Unity
-	c.job.LeavesTangents = o.Clean && o.Tangents == "" && c.job.Engine.DerivesTangents
+	if job.Form != bundle.Unity {
+		c.job.Engine.Tangents = o.Target.tangents()
+	}
+	c.job.LeavesTangents = o.Clean && o.Tangents == "" && c.job.Engine.Tangents != pass.NotDerived
 	c.NoGodotHints = o.NoGodotHints || o.Target.namesEngine() && o.Target != Godot
 	c.job.Patterns = c.Patterns
 	c.job.Compressed = job.Compressed || o.Compress

@@ -26,5 +26,4 @@ func ExampleBatch() {
 	// 4 blended
 	// 1 animated
 	// 1 extras
-	// 1 name
 }

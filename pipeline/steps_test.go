@@ -36,7 +36,8 @@ func TestFollowingTheStepsSavesWhatTheySay(t *testing.T) {
 			}
 		}
 		want := []string{
-			"--merge 'property:snap tool'", "--merge property:asset_library", "--merge-blended", "--merge property:loot",
+			"--merge 'property:snap tool'", "--merge property:asset_library",
+			"--merge-blended", "--merge property:loot",
 		}
 		if !slices.Equal(slices.Sorted(slices.Values(flags)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("%q: got %q", target, flags)

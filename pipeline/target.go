@@ -8,6 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/sizing"
 )
@@ -69,8 +70,15 @@ func (t Target) preset() preset {
 // namesEngine tells an engine from a kind of device, which any engine may run on. Web stands for three.js.
 func (t Target) namesEngine() bool { return t != "" && t != Mobile && t != VR && t != Desktop }
 
-// derivesTangents holds for the web's engines, which do so in the shader, and for Godot and Bevy, which do on loading.
-func (t Target) derivesTangents() bool { return t.namesEngine() && t != Unity }
+func (t Target) tangents() pass.Derivation {
+	switch t {
+	case Web, Babylon, PlayCanvas:
+		return pass.PerPixel
+	case Godot, Bevy:
+		return pass.MikkTSpace
+	}
+	return pass.NotDerived
+}
 
 // loadsWebP is false for Unity too, whose usual loader has no EXT_texture_webp.
 func (t Target) loadsWebP() bool { return t != Bevy && t != Unity }

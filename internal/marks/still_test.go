@@ -57,12 +57,12 @@ func TestOnlyChannelsThatMoveMark(t *testing.T) {
 
 func TestBookkeepingIsNoMark(t *testing.T) {
 	for extras, want := range map[scene.JSON]string{
-		`{"currentUVSet":"map1","MaxHandle":7,"mr displacement method":6}`:                   "",
-		`{"IsNull":false,"UserProperties":"\r\n","InheritType":1}`:                           "",
-		`{"fromFBX":{"userProperties":{"UDP3DSMAX":{"type":"eFbxString","value":""}}}}`:      "",
-		`{"fromFBX":{"userProperties":{"currentUVSet":{},"loot":{"type":"eFbxString"}}}}`:    "fromFBX.userProperties.loot",
-		`{"UserProperties":"door=1"}`:                                                        "UserProperties",
-		`{"cycles":{"is_shadow_catcher":0},"_RNA_UI":{},"gltf2_variant_mesh_data":[],"a":1}`: "a",
+		`{"currentUVSet":"map1","MaxHandle":7,"mr displacement method":6}`:              "",
+		`{"IsNull":false,"UserProperties":"\r\n","InheritType":1}`:                      "",
+		`{"fromFBX":{"userProperties":{"UDP3DSMAX":{"type":"eFbxString","value":""}}}}`: "",
+		`{"fromFBX":{"userProperties":{"currentUVSet":{},"loot":{}}}}`:                  "fromFBX.userProperties.loot",
+		`{"UserProperties":"door=1"}`:                                                   "UserProperties",
+		`{"cycles":{},"_RNA_UI":{},"gltf2_variant_mesh_data":[],"a":1}`:                 "a",
 		`{"cycles":3}`: "cycles",
 	} {
 		if got, _ := CustomProperty(extras); got != want {

@@ -50,9 +50,18 @@ type Engine struct {
 	Name string
 	// CoreOnly says that it loads no instancing, quantization or compression.
 	CoreOnly bool
-	// DerivesTangents says that it works out the tangents that a normal-mapped mesh lacks.
-	DerivesTangents bool
+	// Tangents says how it works out those that a normal-mapped mesh lacks.
+	Tangents Derivation
 }
+
+// Derivation is an engine's way to tangents that are not stored.
+type Derivation uint8
+
+const (
+	NotDerived Derivation = iota // it has none, or the engine is not known
+	MikkTSpace                   // on loading
+	PerPixel                     // in the shader, from the slopes of each triangle's UVs
+)
 
 // Selects reports whether a pass is to work on the scene, image or mesh with an index.
 func (j *Job) Selects(index int) bool { return j.Only == nil || j.Only(index) }

@@ -26,7 +26,7 @@ func Pass(chosen Cleaning, job *pass.Job) pass.Pass {
 	if chosen == (Cleaning{}) || job.Untouched {
 		return pass.Pass{}
 	}
-	c := cleaner{chosen, job.Patterns, job.LeavesTangents}
+	c := cleaner{chosen, job.Patterns, job.LeavesTangents, job.Engine.Tangents}
 	c.BlendToOpaque = c.BlendToOpaque || c.Clean
 	return pass.Pass{
 		Name: "clean", Key: pass.KeyOf(c), ReadsTexels: c.BlendToOpaque,
@@ -48,6 +48,7 @@ type cleaner struct {
 	Cleaning
 	scene.Patterns
 	LeavesTangents bool
+	Derivation     pass.Derivation
 }
 
 func (c cleaner) run(ctx context.Context, s *scene.Scene) (_ *scene.Scene, err error) {

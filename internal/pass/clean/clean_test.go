@@ -84,14 +84,20 @@ func TestOnlyWhatIsProvablyOpaqueStopsBlending(t *testing.T) {
 	} {
 		s := levelOf(add(quad(), attrib.Color0, 1, 0, 0, test.alpha), test.material)
 		job := pass.Job{Patterns: scene.Patterns{Keep: []string{test.keep}}}
-		if got := cleaned(t, s, Cleaning{BlendToOpaque: true}, job).Materials[0].Get("alphaMode").Str; got != test.want {
+		out := cleaned(t, s, Cleaning{BlendToOpaque: true}, job)
+		if got := out.Materials[0].Get("alphaMode").Str; got != test.want {
 			t.Errorf("case %d: got %s", i, got)
 		}
 	}
 }
 
 func TestUnreadAttributesGo(t *testing.T) {
-	on, derives := Cleaning{Clean: true}, pass.Job{LeavesTangents: true}
+	on := Cleaning{Clean: true}
+	derives := pass.Job{LeavesTangents: true, Engine: pass.Engine{Tangents: pass.PerPixel}}
+	onLoading := pass.Job{LeavesTangents: true, Engine: pass.Engine{Tangents: pass.MikkTSpace}}
+	stretched := add(quad(), attrib.Tangent, 1, 0, 0, 1)
+	stretched.Attributes = stretched.Attributes.
+		With(attrib.TexCoord0, scene.FloatAccessor([]float32{0, 1, 2, 1, 2, 0, 0, 0, 0, 1}, 2))
 	kept := pass.Job{Patterns: scene.Patterns{Keep: []string{"Wall"}}}
 	for i, test := range []struct {
 		g        *scene.Geometry
@@ -106,6 +112,9 @@ func TestUnreadAttributesGo(t *testing.T) {
 		{add(quad(), attrib.Tangent, 1, 0, 0, 1), bumpy, on, derives, "TEXCOORD_0"},
 		{add(quad(), attrib.Tangent, 0, 1, 0, 1), bumpy, on, derives, "TANGENT TEXCOORD_0"},
 		{add(quad(), attrib.Tangent, 1, 0, 0, -1), bumpy, on, derives, "TANGENT TEXCOORD_0"},
+		{add(quad(), attrib.Tangent, 1, 0, 0, -1), bumpy, on, onLoading, "TANGENT TEXCOORD_0"},
+		{stretched, bumpy, on, derives, "TANGENT TEXCOORD_0"},
+		{stretched, bumpy, on, onLoading, "TEXCOORD_0"},
 		{add(quad(), attrib.TexCoord1, 0, 0), `{}`, on, pass.Job{}, "TEXCOORD_0 TEXCOORD_1"},
 		{add(quad(), attrib.TexCoord1, 0, 0), bumpy, Cleaning{DropUVs: true}, pass.Job{}, "TEXCOORD_0"},
 		{

@@ -21,7 +21,7 @@ func (c cleaner) cleanGeometry(
 ) (*scene.Scene, error) {
 	usages, geometries := findUsage(s, tree, level), s.Geometries()
 	if c.LeavesTangents {
-		if err := findAuthoredTangents(ctx, s, usages); err != nil {
+		if err := findAuthoredTangents(ctx, s, usages, c.Derivation); err != nil {
 			return nil, err
 		}
 	}
