@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/guide"
@@ -15,16 +16,20 @@ func printSteps(w io.Writer, steps []guide.Step, drawsPerView float64) {
 	var all []string
 	remaining := 1.0 // of the frame cost
 	for i, step := range steps {
+		var cautions []string
 		for k, obstacle := range step.Obstacles {
 			label := fmt.Sprint(i+1, ".")
 			if k > 0 {
 				label = "and"
 			}
 			fmt.Fprintf(w, "%5s %s\n", label, obstacle.Text)
+			if !slices.Contains(cautions, obstacle.Caution) {
+				cautions = append(cautions, obstacle.Caution)
+			}
 		}
 		before := drawsPerView
 		drawsPerView = max(before-step.DrawsSaved, 0)
-		fmt.Fprintf(w, "      %s, pass: %s\n", step.Obstacles[0].Caution, step.Flags)
+		fmt.Fprintf(w, "      %s, pass: %s\n", strings.Join(cautions, ", and "), step.Flags)
 		fmt.Fprintf(w, "      draws per view %s → %s, frame cost -%.0f%%\n",
 			number(before), number(drawsPerView), min(100*step.CostSaved/remaining, 99))
 		remaining -= step.CostSaved
