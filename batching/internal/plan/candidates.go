@@ -51,13 +51,18 @@ func (p *Planner) findCandidates(ctx context.Context, sizes storage) (*candidate
 	for i := range cs.list {
 		c := &cs.list[i]
 		c.bytes = cs.added(c, p.placements[c.objects[0].Geometry])
-		c.compareWith(shares)
+		c.saving = c.cost
+		for _, o := range c.objects {
+			c.saving -= shares[o.Index]
+		}
 		cs.bytes += max(c.bytes, 0)
 	}
 	for _, share := range shares {
 		cs.mergedCost += share
 	}
-	cs.sort()
+	slices.SortStableFunc(cs.list, func(x, y candidate) int {
+		return cmp.Compare(y.savingPerByte(), x.savingPerByte())
+	})
 	return cs, err
 }
 
@@ -69,19 +74,6 @@ func (c *class) sketch(shares []float64) {
 			shares[c.copied[i].Index] = c.model.Cost(&group) * items[i].Triangles / group.Triangles
 		}
 	}
-}
-
-func (c *candidate) compareWith(shares []float64) {
-	c.saving = c.cost
-	for _, o := range c.objects {
-		c.saving -= shares[o.Index]
-	}
-}
-
-func (cs *candidates) sort() {
-	slices.SortStableFunc(cs.list, func(x, y candidate) int {
-		return cmp.Compare(y.savingPerByte(), x.savingPerByte())
-	})
 }
 
 func (p *Planner) candidatesOf(c *class, shareable []*classify.Object) (list []candidate) {
