@@ -58,9 +58,13 @@ func (b *builder) build(ctx context.Context, planner *plan.Planner) (*outcome, e
 	case b.baking:
 		return b.baked(ctx, planner)
 	case b.limit.MayInstance && !planner.Instancing && planner.CopiedBytes() > b.limit.Bytes:
-		return b.thrifty(ctx, planner.WithInstancing())
+		instancing, err := planner.WithInstancing(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return b.thrifty(ctx, instancing)
 	case b.limit.Most == 0:
-		return b.thrifty(ctx, planner)
+		return b.demanded(ctx, planner)
 	}
 	built, err := b.ifAffordable(ctx, planner)
 	if built != nil || err != nil {
@@ -96,6 +100,20 @@ func (b *builder) baked(ctx context.Context, planner *plan.Planner) (*outcome, e
 		built.withheld = &Withheld{Bytes: copied}
 	}
 	return built, err
+}
+
+// demanded keeps to a limit that the user has set. Instances take less room than nodes, so as a last
+// resort they are written even for an engine that draws them worse.
+func (b *builder) demanded(ctx context.Context, planner *plan.Planner) (*outcome, error) {
+	built, err := b.thrifty(ctx, planner)
+	if err != nil || built.size <= b.limit.Bytes || !planner.Instancing {
+		return built, err
+	}
+	frugal, err := planner.PreferringSize(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return b.thrifty(ctx, frugal)
 }
 
 // within returns the lesser of a bound and Bytes. No one checks the true size against a bound, so it gets a margin.
@@ -165,7 +183,10 @@ func (b *builder) describeWithheld(ctx context.Context, planner *plan.Planner, b
 	if !planner.CopiesFreely() || planner.Packed {
 		return withheld, nil
 	}
-	instancing := planner.WithInstancing()
+	instancing, err := planner.WithInstancing(ctx)
+	if err != nil {
+		return nil, err
+	}
 	other, err := b.once(ctx, instancing)
 	if err != nil {
 		return nil, err

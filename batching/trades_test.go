@@ -91,12 +91,25 @@ func TestEqualMeshesThatStayBecomeOneUnlessTheyAreMarked(t *testing.T) {
 
 func TestUnculledInstancesAreOneDrawOrNone(t *testing.T) {
 	for rings, want := range map[int]string{4: "map[instanced:400] 1", 40: "map[shared:400] 0"} {
-		unculled := neverCopy
-		unculled.UnculledInstances = true
-		unculled.DrawCost = nil
-		_, plan := verifiedJob(t, forest(sample.Ball(1, rings), 20).Scene, unculled)
+		l := forest(sample.Ball(1, rings), 20)
+		oneMesh, _ := geometryBytes(l.Scene)
+		options := batching.Options{Instancing: true, UnculledInstances: true}
+		limit := &batching.Limit{Bytes: oneMesh, Estimate: geometryBytes}
+		_, plan := verifiedJob(t, l.Scene, job{options, batching.Input{Limit: limit}})
 		if got := fmt.Sprint(fates(plan), " ", len(plan.Batches)); got != want {
 			t.Errorf("%d rings: got %s, want %s", rings, got, want)
+		}
+	}
+}
+
+func TestASizeLimitComesBeforeTheEnginesOwnInstancing(t *testing.T) {
+	countNodes := func(s *scene.Scene) (int64, error) { return int64(len(s.Nodes)), nil }
+	for bytes, want := range map[int64]string{100: "map[shared:100]", 99: "map[instanced:100]"} {
+		options := batching.Options{Instancing: true, AutoInstancing: true}
+		limit := &batching.Limit{Bytes: bytes, Estimate: countNodes}
+		_, plan := verifiedJob(t, forest(sample.Ball(1, 30), 10).Scene, job{options, batching.Input{Limit: limit}})
+		if fates(plan) != want {
+			t.Errorf("within %d: got %s, want %s", bytes, fates(plan), want)
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (p *Planner) gains(draws []Batch, objects []*classify.Object) bool {
 
 // mayLeave reports whether nothing that the user asked for depends on the batches of some objects.
 func (p *Planner) mayLeave(objects []*classify.Object) bool {
-	return !p.copiesAll && !p.IDs && !p.Packed &&
+	return !p.copiesAll && !p.IDs && !p.Packed && !p.prefersSize &&
 		!slices.ContainsFunc(objects, func(o *classify.Object) bool { return !p.canShare(o) })
 }
 

@@ -96,7 +96,7 @@ func (p *Planner) instance(c *class, placements []*classify.Object) (draws []Bat
 	sets, rest := p.instanceable(c, placements)
 	for _, set := range sets {
 		drawnWhole := p.DrawCost + float64(len(set)*set[0].Geometry.Elements())
-		if p.UnculledInstances && drawnWhole >= p.costIfLeft(set) {
+		if p.UnculledInstances && !p.prefersSize && drawnWhole >= p.costIfLeft(set) {
 			rest = append(rest, set...)
 			continue
 		}

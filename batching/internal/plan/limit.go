@@ -77,9 +77,16 @@ func (a *attempt[Result]) budgetFor(size float64, before *attempt[Result]) float
 }
 
 // WithInstancing returns a planner like p that may instance.
-func (p Planner) WithInstancing() *Planner {
+func (p Planner) WithInstancing(ctx context.Context) (*Planner, error) {
 	p.Instancing = true
-	return &p
+	return &p, p.selectStart(ctx)
+}
+
+// PreferringSize returns a planner like p that instances even where nodes would be drawn more cheaply.
+func (p Planner) PreferringSize(ctx context.Context) (*Planner, error) {
+	p.AutoInstancing, p.calls = false, nil
+	p.prefersSize = true
+	return &p, p.selectStart(ctx)
 }
 
 // SharingAll returns a planner like p that copies no mesh that has several placements.

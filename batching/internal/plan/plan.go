@@ -79,14 +79,15 @@ func (l Limits) tooLargeForIndices(g *scene.Geometry) bool {
 // Planner makes plans for one level. Making one does not change it.
 type Planner struct {
 	Options
-	level      *classify.Level
-	frusta     *frame.Frusta
-	gradient   func() mgl64.Vec3
-	placements map[*scene.Geometry]int
-	meshes     []int     // as in [Plan.Meshes]
-	calls      *calls    // nil unless the engine instances by itself
-	slight     bool      // all the triangles of the level would not repay a draw
-	start      selection // what every plan starts from
+	level       *classify.Level
+	frusta      *frame.Frusta
+	gradient    func() mgl64.Vec3
+	placements  map[*scene.Geometry]int
+	meshes      []int  // as in [Plan.Meshes]
+	calls       *calls // nil unless the engine instances by itself
+	prefersSize bool
+	slight      bool      // all the triangles of the level would not repay a draw
+	start       selection // what every plan starts from
 }
 
 // selection says of each object whether it is to be copied, instanced or left alone.
@@ -111,8 +112,7 @@ func New(ctx context.Context, level *classify.Level, options Options) (*Planner,
 	}
 	p := &Planner{
 		Options: options, level: level, frusta: frame.NewFrusta(views, level.Extent.Span()),
-		placements: map[*scene.Geometry]int{}, start: selection{reasons: slices.Clone(level.Reasons)},
-		meshes: firstEqualMeshes(level, options.AutoInstancing),
+		placements: map[*scene.Geometry]int{}, meshes: firstEqualMeshes(level, options.AutoInstancing),
 	}
 	if p.AutoInstancing {
 		p.calls = p.findCalls()
@@ -126,13 +126,18 @@ func New(ctx context.Context, level *classify.Level, options Options) (*Planner,
 		elements += placements * g.Elements()
 	}
 	p.slight = !(&cluster.Model{DrawCost: p.DrawCost}).WorthSplitting(float64(elements))
-	for _, c := range level.Classes {
+	return p, p.selectStart(ctx)
+}
+
+func (p *Planner) selectStart(ctx context.Context) error {
+	p.start = selection{reasons: slices.Clone(p.level.Reasons)}
+	for _, c := range p.level.Classes {
 		p.start.classes = append(p.start.classes, class{Class: c, model: p.costModel(c), copied: c.Objects})
 	}
 	if p.copiesAll {
-		return p, nil
+		return nil
 	}
-	return p, p.start.eachClass(ctx, func(_ *scratch, c *class) { p.shareHeavyMeshes(c, p.start.reasons) })
+	return p.start.eachClass(ctx, func(_ *scratch, c *class) { p.shareHeavyMeshes(c, p.start.reasons) })
 }
 
 // costModel returns what a batch of c costs, and how large it may be.
