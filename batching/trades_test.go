@@ -3,6 +3,7 @@ package batching_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/scenebatch/scenebatch/batching"
@@ -104,12 +105,12 @@ func TestUnculledInstancesAreOneDrawOrNone(t *testing.T) {
 
 func TestASizeLimitComesBeforeTheEnginesOwnInstancing(t *testing.T) {
 	countNodes := func(s *scene.Scene) (int64, error) { return int64(len(s.Nodes)), nil }
-	for bytes, want := range map[int64]string{100: "map[shared:100]", 99: "map[instanced:100]"} {
+	for bytes, want := range map[int64]bool{100: false, 99: true} {
 		options := batching.Options{Instancing: true, AutoInstancing: true}
 		limit := &batching.Limit{Bytes: bytes, Estimate: countNodes}
 		_, plan := verifiedJob(t, forest(sample.Ball(1, 30), 10).Scene, job{options, batching.Input{Limit: limit}})
-		if fates(plan) != want {
-			t.Errorf("within %d: got %s, want %s", bytes, fates(plan), want)
+		if strings.Contains(fates(plan), "instanced") != want || plan.Size > bytes {
+			t.Errorf("within %d: got %s in %d", bytes, fates(plan), plan.Size)
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (c *config) batch(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.
 func (c *config) planningViews() ([]stats.View, error) {
 	place := c.viewSet
 	switch {
-	case !c.Sampled() || len(c.Options.Views) > 0:
+	case !c.Sampled() || len(c.Views) > 0:
 	case c.ViewSource != "" || c.FOV != 0 || c.Aspect != 0 || c.Far != 0:
 		options := c.measuring()
 		options.Seed, options.ViewCount = ^c.Seed, 0 // the samples by which results are reported would flatter them
@@ -70,7 +70,7 @@ func (c *config) batchKey() ([]byte, error) {
 		Target    Target
 		SizeLimit sizing.Size
 		Vertices  bundle.Vertices // which decide what fits within the limit
-	}{c.Batching, viewing, c.Options.Views, c.Target, c.SizeLimit, c.Vertices})
+	}{c.Batching, viewing, c.Views, c.Target, c.SizeLimit, c.Vertices})
 }
 
 // bakePass turns the static hierarchy of a model into one mesh.
