@@ -164,6 +164,13 @@ func TestNormalMapsPointUpWithAndWithoutTangents(t *testing.T) {
 	}
 }
 
+func TestNormalMapsDoNothingWhereUVsCollapse(t *testing.T) {
+	m := white
+	m.NormalMap, m.NormalScale = textureOf(1, false, 218, 128, 218, 255), 1
+	m.NormalMap.Transform[0] = [3]float64{}
+	want(t, "the normal", draw(facing(1), square(m, at(0))).Pixels[0].Channels[Normal:Normal+3], 128, 128, 255)
+}
+
 func TestBlendingIgnoresOrder(t *testing.T) {
 	red := square(Material{Color: [4]float32{1, 0, 0, 0.5}, Alpha: Blend}, at(0.5))
 	green := square(Material{Color: [4]float32{0, 1, 0, 0.5}, Alpha: Blend}, at(0.2))

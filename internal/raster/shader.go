@@ -42,13 +42,14 @@ type shader struct {
 	planes affine
 	tints  [3]rgba // the material's colour times the vertices'
 
-	complete bool // the fields below, which opacity has no need of, are this triangle's too
-	face     vec.F64
-	flat     bool
-	side     float64 // -1 if its back is seen
-	normals  [3]vec.F64
-	tangents [3]vec.F64
-	upward   float64 // the sign that makes normal × tangent point up the normal map
+	complete  bool // the fields below, which opacity has no need of, are this triangle's too
+	face      vec.F64
+	flat      bool
+	side      float64 // -1 if its back is seen
+	normals   [3]vec.F64
+	tangents  [3]vec.F64
+	upward    float64 // the sign that makes normal × tangent point up the normal map
+	bumpiness float32 // the normal map's scale
 }
 
 func newShader(s *Scene, l *lens) shader {
@@ -166,6 +167,11 @@ func (s *shader) bindRest() {
 }
 
 func (s *shader) bindTangents(ab, ac vec.F64) {
+	u, v := &s.normal.u, &s.normal.v
+	uvB, uvC := vec.New(u[1]-u[0], v[1]-v[0], 0), vec.New(u[2]-u[0], v[2]-v[0], 0)
+	// Where UVs collapse to a line no tangent is right, and each tool and engine picks another. So the map fades out.
+	const collapsed = 0.02
+	s.bumpiness = s.material.NormalScale * saturate(float32(fullness(uvB, uvC)/fullness(ab, ac)/collapsed))
 	if stored := s.attributes.Tangents; stored != nil && !s.flat {
 		for i, vertex := range s.vertices {
 			s.tangents[i] = vec.Unit(s.world.direction(vec.Widen((*[3]float32)(stored[4*vertex:]))))
@@ -173,12 +179,15 @@ func (s *shader) bindTangents(ab, ac vec.F64) {
 		s.upward = math.Copysign(1, float64(stored[4*s.vertices[0]+3])) * s.handedness
 		return
 	}
-	u, v := &s.normal.u, &s.normal.v
-	area := (u[1]-u[0])*(v[2]-v[0]) - (u[2]-u[0])*(v[1]-v[0])
-	winding := math.Copysign(1, area)
-	tangent := vec.Unit(ab.Scale(v[2] - v[0]).Sub(ac.Scale(v[1] - v[0]))).Scale(winding)
+	winding := math.Copysign(1, uvB.Cross(uvC).Z)
+	tangent := vec.Unit(ab.Scale(uvC.Y).Sub(ac.Scale(uvB.Y))).Scale(winding)
 	s.tangents = [3]vec.F64{tangent, tangent, tangent}
 	s.upward = -winding * s.handedness // v grows down the image
+}
+
+// fullness is 0 for a triangle that is a line, whatever its size and the order of its corners.
+func fullness(ab, ac vec.F64) float64 {
+	return math.Sqrt(ab.Cross(ac).LenSqr()) / (ab.LenSqr() + ac.LenSqr() + ab.Sub(ac).LenSqr())
 }
 
 // ray returns the direction through a pixel, in the space of planes.
@@ -256,7 +265,7 @@ func (s *shader) shade(to *surface, f fragment, x, y int) float32 {
 }
 
 func (s *shader) mappedNormal(normal vec.F64, at *barycentric) vec.F64 {
-	texel, scale := s.read(&s.normal, at), s.material.NormalScale
+	texel, scale := s.read(&s.normal, at), s.bumpiness
 	tangent := at.weights.mixVectors(&s.tangents)
 	tangent = vec.Unit(tangent.Sub(normal.Scale(normal.Dot(tangent))))
 	right := tangent.Scale(float64((2*texel.r - 1) * scale))
