@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/scenebatch/scenebatch/internal/report"
+	"github.com/scenebatch/scenebatch/internal/viewset"
 	"github.com/scenebatch/scenebatch/stats"
 )
 
@@ -28,7 +29,12 @@ func (r *run) addHTML(ctx context.Context) error {
 		return err
 	}
 	files := []report.File{{Scene: r.source.Scene}, report.Planned(r.scene, r.report.Plan)}
-	page, err := report.HTML(ctx, comparison, files, r.report.Plan)
+	summary := r.summarize(viewset.Mean{}, r.afterMean(set)) // its advice needs none of the source's figures
+	made := &report.Batching{Hints: summary.Hints, Steps: summary.NextSteps}
+	for _, group := range summary.LeftAlone {
+		made.LeftAlone = append(made.LeftAlone, group.Objects)
+	}
+	page, err := report.HTML(ctx, comparison, files, made)
 	if err != nil {
 		return err
 	}

@@ -21,18 +21,7 @@ type object struct {
 }
 
 // sources finds objects among the draws of the first file.
-type sources struct {
-	*File
-	byID map[[2]int]int // node and primitive
-}
-
-func newSources(first *File) sources {
-	byID := make(map[[2]int]int, len(first.draws))
-	for i, d := range first.draws {
-		byID[[2]int{d.Node, d.Primitive}] = i
-	}
-	return sources{first, byID}
-}
+type sources struct{ *File }
 
 // find looks an object up by its id. The name only tells whether the first file is the one that the id refers to.
 func (s sources) find(node, primitive int, name string) object {
@@ -66,9 +55,12 @@ func (s sources) trace(file *File) []origin {
 		return origins
 	}
 	for node, draws := range after {
-		if len(draws) == len(before[node]) { // they differ where a primitive was split for 16-bit indices
-			for k, i := range draws {
+		for k, i := range draws {
+			switch len(before[node]) {
+			case len(draws):
 				origins[i].Source = &before[node][k]
+			case 1: // it was split for 16-bit indices
+				origins[i].Source = &before[node][0]
 			}
 		}
 	}
@@ -92,3 +84,24 @@ func (f *File) drawsByNode(wanted func(draw int) bool) (nodes [][]int) {
 }
 
 func (f *File) nodeName(draw int) string { return f.Scene.Nodes[f.draws[draw].Node].Name }
+
+// name returns the name of one of a file's draws. An unnamed node goes by its number in the first file. Where that
+// is not known, the name says whose number it is.
+func (s sources) name(file *File, draw int, o origin, fileName string) string {
+	if name := file.nodeName(draw); name != "" {
+		return name
+	}
+	if o.Source != nil {
+		file = s.File
+		draw = *o.Source
+	}
+	node := file.draws[draw].Node
+	name := refs.Describe(refs.Node, node, "")
+	if file != s.File {
+		name += " of " + fileName
+	}
+	if mesh := file.Scene.Meshes[file.Scene.Nodes[node].Mesh].Name; mesh != "" {
+		name += " (" + mesh + ")"
+	}
+	return name
+}

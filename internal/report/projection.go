@@ -1,20 +1,14 @@
 package report
 
 import (
-	"context"
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
-
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/frame"
-	"github.com/scenebatch/scenebatch/internal/graph"
-	"github.com/scenebatch/scenebatch/internal/marks"
-	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/topdown"
-	"github.com/scenebatch/scenebatch/scene"
 )
 
 // projection maps the world to the pixels of a picture taken from straight above.
@@ -24,30 +18,85 @@ type projection struct {
 	Scale  float64 `json:"scale"` // pixels for each unit
 	Up     string  `json:"up"`
 
-	fromWorld mgl64.Mat4
+	fromWorld mgl64.Mat4 // x points right, y down the picture and z up from it, all in pixels
+	axis      int        // the world's that points up
+	bottom    float64    // the world's height at a z of 0
 }
 
-func newProjection(objects []frame.Draw, upAxis int) *projection {
-	const smallSide, largeSide, manyObjects = 1200, 2400, 5000
-	var up mgl64.Vec3
-	up[upAxis] = 1
+// newProjection fits bounds into a picture whose longer side has a number of pixels.
+func newProjection(bounds aabb.Box, upAxis, side int) *projection {
 	right, top := frame.TopDownAxes(upAxis)
-	rotation := mgl64.Mat3FromRows(right, top.Mul(-1), up).Mat4()
-	bounds := trimmedBounds(objects)
+	rotation := mgl64.Mat3FromRows(right, top.Mul(-1), unitAxis(upAxis)).Mat4()
 	bounds = bounds.Transformed(&rotation)
-	side, size := smallSide, bounds.Size()
-	if len(objects) > manyObjects {
-		side = largeSide
-	}
+	size := bounds.Size()
 	if !frame.IsLength(size.Len()) || max(size[0], size[1]) < math.SmallestNonzeroFloat32 {
-		bounds, size = aabb.Box{}, mgl64.Vec3{1, 1, 1}
+		bounds = aabb.Box{}
+		size = mgl64.Vec3{1, 1, 1}
 	}
 	scale := float64(side) / max(size[0], size[1])
 	toCorner := mgl64.Translate3D(bounds.Min.Mul(-1).Elem())
 	return &projection{
 		Width: int(size[0]*scale) + 1, Height: int(size[1]*scale) + 1, Scale: scale, Up: "XYZ"[upAxis:][:1],
 		fromWorld: mgl64.Scale3D(scale, scale, scale).Mul4(toCorner).Mul4(rotation),
+		axis:      upAxis, bottom: bounds.Min[2],
 	}
+}
+
+func unitAxis(axis int) (unit mgl64.Vec3) {
+	unit[axis] = 1
+	return unit
+}
+
+// altitude returns the z of a height in the world.
+func (p *projection) altitude(height float64) float64 { return (height - p.bottom) * p.Scale }
+
+// across returns the lesser and the greater of a box's horizontal sides.
+func across(box *aabb.Box, upAxis int) (narrow, wide float64) {
+	size := box.Size()
+	a, b := size[(upAxis+1)%3], size[(upAxis+2)%3]
+	return min(a, b), max(a, b)
+}
+
+// framing returns the part of a level that plans show: its objects, and only a margin of any huge ground under them.
+func framing(objects []frame.Draw, upAxis int) aabb.Box {
+	const large, flat, huge, margin, worthCropping = 8, 0.2, 4, 0.08, 1.5
+	whole := trimmedBounds(objects)
+	if len(objects) == 0 {
+		return whole
+	}
+	sizes := make([]float64, len(objects))
+	for i := range objects {
+		sizes[i] = objects[i].Box.Extent()
+	}
+	slices.Sort(sizes)
+	median := sizes[(len(sizes)-1)/2]
+	var standing, floors []frame.Draw
+	for _, o := range objects {
+		if narrow, _ := across(&o.Box, upAxis); narrow > large*median && o.Box.Size()[upAxis] < flat*narrow {
+			floors = append(floors, o)
+		} else {
+			standing = append(standing, o)
+		}
+	}
+	// The floors and roofs of a building are as flat as the ground, but not much wider than what they hold.
+	furnished := trimmedBounds(standing)
+	_, spread := across(&furnished, upAxis)
+	cropped := furnished
+	for i := range floors {
+		box := &floors[i].Box
+		if _, wide := across(box, upAxis); wide <= huge*spread && shareWithin(box, &furnished, upAxis) > 0 {
+			cropped.Add(box)
+		}
+	}
+	_, needed := across(&cropped, upAxis)
+	if _, wide := across(&whole, upAxis); wide <= worthCropping*needed || needed == 0 {
+		return whole
+	}
+	for axis := range 3 {
+		cropped.Min[axis] -= margin * needed
+		cropped.Max[axis] += margin * needed
+	}
+	return cropped
 }
 
 // trimmedBounds returns the bounds of a level, without a sky or a stray object that would dwarf the rest.
@@ -96,57 +145,4 @@ func rounded(pixels float64) float32 {
 		return 0
 	}
 	return float32(math.Round(pixels*10) / 10)
-}
-
-// render draws a file. Each pixel's owner is the index of a draw, plus 1.
-func (p *projection) render(ctx context.Context, file *File) ([]uint32, error) {
-	type scratch struct {
-		loaded  []byte
-		indices []uint32
-		points  []topdown.Point
-	}
-	s, picture := file.Scene, topdown.New(p.Width, p.Height)
-	worlds := s.Worlds(s.Tree())
-	blended := make([]bool, len(s.Materials)+1)
-	for i := range blended {
-		blended[i] = s.Material(i - 1).View().Blended
-	}
-	err := parallel.ForWith(ctx, min(len(file.draws), topdown.MaxOwner), func(w *scratch, i int) error {
-		d := &file.draws[i]
-		material, g := d.Of(s).Material, d.Of(s).Load(&w.loaded)
-		w.indices = g.AppendList(w.indices[:0])
-		// Colliders and triggers are drawn unless the game hides them, but they would cover what the picture is for.
-		isProxy := material == scene.None && marks.NameConvention(s.Nodes[d.Node].Name) != ""
-		surface := topdown.Surface{Owner: uint32(i + 1), Transparent: isProxy || blended[material+1]}
-		positions, placements := placed(s, worlds, d, g)
-		for _, world := range placements {
-			w.points = project(w.points[:0], positions, p.fromWorld.Mul4(world))
-			surface.Mirrored = world.Mat3().Det() < 0
-			picture.Draw(surface, w.points, w.indices, g.Corners())
-		}
-		return ctx.Err()
-	})
-	return picture.Pixels(), err
-}
-
-// placed returns the positions of a draw with the geometry g, and each matrix that puts them into the world.
-func placed(s *scene.Scene, worlds []mgl64.Mat4, d *frame.Draw, g *scene.Geometry) ([]float32, []mgl64.Mat4) {
-	posed := frame.Posed(s, worlds, d)
-	if posed == nil {
-		return g.Positions(), graph.Placements(s, worlds, d.Node)
-	}
-	var positions []float32
-	for _, point := range posed {
-		positions = append(positions, float32(point[0]), float32(point[1]), float32(point[2]))
-	}
-	return positions, []mgl64.Mat4{mgl64.Ident4()}
-}
-
-func project(dst []topdown.Point, xyz []float32, m mgl64.Mat4) []topdown.Point {
-	for ; len(xyz) >= 3; xyz = xyz[3:] {
-		x, y, z := float64(xyz[0]), float64(xyz[1]), float64(xyz[2])
-		row := func(r int) float32 { return float32(m[r]*x + m[4+r]*y + m[8+r]*z + m[12+r]) }
-		dst = append(dst, topdown.Point{X: row(0), Y: row(1), Z: row(2)})
-	}
-	return dst
 }

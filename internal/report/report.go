@@ -9,6 +9,7 @@ import (
 	"embed"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/batchmap"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
-	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/render"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -32,6 +33,16 @@ type File struct {
 	Instances map[int][]batchmap.Source
 
 	draws []frame.Draw
+	byID  map[[2]int]int // finds a draw by its node and primitive
+	level *render.Level
+}
+
+func (f *File) setDraws(draws []frame.Draw) {
+	f.draws = draws
+	f.byID = make(map[[2]int]int, len(draws))
+	for i, d := range draws {
+		f.byID[[2]int{d.Node, d.Primitive}] = i
+	}
 }
 
 // Mapped returns a file that has the ranges of its map.
@@ -52,42 +63,56 @@ func Planned(s *scene.Scene, plan *batching.Plan) File {
 }
 
 // HTML returns a comparison of files as one page that needs no other file and no network.
-// The plan, which may be nil, is the one that made the second file of the first.
-func HTML(ctx context.Context, comparison *stats.Report, files []File, plan *batching.Plan) ([]byte, error) {
-	parallel.Ranges(len(files), 1, func(i, _ int) { files[i].draws = comparison.Draws(files[i].Scene) })
-	objects := frame.Objects(files[0].draws)
-	extent := frame.ExtentOf(files[0].Scene, objects)
-	p := page{
-		Report: comparison, sources: newSources(&files[0]),
-		frusta: frame.NewFrusta(comparison.Views, extent.Span()), projection: newProjection(objects, extent.Up()),
-	}
-	// The figures come first, and then the picture of each file.
-	blocks := make([]string, 1+len(files))
-	if err := parallel.For(ctx, len(blocks), func(i int) error {
-		if i == 0 {
-			text, err := json.Marshal(p.data(files, plan))
-			blocks[i] = dataBlock(text)
-			return err
-		}
-		pixels, err := p.projection.render(ctx, &files[i-1])
-		blocks[i] = dataBlock(raw.Bytes(pixels))
+// The run is nil unless it is known how the files were made.
+func HTML(ctx context.Context, comparison *stats.Report, files []File, run *Batching) ([]byte, error) {
+	images := render.NewImages()
+	if err := parallel.For(ctx, len(files), func(i int) (err error) {
+		files[i].setDraws(comparison.Draws(files[i].Scene))
+		files[i].level, err = render.New(ctx, files[i].Scene, images)
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	script := pageText("data.js", "text.js", "map.js", "plan.js", "heat.js", "scatter.js", "tables.js", "main.js")
+	p, err := newPage(ctx, comparison, &files[0])
+	if err != nil {
+		return nil, err
+	}
+	// Each other file has plans and shots, and the figures come last.
+	blocks := make([]string, 2*len(files)-1)
+	if err := parallel.For(ctx, len(blocks), func(i int) (err error) {
+		switch file := 1 + i/2; {
+		case file == len(files):
+			blocks[i], err = jsonBlock("figures", p.data(files, run))
+		case i%2 == 0:
+			blocks[i], err = p.planBlocks(ctx, &files[file], file)
+		default:
+			blocks[i], err = p.shotsBlock(ctx, &files[file], file)
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	script := pageText("data.js", "text.js", "input.js", "map.js", "plan.js", "heat.js", "scatter.js",
+		"search.js", "selection.js", "tables.js", "shots.js", "main.js")
 	return []byte(strings.NewReplacer(
-		"/* style */", pageText("report.css"), "<!-- data -->", strings.Join(blocks, "\n"), "/* script */", script,
-	).Replace(pageText("report.html"))), nil
+		"/* style */", pageText("report.css"), "/* script */", script,
+		"<!-- data -->", p.firstPlans+strings.Join(blocks, ""),
+	).Replace(pageText("report.html"))), ctx.Err()
+}
+
+func jsonBlock[T any](name string, value T) (string, error) {
+	text, err := json.Marshal(value)
+	return dataBlock(name, text), err
 }
 
 // dataBlock holds data in base64, where no name can become markup.
-func dataBlock(data []byte) string {
+func dataBlock(name string, data []byte) string {
 	var packed bytes.Buffer
-	packer, _ := gzip.NewWriterLevel(&packed, 2) // fails only for an unknown level, as writing to memory never does
+	packer, _ := gzip.NewWriterLevel(&packed, 4) // fails only for an unknown level, as writing to memory never does
 	_, _ = packer.Write(data)
 	_ = packer.Close()
-	return `<script type="application/gzip">` + base64.StdEncoding.EncodeToString(packed.Bytes()) + "</script>"
+	text := base64.StdEncoding.EncodeToString(packed.Bytes())
+	return fmt.Sprintf(`<script type="application/gzip" id="data-%s">%s</script>`, name, text) + "\n"
 }
 
 func pageText(names ...string) (text string) {

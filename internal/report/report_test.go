@@ -2,7 +2,10 @@ package report
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,6 +14,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/render"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/stats"
 )
@@ -39,7 +43,9 @@ func batched(t *testing.T, s *scene.Scene, options batching.Options) (File, *bat
 // traced gives the origin of each draw: a draw of the first file, a list of them for a batch, or "?".
 func traced(first *scene.Scene, file File) (origins []string) {
 	file.draws = frame.Draws(file.Scene)
-	for _, o := range newSources(&File{Scene: first, draws: frame.Draws(first)}).trace(&file) {
+	known := sources{&File{Scene: first}}
+	known.setDraws(frame.Draws(first))
+	for _, o := range known.trace(&file) {
 		var sources []int
 		for _, object := range o.Objects {
 			sources = append(sources, object.Source)
@@ -93,7 +99,7 @@ func TestInstancesAreTracedByTheMap(t *testing.T) {
 func TestThePageIsTheSameOnAnyNumberOfCPUs(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	source := yard()
-	file, plan := batched(t, source, batching.Options{})
+	file, _ := batched(t, source, batching.Options{})
 	pageOn := func(cpus int) []byte {
 		runtime.GOMAXPROCS(cpus)
 		files := []stats.File{{Scene: source}, {Scene: file.Scene}}
@@ -101,7 +107,7 @@ func TestThePageIsTheSameOnAnyNumberOfCPUs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		page, err := HTML(t.Context(), comparison, []File{{Scene: source}, file}, plan)
+		page, err := HTML(t.Context(), comparison, []File{{Scene: source}, file}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -109,5 +115,49 @@ func TestThePageIsTheSameOnAnyNumberOfCPUs(t *testing.T) {
 	}
 	if !bytes.Equal(pageOn(1), pageOn(7)) {
 		t.Error("the pages differ")
+	}
+}
+
+func TestStoreysAreFoundInAnyUnit(t *testing.T) {
+	for _, unit := range []float64{0.01, 1, 100} {
+		l := sample.NewLevel()
+		slab := l.AddMesh(sample.Box(10*unit, 0.2*unit, 10*unit), scene.None)
+		for _, height := range []float64{-0.2, 3.8, 7.8} {
+			l.Place(scene.None, "Floor", slab, 0, height*unit, 0)
+		}
+		l.Place(scene.None, "Table", l.AddMesh(sample.Box(2*unit, 0.8*unit, 2*unit), scene.None), 0, 0, 0)
+		level, err := render.New(t.Context(), l.Scene, render.NewImages())
+		if err != nil {
+			t.Fatal(err)
+		}
+		slabs, err := survey(t.Context(), level.Objects, &level.Bounds, 1)
+		storeys := findStoreys(slabs)
+		var got string
+		for _, s := range storeys {
+			got += fmt.Sprintf("%.1f to %.1f; ", math.Abs(s.Floor/unit), s.Cut/unit)
+		}
+		for _, height := range []float64{-1, 3, 3.9, 7, 9} {
+			got += fmt.Sprint(storeyAt(storeys, height*unit))
+		}
+		if want := "0.0 to 2.7; 4.0 to 6.7; 00112"; got != want || err != nil {
+			t.Errorf("in units of %v: got %s, %v, want %s", unit, got, err, want)
+		}
+	}
+}
+
+func TestDrawingStopsWhenCancelled(t *testing.T) {
+	source := yard()
+	comparison, err := stats.Compare(t.Context(), []stats.File{{Scene: source}}, stats.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := File{Scene: source}
+	file.setDraws(frame.Draws(source))
+	file.level, _ = render.New(t.Context(), source, render.NewImages())
+	p, _ := newPage(t.Context(), comparison, &file)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := p.planBlocks(ctx, &file, 0); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -49,6 +50,64 @@ func (p reportPage) texts(selector string) (found []string) {
 	return found
 }
 
+func (p reportPage) text(selector string) string { return strings.Join(p.texts(selector), "|") }
+
+// until waits for a condition in JavaScript.
+func (p reportPage) until(condition string) {
+	p.Do(chromedp.Poll(condition, nil, chromedp.WithPollingTimeout(30*time.Second)))
+}
+
+// settle waits until what is stale has been painted.
+func (p reportPage) settle() {
+	p.Call(nil, "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+}
+
+// middle scrolls to an element and returns its centre in the window.
+func (p reportPage) middle(selector string) (x, y float64) {
+	var at [2]float64
+	p.Call(&at, `(selector) => {
+		const e = document.querySelector(selector);
+		e.scrollIntoView({ block: 'center' });
+		const { x, y, width, height } = e.getBoundingClientRect();
+		return [x + width / 2, y + height / 2];
+	}`, selector)
+	p.settle()
+	return at[0], at[1]
+}
+
+func (p reportPage) picture(canvas string) (url string) {
+	p.settle()
+	p.Call(&url, "(selector) => document.querySelector(selector).toDataURL()", canvas)
+	return url
+}
+
+// set changes a control as a user would.
+func (p reportPage) set(selector, value string) {
+	p.Call(nil, `(selector, value) => {
+		const control = Object.assign(document.querySelector(selector), { value });
+		for (const type of ['input', 'change']) control.dispatchEvent(new Event(type));
+	}`, selector, value)
+}
+
+func (p reportPage) tipShows() bool { return len(p.texts("#tip:not([hidden])")) > 0 }
+
+// clipped lists the text that is cut off at the side, or lies off the page.
+func (p reportPage) clipped() (found []string) {
+	p.Call(&found, `() => [document.documentElement, ...document.querySelectorAll('.card, .wide, .scroller, #controls')]
+		.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent.trim().slice(0, 40))`)
+	return found
+}
+
+// reportOf batches a level, and opens its page.
+func reportOf(t *testing.T, s *scene.Scene, options pipeline.Options) reportPage {
+	t.Helper()
+	dir := t.TempDir()
+	store(t, s, filepath.Join(dir, "a.glb"), pipeline.Options{})
+	options.HTML = filepath.Join(dir, "batch.html")
+	batch(t, filepath.Join(dir, "a.glb"), filepath.Join(dir, "b.glb"), options)
+	return openReport(t, dir, "batch.html")
+}
+
 func TestThePageOfBatch(t *testing.T) {
 	dir, _ := courtyard(t)
 	page := openReport(t, dir, "batch.html")
@@ -72,14 +131,16 @@ func TestThePageOfBatch(t *testing.T) {
 	click("#batches th:nth-child(4)")
 	expect(t, "by triangles", texts("#batches td:nth-child(4)"), []string{"32", "24", "12"})
 	click("#batches tbody tr:last-child")
+	const remedy = "Make the material opaque or masked, or pass --merge-blended if these need no sorting."
 	expect(t, "the pane", texts("#details p")[0],
-		"Left alone: blended, and so sorted by depth as an object of its own")
+		"Left alone: blended, and so sorted by depth as an object of its own. "+remedy)
+	expect(t, "remedies", texts("#left-alone .remedy"), []string{remedy})
 	click("#batches th:nth-child(4)")
 	expect(t, "the other way", texts("#batches td:nth-child(2)"), []string{markup, "wood", "stone"})
 	page.Do(chromedp.SendKeys("#search", "tAB", chromedp.ByQuery))
 	expect(t, "found by an object", texts("#batches td:first-child"), []string{"batch_wood_0"})
 
-	expect(t, "elements made of names", texts("img, h1 b"), []string{})
+	expect(t, "elements made of names", texts("img:not([src^=data]), h1 b"), []string{})
 	fetched := slices.DeleteFunc(page.Requests(), func(url string) bool { return strings.HasPrefix(url, "data:") })
 	if len(fetched) != 1 {
 		t.Errorf("the page fetched %q", fetched)
@@ -92,16 +153,18 @@ func TestThePageOfStatsShowsOnlyWhatItIsTold(t *testing.T) {
 	for _, test := range []struct {
 		maps       []string
 		wood, pane string
+		unbatched  []string
 	}{
-		{nil, "2 objects" + unsure, "1 object" + unsure},
-		{[]string{filepath.Join(dir, "map.json")}, "2 objects", "1 object"},
+		{nil, "2 objects" + unsure, "1 object" + unsure, []string{}},
+		{[]string{filepath.Join(dir, "map.json")}, "2 objects", "1 object", []string{markup}},
 	} {
 		_, err := pipeline.Stats(t.Context(), files, test.maps, pipeline.Options{HTML: filepath.Join(dir, "s.html")})
 		orFail(t, err)
 		page := openReport(t, dir, "s.html")
 		page.Do(chromedp.EmulateViewport(browser.Width, 2000))
-		expect(t, "left alone", page.texts("#left-alone *"),
+		expect(t, "left alone", page.texts("#left-alone > p"),
 			[]string{"Files do not say why an object was left alone. The page of batch --html shows that."})
+		expect(t, "in no batch", page.texts("#left-alone li .name"), test.unbatched)
 		page.click("#batches th:nth-child(4)")
 		page.click("#batches tbody tr:nth-child(2)")
 		expect(t, "the table", page.texts("#details p")[0], test.wood)

@@ -3,38 +3,54 @@
 /**
  * @typedef {[left: number, top: number, right: number, bottom: number]} Box in the projection's pixels
  * @typedef {{source: number, name?: string}} Member a draw of the first file, or with a source of -1 a name
- * @typedef {Member & {reason: string, detail: string}} Leftover
+ * @typedef {Member & {detail: string}} Leftover
+ * @typedef {{reason: string, remedy: string, objects: Leftover[]}} LeftoverGroup
+ * @typedef {{obstacles: {text: string, caution: string}[], flags: string, drawsSaved: number,
+ *   costSaved: number}} Step
  * @typedef {{draws: number, triangles: number, cost: number}} Frame
- * @typedef {{name: string, position: number[], at: [number, number], heading: number, width: number}} View
+ * @typedef {{name: string, position: number[], at: [number, number], heading: number, width: number,
+ *   storey: number}} View
  * @typedef {{key: string, label: string, detail: string, unit: 'count' | 'bytes' | 'ratio', values: number[]}} Row
  * @typedef {{width: number, height: number, scale: number, up: string}} Projection
+ * @typedef {{floor: number, cut: number}} Storey
  * @typedef {{name: string, material: number, triangles: number, vertices: number, indexBits: number,
- *   instances?: number, calls: number, cost: number, box: Box, objects?: Member[], source?: number}} Draw
+ *   instances?: number, calls: number, cost: number, box: Box, storey?: number, objects?: Member[],
+ *   source?: number}} Draw
+ * @typedef {{title: string, differing: number, before: string, after: string}} Shot with the pictures' addresses
  * @typedef {{name: string, frames: Frame[], materials: string[], draws: Draw[]}} FileData
- * @typedef {{culling: string, drawCost: number, rows: Row[], projection: Projection, views: View[], files: FileData[],
- *   leftAlone: Leftover[] | null}} Data
- * @typedef {FileData & {index: number, pixels: Uint32Array}} Level each pixel is (draw + 1) × 256 + light
+ * @typedef {{culling: string, drawCost: number, rows: Row[], projection: Projection, storeys: Storey[],
+ *   firstStorey: number, views: View[], files: FileData[], leftAlone: LeftoverGroup[] | null,
+ *   hints: string[] | null, steps: Step[] | null}} Data
+ * @typedef {FileData & {index: number}} Level
  * @typedef {{level: Level, draw: number}} Choice
  */
 
-/**
- * @param {number} index 0 for the figures, and then the picture of each file
- * @returns {Response}
- */
-function unpack(index) {
-  const text = atob(document.querySelectorAll('script[type="application/gzip"]')[index].textContent ?? '');
+/** @type {(id: string) => Response} */
+function unpack(id) {
+  const text = atob(byId(id).textContent ?? '');
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')));
 }
 
 /**
- * @param {Data} data
- * @param {number} index
- * @returns {Promise<Level>}
+ * Undoes `encode` of plan.go.
+ * @param {Projection} projection
+ * @param {number} file
+ * @param {number} storey or their number, for the plan that is not cut
+ * @returns {Promise<Uint32Array>} each pixel is (draw + 1) × 256 + light, or 0
  */
-async function loadLevel(data, index) {
-  return { ...data.files[index], index, pixels: new Uint32Array(await unpack(index + 1).arrayBuffer()) };
+async function loadPlan({ width, height }, file, storey) {
+  const bytes = new Uint8Array(await unpack(`data-plan-${file}-${storey}`).arrayBuffer());
+  const pixels = new Uint32Array(width * height), stepsBack = [1, width, width - 1];
+  for (let i = 0, listed = pixels.length; i < pixels.length; i++) {
+    const code = bytes[i] & 15;
+    const owner = code < stepsBack.length
+      ? pixels[i - stepsBack[code]] >>> 8
+      : bytes[listed++] | bytes[listed++] << 8 | bytes[listed++] << 16;
+    if (owner > 0) pixels[i] = owner << 8 | bytes[i] | 15;
+  }
+  return pixels;
 }
 
 /** @type {(level: FileData, draw: Draw) => string} */
@@ -45,32 +61,28 @@ class Lineage {
   /**
    * @param {Level} source
    * @param {Level} output
-   * @param {Leftover[]} leftAlone
+   * @param {LeftoverGroup[]} leftAlone
    */
   constructor(source, output, leftAlone) {
     this.source = source;
     this.output = output;
-    /** @type {Map<number, number>} */
-    this.batchOf = new Map();
+    /** @type {Map<number, number[]>} */
+    this.destinations = new Map();
     output.draws.forEach((draw, i) => {
-      draw.objects?.forEach((object) => this.batchOf.set(object.source, i));
-      if (draw.source !== undefined) this.batchOf.set(draw.source, i);
+      const sources = draw.objects?.map((object) => object.source) ?? [draw.source ?? -1];
+      for (const object of new Set(sources)) {
+        if (object >= 0 && output !== source) this.destinations.set(object, [...this.drawsOf(object), i]);
+      }
     });
-    this.reasons = new Map(leftAlone.map((leftover) => [leftover.source, leftover]));
+    this.reasons = new Map(leftAlone.flatMap(({ remedy, objects }) =>
+      objects.map(({ source: object, detail }) => [object, { detail, remedy }])));
   }
 
   /** @type {(member: Member) => string} */
   nameOf = (member) => member.name ?? this.source.draws[member.source].name;
 
-  /**
-   * An object of the first file stands for the draw that it went into, if that is known.
-   * @param {Choice} choice
-   * @returns {Choice}
-   */
-  follow(choice) {
-    const batch = choice.level === this.source ? this.batchOf.get(choice.draw) : undefined;
-    return batch === undefined ? choice : { level: this.output, draw: batch };
-  }
+  /** @type {(object: number) => number[]} the draws that it went into: several if it was cut, none if unknown */
+  drawsOf = (object) => this.destinations.get(object) ?? [];
 
   /**
    * @param {Choice} choice

@@ -1,4 +1,4 @@
-// The heat maps: what frames cost near each place, on one scale for both files.
+// The heat maps: what frames cost near each place, on one scale for all files and storeys.
 
 const HEAT_COLOURS = [[38, 52, 128], [44, 112, 172], [72, 178, 170], [226, 214, 110], [244, 138, 62], [222, 52, 68]];
 const HEAT_CELLS = 128; // along the projection's longer side
@@ -9,34 +9,42 @@ function heatColour(heat) {
   return HEAT_COLOURS[below].map((value, channel) => value + (HEAT_COLOURS[below + 1][channel] - value) * (at - below));
 }
 
+/** @type {(data: Data, storey: number) => number[]} all views for the plan that is not cut */
+const viewsOn = ({ views, storeys }, storey) =>
+  [...views.keys()].filter((view) => storey === storeys.length || views[view].storey === storey);
+
 /**
  * @typedef {{width: number, height: number, cell: number, costs: Float64Array, weights: Float64Array}} Field
  * Takes a mean over the views near each cell, since one view's cost depends most on the way it looks.
  * @param {Data} data
- * @param {Level} level
+ * @param {FileData} file
+ * @param {number} storey
  * @returns {Field}
  */
-function costField({ projection, views }, level) {
+function costField(data, file, storey) {
+  const { projection } = data, views = viewsOn(data, storey);
   const cell = Math.max(projection.width, projection.height) / HEAT_CELLS;
   const width = Math.ceil(projection.width / cell), height = Math.ceil(projection.height / cell);
   const blur = Math.min(Math.max(1.7 * Math.sqrt(width * height / views.length), 3), HEAT_CELLS / 12);
   const reach = 3.5 * blur;
   const costs = new Float64Array(width * height), weights = new Float64Array(width * height);
-  views.forEach(({ at }, view) => {
-    const x = at[0] / cell - 0.5, y = at[1] / cell - 0.5;
+  for (const view of views) {
+    const { at } = data.views[view], x = at[0] / cell - 0.5, y = at[1] / cell - 0.5;
     for (let row = Math.max(Math.ceil(y - reach), 0); row < Math.min(y + reach, height); row++) {
       for (let column = Math.max(Math.ceil(x - reach), 0); column < Math.min(x + reach, width); column++) {
         const weight = Math.exp(((column - x) ** 2 + (row - y) ** 2) / (-2 * blur * blur));
         weights[row * width + column] += weight;
-        costs[row * width + column] += weight * level.frames[view].cost;
+        costs[row * width + column] += weight * file.frames[view].cost;
       }
     }
-  });
+  }
   return { width, height, cell, weights, costs: costs.map((sum, i) => sum / weights[i]) };
 }
 
-/** @type {(fields: Field[]) => [low: number, high: number]} */
-function heatRange(fields) {
+/** @type {(data: Data) => [low: number, high: number]} */
+function heatRange(data) {
+  const storeys = [...data.storeys.keys(), data.storeys.length];
+  const fields = data.files.flatMap((file) => storeys.map((storey) => costField(data, file, storey)));
   const costs = fields.flatMap(({ costs, weights }) => [...costs.filter((_, i) => weights[i] > 0.5)]);
   const high = costs.reduce((a, b) => Math.max(a, b), 2);
   return [Math.max(costs.reduce((a, b) => Math.min(a, b), high / 1.5), high / 1000, 1), high];
@@ -53,11 +61,13 @@ class HeatMap {
   /**
    * @param {string} id
    * @param {Level} level
+   * @param {Uint32Array} pixels
    * @param {Viewport} viewport
-   * @param {{views: View[], field: Field, range: [number, number]}} heat
-   * @param {(event: MouseEvent, view: number) => void} point is given -1 for no view
+   * @param {{data: Data, storey: number, range: [number, number]}} heat
+   * @param {(gesture: Gesture, view: number) => void} point is given -1 for no view
    */
-  constructor(id, level, viewport, { views, field, range: [low, high] }, point) {
+  constructor(id, level, pixels, viewport, { data, storey, range: [low, high] }, point) {
+    const field = costField(data, level, storey), here = viewsOn(data, storey);
     const { width, height } = viewport.projection;
     const tint = picture(field.width, field.height, (out) => field.costs.forEach((cost, i) => {
       const [red, green, blue] = heatColour(Math.log(cost / low) / Math.log(high / low));
@@ -65,7 +75,7 @@ class HeatMap {
     }));
     this.image = picture(width, height, (out) => {
       for (let i = 0; i < out.length; i++) {
-        const light = level.pixels[i] & 255;
+        const light = pixels[i] & 255;
         if (light > 0) out[i] = rgba(light, light, light, 255);
       }
     });
@@ -74,12 +84,14 @@ class HeatMap {
     context.globalAlpha = 0.72;
     context.drawImage(tint, 0, 0, field.width * field.cell, field.height * field.cell);
 
-    this.views = views;
-    this.worst = level.frames.reduce((worst, { cost }, view) => (cost > level.frames[worst].cost ? view : worst), 0);
+    this.views = data.views;
+    this.places = here.map((view) => data.views[view].at);
+    this.worst = here.reduce((a, b) => (level.frames[b].cost > level.frames[a].cost ? b : a), here[0] ?? -1);
+    this.worstLabel = here.length < data.views.length ? 'worst view here' : 'worst view';
     this.shown = -1;
     /** @type {LevelMap} */
-    this.map = new LevelMap(id, viewport, (screen, pixel) => this.paint(screen, pixel), (event, at) => {
-      point(event, at ? nearest(views.map((view) => view.at), at, 24 / this.map.scale) : -1);
+    this.map = new LevelMap(id, viewport, (screen, pixel) => this.paint(screen, pixel), (gesture, at) => {
+      point(gesture, (at && here[nearest(this.places, at, 24 / this.map.scale)]) ?? -1);
     });
   }
 
@@ -96,10 +108,12 @@ class HeatMap {
   paint(context, pixel) {
     this.map.backdrop(context, this.image);
     context.fillStyle = '#ffffff90';
-    const dot = pixel * (this.views.length > 64 ? 1.5 : 4);
-    for (const { at } of this.views.slice(0, 4096)) context.fillRect(at[0] - dot / 2, at[1] - dot / 2, dot, dot);
+    const dot = pixel * (this.places.length > 64 ? 1.5 : 4);
+    for (const at of this.places.slice(0, 4096)) context.fillRect(at[0] - dot / 2, at[1] - dot / 2, dot, dot);
 
-    const { at, heading, width } = this.views[this.shown < 0 ? this.worst : this.shown], reach = 90;
+    const view = this.views[this.shown < 0 ? this.worst : this.shown];
+    if (!view) return;
+    const { at, heading, width } = view, reach = 90;
     context.translate(...at);
     context.scale(pixel, pixel);
     const beam = context.createRadialGradient(0, 0, 0, 0, 0, reach);
@@ -113,7 +127,7 @@ class HeatMap {
     disc(context, [0, 0], 6, themeColour('page'));
     disc(context, [0, 0], 4, '#fff');
     if (this.shown >= 0) return;
-    const side = at[0] < this.image.width / 2 ? 1 : -1, label = 'worst view';
+    const side = at[0] < this.image.width / 2 ? 1 : -1, label = this.worstLabel;
     const length = context.measureText(label).width + 14;
     context.fillStyle = '#0b0e14d8';
     context.beginPath();
@@ -132,11 +146,11 @@ function disc(context, [x, y], radius, colour) {
 }
 
 /** @type {(points: number[][], at: number[], reach: number) => number} an index, or -1 if none is within reach */
-function nearest(points, [x, y], reach) {
+function nearest(points, at, reach) {
   let found = -1;
   points.forEach((point, i) => {
-    const distance = Math.hypot(point[0] - x, point[1] - y);
-    if (distance < reach) [found, reach] = [i, distance];
+    const away = distance(point, at);
+    if (away < reach) [found, reach] = [i, away];
   });
   return found;
 }

@@ -1,46 +1,9 @@
 // Puts the page together, and ties what is pointed at in one part to the others.
 
-/**
- * @param {Data} data
- * @param {Lineage} lineage
- * @param {Level[]} levels
- * @param {Viewport} viewport
- */
-function showDraws(data, lineage, levels, viewport) {
-  const { source, output } = lineage;
-  /** @type {Choice | null} */
-  let held = null;
-  /** @type {Choice | null} */
-  let shown = null;
-  /** @type {(a: Choice | null, b: Choice | null) => boolean} */
-  const same = (a, b) => a?.level === b?.level && a?.draw === b?.draw;
+const SIDES = ['before', 'after'];
 
-  /** @type {Pointer} */
-  function point(event, pointed) {
-    const choice = pointed && lineage.follow(pointed);
-    if (event.type === 'click') held = same(held, choice) ? null : choice;
-    showTip(event, ...(pointed && event.target instanceof HTMLCanvasElement ? describeDraw(pointed) : []));
-    if (same(shown, held ?? choice)) return;
-    shown = held ?? choice;
-    if (!shown) return plans.forEach((plan) => plan.light(null));
-    const { level, draw } = shown, found = lineage.membersOf(shown);
-    showDetails(data, lineage, shown, found);
-    const objects = found.members.map((member) => member.source).filter((index) => index >= 0);
-    for (const plan of plans) plan.light(plan.level === level ? [draw] : plan.level === source ? objects : null);
-  }
-
-  const plans = levels.map((level, side) => new Plan(`plan-${SIDES[side]}`, level, viewport, point));
-  levels.forEach((level, side) => { byId(`count-${SIDES[side]}`).textContent = count(level.draws.length, 'draw'); });
-  offerMaterials(output, plans);
-  showBatches(data, lineage, point);
-  showLeftAlone(data, lineage, point);
-  byId('details').replaceChildren();
-  if (output.draws.length > 0) {
-    const draw = output.draws.reduce((most, { cost }, i) => (cost > output.draws[most].cost ? i : most), 0);
-    const costliest = { level: output, draw };
-    showDetails(data, lineage, costliest, lineage.membersOf(costliest));
-  }
-}
+/** @type {(id: string) => HTMLInputElement} */
+const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /** @type {(level: Level, plans: Plan[]) => void} */
 function offerMaterials(level, plans) {
@@ -55,73 +18,116 @@ function offerMaterials(level, plans) {
   chooser.onchange = () => plans.forEach((plan) => plan.only(names[chooser.selectedIndex - 1] ?? null));
 }
 
-/** @type {(choice: Choice) => HTMLElement[]} */
-function describeDraw({ level, draw: index }) {
-  const draw = level.draws[index], objects = objectsIn(draw) ? `${count(objectsIn(draw), 'object')} · ` : '';
-  return [element('div.name', element('b', draw.name)),
-    element('div.name.dim', `${objects}${count(draw.triangles, 'triangle')} · ${materialOf(level, draw)}`)];
-}
-
 /**
- * @param {Data} data
  * @param {Level[]} levels
+ * @param {Uint32Array[]} plans the pixels of each level
  * @param {Viewport} viewport
+ * @param {{data: Data, storey: number, range: [number, number]}} heat
  */
-function showViews(data, levels, viewport) {
-  /** @type {(event: MouseEvent, view: number) => void} */
-  function point(event, view) {
+function showViews(levels, plans, viewport, heat) {
+  /** @type {(gesture: Gesture, view: number) => void} */
+  function point(gesture, view) {
     for (const part of parts) if (part.shown !== view) part.show(view);
-    if (view < 0) return showTip(event);
-    const { name, position } = data.views[view];
-    showTip(event, element('div.name', element('b', name),
-      element('span.dim', ` at ${position.map((x) => +x.toPrecision(4)).join(', ')}`)),
-      ...levels.map(({ frames: { [view]: frame } }, side) => element(`div.file.${SIDES[side]}`,
+    if (view < 0) return hideTip();
+    const { name, position } = heat.data.views[view];
+    showTip(gesture, element('div', element('b', name),
+      element('span.dim', ` at ${position.map(coordinate).join(', ')}`)),
+      ...levels.map(({ frames: { [view]: frame } }, side) => element(`div.side.${SIDES[side]}`,
         `cost ${number(frame.cost)} · ${count(frame.draws, 'draw')} · ${count(frame.triangles, 'triangle')}`)));
   }
 
-  const fields = levels.map((level) => costField(data, level)), range = heatRange(fields);
   const parts = [
-    ...levels.map((level, side) =>
-      new HeatMap(`heat-${SIDES[side]}`, level, viewport, { views: data.views, field: fields[side], range }, point)),
-    new Scatter(levels, data.drawCost, point),
+    ...levels.map((level, side) => new HeatMap(`heat-${SIDES[side]}`, level, plans[side], viewport, heat, point)),
+    new Scatter(levels, heat.data.drawCost, point),
   ];
-  for (const scale of document.querySelectorAll('.scale')) scale.replaceChildren(...heatLegend(range));
+}
+
+/** @type {(data: Data, storey: number) => void} */
+function showHeight({ storeys, projection }, storey) {
+  const label = storey < storeys.length
+    ? `Storey ${storey + 1} of ${storeys.length}, cut at ${projection.up} = ${+storeys[storey].cut.toPrecision(3)}`
+    : 'All, from above';
+  Object.assign(inputById('height'), { value: storey, ariaValueText: label });
+  byId('storey').textContent = label;
 }
 
 /**
+ * Shows the first file beside another.
  * @param {Data} data
- * @param {Level} source
- * @param {number} file the one to compare with the first, or 0 if there is no other
+ * @param {number} file the other, or 0 if there is none
+ * @param {Viewport} viewport
+ * @param {[number, number]} range of the heat maps
  */
-async function compare(data, source, file) {
-  const output = file === 0 ? source : await loadLevel(data, file);
-  const levels = [...new Set([source, output])], viewport = new Viewport(data.projection, source.pixels);
-  levels.forEach((level, side) =>
-    document.querySelectorAll(`.${SIDES[side]} .file`).forEach((label) => { label.textContent = level.name; }));
+async function compare(data, file, viewport, range) {
+  const levels = [...new Set([0, file])].map((index) => ({ ...data.files[index], index }));
+  const height = inputById('height'), query = inputById('search'), storey = height.valueAsNumber;
+  /** @type {(storey: number) => Promise<Uint32Array[]>} */
+  const plansAt = (storey) => Promise.all(levels.map((level) => loadPlan(data.projection, level.index, storey)));
+  const [plans] = await Promise.all([plansAt(storey), showShots(levels)]);
+
+  /** @param {number} wanted */
+  async function goTo(wanted) {
+    showHeight(data, wanted);
+    const cut = await plansAt(wanted);
+    if (height.valueAsNumber !== wanted) return; // the control has moved on
+    selection.plans.forEach((plan, side) => plan.cutAt(cut[side]));
+    showViews(levels, cut, viewport, { data, storey: wanted, range });
+  }
+
+  const lineage = new Lineage(levels[0], levels[levels.length - 1], data.leftAlone ?? []);
+  const selection = new Selection(data, lineage, goTo);
+  levels.forEach((level, side) => {
+    for (const label of document.querySelectorAll(`.${SIDES[side]} .file`)) label.textContent = level.name;
+    byId(`count-${SIDES[side]}`).textContent = count(level.draws.length, 'draw');
+    selection.plans.push(new Plan(`plan-${SIDES[side]}`, level, plans[side], viewport, selection.point));
+  });
   document.title = `${levels.map(({ name }) => name).join(' → ')} · scenebatch`;
   showHeadlines(data, file);
-  showDraws(data, new Lineage(source, output, data.leftAlone ?? []), levels, viewport);
-  showViews(data, levels, viewport);
-}
+  showViews(levels, plans, viewport, { data, storey, range });
+  showLeftAlone(data, selection);
+  offerMaterials(lineage.output, selection.plans);
+  const filterBatches = showBatches(data, selection);
 
-const SIDES = ['before', 'after'];
+  function search() {
+    const found = query.value.trim() ? new Search(lineage, query.value.trim()) : null;
+    filterBatches(found);
+    selection.find(found);
+  }
+
+  query.oninput = search;
+  height.oninput = () => goTo(height.valueAsNumber);
+  document.onkeydown = (event) => {
+    if (event.key === 'Escape') selection.release();
+  };
+  search();
+}
 
 async function main() {
   /** @type {Data} */
-  const data = await unpack(0).json();
-  const source = await loadLevel(data, 0), [first, ...others] = data.files.map(({ name }) => name);
+  const data = await unpack('data-figures').json();
+  const [first, ...others] = data.files.map(({ name }) => name), range = heatRange(data);
+  const viewport = new Viewport(data.projection, await loadPlan(data.projection, 0, data.storeys.length));
   const chooser = /** @type {HTMLSelectElement} */ (element('select',
     ...others.map((name) => element('option', name))));
-  chooser.onchange = () => compare(data, source, chooser.selectedIndex + 1);
+  chooser.ariaLabel = 'The file to compare with the first';
+  let compared = Promise.resolve();
+  chooser.onchange = () => {
+    compared = compared.then(() => compare(data, chooser.selectedIndex + 1, viewport, range));
+  };
   document.body.classList.toggle('single', others.length === 0);
+  document.body.classList.toggle('many', others.length > 1);
   byId('title').append(element('bdi', first));
   if (others.length > 0) {
     byId('title').append(element('span.dim', ' → '), others.length > 1 ? chooser : element('bdi', others[0]));
   }
   byId('method').textContent = `${count(data.views.length, 'view')} · culled by ${data.culling} · ` +
     `${data.projection.up} is up · frame cost = ${number(data.drawCost)} × draws + triangles`;
+  byId('cut').hidden = data.storeys.length === 0;
+  inputById('height').max = `${data.storeys.length}`;
+  showHeight(data, data.firstStorey);
+  for (const scale of document.querySelectorAll('.scale')) scale.replaceChildren(...heatLegend(range));
   showFigures(data);
-  await compare(data, source, Math.min(others.length, 1));
+  await compare(data, Math.min(others.length, 1), viewport, range);
   Surface.paintStale();
 }
 

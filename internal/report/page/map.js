@@ -78,8 +78,8 @@ class Viewport {
     this.home = [(left + right) / 2, (top + bottom) / 2];
     this.centre = this.home;
     this.zoom = 1;
-    /** @type {LevelMap[]} */
-    this.maps = [];
+    /** @type {Map<string, LevelMap>} by the id of the canvas */
+    this.maps = new Map();
   }
 
   /**
@@ -89,17 +89,18 @@ class Viewport {
   move(zoom, [x, y]) {
     this.zoom = zoom;
     this.centre = [Math.min(Math.max(x, 0), this.projection.width), Math.min(Math.max(y, 0), this.projection.height)];
-    for (const map of this.maps) map.repaint();
+    document.body.classList.toggle('zoomed', zoom > 1);
+    for (const map of this.maps.values()) map.repaint();
   }
 }
 
-/** A surface that is painted in the projection's pixels, and can be dragged and zoomed. */
+/** A surface that is painted in the projection's pixels, and can be moved and zoomed by mouse, fingers and keys. */
 class LevelMap extends Surface {
   /**
    * @param {string} id
    * @param {Viewport} viewport
    * @param {(context: CanvasRenderingContext2D, pixel: number) => void} paint is told the size of a screen pixel
-   * @param {(event: MouseEvent, at: number[] | null) => void} point hears of clicks, of moves, and with null of leaving
+   * @param {(gesture: Gesture, at: number[] | null) => void} point is given null when the map is left
    */
   constructor(id, viewport, paint, point) {
     super(id, (context, width, height) => {
@@ -110,26 +111,77 @@ class LevelMap extends Surface {
       paint(context, 1 / this.scale);
       context.restore();
       this.paintRuler(context, height);
+      if (this.canvas.matches(':focus-visible')) paintCrosshair(context, width / 2, height / 2);
     });
     this.viewport = viewport;
     /** @type {{image?: HTMLCanvasElement, placing?: string, canvas: HTMLCanvasElement}} */
     this.shrunk = { canvas: document.createElement('canvas') };
-    viewport.maps.push(this);
-    let dragged = 0;
-    this.canvas.onpointerdown = () => { dragged = 0; };
-    this.canvas.onpointermove = (event) => {
-      if (event.buttons !== 1) return point(event, this.locate(event));
-      dragged += Math.hypot(event.movementX, event.movementY);
-      viewport.move(viewport.zoom,
-        [viewport.centre[0] - event.movementX / this.scale, viewport.centre[1] - event.movementY / this.scale]);
+    this.point = point;
+    viewport.maps.set(id, this);
+    this.listenToPointers();
+    this.listenToKeys();
+  }
+
+  listenToPointers() {
+    const { canvas, viewport } = this, clickSlack = 6;
+    /** @type {Map<number, number[]>} where each pointer that is down was last */
+    const down = new Map();
+    let travelled = 0;
+    /** @type {(event: MouseEvent) => number[]} */
+    const offset = (event) => [event.offsetX, event.offsetY];
+    canvas.onpointerdown = (event) => {
+      if (event.button !== 0) return;
+      travelled = down.size === 0 ? 0 : Infinity;
+      down.set(event.pointerId, offset(event));
+      canvas.setPointerCapture(event.pointerId);
     };
-    this.canvas.onpointerleave = (event) => point(event, null);
-    this.canvas.onclick = (event) => dragged < 4 && point(event, this.locate(event));
-    this.canvas.ondblclick = (event) => this.zoomAt(event, viewport.zoom < 8 ? 3 : 0);
-    this.canvas.onwheel = (event) => {
+    canvas.onpointermove = (event) => {
+      const from = down.get(event.pointerId), to = offset(event);
+      if (!from) return this.point(gestureOf(event, false), this.locate(to));
+      const other = [...down.values()].find((at) => at !== from);
+      down.set(event.pointerId, to);
+      travelled += distance(from, to);
+      if (other) this.zoomAt(other, distance(other, to) / Math.max(distance(other, from), 1));
+      else this.pan(from[0] - to[0], from[1] - to[1]);
+    };
+    canvas.onpointerup = (event) => {
+      const wasDown = down.delete(event.pointerId);
+      if (wasDown && travelled < clickSlack) this.point(gestureOf(event, true), this.locate(offset(event)));
+    };
+    canvas.onpointercancel = (event) => { down.delete(event.pointerId); };
+    canvas.onpointerleave = (event) => {
+      if (event.pointerType !== 'touch') this.point(PASSING, null);
+    };
+    // One finger may scroll the page, and the browser would take two for the same.
+    canvas.addEventListener('touchmove', (event) => {
+      if (event.touches.length > 1 && event.cancelable) event.preventDefault();
+    }, { passive: false });
+    canvas.ondblclick = (event) => this.zoomAt(offset(event), viewport.zoom < 8 ? 3 : 0);
+    canvas.onwheel = (event) => {
       if (!event.ctrlKey && !event.metaKey) return; // a bare wheel scrolls the page
       event.preventDefault();
-      this.zoomAt(event, 1.5 ** -Math.min(Math.max(event.deltaY / 30, -1), 1));
+      this.zoomAt(offset(event), 1.5 ** -Math.min(Math.max(event.deltaY / 30, -1), 1));
+    };
+  }
+
+  /** The keys move the map under a crosshair in its middle. */
+  listenToKeys() {
+    const { canvas } = this;
+    canvas.onfocus = () => this.repaint();
+    canvas.onblur = () => {
+      this.point(PASSING, null);
+      this.repaint();
+    };
+    canvas.onkeydown = (event) => {
+      const middle = [canvas.clientWidth / 2, canvas.clientHeight / 2], step = event.shiftKey ? 2 : 16;
+      const direction = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+      const factor = { '+': 1.5, '=': 1.5, '-': 1 / 1.5, 0: 0 }[event.key];
+      const holds = event.key === 'Enter' || event.key === ' ';
+      if (event.ctrlKey || event.metaKey || event.altKey || (!direction && factor === undefined && !holds)) return;
+      event.preventDefault();
+      if (direction) this.pan(step * direction[0], step * direction[1]);
+      if (factor !== undefined) this.zoomAt(middle, factor);
+      this.point(gestureAt(canvas, middle, holds), this.locate(middle));
     };
   }
 
@@ -159,19 +211,25 @@ class LevelMap extends Surface {
     return zoom * Math.min((this.canvas.clientWidth - margin) / size[0], (this.canvas.clientHeight - margin) / size[1]);
   }
 
-  /** @type {(event: MouseEvent) => number[]} */
-  locate = (event) => [
-    this.viewport.centre[0] + (event.offsetX - this.canvas.clientWidth / 2) / this.scale,
-    this.viewport.centre[1] + (event.offsetY - this.canvas.clientHeight / 2) / this.scale,
+  /** @type {(onCanvas: number[]) => number[]} */
+  locate = ([x, y]) => [
+    this.viewport.centre[0] + (x - this.canvas.clientWidth / 2) / this.scale,
+    this.viewport.centre[1] + (y - this.canvas.clientHeight / 2) / this.scale,
   ];
 
+  /** @type {(right: number, down: number) => void} in screen pixels */
+  pan(right, down) {
+    const { zoom, centre: [x, y] } = this.viewport;
+    this.viewport.move(zoom, [x + right / this.scale, y + down / this.scale]);
+  }
+
   /**
-   * @param {MouseEvent} event
+   * @param {number[]} onCanvas the point that stays in place
    * @param {number} factor
    */
-  zoomAt(event, factor) {
+  zoomAt(onCanvas, factor) {
     const { zoom, centre, home } = this.viewport, next = Math.min(Math.max(zoom * factor, 1), 27);
-    const held = this.locate(event).map((at, axis) => at + (centre[axis] - at) * zoom / next);
+    const held = this.locate(onCanvas).map((at, axis) => at + (centre[axis] - at) * zoom / next);
     this.viewport.move(next, next > 1 ? held : home);
   }
 
@@ -187,4 +245,14 @@ class LevelMap extends Surface {
     context.fillRect(14, height - 12, units * perUnit, 2);
     context.fillText(`${short(units)} unit${units === 1 ? '' : 's'}`, 20 + units * perUnit, height - 7);
   }
+}
+
+/** @type {(a: number[], b: number[]) => number} */
+const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+/** @type {(context: CanvasRenderingContext2D, x: number, y: number) => void} */
+function paintCrosshair(context, x, y) {
+  const arm = 9;
+  stroke(context, [[x - arm, y], [x + arm, y]], '#fff');
+  stroke(context, [[x, y - arm], [x, y + arm]], '#fff');
 }

@@ -18,15 +18,28 @@ function swatch(draw) {
   return made;
 }
 
+/** @type {(context: CanvasRenderingContext2D, box: Box, pixel: number) => void} */
+function paintRing(context, [left, top, right, bottom], pixel) {
+  const gap = 6 * pixel;
+  context.beginPath();
+  context.roundRect(left - gap, top - gap, right - left + 2 * gap, bottom - top + 2 * gap, gap);
+  Object.assign(context, { strokeStyle: themeColour('page'), lineWidth: 5 * pixel }).stroke();
+  Object.assign(context, { strokeStyle: themeColour('mark'), lineWidth: 2.5 * pixel }).stroke();
+}
+
+/** @typedef {{draws: number[], box: Box, image: HTMLCanvasElement}} Lit */
+
 class Plan {
   /**
    * @param {string} id
    * @param {Level} level
+   * @param {Uint32Array} pixels
    * @param {Viewport} viewport
-   * @param {(event: MouseEvent, choice: Choice | null) => void} point
+   * @param {(gesture: Gesture, choice: Choice | null) => void} point
    */
-  constructor(id, level, viewport, point) {
+  constructor(id, level, pixels, viewport, point) {
     this.level = level;
+    this.pixels = pixels;
     this.projection = viewport.projection;
     const palette = new Uint32Array(level.draws.length + 1);
     level.draws.forEach((_, draw) => {
@@ -35,20 +48,40 @@ class Plan {
     });
     this.palette = palette;
     this.whole = this.cutOut([0, 0, this.projection.width, this.projection.height], palette);
+    /** @type {string | null} */
+    this.material = null;
     /** @type {number[]} */
     this.outlined = [];
-    /** @type {{draws: number[], box: Box, image: HTMLCanvasElement} | null} */
+    /** @type {Box[]} */
+    this.marked = [];
+    /** @type {Lit | null} */
     this.lit = null;
     /** @type {LevelMap} */
     this.map = new LevelMap(id, viewport, (context, pixel) => this.paint(context, pixel),
-      (event, at) => point(event, at && this.pick(at)));
+      (gesture, at) => point(gesture, at && this.pick(at)));
+  }
+
+  /** @param {Uint32Array} pixels of another storey */
+  cutAt(pixels) {
+    this.pixels = pixels;
+    this.only(this.material);
+    this.light(this.lit?.draws ?? null);
+  }
+
+  /** @type {(draw: number) => boolean} */
+  shows = (draw) => this.pixels.some((pixel) => pixel >>> 8 === draw + 1);
+
+  /** @param {Box[]} boxes of the objects to draw a ring around */
+  mark(boxes) {
+    this.marked = boxes;
+    this.map.repaint();
   }
 
   /** @type {(at: number[]) => Choice | null} */
   pick([x, y]) {
     const { width, height } = this.projection;
     const owner = x >= 0 && y >= 0 && x < width && y < height
-      ? this.level.pixels[Math.floor(y) * width + Math.floor(x)] >>> 8
+      ? this.pixels[Math.floor(y) * width + Math.floor(x)] >>> 8
       : 0;
     return owner > 0 ? { level: this.level, draw: owner - 1 } : null;
   }
@@ -59,7 +92,7 @@ class Plan {
    * @returns {HTMLCanvasElement}
    */
   cutOut([left, top, right, bottom], palette) {
-    const { pixels } = this.level, { width } = this.projection;
+    const { pixels } = this, { width } = this.projection;
     return picture(right - left, bottom - top, (out) => {
       for (let y = top, i = 0; y < bottom; y++) {
         for (let x = left; x < right; x++, i++) {
@@ -78,6 +111,7 @@ class Plan {
    */
   only(material) {
     const { draws } = this.level, grey = rgba(52, 60, 76, 255), most = 300;
+    this.material = material;
     const chosen = draws.map((draw) => material === null || materialOf(this.level, draw) === material);
     this.whole = this.cutOut([0, 0, this.projection.width, this.projection.height],
       this.palette.map((colour, owner) => (owner === 0 || chosen[owner - 1] ? colour : grey)));
@@ -89,7 +123,7 @@ class Plan {
   /** @param {number[] | null} draws to light up while the rest is dimmed */
   light(draws) {
     this.lit = null;
-    if (draws) {
+    if (draws?.length) {
       const { width, height } = this.projection, palette = new Uint32Array(this.palette.length);
       let [left, top, right, bottom] = [width - 1, height - 1, 0, 0];
       for (const draw of draws) {
@@ -116,9 +150,13 @@ class Plan {
     context.globalAlpha = this.lit ? 0.6 : 1;
     this.map.backdrop(context, this.whole);
     for (const draw of this.outlined) this.outline(context, draw, `rgb(${colourOf(draw)})`, pixel);
-    if (!this.lit) return;
-    const { draws, box, image } = this.lit;
     context.globalAlpha = 1;
+    if (this.lit) this.paintLit(context, this.lit, pixel);
+    for (const box of this.marked.slice(0, 2000)) paintRing(context, box, pixel);
+  }
+
+  /** @type {(context: CanvasRenderingContext2D, lit: Lit, pixel: number) => void} */
+  paintLit(context, { draws, box, image }, pixel) {
     context.imageSmoothingQuality = 'medium';
     context.drawImage(image, box[0], box[1]);
     // Outlines show what lies under a roof too.

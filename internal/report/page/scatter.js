@@ -28,7 +28,7 @@ class Scatter {
   /**
    * @param {Level[]} levels one, or before and after
    * @param {number} drawCost
-   * @param {(event: MouseEvent, view: number) => void} point is given -1 for no view
+   * @param {(gesture: Gesture, view: number) => void} point is given -1 for no view
    */
   constructor(levels, drawCost, point) {
     this.levels = levels;
@@ -38,10 +38,22 @@ class Scatter {
     this.y = new Axis(this.frames.map((frame) => frame.triangles));
     this.shown = -1;
     this.surface = new Surface('scatter', (context, width, height) => this.paint(context, width, height));
-    this.surface.canvas.onpointerleave = (event) => point(event, -1);
-    this.surface.canvas.onpointermove = (event) => {
+    const { canvas } = this.surface, { frames } = levels[levels.length - 1];
+    canvas.onblur = () => point(PASSING, -1);
+    canvas.onpointerleave = (event) => {
+      if (event.pointerType !== 'touch') point(PASSING, -1);
+    };
+    canvas.onpointermove = canvas.onpointerup = (event) => {
       const found = nearest(this.frames.map(this.place), [event.offsetX, event.offsetY], 16);
-      point(event, found < 0 ? found : found % levels[0].frames.length);
+      point(gestureOf(event, false), found < 0 ? found : found % frames.length);
+    };
+    const byCost = [...frames.keys()].sort((a, b) => frames[b].cost - frames[a].cost);
+    canvas.onkeydown = (event) => {
+      const step = { ArrowDown: 1, ArrowLeft: 1, ArrowUp: -1, ArrowRight: -1, PageDown: 20, PageUp: -20 }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      const view = byCost[Math.min(Math.max(byCost.indexOf(this.shown) + step, 0), byCost.length - 1)];
+      point(gestureAt(canvas, this.place(frames[view]), false), view);
     };
   }
 

@@ -1,6 +1,4 @@
-// The parts of the page that are text: headlines, details, tables and lists.
-
-/** @typedef {(event: MouseEvent, choice: Choice | null) => void} Pointer */
+// The parts of the page that are text: headlines, tables and lists.
 
 /** @type {(data: Data, key: string) => Row} */
 const rowOf = (data, key) => /** @type {Row} */ (data.rows.find((row) => row.key === key));
@@ -31,44 +29,13 @@ function showHeadlines(data, file) {
   }));
 }
 
-/** @type {(data: Data, lineage: Lineage, choice: Choice, found: {members: Member[], certain: boolean}) => void} */
-function showDetails(data, lineage, { level, draw: index }, { members, certain }) {
-  const draw = level.draws[index], list = element('ul');
-  const facts = {
-    material: materialOf(level, draw), triangles: number(draw.triangles), vertices: number(draw.vertices),
-    indices: draw.indexBits ? `${draw.indexBits}-bit` : 'none', 'draws per view': draw.calls.toFixed(2),
-    'of frame cost': percent(draw.cost / meanCost(data, level)),
-  };
-  const leftover = members.length === 1 && !draw.objects && certain && lineage.reasons.get(members[0].source);
-  let heading = draw.instances && !draw.objects ? count(draw.instances, 'instance') : count(members.length, 'object');
-  if (leftover) heading = `Left alone: ${leftover.detail}`;
-  if (!certain) heading = `${heading} of this material lie within it; --map or batch --html tells for sure`;
-  byId('details').replaceChildren(
-    element('div.caption', swatch(index), element('h2.name', draw.name), element('span.note.name', level.name)),
-    element('dl', ...Object.entries(facts).map(([label, value]) =>
-      element('div', element('dt', label), element('dd.name', value)))),
-    element('p', heading), list,
-    element('p', 'Hover, click to hold, drag, double-click to zoom'),
-  );
-  fillLazily(list, list, members, (member) => element('li',
-    element('span.name', lineage.nameOf(member)),
-    element('span.dim', member.source < 0 ? '' : count(lineage.source.draws[member.source].triangles, 'triangle'))));
-}
-
-/** @type {(row: HTMLElement, choice: Choice, point: Pointer) => HTMLElement} */
-function pointingAt(row, choice, point) {
-  row.onpointerenter = (event) => point(event, choice);
-  row.onpointerleave = (event) => point(event, null);
-  row.onclick = (event) => {
-    point(event, choice);
-    byId('details').scrollIntoView({ behavior: 'smooth', block: 'nearest' });
-  };
-  return row;
-}
-
-/** @type {(data: Data, lineage: Lineage, point: Pointer) => void} */
-function showBatches(data, lineage, point) {
-  const level = lineage.output, { draws } = level, total = meanCost(data, level);
+/**
+ * @param {Data} data
+ * @param {Selection} selection
+ * @returns {(search: Search | null) => void} shows only the draws that a search finds
+ */
+function showBatches(data, selection) {
+  const level = selection.lineage.output, { draws } = level, total = meanCost(data, level);
   const most = draws.reduce((cost, draw) => Math.max(cost, draw.cost), 0);
   const collator = new Intl.Collator('en', { numeric: true });
   /**
@@ -88,21 +55,16 @@ function showBatches(data, lineage, point) {
       cell: (d) => element('td', bar('div', d.cost / most, percent(d.cost / total))),
     },
   ];
-  const search = /** @type {HTMLInputElement} */ (byId('search')), body = element('tbody'), order = [...draws.keys()];
-  /** @type {(text: string) => string} */
-  const folded = (text) => text.normalize().toLowerCase();
+  const body = element('tbody'), order = [...draws.keys()];
+  /** @type {Set<number> | undefined} */
+  let found;
 
   function fill() {
-    const query = folded(search.value.trim());
-    /** @type {(draw: Draw) => boolean} */
-    const matches = (draw) => [draw.name, materialOf(level, draw), ...(draw.objects ?? []).map(lineage.nameOf)]
-      .some((name) => folded(name).includes(query));
-    const shown = query ? order.filter((index) => matches(draws[index])) : order;
-    const part = query ? `${number(shown.length)} of ` : '';
+    const shown = order.filter((draw) => found?.has(draw) ?? true), part = found ? `${number(shown.length)} of ` : '';
     byId('batch-count').textContent = `${part}${number(draws.length)} in ${level.name}`;
     byId('batch-scroller').scrollTop = 0;
     fillLazily(byId('batch-scroller'), body, shown, (draw) =>
-      pointingAt(element('tr', ...columns.map(({ cell }) => cell(draws[draw], draw))), { level, draw }, point));
+      selection.row(element('tr', ...columns.map(({ cell }) => cell(draws[draw], draw))), { level, draw }));
   }
 
   const headers = columns.map(({ title, key }) => {
@@ -118,44 +80,63 @@ function showBatches(data, lineage, point) {
     };
     return header;
   });
-  search.oninput = fill;
   byId('batches').replaceChildren(element('thead', element('tr', ...headers)), body);
   headers[headers.length - 1].click();
+  return (search) => {
+    found = search?.draws;
+    fill();
+  };
 }
 
-/** @type {(data: Data, lineage: Lineage, point: Pointer) => void} */
-function showLeftAlone({ leftAlone }, lineage, point) {
-  if (!leftAlone) {
-    const hint = 'Files do not say why an object was left alone. The page of batch --html shows that.';
-    return byId('left-alone').replaceChildren(element('p.dim', hint));
-  }
-  byId('left-alone-count').textContent = `${count(leftAlone.length, 'object')} of ${lineage.source.name}`;
-  const reasons = [...new Set(leftAlone.map(({ reason }) => reason))];
-  const groups = reasons.map((reason) => leftAlone.filter((leftover) => leftover.reason === reason))
-    .sort((a, b) => b.length - a.length);
-  byId('left-alone').replaceChildren(...groups.map((group, rank) => {
+/**
+ * Without a plan, all that a file and its map can tell is which objects are in no batch.
+ * @param {Lineage} lineage
+ * @returns {LeftoverGroup[]}
+ */
+function unbatched({ output }) {
+  const sources = new Set(output.draws.flatMap((draw) => draw.source ?? []));
+  const objects = [...sources].map((source) => ({ source, detail: '' }));
+  return objects.length > 0 ? [{ reason: `in no batch of ${output.name}`, remedy: '', objects }] : [];
+}
+
+/** @type {(steps: Step[]) => HTMLElement[]} each saving is of what the steps before it leave, as in the summary */
+function describeSteps(steps) {
+  let remaining = 1;
+  return steps.map(({ obstacles, flags, drawsSaved, costSaved }, i) => {
+    const share = Math.min(Math.round(100 * costSaved / remaining), 99);
+    remaining -= costSaved;
+    return element('p.step', element('b', `Next step ${i + 1}: `), obstacles.map(({ text }) => text).join(', and '),
+      element('br'), `${obstacles[0].caution}, pass `, element('code', flags), element('br'),
+      element('span.dim', `saves about ${count(drawsSaved, 'draw')} per view, and ${share}% of the frame cost`));
+  });
+}
+
+/** @type {(data: Data, selection: Selection) => void} */
+function showLeftAlone({ leftAlone, hints, steps }, selection) {
+  const { lineage } = selection, groups = leftAlone ?? unbatched(lineage);
+  const total = groups.reduce((sum, { objects }) => sum + objects.length, 0);
+  byId('left-alone-count').textContent = leftAlone ? `${count(total, 'object')} of ${lineage.source.name}` : '';
+  const notes = leftAlone
+    ? [...describeSteps(steps ?? []), ...(hints ?? []).map((hint) => element('p.hint', element('b', 'Hint: '), hint))]
+    : [element('p.dim', 'Files do not say why an object was left alone. The page of batch --html shows that.')];
+  byId('left-alone').replaceChildren(...notes, ...groups.map(({ reason, remedy, objects }, rank) => {
     const list = element('ul');
-    fillLazily(list, list, group, (leftover) => {
-      const item = element('li',
-        element('span.name', lineage.nameOf(leftover)), element('span.dim.name', leftover.detail));
-      return leftover.source < 0 ? item : pointingAt(item, { level: lineage.source, draw: leftover.source }, point);
+    fillLazily(list, list, objects, (leftover) => {
+      const item = element('li', element('span.name', lineage.nameOf(leftover)), element('span.dim', leftover.detail));
+      return leftover.source < 0 ? item : selection.row(item, { level: lineage.source, draw: leftover.source });
     });
-    const summary = element('summary', element('b', number(group.length)), group[0].reason,
-      element('span.dim', group.slice(0, 8).map(lineage.nameOf).join(', ')));
-    return Object.assign(element('details', summary, list), { open: rank === 0 || group.length <= 3 });
+    const summary = element('summary', element('b', number(objects.length)), reason, element('p.remedy', remedy));
+    return Object.assign(element('details', summary, list), { open: rank === 0 || objects.length <= 3 });
   }));
 }
 
 /** @type {(data: Data) => void} */
 function showFigures({ rows, files }) {
-  /** @type {(cells: (file: number) => HTMLElement[]) => HTMLElement[]} the first file has no change */
-  const across = (cells) => files.flatMap((_, file) => cells(file).slice(0, file === 0 ? 1 : 2));
   const shown = rows.filter(({ key, values }) => !key.startsWith('indexWidths') || values.some(Boolean));
   byId('figures').replaceChildren(
-    element('tr', element('th'), element('th'),
-      ...across((file) => [element('th.name', files[file].name), element('th')])),
+    element('tr', element('th'), ...files.map(({ name }) => element('th', element('bdi', name)))),
     ...shown.map((row, i) => element('tr',
-      element('td', row.label === shown[i - 1]?.label ? '' : row.label), element('td.dim', row.detail),
-      ...across((file) => [element('td', figure(row, file)), element('td', change(row, file))]))),
+      element('td', row.label === shown[i - 1]?.label ? '' : `${row.label} `, element('span.dim', row.detail)),
+      ...files.map((_, file) => element('td', element('span', figure(row, file)), ' ', change(row, file))))),
   );
 }

@@ -34,6 +34,9 @@ const percent = (share) => `${(100 * share).toFixed(share < 0.001 && share > 0 ?
 /** @type {(n: number, noun: string) => string} */
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
 
+/** @type {(value: number) => number} */
+const coordinate = (value) => +value.toPrecision(4);
+
 /**
  * @param {Row} row
  * @param {number} file
@@ -43,7 +46,7 @@ function figure({ unit, values }, file) {
   const value = values[file];
   if (unit !== 'bytes') return unit === 'ratio' ? value.toFixed(2) : number(value);
   const power = Math.min(Math.floor(Math.log10(Math.max(value, 1)) / 3), 3);
-  return `${Math.floor(10 * value / 1000 ** power) / 10} ${['B', 'kB', 'MB', 'GB'][power]}`;
+  return `${Math.round(10 * value / 1000 ** power) / 10} ${['B', 'kB', 'MB', 'GB'][power]}`;
 }
 
 /**
@@ -70,35 +73,4 @@ function bar(selector, share, label) {
   const made = element(`${selector}.bar`, element('i'), element('span', label));
   made.style.setProperty('--share', `${100 * (share || 0)}%`);
   return made;
-}
-
-/**
- * Shows lines beside the pointer, or without any hides them.
- * @param {MouseEvent} event
- * @param {HTMLElement[]} lines
- */
-function showTip(event, ...lines) {
-  const tip = byId('tip'), gap = 14;
-  tip.hidden = lines.length === 0;
-  tip.replaceChildren(...lines);
-  tip.style.left = `${Math.max(Math.min(event.clientX + gap, innerWidth - tip.offsetWidth - gap), 0)}px`;
-  tip.style.top = `${event.clientY + (event.clientY > innerHeight - 100 ? -tip.offsetHeight - gap : gap)}px`;
-}
-
-/**
- * Fills a list a screenful at a time as it is scrolled, so that its length costs nothing.
- * @template Item
- * @param {HTMLElement} scroller
- * @param {HTMLElement} list
- * @param {Item[]} items
- * @param {(item: Item) => HTMLElement} render
- */
-function fillLazily(scroller, list, items, render) {
-  const step = 60;
-  const more = () => list.append(...items.slice(list.childElementCount, list.childElementCount + step).map(render));
-  list.replaceChildren();
-  more();
-  scroller.onscroll = () => {
-    if (scroller.scrollTop + 2 * scroller.clientHeight > scroller.scrollHeight) more();
-  };
 }
