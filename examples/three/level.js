@@ -5,13 +5,39 @@ import { Box3, Frustum, Matrix4, Ray, Vector3 } from 'three';
 /**
  * @typedef {{node: number, primitive: number, name: string}} Source a primitive on a node of the source file
  * @typedef {Source & {first: number, count: number, min: number[], max: number[]}} MapRange
- * @typedef {{mesh: number, primitive: number, ranges: MapRange[]}} MapBatch
- * @typedef {{version: number, batches: MapBatch[], instanced?: {node: number, instances: Source[]}[]}} LevelMap
+ * @typedef {{mesh: number, primitive: number, name: string, ranges: MapRange[]}} MapBatch
+ * @typedef {{node: number, name: string, instances: Source[]}} MapInstances
+ * @typedef {{version: number, batches: MapBatch[], instanced?: MapInstances[]}} LevelMap
  */
 
 const matrix = new Matrix4();
 const frustum = new Frustum();
 const ray = new Ray();
+
+/** @type {(source: Source | undefined) => string | undefined} an unnamed object goes by its number in the source */
+const nameOf = (source) => source && (source.name || `node ${source.node}`);
+
+/**
+ * Tells whether ranges cover a geometry, each with its triangles inside its box. Culling by any others hides things.
+ * @param {MapRange[]} ranges
+ * @param {import('three').BufferGeometry} geometry
+ * @returns {boolean}
+ */
+function describes(ranges, { index, attributes: { position }, boundingBox }) {
+  const last = ranges.at(-1), point = new Vector3();
+  if (!last || last.first + last.count !== (index ?? position).count) return false;
+  const rounding = 1e-4 * (boundingBox?.getSize(point).length() ?? 0);
+  return ranges.every((range) => {
+    const box = boxOf(range).expandByScalar(rounding);
+    for (let i = range.first; i < range.first + range.count; i++) {
+      if (!box.containsPoint(point.fromBufferAttribute(position, index?.getX(i) ?? i))) return false;
+    }
+    return true;
+  });
+}
+
+/** @type {(range: MapRange) => Box3} */
+const boxOf = ({ min, max }) => new Box3(new Vector3(...min), new Vector3(...max));
 
 /** A merged mesh whose objects are drawn or left out one by one. */
 class Batch {
@@ -22,7 +48,7 @@ class Batch {
   constructor(mesh, ranges) {
     this.mesh = mesh;
     this.ranges = ranges;
-    this.boxes = ranges.map(({ min, max }) => new Box3(new Vector3(...min), new Vector3(...max)));
+    this.boxes = ranges.map(boxOf);
     mesh.material = [mesh.material].flat(); // only then does three.js draw a geometry's groups
     this.select(() => true);
   }
@@ -70,21 +96,38 @@ export class Level {
   instances = new Map();
 
   /**
+   * Throws, and leaves the file as it was, if the map was written with another file.
    * @param {import('three/addons/loaders/GLTFLoader.js').GLTF} gltf
    * @param {LevelMap} map
    */
   constructor(gltf, map) {
     if (map.version !== 1) throw new Error(`the map is version ${map.version}, and this code reads version 1`);
-    const ranges = new Map(map.batches.map((batch) => [`${batch.mesh}/${batch.primitive}`, batch.ranges]));
-    const instances = new Map(map.instanced?.map((group) => [group.node, group.instances]));
+    const { json, associations } = gltf.parser, groups = map.instanced ?? [];
+    /** @type {(name: string, matches: boolean) => void} */
+    const check = (name, matches) => {
+      if (!matches) throw new Error(`the map is from another run: ${name} is not as it says`);
+    };
+    for (const { mesh, name } of map.batches) check(name, json.meshes?.[mesh]?.name === name);
+    for (const { node, name, instances } of groups) {
+      const [accessor] = Object.values(json.nodes?.[node]?.extensions?.EXT_mesh_gpu_instancing?.attributes ?? {});
+      check(name, json.accessors?.[accessor]?.count === instances.length && json.nodes[node].name === name);
+    }
+    const batches = new Map(map.batches.map((batch) => [`${batch.mesh}/${batch.primitive}`, batch]));
+    const instances = new Map(groups.map((group) => [group.node, group.instances]));
+    /** @type {Map<import('three').Mesh, MapRange[]>} */
+    const merged = new Map();
     this.root = gltf.scene;
+    this.associations = associations;
     this.root.traverse((object) => {
-      const { nodes = -1, meshes, primitives } = gltf.parser.associations.get(object) ?? {};
+      const { nodes = -1, meshes, primitives } = associations.get(object) ?? {};
       const mesh = /** @type {import('three').Mesh} */ (object);
-      const own = ranges.get(`${meshes}/${primitives}`), placed = instances.get(nodes);
-      if (own && mesh.isMesh) this.batches.set(mesh, new Batch(mesh, own));
+      const batch = batches.get(`${meshes}/${primitives}`), placed = instances.get(nodes);
       if (placed) this.instances.set(object, placed);
+      if (!batch || !mesh.isMesh) return;
+      check(batch.name, describes(batch.ranges, mesh.geometry));
+      merged.set(mesh, batch.ranges);
     });
+    for (const [mesh, ranges] of merged) this.batches.set(mesh, new Batch(mesh, ranges));
   }
 
   /**
@@ -115,8 +158,18 @@ export class Level {
     const [hit] = raycaster.intersectObject(this.root);
     if (!hit) return undefined;
     const { object, face, faceIndex, instanceId } = hit, batch = this.batches.get(object);
-    if (batch && face) return (batch.byId(face.a) ?? batch.byRange(faceIndex ?? 0))?.name;
-    // The loader keeps a node's name in userData, and makes a child for each of several primitives.
-    return this.instances.get(object)?.[instanceId ?? 0].name ?? object.userData.name ?? object.parent?.userData.name;
+    if (batch && face) return nameOf(batch.byId(face.a) ?? batch.byRange(faceIndex ?? 0));
+    return nameOf(this.instances.get(object)?.[instanceId ?? 0]) ?? this.nameOfNode(object);
+  }
+
+  /**
+   * The map does not list what was left alone, so the number of an unnamed node is the loaded file's.
+   * @param {import('three').Object3D} object a node, or the child that the loader makes for one of its primitives
+   * @returns {string | undefined}
+   */
+  nameOfNode(object) {
+    const node = this.associations.get(object)?.nodes;
+    if (node === undefined) return object.parent ? this.nameOfNode(object.parent) : undefined;
+    return object.userData.name || `node ${node} of the batched file`;
   }
 }

@@ -6,7 +6,7 @@ import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { Level } from './level.js';
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
-const [loadLabel, nameLabel] = document.querySelectorAll('output');
+const [loadLabel, nameLabel, warningLabel] = document.querySelectorAll('output');
 
 /** @returns {Promise<Level>} */
 async function load() {
@@ -15,7 +15,12 @@ async function load() {
     new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).loadAsync(query.get('level') ?? 'level.glb'),
     new THREE.FileLoader().loadAsync(query.get('map') ?? 'level.map.json'),
   ]);
-  return new Level(gltf, JSON.parse(String(map)));
+  try {
+    return new Level(gltf, JSON.parse(String(map)));
+  } catch (error) {
+    warningLabel.textContent = `Drawn without the map, because ${/** @type {Error} */ (error).message}.`;
+    return new Level(gltf, { version: 1, batches: [] });
+  }
 }
 
 export const level = await load().catch((error) => {
@@ -58,5 +63,6 @@ function point({ clientX, clientY }) {
 
 controls.addEventListener('change', draw);
 canvas.addEventListener('pointermove', point);
+canvas.addEventListener('pointerdown', point); // a tap comes with no move
 addEventListener('resize', resize);
 resize();

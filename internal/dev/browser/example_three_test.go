@@ -88,3 +88,41 @@ func TestExampleCullsAndPicks(t *testing.T) {
 		}
 	}
 }
+
+func TestExampleNamesWhatIsTappedAndRefusesAnotherMap(t *testing.T) {
+	dir := site(t)
+	// Both rows have three crates, so their batches agree in name and size.
+	for name, spacing := range map[string]float64{"level": 4, "other": 5} {
+		l := sample.NewLevel()
+		crate := l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("wood", 0.5, 0.3, 0.1, 1))
+		for i := range 3 {
+			l.Place(scene.None, "", crate, spacing*float64(i), 0, 0)
+		}
+		l.Nodes[l.Place(scene.None, "", crate, 6, 0, 0)].Extras = `{"loot":"key"}`
+		store(t, l.Scene, filepath.Join(dir, "row.glb"), pipeline.Options{})
+		options := pipeline.Options{Map: filepath.Join(dir, name+".map.json")}
+		options.Culling = "range"
+		batch(t, filepath.Join(dir, "row.glb"), filepath.Join(dir, name+".glb"), options)
+	}
+	page := reportPage{browser.Open(t, dir, "")}
+	const lookAtTheRow = `async () => {
+		const { camera, controls } = await import('./main.js');
+		camera.position.set(4, 0.5, 6.5);
+		controls.target.set(4, 0.5, 0);
+		controls.update();
+	}`
+	page.Call(nil, lookAtTheRow)
+	expect(t, "with its own map", page.text("#warning"), "")
+	page.Do(touch([][2]float64{{browser.Width / 2, browser.Height / 2}}))
+	expect(t, "tapped", page.text("#name"), "node 1")
+	page.Do(chromedp.MouseClickXY(browser.Width/2+260, browser.Height/2))
+	expect(t, "clicked", page.text("#name"), "node 0 of the batched file")
+
+	var origin string
+	page.Call(&origin, "() => location.origin")
+	page.Do(chromedp.Navigate(origin + "/?map=other.map.json"))
+	page.Call(nil, lookAtTheRow)
+	expect(t, "with another", page.text("#warning"),
+		"Drawn without the map, because the map is from another run: batch_wood_0 is not as it says.")
+	expect(t, "all is drawn", page.text("#load"), "2 draws, 48 triangles")
+}
