@@ -27,7 +27,7 @@ type Options struct {
 	MaxExtent   float64  `toml:"max-extent" section:"Batches" help:"no batch longer than 'UNITS' on any axis; larger meshes are split"`
 	Volumes     []Volume `toml:"volume" section:"Batches" help:"a 'BOX' that no batch crosses: NAME=centre x,y,z,size x,y,z[,degrees x,y,z][,priority]"`
 	Culling     Culling  `toml:"culling" section:"Batches" help:"'HOW' the engine culls: a batch by its box, by its sphere (three.js), or each object's range (default: box)"`
-	Instancing  bool     `toml:"instancing" section:"Batches" help:"draw repeated meshes by EXT_mesh_gpu_instancing where copying them gains too little"`
+	Instancing  bool     `toml:"instancing" off:"skip" section:"Batches" help:"draw repeated meshes by EXT_mesh_gpu_instancing where copying them gains too little"`
 	IDs         bool     `toml:"ids" section:"Batches" help:"number the objects of each batch by EXT_mesh_features, for picking"`
 
 	AutoInstancing    bool `toml:"auto-instancing" section:"Batches" help:"the engine draws all visible nodes of a mesh in one call, as Babylon.js, Godot and Bevy do"`

@@ -12,7 +12,7 @@ import (
 // Vertices says how a pipeline stores vertices. The zero value stores them as they are.
 type Vertices struct {
 	Quantize  bool    `toml:"quantize" help:"store vertices in smaller formats (KHR_mesh_quantization)"`
-	Compress  bool    `toml:"compress" forms:"glb,gltf,folder" help:"quantize, and compress the result (EXT_meshopt_compression); a .unity3d has --lz4 instead"`
+	Compress  bool    `toml:"compress" off:"skip" forms:"glb,gltf,folder" help:"quantize, and compress the result (EXT_meshopt_compression); a .unity3d has --lz4 instead"`
 	Precision float64 `toml:"precision" help:"quantize, moving no vertex farther than 'DISTANCE' in scene units (default: 0.001, less for a small model and more for a large level)"`
 	Grid      float64 `toml:"position-grid" help:"round the positions of static meshes to multiples of 'STEP', in scene units"`
 	vertexstore.Storage

@@ -29,6 +29,9 @@ type config struct {
 
 // resolve completes a job that states its task, source and output.
 func (o Options) resolve(job pass.Job) *config {
+	if o.optimizing {
+		o = o.withOptimizeDefaults(job.Form, job.Source)
+	}
 	if job.Task != pass.Batch { // one settings file serves both models and levels
 		o.Culling, o.Map, o.HTML, o.Viewing = "", "", "", viewset.Viewing{}
 	}

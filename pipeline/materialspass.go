@@ -32,6 +32,7 @@ func (c *config) materialsPass() pass.Pass {
 	if c.Target == Mobile {
 		pageSize = 2048
 	}
+	pageSize = min(pageSize, cmp.Or(c.MaxTextureSize, pageSize)) // a larger page would only be reduced again
 	forUnity := c.job.Form == bundle.Unity
 	options := materials.Options{
 		Goal: materials.Level, Atlas: c.MergeMaterials == "atlas", PageSize: cmp.Or(c.AtlasSize, pageSize),

@@ -84,6 +84,9 @@ type Options struct {
 	Depfile   string      `toml:"depfile" path:"written" section:"Output" help:"list every file read in 'FILE', for Make, Ninja or Bazel"`
 	Verify    bool        `toml:"verify" section:"Output" help:"read the output back and compare it with the source, before it replaces anything"`
 
+	// Skip is for [Optimize].
+	Skip []string `toml:"skip" commas:"" section:"Optimize" help:"do not turn on 'PASS': clean, materials, instancing, textures or compress"`
+
 	// Meshlets, if set, gives each mesh of an asset folder meshlets.
 	Meshlets *meshlet.Limits `toml:"-"`
 	// Views, if any, are what players see, whatever Viewing says.
@@ -98,6 +101,7 @@ type Options struct {
 	Progress func(done, total int64) `toml:"-"`
 
 	testPasses pass.List
+	optimizing bool
 }
 
 // The names under which [Options] can embed two structs that are both called Options.
@@ -112,7 +116,7 @@ func (o *Options) Validate() error {
 		o.Meshes.Validate(), o.Batching.Validate(), o.checkImporting(), o.Vertices.Validate(),
 		o.Images.Validate(), o.Viewing.Validate(), o.checkBudget(), o.checkCompanions(),
 		o.Picturing.check(), enum.Check("target", o.Target),
-		o.checkAtlasSize(),
+		o.checkAtlasSize(), o.checkSkipped(),
 	)
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ type Result struct {
 	Explanations []string // with Options.Explain
 }
 
-// Batch optimizes the level at input and writes it to output, whose ending picks the form.
+// Batch merges the level at input and writes it to output, whose ending picks the form. By default it is exact.
 func Batch(ctx context.Context, input, output string, options Options) (*Result, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
@@ -67,6 +67,9 @@ func Batch(ctx context.Context, input, output string, options Options) (*Result,
 	}
 	summary := r.summarize(before(), r.afterMean(views))
 	summary.Orbit = views.Orbit
+	if options.optimizing {
+		summary.Passes, summary.LoaderNeeds = r.effects(views, summary.After), r.loaderNeeds()
+	}
 	r.warn(views.Messages...)
 	return &Result{
 		Source: source, Scene: r.scene, Plan: r.report.Plan, Verified: r.verified, Summary: summary,

@@ -36,6 +36,10 @@ type Summary struct {
 	Materials []batchmap.Material `json:"mergedMaterials,omitempty"`
 
 	Rounding *bundle.Rounding `json:"rounding,omitempty"`
+
+	// These two are from [Optimize]. Passes holds the name of each Pass, with the figures of After as it left them.
+	Passes      []effect `json:"passes,omitempty"`
+	LoaderNeeds []string `json:"loaderNeeds,omitempty"`
 }
 
 type totals struct {

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,7 +20,7 @@ import (
 func batchCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "batch",
-		Usage:     "optimize a level",
+		Usage:     "merge a level's static meshes, and change nothing that is seen",
 		UsageText: "scenebatch batch LEVEL -o OUT [options]",
 		Description: `Merges static objects into compact batches, so that a frame needs fewer draws and
 still culls well. What moves, is blended or carries data for the game is left alone.
@@ -27,20 +29,25 @@ Batches hold copies of shared meshes, so the file may grow: see --size-limit.
    scenebatch batch level.glb -o out.glb
    scenebatch batch level.glb -o out.glb --keep 'Door*' --target web
    scenebatch batch level.glb --dry-run --explain 'Crate*'`,
-		Flags: append([]cli.Flag{
-			outputFlag(),
-			&cli.BoolFlag{
-				Name: "dry-run", Usage: "show what would happen, and write nothing", DisableDefaultText: true,
-			},
-			optionalValue{&cli.StringFlag{
-				Name: "explain", Category: "Reports",
-				Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`",
-			}},
-		}, optionFlags(
-			"Input", "Cleaning", "Selection", "Batches", "Views", "Meshes", "Vertices", "Textures", "Output", "Reports",
-		)...),
-		Action: runBatch,
+		Flags:  levelFlags(),
+		Action: func(c *cli.Context) error { return runLevel(c, pipeline.Batch) },
 	}
+}
+
+// levelFlags returns the flags of batch, and those of further sections.
+func levelFlags(sections ...string) []cli.Flag {
+	sections = append(sections,
+		"Input", "Cleaning", "Selection", "Batches", "Views", "Meshes", "Vertices", "Textures", "Output", "Reports")
+	return append([]cli.Flag{
+		outputFlag(),
+		&cli.BoolFlag{
+			Name: "dry-run", Usage: "show what would happen, and write nothing", DisableDefaultText: true,
+		},
+		optionalValue{&cli.StringFlag{
+			Name: "explain", Category: "Reports",
+			Usage: "say why objects stayed apart: all of them, or those that match `[PATTERN]`",
+		}},
+	}, optionFlags(sections...)...)
 }
 
 func outputFlag() cli.Flag {
@@ -61,13 +68,17 @@ type batchReport struct {
 	Warnings     []diag.Message `json:"warnings"`
 }
 
-func runBatch(c *cli.Context) error {
+// levelCall is [pipeline.Batch] or [pipeline.Optimize].
+type levelCall func(ctx context.Context, input, output string, options pipeline.Options) (*pipeline.Result, error)
+
+func runLevel(c *cli.Context, call levelCall) error {
+	name := c.Command.Name
 	r := batchReport{Input: c.Args().First(), Output: c.String("output"), DryRun: c.Bool("dry-run")}
 	switch {
 	case c.NArg() != 1:
-		return usageError("batch takes one level, and got %d: scenebatch batch LEVEL -o OUT", c.NArg())
+		return usageError("%s takes one level, and got %d: scenebatch %[1]s LEVEL -o OUT", name, c.NArg())
 	case r.Output == "" && !r.DryRun:
-		return usageError("batch needs an output: add -o out.glb, or --dry-run to write nothing")
+		return usageError("%s needs an output: add -o out.glb, or --dry-run to write nothing", name)
 	}
 	output := cmp.Or(r.Output, ".glb")
 	form, err := writer.FormOf(output)
@@ -87,7 +98,7 @@ func runBatch(c *cli.Context) error {
 	var finish func()
 	options.DryRun = r.DryRun
 	options.Progress, finish = progress(c, "writing")
-	result, err := pipeline.Batch(c.Context, r.Input, output, options)
+	result, err := call(c.Context, r.Input, output, options)
 	finish()
 	if err != nil {
 		return err
@@ -123,6 +134,7 @@ func (r *batchReport) print(w io.Writer) {
 	if r.Before.GPUTextureBytes+r.After.GPUTextureBytes > 0 {
 		row("GPU textures", byteSize, float64(r.Before.GPUTextureBytes), float64(r.After.GPUTextureBytes))
 	}
+	printPasses(w, &r.Summary)
 	if r.Orbit {
 		fmt.Fprintf(w, "\n%s\n", orbitNote)
 	}
@@ -140,6 +152,9 @@ func (r *batchReport) print(w io.Writer) {
 	}
 	printMaterials(w, r.Materials)
 	printRounding(w, r.Rounding)
+	if len(r.LoaderNeeds) > 0 {
+		fmt.Fprintln(w, "the loader needs", strings.Join(r.LoaderNeeds, ", "))
+	}
 	if r.Verified != nil {
 		fmt.Fprintln(w, "verified:", describeProof(r.Verified))
 	}

@@ -45,6 +45,7 @@ var errReported = errors.New("reported")
 
 func commands() []*cli.Command {
 	return []*cli.Command{
+		optimizeCommand(),
 		batchCommand(),
 		statsCommand(),
 		verifyCommand(),
@@ -114,6 +115,7 @@ func newApp() *cli.App {
 		Usage:    "make 3D levels cheaper to draw, and prove that they look the same",
 		Description: `Start with the first of these. Each command's --help has more examples.
 
+   scenebatch optimize level.glb -o out.glb --verify
    scenebatch batch level.glb -o out.glb --verify
    scenebatch stats level.glb out.glb --html report.html
    scenebatch import model.obj -o assets/model/

@@ -82,11 +82,12 @@ func applyFlags(c *cli.Context, options *pipeline.Options, own ...string) error 
 		if err := applyFlag(c, setting); err != nil {
 			return usageError("--%s: %w", setting.Name, err)
 		}
+		settings.NoteIfOff(options, setting)
 	}
 	if err := options.Validate(); err != nil {
 		return exitError{err, exitUsage}
 	}
-	return checkOverridden(given, options)
+	return checkOverridden(c.Command.Name, given, options)
 }
 
 // checkForm refuses a flag that has no effect on an output form. The same key
@@ -102,14 +103,15 @@ func checkForm(c *cli.Context, options *pipeline.Options, form bundle.Form) erro
 }
 
 // checkOverridden refuses a flag that another option leaves without effect.
-func checkOverridden(given []string, options *pipeline.Options) error {
+func checkOverridden(command string, given []string, options *pipeline.Options) error {
+	encodes := options.Textures.Encodes() || options.Textures == "" && command == "optimize"
 	for _, flag := range given {
 		switch {
 		case (flag == "view-count" || flag == "seed") && !options.Sampled():
 			return usageError("--%s is for sampled views, and has no effect with --views", flag)
 		case flag == "tangent-weights" && options.Tangents == meshprep.NoTangents:
 			return usageError("--tangent-weights has no effect with --tangents none")
-		case flag == "texture-quality" && !options.Textures.Encodes():
+		case flag == "texture-quality" && !encodes:
 			return usageError("--texture-quality has no effect without --textures webp or core")
 		}
 	}

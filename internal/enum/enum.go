@@ -19,7 +19,7 @@ func (e *Error) Error() string {
 
 // Set stores the one of values that text spells, in any letter case.
 func Set[T ~string](option *T, text []byte, values ...T) error {
-	i := slices.Index(values, T(strings.ToLower(strings.TrimSpace(string(text)))))
+	i := slices.IndexFunc(values, func(value T) bool { return Is(string(text), value) })
 	if i < 0 {
 		refusal := &Error{Text: string(text)}
 		for _, value := range values {
@@ -47,4 +47,9 @@ func Check[T ~string, P interface {
 		return fmt.Errorf("--%s: write %q as %q", name, option, parsed)
 	}
 	return nil
+}
+
+// Is reports whether text spells a value, in any letter case.
+func Is[T ~string](text string, value T) bool {
+	return T(strings.ToLower(strings.TrimSpace(text))) == value
 }

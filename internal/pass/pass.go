@@ -49,6 +49,7 @@ func KeyOf[Options any](options Options) func() ([]byte, error) {
 
 // Report is what one pass, or several, did.
 type Report struct {
+	Stages   []Stage // filled in by [List.Run]
 	Messages []diag.Message
 	Plan     *batching.Plan // nil unless objects were merged
 	// Rounding is nil unless vertices were rounded. Lazy geometry is measured as it is made, so ask after writing.
@@ -58,6 +59,12 @@ type Report struct {
 	Images  ImageCounts
 	// Materials holds those that were made of several.
 	Materials []batchmap.Material
+}
+
+// Stage is a scene as a pass has left it.
+type Stage struct {
+	Name  string
+	Scene *scene.Scene
 }
 
 // Add takes on the report of a later pass.
@@ -100,6 +107,7 @@ func (l List) Run(ctx context.Context, s *scene.Scene) (*scene.Scene, Report, er
 		}
 		s = next
 		whole.Add(report)
+		whole.Stages = append(whole.Stages, Stage{p.Name, s})
 	}
 	return s, whole, nil
 }

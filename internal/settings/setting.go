@@ -20,6 +20,7 @@ import (
 //	path      "read" or "written", if it names a file or folder
 //	keywords  values that are no path
 //	forms     the output forms that it applies to, if not all; a value with a method Forms says so itself
+//	off       see [NoteIfOff]
 //	commas    one flag may give several entries of a list
 type Setting struct {
 	Name, Section, Help    string
@@ -28,6 +29,7 @@ type Setting struct {
 	Value                  reflect.Value // settable
 
 	keywords []string
+	offList  string
 }
 
 // Of iterates over the fields of a struct, and of those that it embeds, that users can set.
@@ -63,6 +65,7 @@ func newSetting(tag reflect.StructTag, section string, value reflect.Value) Sett
 	return Setting{
 		Name: tag.Get("toml"), Section: section, Help: tag.Get("help"), IsPath: isPath, Commas: commas,
 		Forms: forms, Value: value, IsRead: use == "read", keywords: list("keywords"),
+		offList: tag.Get("off"),
 	}
 }
 
@@ -114,4 +117,17 @@ func (s Setting) CheckFound(file string) error {
 	}
 	return fmt.Errorf("%s: %s names %s, which is hidden or outside %s; "+
 		"if you trust these settings, pass them with --config", file, s.Name, s.Value, bound)
+}
+
+// NoteIfOff is for a setting that the user has given. A switch that is off looks like one that was never set, so
+// its name goes into the list of the options that its "off" tag names.
+func NoteIfOff[Options any](options *Options, given Setting) {
+	if given.offList == "" || given.Value.Bool() {
+		return
+	}
+	for list := range Of(options) {
+		if list.Name == given.offList {
+			list.Value.Set(reflect.Append(list.Value, reflect.ValueOf(given.Name)))
+		}
+	}
 }

@@ -48,6 +48,11 @@ func Read[File any](path string, into *File) error {
 			return text.errorAt(text.lines[setting.Name], fmt.Errorf("%s: %w", setting.Name, err))
 		}
 	}
+	for setting := range Of(into) {
+		if text.lines[setting.Name] > 0 {
+			NoteIfOff(into, setting)
+		}
+	}
 	options, ok := any(into).(interface{ Validate() error })
 	if !ok {
 		return nil

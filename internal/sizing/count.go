@@ -61,6 +61,11 @@ type counter struct {
 	stored map[*scene.Accessor]bool
 }
 
+// Plain returns about the size that s has in a file without compression.
+func Plain(s *scene.Scene, form bundle.Form) int64 {
+	return new(Calibration).scale(count(s, form).tally)
+}
+
 func count(s *scene.Scene, form bundle.Form) *counter {
 	c := &counter{overhead: gltfOverhead, unity: form == bundle.Unity, stored: map[*scene.Accessor]bool{}}
 	if c.unity {

@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing/fstest"
 	"time"
@@ -83,7 +84,8 @@ func contents(top, system, processor string) (fs.FS, error) {
 	date := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 	files := fstest.MapFS{}
 	docs, _ := filepath.Glob("docs/*") // the pattern is well formed
-	for _, path := range append(docs, program, "README.md", "CHANGELOG.md", "LICENSE", "testdata/village.glb") {
+	samples := []string{"testdata/village.glb", "testdata/hamlet.glb"}
+	for _, path := range slices.Concat(docs, []string{program, "README.md", "CHANGELOG.md", "LICENSE"}, samples) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err

@@ -7,13 +7,17 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/scene"
 )
 
 var update = flag.Bool("update", false, "write testdata/village.glb again")
 
-func TestVillageFileIsCurrent(t *testing.T) {
-	const path = "../../../testdata/village.glb"
-	village := sample.Village(10)
+func TestSampleFilesAreCurrent(t *testing.T) {
+	wantCurrent(t, "../../../testdata/village.glb", sample.Village(10))
+	wantCurrent(t, "../../../testdata/hamlet.glb", sample.Hamlet())
+}
+
+func wantCurrent(t *testing.T, path string, village *scene.Scene) {
 	if *update {
 		if err := bundle.Write(t.Context(), village, path, bundle.Options{}); err != nil {
 			t.Fatal(err)

@@ -16,7 +16,7 @@ import (
 
 // Cleaning is the options of the pass.
 type Cleaning struct {
-	Clean         bool `toml:"clean" help:"drop unused materials, images and attributes, degenerate and duplicate triangles, and tangents that the target derives; implies --blend-to-opaque"`
+	Clean         bool `toml:"clean" off:"skip" help:"drop unused materials, images and attributes, degenerate and duplicate triangles, and tangents that the target derives; implies --blend-to-opaque"`
 	BlendToOpaque bool `toml:"blend-to-opaque" help:"turn BLEND into OPAQUE where factor, texture and vertex colours are all opaque, so that it merges"`
 	DropUVs       bool `toml:"drop-uvs" help:"drop the second and later UV sets that nothing in the file reads; they may be for lightmaps"`
 }
