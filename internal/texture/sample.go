@@ -83,8 +83,8 @@ type tolerance struct {
 
 var tolerances = [...]tolerance{
 	Color:  {calm: 3 * 3, busy: 9 * 9},
-	Data:   {calm: 3 * 3, busy: 4 * 4, worstChannel: true},
-	Normal: {calm: 3 * 3, busy: 4 * 4, worstChannel: true}, // a level turns a normal by about 0.45°
+	Data:   {calm: 2 * 2, busy: 3 * 3, worstChannel: true},
+	Normal: {calm: 2 * 2, busy: 3 * 3, worstChannel: true}, // a level turns a normal by about 0.45°
 }
 
 // Error compares the sample with what a codec made of it, in percent of what is tolerable for a usage.

@@ -27,15 +27,16 @@ type subject struct {
 	tolerance int
 }
 
-// mustBeExact is true of what is looked up or drawn texel by texel: palettes, ramps and pixel art.
 func (s *subject) mustBeExact() bool {
-	const fewColors, paletteColors, tiny, small, rampSide = 32, 256, 32 * 32, 128 * 128, 8
-	texels := s.Width * s.Height
-	if s.tolerance == 0 || s.nearest || s.unknown || texels <= tiny || min(s.Width, s.Height) <= rampSide {
-		return true
-	}
-	colors := s.Colors(paletteColors)
-	return colors != nil && (texels <= small || len(colors) <= fewColors)
+	const fewColors = 32
+	return s.tolerance == 0 || s.nearest || s.unknown || isPalette(s.Image) || s.Colors(fewColors) != nil
+}
+
+// isPalette is true of what is looked up or drawn texel by texel: palettes, ramps and pixel art.
+func isPalette(m texture.Image) bool {
+	const tiny, small, rampSide, colors = 32 * 32, 128 * 128, 8, 256
+	texels := m.Width * m.Height
+	return texels <= tiny || min(m.Width, m.Height) <= rampSide || texels <= small && m.Colors(colors) != nil
 }
 
 // A ladder is one lossy encoding at several settings, the finest first.
@@ -50,7 +51,9 @@ func (l ladder) climb(ctx context.Context, s *subject) ([]byte, error) {
 	sample := texture.NewSample(s.Image, s.usages[len(s.usages)-1])
 	var passed []byte
 	var err error
-	tolerable := sort.Search(len(l.settings), func(i int) bool {
+	// A smooth image would pass at any setting, and show bands. So each quality has a coarsest one.
+	allowed := min(len(l.settings), 5+s.tolerance/25)
+	tolerable := sort.Search(allowed, func(i int) bool {
 		var file []byte
 		var worst int
 		if err == nil {

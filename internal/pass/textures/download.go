@@ -35,7 +35,9 @@ var coreCodec = &downloadCodec{
 	exact: texture.Image.CompactPNG,
 }
 
-func encodeJPEG(_ context.Context, m texture.Image, quality int) ([]byte, error) { return m.JPEG(quality) }
+func encodeJPEG(_ context.Context, m texture.Image, quality int) ([]byte, error) {
+	return m.JPEG(quality)
+}
 
 // skips a lossy WebP that is lean already: a second loss would gain little.
 func (c *downloadCodec) skips(file []byte) bool {
@@ -45,43 +47,42 @@ func (c *downloadCodec) skips(file []byte) bool {
 }
 
 func (c *downloadCodec) encode(ctx context.Context, s *subject) ([]byte, error) {
-	mimeType := imagetype.Of(s.file)
-	canStay := mimeType == pngType || mimeType == jpegType || mimeType == webpType && c.isWebP
-	// No exact file is smaller than the lossy one that it was decoded from.
-	onlyLossy := canStay && (mimeType == jpegType || webp.IsLossy(s.file))
-
-	file, err := c.encodeLossy(ctx, s, onlyLossy)
+	file, err := c.choose(ctx, s)
 	if errors.Is(err, webp.ErrSize) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	if canStay && len(file) > len(s.file)*9/10 { // too little for a loss
-		file = nil
-	}
-	// Drawn art, and above all a palette of swatches or gradients, is worth some bytes to keep exact.
+	return file, err
+}
+
+func (c *downloadCodec) choose(ctx context.Context, s *subject) ([]byte, error) {
+	// By its repetition, an image is drawn art, or is swatches and gradients, which may serve as a palette.
 	const drawn, swatches = 60, 95
-	repetition := s.Repetition()
-	if onlyLossy || file != nil && repetition < drawn {
-		return file, nil
+	mimeType, repetition := imagetype.Of(s.file), s.Repetition()
+	canStay := mimeType == pngType || mimeType == jpegType || mimeType == webpType && c.isWebP
+	// An exact copy of a lossy file is larger than that file, unless it is nearly blank.
+	onlyLossy := canStay && (mimeType == jpegType || webp.IsLossy(s.file)) && repetition < swatches
+
+	lossy, err := c.encodeLossy(ctx, s, onlyLossy)
+	if canStay && len(lossy) > len(s.file)*9/10 { // too little gain for a loss
+		lossy = nil
+	}
+	// No exact file is likely to be a sixth of a PNG's size.
+	beatsExact := repetition < drawn || repetition < swatches && 6*len(lossy) < len(s.file)
+	if err != nil || onlyLossy || lossy != nil && beatsExact {
+		return lossy, err
 	}
 	exact, err := c.exact(s.Image)
-	if errors.Is(err, webp.ErrSize) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	worth := len(file) + len(file)/4
+	affordable := len(lossy) + len(lossy)/4
 	if repetition >= swatches {
-		worth = 2*len(file) + 1024
+		affordable = 2*len(lossy) + 1024
 	}
 	switch {
-	case file != nil && len(exact) > worth:
-		return file, nil
+	case lossy != nil && len(exact) > affordable:
+		return lossy, err
 	case canStay && len(exact) >= len(s.file):
-		return nil, nil
+		return nil, err
 	}
-	return exact, nil
+	return exact, err
 }
 
 // encodeLossy returns nil if the subject bears no loss.

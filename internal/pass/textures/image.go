@@ -59,12 +59,17 @@ func (d *distinctImage) outcome(source *scene.Image) pass.ImageCounts {
 	switch {
 	case bytes.Equal(source.Data, d.Data):
 		counts.Kept = 1
-	case d.sideLimit > 0:
+	case longestSide(d.Data) < longestSide(source.Data):
 		counts.Reduced = 1
 	default:
 		counts.Encoded = 1
 	}
 	return counts
+}
+
+func longestSide(file []byte) int {
+	width, height, _ := texture.Size(file) // zero for a format that we do not read
+	return max(width, height)
 }
 
 // plan decides what becomes of an image, from its header.
@@ -150,6 +155,12 @@ func (c *converter) remake(ctx context.Context, image *distinctImage) error {
 		return nil
 	}
 	image.derived.Remade = true
+	if image.sideLimit > 0 && isPalette(decoded) { // density says nothing of what it needs
+		image.sideLimit = c.MaxTextureSize
+	}
+	if image.sideLimit >= max(decoded.Width, decoded.Height) {
+		image.sideLimit = 0
+	}
 	s := &subject{Image: decoded, demands: image.demands, file: image.Data, tolerance: c.tolerance()}
 	s.usages = chainUsages(image.usages, decoded.Solid())
 	if c.wantsChains() {
