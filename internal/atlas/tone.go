@@ -11,34 +11,33 @@ type Tone func(dst, src []byte)
 
 // Color multiplies sRGB colour in linear light. It multiplies alpha too, or leaves it out if it is opaque.
 func Color(factor [4]float64, opaque bool) Tone {
-	tables := map[int]*[256]byte{}
+	var t tables
 	for c, f := range factor[:3] {
-		tables[c] = tabulate(func(v float64) float64 { return gamma.Encode(f * gamma.Decode(v)) })
+		t[c] = identity
+		if f != 1 {
+			t[c] = tabulate(func(v float64) float64 { return gamma.Encode(f * gamma.Decode(v)) })
+		}
 	}
 	if !opaque {
-		tables[3] = tabulate(func(v float64) float64 { return factor[3] * v })
+		t[3] = times(factor[3])
 	}
-	return lookUp(tables)
+	return t.apply
 }
 
 // MetalRoughness multiplies green and blue.
 func MetalRoughness(metal, roughness float64) Tone {
-	return lookUp(map[int]*[256]byte{
-		1: tabulate(func(v float64) float64 { return roughness * v }),
-		2: tabulate(func(v float64) float64 { return metal * v }),
-	})
+	return tables{1: times(roughness), 2: times(metal)}.apply
 }
 
 // Occlusion applies a strength to red.
 func Occlusion(strength float64) Tone {
-	return lookUp(map[int]*[256]byte{0: tabulate(func(v float64) float64 { return 1 + strength*(v-1) })})
+	return tables{0: tabulate(func(v float64) float64 { return 1 + strength*(v-1) })}.apply
 }
 
 // Normal scales the slope of tangent-space normals.
 func Normal(scale float64) Tone {
 	if scale == 1 {
-		same := tabulate(func(v float64) float64 { return v })
-		return lookUp(map[int]*[256]byte{0: same, 1: same, 2: same})
+		return tables{identity, identity, identity}.apply
 	}
 	return func(dst, src []byte) {
 		for i := 0; i < len(src); i += 4 {
@@ -59,13 +58,17 @@ func tabulate(curve func(float64) float64) *[256]byte {
 	return &table
 }
 
-// lookUp takes a table for each channel to write.
-func lookUp(tables map[int]*[256]byte) Tone {
-	return func(dst, src []byte) {
-		for channel, table := range tables {
-			for i := channel; i < len(src); i += 4 {
-				dst[i] = table[src[i]]
-			}
+func times(factor float64) *[256]byte { return tabulate(func(v float64) float64 { return factor * v }) }
+
+var identity = times(1)
+
+// tables has one for each channel to write.
+type tables [4]*[256]byte
+
+func (t tables) apply(dst, src []byte) {
+	for channel, table := range t {
+		for i := channel; table != nil && i < len(src); i += 4 {
+			dst[i] = table[src[i]]
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package tiling
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Vertex is a vertex of a folded mesh: a weighted mean of up to three of the source's.
 type Vertex struct {
@@ -12,10 +15,24 @@ type Vertex struct {
 // IsCopy reports whether v has the attributes of its first source.
 func (v *Vertex) IsCopy() bool { return v.Weights[0] == 1 }
 
+// vertexKey is a vertex in integers, which hash many times as fast as floats do.
+type vertexKey struct {
+	sources [3]uint32
+	bits    [4]uint32
+}
+
+func (v *Vertex) key() vertexKey {
+	key := vertexKey{sources: v.Sources}
+	for i, value := range [...]float64{v.UV[0], v.UV[1], v.Weights[0], v.Weights[1]} {
+		key.bits[i] = math.Float32bits(float32(value))
+	}
+	return key
+}
+
 // Fold returns the triangles of m, in their order, cut and shifted so that its windows hold their UVs.
 // The seams must have been found with m among the meshes. Connected triangles share a shift where they can.
 func Fold(m *Mesh, seams Seams) (vertices []Vertex, indices []uint32) {
-	f := folder{Mesh: m, seams: seams, numbers: make(map[Vertex]uint32, len(m.Points))}
+	f := folder{Mesh: m, seams: seams, numbers: make(map[vertexKey]uint32, len(m.Points))}
 	if m.shifts() {
 		f.chartOf = m.charts()
 	}
@@ -29,7 +46,7 @@ type folder struct {
 	*Mesh
 	seams    Seams
 	chartOf  []bounds
-	numbers  map[Vertex]uint32
+	numbers  map[vertexKey]uint32
 	vertices []Vertex
 	indices  []uint32
 }
@@ -94,17 +111,20 @@ func (f *folder) outline(triangle []uint32) polygon {
 }
 
 func (f *folder) emit(triangle []uint32, piece polygon, shift UV) {
-	piece.triangulate(func(p point) {
+	for i := range piece {
+		p := &piece[i]
 		v := vertexAt(triangle, p.weights)
 		v.UV = UV{p.uv[0] - shift[0], p.uv[1] - shift[1]}
-		number, found := f.numbers[v]
+		key := v.key()
+		number, found := f.numbers[key]
 		if !found {
 			number = uint32(len(f.vertices))
-			f.numbers[v] = number
+			f.numbers[key] = number
 			f.vertices = append(f.vertices, v)
 		}
-		f.indices = append(f.indices, number)
-	})
+		p.vertex = number
+	}
+	f.indices = piece.appendTriangles(f.indices)
 }
 
 // vertexAt lists the sources that count in rising order, so that both triangles at an edge give equal vertices.

@@ -9,6 +9,7 @@ import (
 type point struct {
 	weights [3]float64
 	uv      UV
+	vertex  uint32 // its number in the result, once it has one
 }
 
 // polygon is a convex part of a triangle. It may have many points along one side.
@@ -80,9 +81,9 @@ func area(a, b, c point) float64 {
 	return (q[0]-p[0])*(r[1]-p[1]) - (q[1]-p[1])*(r[0]-p[0])
 }
 
-// triangulate emits the corners of triangles that use every point of p, and overwrites p.
+// appendTriangles appends the vertices of triangles that use every point of p, and overwrites p.
 // It clips the ear with the shortest base, but none that is flat or that would leave only a line.
-func (p polygon) triangulate(emit func(point)) {
+func (p polygon) appendTriangles(dst []uint32) []uint32 {
 	const flat = 1e-13
 	left := 0.0
 	for i := 2; i < len(p); i++ {
@@ -100,10 +101,9 @@ func (p polygon) triangulate(emit func(point)) {
 			}
 		}
 		a, b, c := ear(best)
-		emit(a)
-		emit(b)
-		emit(c)
+		dst = append(dst, a.vertex, b.vertex, c.vertex)
 		left -= area(a, b, c)
 		p = slices.Delete(p, best, best+1)
 	}
+	return dst
 }

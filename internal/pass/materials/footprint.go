@@ -1,9 +1,8 @@
 package materials
 
 import (
-	"cmp"
+	"maps"
 	"slices"
-	"sort"
 	"sync"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -28,23 +27,46 @@ type cell struct {
 	triangles float64
 }
 
-// sorted puts cells in order, and joins those with one key. It overwrites f.
-func (f footprint) sorted() footprint {
-	slices.SortStableFunc(f, func(a, b cell) int { return cmp.Compare(a.key, b.key) })
-	joined := f[:0]
-	for _, c := range f {
-		if len(joined) == 0 || joined[len(joined)-1].key != c.key {
-			joined = append(joined, c)
-			continue
-		}
-		last := &joined[len(joined)-1]
-		last.box.Add(&c.box)
-		last.triangles += c.triangles
-	}
-	return joined
+func (c *cell) add(other *cell) {
+	c.box.Add(&other.box)
+	c.triangles += other.triangles
 }
 
-func (f footprint) with(other footprint) footprint { return slices.Concat(f, other).sorted() }
+// with returns the union of two footprints.
+func (f footprint) with(other footprint) footprint {
+	union := make(footprint, 0, len(f)+len(other))
+	for len(f) > 0 && len(other) > 0 {
+		if other[0].key < f[0].key {
+			f, other = other, f
+		}
+		c := f[0]
+		f = f[1:]
+		if c.key == other[0].key {
+			c.add(&other[0])
+			other = other[1:]
+		}
+		union = append(union, c)
+	}
+	return append(append(union, f...), other...)
+}
+
+// cells is a footprint that is being made.
+type cells map[int]*cell
+
+func (cs cells) add(c cell) {
+	if found := cs[c.key]; found != nil {
+		found.add(&c)
+	} else {
+		cs[c.key] = new(c)
+	}
+}
+
+func (cs cells) footprint() (f footprint) {
+	for _, key := range slices.Sorted(maps.Keys(cs)) {
+		f = append(f, *cs[key])
+	}
+	return f
+}
 
 func (f footprint) triangles() (sum float64) {
 	for _, c := range f {
@@ -60,56 +82,6 @@ func (f footprint) scaled(by float64) footprint {
 		f[i].triangles *= by
 	}
 	return f
-}
-
-// costModel foresees the frame cost that batching will reach, in a small fraction of its time.
-type costModel struct {
-	frusta   *frame.Frusta // nil for a model, which is seen whole
-	culling  frame.Culling
-	drawCost float64
-}
-
-// chance returns the share of views that draw a box.
-func (m *costModel) chance(box *aabb.Box) float64 {
-	if m.frusta == nil {
-		return 1
-	}
-	return m.frusta.VisibleProbability(new(frame.BoundsOf(box, nil)), m.culling)
-}
-
-// cost returns the least frame cost of batches that follow the halves of the level.
-func (m *costModel) cost(f footprint) (total float64) {
-	for len(f) > 0 {
-		end := sort.Search(len(f), func(i int) bool { return f[i].key>>cellBits != f[0].key>>cellBits })
-		_, cost := m.divide(f[:end], cellBits-1)
-		total += cost
-		f = f[end:]
-	}
-	return total
-}
-
-// divide takes cells whose keys agree above a bit.
-func (m *costModel) divide(f footprint, bit int) (whole cell, cost float64) {
-	if len(f) == 1 {
-		return f[0], m.chance(&f[0].box) * (m.drawCost + f[0].triangles)
-	}
-	half := sort.Search(len(f), func(i int) bool { return f[i].key>>bit&1 != 0 })
-	if half == 0 || half == len(f) {
-		return m.divide(f, bit-1)
-	}
-	whole, low := m.divide(f[:half], bit-1)
-	rest, high := m.divide(f[half:], bit-1)
-	whole.box.Add(&rest.box)
-	whole.triangles += rest.triangles
-	return whole, min(low+high, m.chance(&whole.box)*(m.drawCost+whole.triangles))
-}
-
-// visibleTriangles returns the cost that would be left if draws were free.
-func (m *costModel) visibleTriangles(f footprint) (sum float64) {
-	for i := range f {
-		sum += m.chance(&f[i].box) * f[i].triangles
-	}
-	return sum
 }
 
 // grid halves a box again and again, each time across its longest side.
@@ -152,7 +124,11 @@ type class struct {
 }
 
 // findFootprints places every surface, and returns where all else is.
-func (m *merger) findFootprints(draws []frame.Draw, bounds *aabb.Box) (others footprint) {
+func (m *merger) findFootprints(draws []frame.Draw, bounds *aabb.Box) footprint {
+	others, placed := cells{}, make(map[*surface]cells, len(m.surfaces))
+	for _, s := range m.surfaces {
+		placed[s] = cells{}
+	}
 	grid, ancestors := newGrid(bounds), m.markedAncestors()
 	worlds := sync.OnceValue(func() []mgl64.Mat4 { return m.source.Worlds(m.tree) })
 	classes, last, number := map[class]int{}, class{}, -1
@@ -161,7 +137,7 @@ func (m *merger) findFootprints(draws []frame.Draw, bounds *aabb.Box) (others fo
 		use := &m.uses[m.source.Nodes[d.Node].Mesh]
 		p, instructions := &use.primitives[d.Primitive], m.marks.Instructions[d.Node]
 		if p.surface == nil || !m.isFree[d.Node] {
-			others = append(others, cell{grid.path(d.Box.Centre()), d.Box, float64(d.Triangles)})
+			others.add(cell{grid.path(d.Box.Centre()), d.Box, float64(d.Triangles)})
 			continue
 		}
 		c := class{node: ancestors[d.Node], group: instructions.Group, lod: instructions.LOD}
@@ -180,7 +156,7 @@ func (m *merger) findFootprints(draws []frame.Draw, bounds *aabb.Box) (others fo
 			last, number = c, classes[c]
 		}
 		add := func(box aabb.Box, triangles float64) {
-			p.surface.place(cell{number<<cellBits | grid.path(box.Centre()), box, triangles})
+			placed[p.surface].add(cell{number<<cellBits | grid.path(box.Centre()), box, triangles})
 		}
 		if m.Goal == Level && d.Box.Diagonal() > bounds.Diagonal()/4 {
 			sampleTriangles(p.Geometry, &worlds()[d.Node], add) // batching divides a large mesh
@@ -189,21 +165,9 @@ func (m *merger) findFootprints(draws []frame.Draw, bounds *aabb.Box) (others fo
 		}
 	}
 	for _, s := range m.surfaces {
-		s.footprint = s.footprint.sorted()
+		s.footprint = placed[s].footprint()
 	}
-	return others.sorted()
-}
-
-// place adds to the footprint of s, which is left unsorted.
-func (s *surface) place(c cell) {
-	i, found := s.cellAt[c.key]
-	if !found {
-		s.cellAt[c.key] = len(s.footprint)
-		s.footprint = append(s.footprint, c)
-		return
-	}
-	s.footprint[i].box.Add(&c.box)
-	s.footprint[i].triangles += c.triangles
+	return others.footprint()
 }
 
 func (m *merger) markedAncestors() []int {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/scenebatch/scenebatch/internal/canonical"
+	"github.com/scenebatch/scenebatch/internal/imagetype"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -18,12 +19,16 @@ type images struct {
 }
 
 type sourceImage struct {
-	data  []byte
-	size  image.Point
-	fault error // why it cannot be decoded, as far as is known
-	solid func() bool
-	flat  func() (texel [4]byte, ok bool)
+	data   []byte
+	size   image.Point
+	fault  error // why it cannot be decoded, as far as is known
+	solid  func() bool
+	probed texture.Image // what flat has decoded, if that is worth keeping
+	flat   func() (texel [4]byte, ok bool)
 }
+
+// worthKeeping is the most bytes of an image that wait for their page rather than being decoded again.
+const worthKeeping = 4 << 20
 
 func newImages(s *scene.Scene) *images {
 	all := &images{list: make([]sourceImage, len(s.Images)), first: canonical.FirstEqualImages(s.Images)}
@@ -42,8 +47,12 @@ func newImages(s *scene.Scene) *images {
 
 // findColor returns the texel of an image that has no other.
 func (m *sourceImage) findColor() (texel [4]byte, ok bool) {
-	// Every format stores one colour in a small share of a byte for each texel, so most need not be decoded.
-	const metadata, texelsPerByte = 8 << 10, 24
+	// One colour takes a small share of a byte for each texel, so the size of most files rules it out.
+	const metadata = 8 << 10
+	texelsPerByte := 96
+	if imagetype.Of(m.data) == "image/jpeg" {
+		texelsPerByte = 24
+	}
 	if m.fault != nil || len(m.data) > metadata+m.size.X*m.size.Y/texelsPerByte {
 		return texel, false
 	}
@@ -51,7 +60,17 @@ func (m *sourceImage) findColor() (texel [4]byte, ok bool) {
 	if err != nil {
 		return texel, false
 	}
+	if len(decoded.Pix) <= worthKeeping {
+		m.probed = decoded
+	}
 	return [4]byte(decoded.Pix), bytes.Equal(decoded.Pix[4:], decoded.Pix[:len(decoded.Pix)-4])
+}
+
+func (m *sourceImage) decode() (texture.Image, error) {
+	if m.probed.Pix != nil {
+		return m.probed, nil
+	}
+	return texture.Decode(m.data)
 }
 
 func (m *sourceImage) isSolid() bool {

@@ -52,7 +52,7 @@ func (m *merger) decode(g *group) (sources map[int]texture.Image, faults map[int
 	needed = slices.Compact(needed)
 	decoded, errs := make([]texture.Image, len(needed)), make([]error, len(needed))
 	parallel.Ranges(len(needed), 1, func(i, _ int) {
-		decoded[i], errs[i] = texture.Decode(m.images.list[needed[i]].data)
+		decoded[i], errs[i] = m.images.list[needed[i]].decode()
 	})
 	sources, faults = map[int]texture.Image{}, map[int]error{}
 	for i, image := range needed {

@@ -18,7 +18,7 @@ import (
 // then lies at the centre of a texel that is all its own, so nothing bleeds down to that level.
 const (
 	narrowGutter = 8
-	wideGutter   = 16 // for images of at least largeImage texels a side
+	wideGutter   = 16 // for large images, and for masks, whose holes show any change in their mips
 	largeImage   = 512
 	cellSide     = 2 * narrowGutter // of the chart of a surface without maps
 	pageStep     = 2 * wideGutter   // a page's sides are multiples of it, so even its swatches come in blocks of 4
@@ -180,7 +180,7 @@ func (p *part) islandsOf(windows [2]tiling.Window, outlines []*tiling.Mesh, uncu
 }
 
 func (p *part) gutter() float64 {
-	if min(p.tile.X, p.tile.Y) >= largeImage {
+	if min(p.tile.X, p.tile.Y) >= largeImage || !p.opaque {
 		return wideGutter
 	}
 	return narrowGutter

@@ -15,8 +15,10 @@ const (
 	maxGrowth = 0.9
 	// rivals is how many of the latest groups a newcomer is tried with.
 	rivals = 16
-	// maxSurfaces bounds the time that planning takes. 8-bit UVs could address a palette of four times as many.
-	maxSurfaces = 1024
+	// maxJoins is how many a group takes in during one round. It keeps the time from growing with their square.
+	maxJoins = 64
+	// maxSurfaces is the cells of a palette that 8-bit UVs can tell apart.
+	maxSurfaces = 64 * 64
 )
 
 // thrift says how dear memory is.
@@ -235,13 +237,13 @@ func gather[Kind comparable](
 	pl *planner, groups []*group, kindOf func(*group) Kind, join func(a, b *group) *group,
 ) (gathered []*group) {
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.frameCost, a.frameCost) })
-	places := map[Kind][]int{}
+	places, joins := map[Kind][]int{}, map[int]int{}
 	for _, g := range groups {
 		kind := kindOf(g)
 		var best *group
 		place, most := 0, 0.0
 		for _, i := range places[kind][max(0, len(places[kind])-rivals):] {
-			if len(gathered[i].surfaces)+len(g.surfaces) > maxSurfaces {
+			if joins[i] == maxJoins || len(gathered[i].surfaces)+len(g.surfaces) > maxSurfaces {
 				continue
 			}
 			joined := join(gathered[i], g)
@@ -254,6 +256,7 @@ func gather[Kind comparable](
 		}
 		if best != nil {
 			gathered[place] = best
+			joins[place]++
 			continue
 		}
 		places[kind] = append(places[kind], len(gathered))

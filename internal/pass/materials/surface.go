@@ -17,7 +17,6 @@ type surface struct {
 	family     family
 	primitives []*primitive
 	footprint  footprint
-	cellAt     map[int]int // while the footprint is made, the place of each key
 
 	// These count each copy that batching will make.
 	vertices, uncolored, unmapped, untangented float64
@@ -152,7 +151,7 @@ func (m *merger) findSurfaces(looks []*look) {
 			}
 			id := identity{contents[p.Material], l.factors, family{l.family, max(sets-1, 0)}}
 			if found[id] == nil {
-				found[id] = &surface{look: l, family: id.family, cellAt: map[int]int{}}
+				found[id] = &surface{look: l, family: id.family}
 				m.surfaces = append(m.surfaces, found[id])
 			}
 			found[id].add(p, sets)
