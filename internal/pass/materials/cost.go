@@ -2,6 +2,7 @@ package materials
 
 import (
 	"sort"
+	"sync"
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/frame"
@@ -12,6 +13,9 @@ type costModel struct {
 	frusta   *frame.Frusta // nil for a model, which is seen whole
 	culling  frame.Culling
 	drawCost float64
+
+	lock  sync.Mutex
+	known map[aabb.Box]float64 // a group that gains a member keeps most of its boxes
 }
 
 // chance returns the share of views that draw a box.
@@ -19,7 +23,14 @@ func (m *costModel) chance(box *aabb.Box) float64 {
 	if m.frusta == nil {
 		return 1
 	}
-	return m.frusta.VisibleProbability(new(frame.BoundsOf(box, nil)), m.culling)
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	chance, found := m.known[*box]
+	if !found {
+		chance = m.frusta.VisibleProbability(new(frame.BoundsOf(box, nil)), m.culling)
+		m.known[*box] = chance
+	}
+	return chance
 }
 
 // cost returns the least frame cost of batches that follow the halves of the level.

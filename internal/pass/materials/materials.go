@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/canonical"
 	"github.com/scenebatch/scenebatch/internal/frame"
@@ -133,7 +134,7 @@ func (m *merger) analyse() (err error) {
 	}
 	extent := frame.ExtentOf(s, draws)
 	m.others = m.findFootprints(draws, new(boundsOf(draws)))
-	m.model = costModel{culling: m.Culling, drawCost: m.DrawCost}
+	m.model = costModel{culling: m.Culling, drawCost: m.DrawCost, known: map[aabb.Box]float64{}}
 	if m.Goal != Level {
 		return nil
 	}
