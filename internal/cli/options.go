@@ -111,6 +111,8 @@ func checkOverridden(command string, given []string, options *pipeline.Options) 
 			return usageError("--%s is for sampled views, and has no effect with --views", flag)
 		case flag == "tangent-weights" && options.Tangents == meshprep.NoTangents:
 			return usageError("--tangent-weights has no effect with --tangents none")
+		case flag == "atlas-size" && options.MergeMaterials != "atlas":
+			return usageError("--atlas-size has no effect without --merge-materials atlas")
 		case flag == "texture-quality" && !encodes:
 			return usageError("--texture-quality has no effect without --textures webp or core")
 		}

@@ -37,7 +37,8 @@ func TestPackedRectanglesAreAlignedAndApart(t *testing.T) {
 		var placed []image.Rectangle
 		for i, corner := range corners {
 			r := image.Rectangle{corner, corner.Add(sizes[i])}
-			if !r.In(image.Rectangle{Max: page}) || (corner.X|corner.Y)%16 != 0 || slices.ContainsFunc(placed, r.Overlaps) {
+			aligned := (corner.X|corner.Y)%16 == 0
+			if !r.In(image.Rectangle{Max: page}) || !aligned || slices.ContainsFunc(placed, r.Overlaps) {
 				t.Fatalf("seed %d: %v on a page of %v with %v", seed, r, page, placed)
 			}
 			placed = append(placed, r)

@@ -56,7 +56,8 @@ func Pass(options Options, job *pass.Job) pass.Pass {
 		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
 			if s.Frozen != nil || s.Extensions.Get("KHR_interactivity").Exists() {
 				return s, pass.Report{Messages: []diag.Message{{
-					ID: "materials-fixed", Text: "no materials were merged, since an extension may refer to them by number",
+					ID:   "materials-fixed",
+					Text: "no materials were merged, since an extension may refer to them by number",
 				}}}, nil
 			}
 			return (&merger{Options: options, job: job, source: s, tree: s.Tree()}).run(ctx)

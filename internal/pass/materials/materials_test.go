@@ -72,7 +72,8 @@ func TestPaletteLeavesSharedMapsAndUVSets(t *testing.T) {
 
 func TestImageOfOneColourIsAFactor(t *testing.T) {
 	l := newLevel(t, false)
-	l.square(mapped(l.texture(32, "{}", func(_, _ int) color.NRGBA { return color.NRGBA{200, 180, 255, 255} })), 0, 0, 9, 9)
+	lilac := l.texture(32, "{}", func(_, _ int) color.NRGBA { return color.NRGBA{200, 180, 255, 255} })
+	l.square(mapped(lilac), 0, 0, 9, 9)
 	l.square(colored(1, 1, 0.5))
 	s, _ := l.merge("palette0")
 	wantImages(t, s)
@@ -83,7 +84,9 @@ func TestWhatStays(t *testing.T) {
 		"extras":       func(_ *level, m scene.JSON) scene.JSON { return m.With("extras.step", `"wood"`) },
 		"double-sided": func(_ *level, m scene.JSON) scene.JSON { return m.With("doubleSided", "true") },
 		"blended":      func(_ *level, m scene.JSON) scene.JSON { return m.With("alphaMode", `"BLEND"`) },
-		"extension":    func(_ *level, m scene.JSON) scene.JSON { return m.With("extensions.KHR_materials_unlit", "{}") },
+		"extension": func(_ *level, m scene.JSON) scene.JSON {
+			return m.With("extensions.KHR_materials_unlit", "{}")
+		},
 		"far brighter": func(l *level, m scene.JSON) scene.JSON {
 			l.Materials[1].JSON = l.Materials[1].With("emissiveFactor", "[0.1,0,0]")
 			return m.With("emissiveFactor", "[1,1,1]").With("extensions."+emissiveStrength+".emissiveStrength", "900")
@@ -97,14 +100,16 @@ func TestWhatStays(t *testing.T) {
 			return m
 		},
 		"variants": func(l *level, m scene.JSON) scene.JSON {
-			l.Meshes[2].Primitives[0].Extensions = `{"KHR_materials_variants":{"mappings":[{"material":2,"variants":[]}]}}`
+			const variants = `{"KHR_materials_variants":{"mappings":[{"material":2,"variants":[]}]}}`
+			l.Meshes[2].Primitives[0].Extensions = variants
 			return m
 		},
 		"animated": func(l *level, m scene.JSON) scene.JSON {
 			const pointer = `{"KHR_animation_pointer":{"pointer":"/materials/2/alphaCutoff"}}`
+			target := scene.Properties{Extensions: pointer}
 			key := scene.FloatAccessor([]float32{0}, 1)
 			l.Animations = []scene.Animation{{
-				Channels: []scene.Channel{{Node: scene.None, Path: "pointer", Target: scene.Properties{Extensions: pointer}}},
+				Channels: []scene.Channel{{Node: scene.None, Path: "pointer", Target: target}},
 				Samplers: []scene.AnimationSampler{{Input: key, Output: key}},
 			}}
 			return m
@@ -147,7 +152,8 @@ func TestAtlasBakesEverySlot(t *testing.T) {
 	pattern := func() string { return l.pattern(32, "{}") }
 	l.square(pbr(`"baseColorTexture":%s},"baseColorFactor":[0.2,1,0.5,1],"metallicFactor":0`, pattern()), wholeTile...)
 	l.square(pbr(`"metallicRoughnessTexture":%s},"roughnessFactor":0.5`, pattern()), 0.5, 0.5, 1.2, 1.4)
-	l.square(`"normalTexture":`+pattern()+`,"scale":0.4},"occlusionTexture":`+pattern()+`,"strength":0.5}`, wholeTile...)
+	faintShade := `"occlusionTexture":` + pattern() + `,"strength":0.5}`
+	l.square(`"normalTexture":`+pattern()+`,"scale":0.4},`+faintShade, wholeTile...)
 	l.square(`"normalTexture":`+pattern()+`},"occlusionTexture":`+pattern()+`}`, wholeTile...)
 	l.square(`"emissiveTexture":`+pattern()+`},"emissiveFactor":[1,0.5,0.1]`, wholeTile...)
 	l.square(pbr(`"baseColorFactor":[0.01,0.2,0.9,1],"roughnessFactor":0.1`))
@@ -205,8 +211,8 @@ func TestAtlasHoldsOnlyWhatIsUsed(t *testing.T) {
 func TestSmallerMapsGetASmallerPage(t *testing.T) {
 	l := newLevel(t, true)
 	for range 2 {
-		material := pbr(`"baseColorTexture":%s},"metallicRoughnessTexture":%s}`, l.pattern(48, "{}"), l.pattern(24, "{}"))
-		l.square(material, wholeTile...)
+		large, small := l.pattern(48, "{}"), l.pattern(24, "{}")
+		l.square(pbr(`"baseColorTexture":%s},"metallicRoughnessTexture":%s}`, large, small), wholeTile...)
 	}
 	s, _ := l.merge("atlas0")
 	wantImages(t, s, "atlas0_color 128×64", "atlas0_surface 64×32")
