@@ -48,9 +48,9 @@ func textureOf(width int, sRGB bool, texels ...byte) *Texture {
 	return &Texture{Image: image, Transform: [2][3]float64{{1, 0, 0}, {0, 1, 0}}}
 }
 
-func (p *Picture) channel(c int) (values []uint8) {
+func (p *Picture) reds() (values []uint8) {
 	for i := range p.Pixels {
-		values = append(values, p.Pixels[i].Channels[c])
+		values = append(values, p.Pixels[i].Channels[Red])
 	}
 	return values
 }
@@ -126,11 +126,11 @@ func TestWhichObjectIsSeen(t *testing.T) {
 func TestTextures(t *testing.T) {
 	m := white
 	m.ColorMap = textureOf(2, true, 255, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 0, 0, 255)
-	want(t, "texel for pixel", draw(facing(2), square(m, at(0))).channel(Red), 255, 0, 0, 255)
+	want(t, "texel for pixel", draw(facing(2), square(m, at(0))).reds(), 255, 0, 0, 255)
 	m.ColorMap.Transform[0][2], m.ColorMap.Transform[1][2] = 0.25, 0.25
-	want(t, "a mip in linear light", draw(facing(1), square(m, at(0))).channel(Red), 188)
+	want(t, "a mip in linear light", draw(facing(1), square(m, at(0))).reds(), 188)
 	m.ColorMap.NoMips = true
-	want(t, "no mips", draw(facing(1), square(m, at(0))).channel(Red), 255)
+	want(t, "no mips", draw(facing(1), square(m, at(0))).reds(), 255)
 
 	m.ColorMap = textureOf(2, true, 10, 0, 0, 255, 200, 0, 0, 255)
 	m.ColorMap.Transform[0][2] = 1
@@ -138,7 +138,7 @@ func TestTextures(t *testing.T) {
 		texture.Repeat: {10, 200}, texture.Clamp: {200, 200}, texture.Mirror: {200, 10},
 	} {
 		m.ColorMap.WrapS = wrap
-		want(t, wrap.String(), draw(facing(2), square(m, at(0))).channel(Red)[:2], row...)
+		want(t, wrap.String(), draw(facing(2), square(m, at(0))).reds()[:2], row...)
 	}
 }
 
@@ -147,7 +147,7 @@ func TestVertexColorsFollowPerspective(t *testing.T) {
 	positions := []float32{-1, -9, 0, -1, 9, 0, 3, 0, -8}
 	colors := Attributes{Colors: []float32{0, 0, 0, 0, 0, 0, 1, 1, 1}, ColorWidth: 3}
 	p := draw(facing(1), object(positions, []uint32{0, 2, 1}, colors, white, at(0)))
-	want(t, "a quarter in sRGB", p.channel(Red), 137)
+	want(t, "a quarter in sRGB", p.reds(), 137)
 }
 
 func TestNormalMapsPointUpWithAndWithoutTangents(t *testing.T) {
