@@ -105,13 +105,14 @@ func checkForm(c *cli.Context, options *pipeline.Options, form bundle.Form) erro
 // checkOverridden refuses a flag that another option leaves without effect.
 func checkOverridden(command string, given []string, options *pipeline.Options) error {
 	encodes := options.Textures.Encodes() || options.Textures == "" && command == "optimize"
+	packs := options.MergeMaterials == "atlas" || options.MergeMaterials == "" && command == "optimize"
 	for _, flag := range given {
 		switch {
 		case (flag == "view-count" || flag == "seed") && !options.Sampled():
 			return usageError("--%s is for sampled views, and has no effect with --views", flag)
 		case flag == "tangent-weights" && options.Tangents == meshprep.NoTangents:
 			return usageError("--tangent-weights has no effect with --tangents none")
-		case flag == "atlas-size" && options.MergeMaterials != "atlas":
+		case flag == "atlas-size" && !packs:
 			return usageError("--atlas-size has no effect without --merge-materials atlas")
 		case flag == "texture-quality" && !encodes:
 			return usageError("--texture-quality has no effect without --textures webp or core")
