@@ -51,8 +51,8 @@ const (
 )
 
 func (w *bitWriter) startTransform(kind uint32) {
-	w.writeFlag(true)
-	w.write(kind, 2)
+	w.WriteFlag(true)
+	w.WriteBits(kind, 2)
 }
 
 // writeImage chooses transforms, and writes them and what they leave. It uses up r.
@@ -75,7 +75,7 @@ func (w *bitWriter) writeImage(r raster, tolerance int) {
 			w.writeColorTransform(r)
 		}
 	}
-	w.writeFlag(false)
+	w.WriteFlag(false)
 	w.writeTexels(r, true)
 }
 
@@ -168,7 +168,7 @@ func (c *colorIndex) add(color argb, index int) {
 // writePalette returns the indices, with as many in the green of one texel as fit.
 func (w *bitWriter) writePalette(r raster, palette []argb) raster {
 	w.startTransform(paletteTransform)
-	w.write(uint32(len(palette)-1), 8)
+	w.WriteBits(uint32(len(palette)-1), 8)
 	steps, index := newRaster(len(palette), 1), new(colorIndex)
 	var previous argb
 	for i, color := range palette {
@@ -232,6 +232,6 @@ func (w *bitWriter) writeColorTransform(r raster) {
 		factors.texels[i] = pack(255, uint8(redToBlue), uint8(greenToBlue), uint8(greenToRed))
 	}
 	w.startTransform(colorTransform)
-	w.write(tileBits-2, 3)
+	w.WriteBits(tileBits-2, 3)
 	w.writeTexels(factors, false)
 }

@@ -109,7 +109,7 @@ func (w *bitWriter) writePredictors(r raster, tolerance int, lessGreen bool) ras
 		}
 	})
 	w.startTransform(predictorTransform)
-	w.write(predictorTileBits-2, 3)
+	w.WriteBits(predictorTileBits-2, 3)
 	w.writeTexels(tiles, false)
 
 	residuals, rounder := newRaster(r.width, r.height), newRounder(tolerance, lessGreen)

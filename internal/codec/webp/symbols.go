@@ -1,6 +1,10 @@
 package webp
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/scenebatch/scenebatch/internal/codec/huffman"
+)
 
 // The five alphabets of a lossless image (RFC 9649, 3.6.2). Green's also has lengths, and then the cache's slots.
 const (
@@ -22,7 +26,7 @@ func cacheSlot(texel argb, cacheBits uint) uint32 { return texel * 0x1e35a7bd >>
 type symbolCoder struct {
 	cacheBits uint
 	counts    [alphabets]histogram
-	codes     [alphabets]prefixCode
+	codes     [alphabets]huffman.Code
 	w         *bitWriter // nil while counting
 }
 
@@ -46,7 +50,7 @@ func (c *symbolCoder) put(alphabet, symbol int) {
 	if c.w == nil {
 		c.counts[alphabet][symbol]++
 	} else {
-		c.w.writeSymbol(c.codes[alphabet], symbol)
+		c.w.WriteSymbol(c.codes[alphabet], symbol)
 	}
 }
 
@@ -56,7 +60,7 @@ func (c *symbolCoder) putNumber(alphabet, firstSymbol int, number int32) {
 	extraBits := max(bits.Len32(n)-2, 0)
 	c.put(alphabet, firstSymbol+2*extraBits+int(n>>extraBits))
 	if c.w != nil {
-		c.w.write(n&(1<<extraBits-1), uint(extraBits))
+		c.w.WriteBits(n&(1<<extraBits-1), uint(extraBits))
 	}
 }
 
@@ -105,12 +109,12 @@ func (w *bitWriter) writeTexels(r raster, isMain bool) {
 			coder = cached
 		}
 	}
-	w.writeFlag(coder.cacheBits > 0)
+	w.WriteFlag(coder.cacheBits > 0)
 	if coder.cacheBits > 0 {
-		w.write(uint32(coder.cacheBits), 4)
+		w.WriteBits(uint32(coder.cacheBits), 4)
 	}
 	if isMain {
-		w.writeFlag(false) // one set of codes serves all of it
+		w.WriteFlag(false) // one set of codes serves all of it
 	}
 	for i, counts := range coder.counts {
 		coder.codes[i] = w.writeCode(counts)

@@ -49,13 +49,13 @@ func Lossless(m *image.NRGBA, tolerance int) ([]byte, error) {
 	}
 	const signature, version = 0x2f, 0
 	var w bitWriter
-	w.write(signature, 8)
-	w.write(uint32(m.Rect.Dx()-1), 14)
-	w.write(uint32(m.Rect.Dy()-1), 14)
-	w.writeFlag(!m.Opaque())
-	w.write(version, 3)
+	w.WriteBits(signature, 8)
+	w.WriteBits(uint32(m.Rect.Dx()-1), 14)
+	w.WriteBits(uint32(m.Rect.Dy()-1), 14)
+	w.WriteFlag(!m.Opaque())
+	w.WriteBits(version, 3)
 	w.writeImage(toRaster(m, func(p []byte) argb { return pack(p[3], p[0], p[1], p[2]) }), tolerance)
-	return container(chunk{"VP8L", w.finish()}), nil
+	return container(chunk{"VP8L", w.Finish()}), nil
 }
 
 // IsLossy reports whether a file is a WebP with a lossy image.
@@ -84,9 +84,9 @@ func alphaChunk(m *image.NRGBA) []byte {
 	}
 	const compressedUnfiltered = 1
 	var w bitWriter
-	w.write(compressedUnfiltered, 8)
+	w.WriteBits(compressedUnfiltered, 8)
 	w.writeImage(toRaster(m, func(p []byte) argb { return pack(255, 0, p[3], 0) }), 0)
-	return w.finish()
+	return w.Finish()
 }
 
 type chunk struct {
