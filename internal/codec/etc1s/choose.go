@@ -1,0 +1,207 @@
+package etc1s
+
+import (
+	"math"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/codec/huffman"
+)
+
+// stripRows is the height in blocks of the strips that choose side by side. Each sees nothing of the others.
+const stripRows = 16
+
+func (e *encoder) strips() (strips []slice) {
+	for _, s := range e.slices {
+		for y := 0; y < s.down; y += stripRows {
+			strips = append(strips, slice{s.first + y*s.across, s.across, min(stripRows, s.down-y)})
+		}
+	}
+	return strips
+}
+
+// prices are the bits that symbols are expected to take.
+type prices struct{ deltas, selectors, places []uint8 }
+
+// guessPrices serves before any block has a selector.
+func (e *encoder) guessPrices() prices {
+	return prices{
+		deltas:    slices.Repeat([]uint8{7}, len(e.endpoints)),
+		selectors: slices.Repeat([]uint8{11}, len(e.selectors)),
+		places:    slices.Repeat([]uint8{9}, historySize),
+	}
+}
+
+// measurePrices returns the bits that symbols take with the present choices. Unused ones are dear but possible.
+func (e *encoder) measurePrices() prices {
+	_, counts := e.tokenize(e.strips())
+	lengths := func(code int) []uint8 {
+		for symbol, count := range counts[code] {
+			counts[code][symbol] = 2*count + 1
+		}
+		return huffman.Lengths(counts[code], huffman.MaxLength)
+	}
+	selectors := lengths(selectorCode)
+	places := selectors[len(e.selectors):][:historySize]
+	places[0] = min(places[0], selectors[len(selectors)-1]/minRun+1)
+	return prices{lengths(deltaCode), selectors[:len(e.selectors)], places}
+}
+
+// A chooser gives blocks the endpoint and selector with the lowest cost: squared error plus lambda for each bit.
+type chooser struct {
+	*encoder
+	prices
+	rulers  []ruler
+	similar [][similarCount]uint16
+	index   *selectorIndex
+	cells   int // how many of the index to search
+
+	// Each strip has its own copy of the rest.
+	history    history
+	target     target
+	neighbours [fromDelta]int32 // their endpoints, or -1
+	last       uint16           // the endpoint that a delta starts from
+}
+
+func (e *encoder) choose(p prices, cells int) {
+	shared := chooser{
+		encoder: e, prices: p, cells: cells, rulers: rulersOf(e.palettes),
+		similar: similarEndpoints(e.endpoints), index: newSelectorIndex(e.selectors, p.selectors),
+	}
+	strips := e.strips()
+	each(len(strips), 1, func(i int) {
+		c := shared
+		c.chooseStrip(strips[i])
+	})
+}
+
+func (c *chooser) chooseStrip(s slice) {
+	c.history = newHistory(historySize)
+	blocks, source := s.of(c.blocks), c.texels[s.first:]
+	for i := range blocks {
+		x := i % s.across
+		c.neighbours = [...]int32{-1, -1, -1}
+		if x > 0 {
+			c.neighbours[fromLeft] = int32(c.last)
+		}
+		if i >= s.across {
+			c.neighbours[fromAbove] = int32(blocks[i-s.across].endpoint)
+		}
+		if i >= s.across && x > 0 {
+			c.neighbours[fromAboveLeft] = int32(blocks[i-s.across-1].endpoint)
+		}
+		if i > 0 && source[i] == source[i-1] {
+			blocks[i] = blocks[i-1]
+		} else {
+			c.target.set(&source[i])
+			blocks[i] = c.chooseBlock(blocks[i])
+		}
+		c.history.record(blocks[i].selector)
+		c.last = blocks[i].endpoint
+	}
+}
+
+// endpointCost is that of the bits for an endpoint. The shares of the prediction symbol are typical ones.
+func (c *chooser) endpointCost(index uint16) int32 {
+	switch int32(index) {
+	case c.neighbours[fromLeft]:
+		return 0
+	case c.neighbours[fromAbove]:
+		return c.lambda / 2
+	case c.neighbours[fromAboveLeft]:
+		return c.lambda * 3 / 2
+	}
+	return c.lambda * (int32(c.deltas[c.delta(c.last, index)]) + 0)
+}
+
+// A choice is a block with its cost.
+type choice struct {
+	block
+	tally        tally
+	selectorCost int32 // of its bits
+	cost         int32
+}
+
+// chooseBlock improves on a block. It searches selectors for its endpoint and for the most promising one of a
+// neighbour, and then tries similar endpoints with the best selector.
+func (c *chooser) chooseBlock(old block) block {
+	best := choice{cost: math.MaxInt32}
+	rival, rivalCost := old.endpoint, int32(math.MaxInt32)
+	for from, neighbour := range c.neighbours {
+		if neighbour >= 0 && neighbour != int32(old.endpoint) && !slices.Contains(c.neighbours[:from], neighbour) {
+			cost := c.leastCost(uint16(neighbour))
+			if cost < rivalCost {
+				rival, rivalCost = uint16(neighbour), cost
+			}
+		}
+	}
+	if rival == old.endpoint {
+		c.searchSelectors(&best, old)
+	} else {
+		lead := c.leastCost(old.endpoint) - rivalCost
+		margin := c.lambda * 6
+		if lead < margin {
+			c.searchSelectors(&best, old)
+		}
+		if lead > -margin {
+			c.searchSelectors(&best, block{rival, old.selector})
+		}
+	}
+	try := func(index uint16) {
+		cost := best.tally.error(&c.palettes[index]) + best.selectorCost
+		if cost < best.cost && cost+c.endpointCost(index) < best.cost {
+			best.endpoint, best.cost = index, cost+c.endpointCost(index)
+		}
+	}
+	for _, index := range &c.similar[best.endpoint] {
+		try(index)
+	}
+	for _, neighbour := range c.neighbours {
+		if neighbour >= 0 {
+			try(uint16(neighbour))
+		}
+	}
+	return best.block
+}
+
+// leastCost is that of an endpoint if any selector could be had for nothing.
+func (c *chooser) leastCost(index uint16) int32 {
+	p := &c.palettes[index]
+	var y tally
+	y.set(&c.target, c.target.nearest(&p.lumas))
+	return y.error(p) + c.endpointCost(index)
+}
+
+// searchSelectors finds the selectors of the nearest shape for an endpoint, and measures their true error.
+func (c *chooser) searchSelectors(best *choice, start block) {
+	var levels shape
+	r := &c.rulers[start.endpoint]
+	r.measure(&levels, &c.target)
+	l := levels.lanes()
+	price := c.lambda * weightUnit / r.weight
+
+	recent, least := 0, int32(math.MaxInt32)
+	for place, index := range c.history.selectors {
+		cost := c.index.centres[index].distance(&l) + price*int32(c.places[place])
+		if cost < least {
+			recent, least = place, cost
+		}
+	}
+	endpointCost := c.endpointCost(start.endpoint)
+	try := func(index uint16, bits uint8) {
+		var y tally
+		y.set(&c.target, c.encoder.selectors[index])
+		selectorCost := c.lambda * int32(bits)
+		cost := y.error(&c.palettes[start.endpoint]) + selectorCost + endpointCost
+		if cost < best.cost {
+			*best = choice{block{start.endpoint, index}, y, selectorCost, cost}
+		}
+	}
+	try(c.history.selectors[recent], c.places[recent])
+
+	list := newShortlist(1)
+	list.offer(c.index.centres[start.selector].distance(&l)+price*int32(c.prices.selectors[start.selector]), start.selector)
+	c.index.search(&list, &l, c.cells, price)
+	for _, index := range list.indices[:1] {
+		try(index, c.prices.selectors[index])
+	}
+}
