@@ -53,6 +53,7 @@ var remedies = map[string]string{
 	"too-long":        "Cut the mesh into pieces, or raise --max-extent.",
 	"shared":          "Merging would cost more than it saves. Try --instancing, or a higher --draw-cost.",
 	"size-limit":      "Raise --size-limit, or pass --instancing.",
+	"no-gain":         "Nothing is needed. If draws cost more in your engine, raise --draw-cost.",
 }
 
 func (s sources) leftAlone(groups [][]batching.Object) []leftovers {

@@ -84,6 +84,13 @@ func (p *page) drawFirst(ctx context.Context, first *File) error {
 	}
 	fromAbove := uncut.draws(len(first.draws))
 	shown := float64(countNew(fromAbove, nil))
+	least := 0.0
+	if shown > manyObjects {
+		least = little * shown
+	}
+	if hidden := float64(len(first.draws)) - shown; hidden < least {
+		p.storeys = nil // there is no need to draw them to know
+	}
 	kept, best, most := []storey{}, -1, much*shown
 	for _, s := range p.storeys {
 		drawn, err := p.projection.drawPlan(ctx, first, s, true)
@@ -91,7 +98,7 @@ func (p *page) drawFirst(ctx context.Context, first *File) error {
 			return err
 		}
 		revealed := float64(countNew(drawn.draws(len(first.draws)), fromAbove))
-		if shown > manyObjects && revealed < little*shown {
+		if revealed < least {
 			continue
 		}
 		if revealed > most {

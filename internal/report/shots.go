@@ -40,7 +40,7 @@ func (p *page) shooting() (options visdiff.Options, width int) {
 	options.ViewsOnly = triangles > manyTriangles || p.overdraw > heap
 	count := min(visdiff.DefaultViews, len(p.Views))
 	if options.ViewsOnly {
-		count = min(count, fewViews)
+		count = min(count, fewViews, 1+int(fewViews*heap/max(p.overdraw, heap)))
 	}
 	for i := range count {
 		options.Views = append(options.Views, p.Views[i*len(p.Views)/count])

@@ -104,8 +104,9 @@ func TestLeftAloneGivesTheAdviceOfTheSummary(t *testing.T) {
 			s.Nodes[i].Extras = `{"<b>seat":1}`
 		}
 	}
-	page := reportOf(t, s, pipeline.Options{Target: pipeline.Godot})
+	page := reportOf(t, s, pipeline.Options{})
 	expect(t, "step", page.text("#left-alone .step code"), "--merge 'property:<b>seat'")
+	page = reportOf(t, house(), pipeline.Options{Target: pipeline.Godot})
 	expect(t, "hint", strings.Contains(page.text("#left-alone .hint"), "Force Disable Compression"), true)
 }
 
