@@ -60,14 +60,15 @@ func (c *downloadCodec) choose(ctx context.Context, s *subject) ([]byte, error) 
 	mimeType, repetition := imagetype.Of(s.file), s.Repetition()
 	canStay := mimeType == pngType || mimeType == jpegType || mimeType == webpType && c.isWebP
 	// An exact copy of a lossy file is larger than that file, unless it is nearly blank.
-	onlyLossy := canStay && (mimeType == jpegType || webp.IsLossy(s.file)) && repetition < swatches
+	wasLossy := (mimeType == jpegType || webp.IsLossy(s.file)) && repetition < swatches
+	onlyLossy := canStay && wasLossy
 
 	lossy, err := c.encodeLossy(ctx, s, onlyLossy)
 	if canStay && len(lossy) > len(s.file)*9/10 { // too little gain for a loss
 		lossy = nil
 	}
 	// No exact file is likely to be a sixth of a PNG's size.
-	beatsExact := repetition < drawn || repetition < swatches && 6*len(lossy) < len(s.file)
+	beatsExact := wasLossy || repetition < drawn || repetition < swatches && 6*len(lossy) < len(s.file)
 	if err != nil || onlyLossy || lossy != nil && beatsExact {
 		return lossy, err
 	}
