@@ -18,12 +18,12 @@ func (p *Planner) worthwhileSaving(cs *candidates) float64 {
 	return 3 * cs.mergedCost / float64(cs.bytes+1)
 }
 
-// geometryShare is the part of a download that a level's geometry is taken to be. The rest is its
-// textures, whose final size is not known yet, and the engine and the game that come with it.
-const geometryShare = 0.25
+// geometryWeight is what 1% more geometry costs, in percent. A copy adds both to the download and to GPU memory, and
+// geometry is taken to be a quarter of each. The rest is textures, whose final size is not known yet, and the game.
+const geometryWeight = 0.25 + 0.25
 
-// exchangeRate returns the saving per byte at which 1% more download buys a frame that is 1% cheaper. Copying
-// down to that rate makes the product of the two least, whatever the size of the level and the units of either.
+// exchangeRate returns the saving per byte at which 1% more download or GPU memory buys a frame that is 1% cheaper.
+// Copying down to that rate makes the product of the three least, whatever the size of the level.
 func (p *Planner) exchangeRate(cs *candidates) float64 {
 	cost, bytes := cs.mergedCost+p.frameCost(nil, p.start.reasons), float64(p.uncopiedBytes(cs))
 	for _, c := range p.start.classes {
@@ -32,12 +32,12 @@ func (p *Planner) exchangeRate(cs *candidates) float64 {
 	for _, c := range cs.list {
 		cost += c.saving
 	}
-	least, rate := cost*math.Pow(bytes, geometryShare), geometryShare*cost/bytes
+	least, rate := cost*math.Pow(bytes, geometryWeight), geometryWeight*cost/bytes
 	for _, c := range cs.list {
 		cost -= c.saving
 		bytes += float64(c.bytes)
-		if cost*math.Pow(bytes, geometryShare) < least {
-			least, rate = cost*math.Pow(bytes, geometryShare), geometryShare*cost/bytes
+		if cost*math.Pow(bytes, geometryWeight) < least {
+			least, rate = cost*math.Pow(bytes, geometryWeight), geometryWeight*cost/bytes
 		}
 	}
 	return rate

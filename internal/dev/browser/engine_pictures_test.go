@@ -107,11 +107,15 @@ func (l level) write(t *testing.T, dir string, target pipeline.Target) (files []
 		batch(t, files[0], path(o.name), o.options)
 		files = append(files, path(o.name))
 	}
+	return files, farAndNear(t, files[0])
+}
 
-	far := browser.Overview(t, files[0])
+func farAndNear(t *testing.T, file string) []frame.View {
+	t.Helper()
+	far := browser.Overview(t, file)
 	near := far
 	near.Position = far.Position.Add(far.Forward.Mul(0.5))
-	return files, []frame.View{far, near}
+	return []frame.View{far, near}
 }
 
 // change returns the share of what the source's pictures show that others show differently.
@@ -124,10 +128,12 @@ func change(source, others []image.Image) float64 {
 	return changed / shown
 }
 
+// exactLimit is the share of a level's pixels that batching and quantizing may change.
+const exactLimit = 0.01
+
 // compare takes the pictures of the files that [level.write] returns.
-func compare(t *testing.T, files []string, pictures [][]image.Image) {
+func compare(t *testing.T, files []string, pictures [][]image.Image, limit float64) {
 	t.Helper()
-	const limit = 0.01
 	for i := 1; i < len(files); i++ {
 		name, changed := filepath.Base(files[i]), change(pictures[0], pictures[i])
 		t.Logf("%s: %.2f%% differs", name, 100*changed)
@@ -150,7 +156,7 @@ func TestBabylonAndPlayCanvasDrawOutputAsItsSource(t *testing.T) {
 			for _, file := range files {
 				pictures = append(pictures, viewer.Pictures(filepath.Base(file), views...))
 			}
-			compare(t, files, pictures)
+			compare(t, files, pictures, exactLimit)
 		}
 		checkInlaysAreOnTop(t, viewer, dir, target)
 	}
@@ -196,7 +202,7 @@ func TestBlenderDrawsOutputAsItsSource(t *testing.T) {
 	}
 	pictures := blender.Pictures(t, jobs...)
 	for _, files := range groups {
-		compare(t, files, pictures[:len(files)])
+		compare(t, files, pictures[:len(files)], exactLimit)
 		pictures = pictures[len(files):]
 	}
 }
