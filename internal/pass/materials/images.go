@@ -50,8 +50,11 @@ func (m *sourceImage) findColor() (texel [4]byte, ok bool) {
 	// One colour takes a small share of a byte for each texel, so the size of most files rules it out.
 	const metadata = 8 << 10
 	texelsPerByte := 96
-	if imagetype.Of(m.data) == "image/jpeg" {
+	switch imagetype.Of(m.data) {
+	case "image/jpeg":
 		texelsPerByte = 24
+	case "image/webp":
+		texelsPerByte = 384
 	}
 	if m.fault != nil || len(m.data) > metadata+m.size.X*m.size.Y/texelsPerByte {
 		return texel, false

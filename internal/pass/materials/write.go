@@ -56,27 +56,27 @@ func writeMaterial(text scene.JSON, infos [slots]scene.JSON, f *factors) scene.M
 			text = text.With(slotPaths[s], info)
 		}
 	}
-	set := func(path string, value, usual float64) {
-		if value != usual {
+	set := func(path string, value float64) {
+		if value != 1 { // which is the default of each
 			text = text.With(path, toJSON(value))
 		}
 	}
 	if f[baseColor] != (factor{1, 1, 1, 1}) {
 		text = text.With("pbrMetallicRoughness.baseColorFactor", toJSON(f[baseColor][:]))
 	}
-	set("pbrMetallicRoughness.metallicFactor", f[metalRoughness][0], 1)
-	set("pbrMetallicRoughness.roughnessFactor", f[metalRoughness][1], 1)
+	set("pbrMetallicRoughness.metallicFactor", f[metalRoughness][0])
+	set("pbrMetallicRoughness.roughnessFactor", f[metalRoughness][1])
 	if infos[occlusion] != "" {
-		set("occlusionTexture.strength", f[occlusion][0], 1)
+		set("occlusionTexture.strength", f[occlusion][0])
 	}
 	if infos[normal] != "" {
-		set("normalTexture.scale", f[normal][0], 1)
+		set("normalTexture.scale", f[normal][0])
 	}
 	if light := f[emission]; light.peak() > 0 {
 		strength := max(1, light.peak())
 		color := []float64{light[0] / strength, light[1] / strength, light[2] / strength}
 		text = text.With("emissiveFactor", toJSON(color))
-		set("extensions."+emissiveStrength+".emissiveStrength", strength, 1)
+		set("extensions."+emissiveStrength+".emissiveStrength", strength)
 	}
 	return scene.Material{JSON: text}
 }
