@@ -87,6 +87,9 @@ func (t Target) check(o *Options) error {
 	if o.Textures == textures.WebP && !t.loadsWebP() {
 		return fmt.Errorf("--target %s cannot load what --textures webp writes; use --textures core", t)
 	}
+	if o.Textures.IsBasis() && t == Bevy { // it decodes the format, but does not know the extension
+		return fmt.Errorf("--target %s cannot load what --textures %s writes; use --textures core", t, o.Textures)
+	}
 	if flag := o.beyondCore(); t.preset().coreOnly && flag != "" {
 		return fmt.Errorf("--target %s cannot load what %s writes; leave one of them out", t, flag)
 	}

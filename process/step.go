@@ -140,6 +140,9 @@ func builtInSteps() []Step {
 		{Name: "copy", Takes: Image, configure: storing(textures.Copy)},
 		{Name: "webp", Takes: Image, configure: storing(textures.WebP)},
 		{Name: "core", Takes: Image, configure: storing(textures.Core)},
+		{Name: "ktx2", Takes: Image, configure: storing(textures.KTX2)},
+		{Name: "etc1s", Takes: Image, configure: storing(textures.ETC1S)},
+		{Name: "uastc", Takes: Image, configure: storing(textures.UASTC)},
 		{Name: "limit", Takes: Image, configure: func(v *variant, r *rule) { v.MaxTextureSize = r.MaxSize }},
 	}
 }

@@ -115,7 +115,7 @@ func checkOverridden(command string, given []string, options *pipeline.Options) 
 		case flag == "atlas-size" && !packs:
 			return usageError("--atlas-size has no effect without --merge-materials atlas")
 		case flag == "texture-quality" && !encodes:
-			return usageError("--texture-quality has no effect without --textures webp or core")
+			return usageError("--texture-quality has no effect without --textures webp, core or ktx2")
 		}
 	}
 	return nil

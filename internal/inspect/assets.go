@@ -52,7 +52,7 @@ type Slot struct {
 	TexCoord int    `json:"texCoord"`
 }
 
-// Texture is an image with its sampler. Width and Height are known for PNG, JPEG and WebP.
+// Texture is an image with its sampler. Width and Height are known for PNG, JPEG, WebP and Basis.
 type Texture struct {
 	Name     string `json:"name"`
 	Image    int    `json:"image"`

@@ -13,6 +13,7 @@ import (
 	_ "golang.org/x/image/webp"
 
 	"github.com/scenebatch/scenebatch/internal/codec/dds"
+	"github.com/scenebatch/scenebatch/internal/codec/ktx2"
 	"github.com/scenebatch/scenebatch/internal/codec/mbm"
 	"github.com/scenebatch/scenebatch/internal/codec/pixels"
 	"github.com/scenebatch/scenebatch/internal/codec/tga"
@@ -39,6 +40,10 @@ func readHeader(file []byte) (config image.Config, format string, err error) {
 // Size returns the dimensions that [Decode] would give, from the header alone, or
 // an error if they are more than [pixels.MaxSide] or than the file could fill.
 func Size(file []byte) (width, height int, err error) {
+	if ktx2.Detect(file) {
+		f, err := ktx2.ParseBasis(file)
+		return f.Width, f.Height, err
+	}
 	config, format, err := readHeader(file)
 	if err != nil {
 		return 0, 0, err
@@ -49,8 +54,11 @@ func Size(file []byte) (width, height int, err error) {
 
 // Decode reads a PNG, JPEG, WebP, GIF, BMP or TIFF file, turned as a browser
 // would draw it. As glTF demands, it ignores colour profiles. Channels of 16
-// bits are rounded to 8.
+// bits are rounded to 8. It also reads the largest level of Basis Universal in KTX2.
 func Decode(file []byte) (Image, error) {
+	if ktx2.Detect(file) {
+		return decodeBasis(file)
+	}
 	config, format, err := readHeader(file)
 	if err != nil {
 		return Image{}, err
@@ -71,7 +79,7 @@ func DecodeAny(file []byte) (Image, error) {
 	var decode func([]byte) (*image.NRGBA, error)
 	_, _, err := readHeader(file)
 	switch {
-	case !errors.Is(err, image.ErrFormat):
+	case !errors.Is(err, image.ErrFormat), ktx2.Detect(file):
 		return Decode(file)
 	case dds.Detect(file):
 		decode = dds.Decode
@@ -91,6 +99,9 @@ func DecodeAny(file []byte) (Image, error) {
 
 // MayHaveAlpha is false for most files that [Decode] would find solid, at the cost of reading a header.
 func MayHaveAlpha(file []byte) bool {
+	if f, err := ktx2.ParseBasis(file); err == nil {
+		return f.Alpha
+	}
 	config, format, err := readHeader(file)
 	switch {
 	case err != nil || format == "jpeg":

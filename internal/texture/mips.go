@@ -23,15 +23,22 @@ func fit(width, height, limit int) (int, int) {
 // texels that fail take the colour of the nearest that passes. That changes the
 // colours of m, but never its alpha.
 func Mips(m Image, usage Usage, sizeLimit int) []Image {
-	return firstLevels(m, usage, sizeLimit, math.MaxInt)
+	return firstLevels(m, usage, tentFilter, sizeLimit, math.MaxInt)
+}
+
+// BoxMips returns the chain that a GPU would make for m: each level is the mean of the one
+// above, and alpha is one more channel. With it, leaves and fences look from afar as they did.
+func BoxMips(m Image, usage Usage) []Image {
+	usage.Alpha = Opaque
+	return firstLevels(m, usage, boxFilter, 0, math.MaxInt)
 }
 
 // Reduce returns the largest level of [Mips] alone.
 func Reduce(m Image, usage Usage, sizeLimit int) Image {
-	return firstLevels(m, usage, sizeLimit, 1)[0]
+	return firstLevels(m, usage, tentFilter, sizeLimit, 1)[0]
 }
 
-func firstLevels(m Image, usage Usage, sizeLimit, count int) []Image {
+func firstLevels(m Image, usage Usage, f filter, sizeLimit, count int) []Image {
 	var share float64
 	if usage.Alpha == Mask {
 		share = coverage(m, usage.Cutoff)
@@ -50,7 +57,7 @@ func firstLevels(m Image, usage Usage, sizeLimit, count int) []Image {
 	// nor the corrections to alpha and normals build up.
 	var above source = newLinearized(m, usage)
 	for ; ; width, height = max(1, width/2), max(1, height/2) {
-		filtered := reduce(above, width, height, usage)
+		filtered := resample(above, width, height, usage, f)
 		level := filtered.quantize(usage)
 		if usage.Alpha == Mask {
 			restoreCoverage(level, filtered, share, usage.Cutoff)
@@ -71,10 +78,12 @@ type source interface {
 	addRow(sum []texel, y int, weight float32)
 }
 
-// reduce resamples src to a size that is no larger.
-func reduce(src source, width, height int, usage Usage) *plane {
+// A filter returns the taps for each of to texels that cover from texels.
+type filter func(from, to int, wrap Wrap) [][]tap
+
+func resample(src source, width, height int, usage Usage, f filter) *plane {
 	srcWidth, srcHeight := src.size()
-	across, down := tentFilter(srcWidth, width, usage.WrapS), tentFilter(srcHeight, height, usage.WrapT)
+	across, down := f(srcWidth, width, usage.WrapS), f(srcHeight, height, usage.WrapT)
 	dst := &plane{width, height, make([]texel, width*height)}
 	parallel.Ranges(height, 2*rowGrain(width), func(lo, hi int) {
 		row := make([]texel, srcWidth)
@@ -102,9 +111,20 @@ type tap struct {
 	weight float32
 }
 
-// tentFilter returns the taps for each of to texels that cover from texels. The
-// tent reaches to the centres of the neighbouring results: 1, 3, 3, 1 when
-// halving. It aliases less than a box, and has no negative lobes to ring.
+// boxFilter weighs each texel by how much of it lies under the result.
+func boxFilter(from, to int, _ Wrap) [][]tap {
+	filter := make([][]tap, to)
+	for i := range filter {
+		for j := i * from / to; j*to < (i+1)*from; j++ {
+			overlap := min((j+1)*to, (i+1)*from) - max(j*to, i*from)
+			filter[i] = append(filter[i], tap{int32(j), float32(overlap) / float32(from)})
+		}
+	}
+	return filter
+}
+
+// tentFilter only reduces. It reaches to the centres of the neighbouring results: 1, 3, 3, 1
+// when halving. It aliases less than a box, and has no negative lobes to ring.
 func tentFilter(from, to int, wrap Wrap) [][]tap {
 	filter := make([][]tap, to)
 	taps := make([]tap, 0, 2*from+to)

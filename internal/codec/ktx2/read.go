@@ -70,7 +70,10 @@ func ParseBasis(file []byte) (BasisFile, error) {
 		return BasisFile{}, err
 	}
 	// No levels means one, from which the loader is to make the others.
-	return f, f.readIndex(file, int(max(h.Levels, 1)))
+	if err := f.readIndex(file, int(max(h.Levels, 1))); err != nil {
+		return BasisFile{}, err
+	}
+	return f, nil
 }
 
 func section(file []byte, at, size uint64) (data []byte, ok bool) {

@@ -10,8 +10,9 @@ import (
 	"github.com/scenebatch/scenebatch/internal/texture"
 )
 
-func (c *converter) wantsChains() bool {
-	return c.job.Folder != nil && (c.Textures == Mips || c.Textures == BC)
+// wantsChains is false for a KTX2 image, which is a chain itself.
+func (c *converter) wantsChains(image *distinctImage) bool {
+	return c.job.Folder != nil && (c.Textures == Mips || c.Textures == BC) && image.MimeType != ktx2Type
 }
 
 // writeChains writes one for each usage, and returns the largest level of the last. It uses up the subject's texels.

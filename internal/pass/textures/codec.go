@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 
+	"github.com/scenebatch/scenebatch/internal/codec/ktx2"
 	"github.com/scenebatch/scenebatch/internal/texture"
 )
 
@@ -15,7 +16,10 @@ type codec interface {
 	encode(context.Context, *subject) ([]byte, error)
 }
 
-var codecs = map[Mode]codec{WebP: webpCodec, Core: coreCodec}
+var codecs = map[Mode]codec{
+	WebP: webpCodec, Core: coreCodec,
+	KTX2: basisCodec{}, ETC1S: basisCodec{only: ktx2.ETC1S}, UASTC: basisCodec{only: ktx2.UASTC},
+}
 
 // A subject is an image on its way into a codec.
 type subject struct {
@@ -25,6 +29,8 @@ type subject struct {
 	file []byte
 	// tolerance is the [texture.Sample.Error] that it may have.
 	tolerance int
+	// maxSide is the longest side that it may be given, or 0 for any.
+	maxSide int
 }
 
 func (s *subject) mustBeExact() bool {

@@ -54,13 +54,16 @@ func (c *downloadCodec) encode(ctx context.Context, s *subject) ([]byte, error) 
 	return file, err
 }
 
+// By its repetition, an image is drawn art, or is swatches and gradients, which may serve as a palette.
+const drawn, swatches = 60, 95
+
+func isLossy(file []byte) bool { return imagetype.Of(file) == jpegType || webp.IsLossy(file) }
+
 func (c *downloadCodec) choose(ctx context.Context, s *subject) ([]byte, error) {
-	// By its repetition, an image is drawn art, or is swatches and gradients, which may serve as a palette.
-	const drawn, swatches = 60, 95
 	mimeType, repetition := imagetype.Of(s.file), s.Repetition()
 	canStay := mimeType == pngType || mimeType == jpegType || mimeType == webpType && c.isWebP
 	// An exact copy of a lossy file is larger than that file, unless it is nearly blank.
-	wasLossy := (mimeType == jpegType || webp.IsLossy(s.file)) && repetition < swatches
+	wasLossy := isLossy(s.file) && repetition < swatches
 	onlyLossy := canStay && wasLossy
 
 	lossy, err := c.encodeLossy(ctx, s, onlyLossy)

@@ -90,6 +90,10 @@ func (c *converter) plan(image *distinctImage) (texels int) {
 			fmt.Sprintf("it stays at %d×%d, since it is sampled with the nearest filter", width, height))
 	}
 	image.encodes = c.codec != nil && !image.keepsType && (image.sideLimit > 0 || !c.codec.skips(image.Data))
+	// Only a mode that is about the GPU, or about doing without extensions, takes an image out of KTX2.
+	if image.MimeType == ktx2Type && c.Textures == WebP {
+		image.encodes = false
+	}
 	return width * height
 }
 
@@ -100,7 +104,7 @@ func (c *converter) convert(ctx context.Context, image *distinctImage) error {
 	demands.usages = chainUsages(image.usages, false)
 	image.derived.Key = assetdir.Hash(fmt.Append(nil, key, demands))
 
-	if image.sideLimit == 0 && !image.encodes && !c.wantsChains() {
+	if image.sideLimit == 0 && !image.encodes && !c.wantsChains(image) {
 		return nil
 	}
 	if !c.reuse(image) {
@@ -122,7 +126,7 @@ func (c *converter) reuse(image *distinctImage) bool {
 		return true
 	}
 	file, found := c.memo.byKey.Load(image.derived.Key)
-	if !found || c.wantsChains() {
+	if !found || c.wantsChains(image) {
 		return false
 	}
 	image.setFile(file.([]byte))
@@ -162,8 +166,9 @@ func (c *converter) remake(ctx context.Context, image *distinctImage) error {
 		image.sideLimit = 0
 	}
 	s := &subject{Image: decoded, demands: image.demands, file: image.Data, tolerance: c.tolerance()}
+	s.maxSide = c.MaxTextureSize
 	s.usages = chainUsages(image.usages, decoded.Solid())
-	if c.wantsChains() {
+	if c.wantsChains(image) {
 		s.Image, err = c.writeChains(ctx, image, s)
 		if err != nil {
 			return err
@@ -195,6 +200,8 @@ func (c *converter) encode(ctx context.Context, image *distinctImage, s *subject
 	switch {
 	case s.file != nil:
 		return nil, nil
+	case image.MimeType == ktx2Type && (image.keepsType || c.Textures != Core):
+		return encodeAsBefore(s, image.Data)
 	case image.MimeType == jpegType:
 		return s.JPEG(95)
 	case image.MimeType == webpType && image.keepsType:

@@ -6,10 +6,12 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-const pngType, jpegType, webpType = "image/png", "image/jpeg", "image/webp"
+const pngType, jpegType, webpType, ktx2Type = "image/png", "image/jpeg", "image/webp", "image/ktx2"
 
 // extensionOf names the extension in which a texture must name an image of some type. glTF's own types have none.
-var extensionOf = map[string]string{pngType: "", jpegType: "", webpType: "EXT_texture_webp"}
+var extensionOf = map[string]string{
+	pngType: "", jpegType: "", webpType: "EXT_texture_webp", ktx2Type: "KHR_texture_basisu",
+}
 
 // Replace gives an image new content in s, which must be a clone. If its type changes, so does the way in which
 // its textures name it, and an extension that they come to depend on is required.
