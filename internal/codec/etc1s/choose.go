@@ -27,7 +27,7 @@ func (e *encoder) guessPrices() prices {
 	return prices{
 		deltas:    slices.Repeat([]uint8{7}, len(e.endpoints)),
 		selectors: slices.Repeat([]uint8{11}, len(e.selectors)),
-		places:    slices.Repeat([]uint8{9}, historySize),
+		places:    slices.Repeat([]uint8{7}, historySize),
 	}
 }
 
@@ -110,8 +110,10 @@ func (c *chooser) endpointCost(index uint16) int32 {
 	case c.neighbours[fromAboveLeft]:
 		return c.lambda * 3 / 2
 	}
-	return c.lambda * (int32(c.deltas[c.delta(c.last, index)]) + 0)
+	return c.lambda * int32(c.deltas[c.delta(c.last, index)])
 }
+
+const typicalSelectorBits = 8
 
 // A choice is a block with its cost.
 type choice struct {
@@ -124,27 +126,24 @@ type choice struct {
 // chooseBlock improves on a block. It searches selectors for its endpoint and for the most promising one of a
 // neighbour, and then tries similar endpoints with the best selector.
 func (c *chooser) chooseBlock(old block) block {
-	best := choice{cost: math.MaxInt32}
-	rival, rivalCost := old.endpoint, int32(math.MaxInt32)
+	first, second := old, old
+	firstCost, secondCost := c.leastCost(old.endpoint), int32(math.MaxInt32)
 	for from, neighbour := range c.neighbours {
 		if neighbour >= 0 && neighbour != int32(old.endpoint) && !slices.Contains(c.neighbours[:from], neighbour) {
 			cost := c.leastCost(uint16(neighbour))
-			if cost < rivalCost {
-				rival, rivalCost = uint16(neighbour), cost
+			if cost < secondCost {
+				second.endpoint, secondCost = uint16(neighbour), cost
 			}
 		}
 	}
-	if rival == old.endpoint {
-		c.searchSelectors(&best, old)
-	} else {
-		lead := c.leastCost(old.endpoint) - rivalCost
-		margin := c.lambda * 6
-		if lead < margin {
-			c.searchSelectors(&best, old)
-		}
-		if lead > -margin {
-			c.searchSelectors(&best, block{rival, old.selector})
-		}
+	if secondCost < firstCost {
+		first, second = second, first
+		secondCost = firstCost
+	}
+	best := choice{cost: math.MaxInt32}
+	c.searchSelectors(&best, first)
+	if secondCost < best.cost-c.lambda*typicalSelectorBits {
+		c.searchSelectors(&best, second)
 	}
 	try := func(index uint16) {
 		cost := best.tally.error(&c.palettes[index]) + best.selectorCost
@@ -198,10 +197,6 @@ func (c *chooser) searchSelectors(best *choice, start block) {
 	}
 	try(c.history.selectors[recent], c.places[recent])
 
-	list := newShortlist(1)
-	list.offer(c.index.centres[start.selector].distance(&l)+price*int32(c.prices.selectors[start.selector]), start.selector)
-	c.index.search(&list, &l, c.cells, price)
-	for _, index := range list.indices[:1] {
-		try(index, c.prices.selectors[index])
-	}
+	index := c.index.search(&l, start.selector, c.cells, price)
+	try(index, c.prices.selectors[index])
 }

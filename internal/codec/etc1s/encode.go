@@ -33,20 +33,48 @@ func Encode(levels []*image.NRGBA, alpha bool) Texture {
 	e := newEncoder(levels, alpha)
 	wanted, blockError := e.fitBlocks()
 	// A bit is worth a share of the error that the format leaves anyway, so all images lose about the same in decibels.
-	e.lambda = min(max(blockError/36, 1), 48)
+	e.lambda = min(max(blockError/36, 1), 40)
 	e.clusterEndpoints(wanted)
 	e.clusterSelectors()
-	for round := range 2 {
-		if round == 0 {
-			e.choose(e.guessPrices(), 2)
-		} else {
-			e.choose(e.measurePrices(), 3)
-		}
-		e.refitSelectors()
-		e.refitEndpoints()
-	}
+	e.choose(e.guessPrices(), 1)
+	e.refit()
+	e.choose(e.measurePrices(), 2)
+	e.refit()
+	e.makeExact(0, endpoint{}, 0)
+	e.makeExact(255, endpoint{color: [3]uint8{31, 31, 31}}, ^selector(0))
 	global, data := e.write(len(levels))
 	return Texture{global, data}
+}
+
+// refit suits the codebooks to the choices of the blocks.
+func (e *encoder) refit() {
+	e.addSelectors()
+	e.refitSelectors()
+	e.refitEndpoints()
+}
+
+// makeExact mends the blocks of one gray with an endpoint and a selector that give it. In black and white the
+// least error shows: as haze around a cut-out, a wall that is not quite opaque, or a glow where there is none.
+func (e *encoder) makeExact(gray uint8, exact endpoint, shades selector) {
+	mended, used := block{uint16(len(e.endpoints)), uint16(len(e.selectors))}, false
+	sound := mended // the last block that proved exact
+	for i, b := range e.blocks {
+		if b == sound || !e.texels[i].isAll(gray) {
+			continue
+		}
+		own := e.endpoints[b.endpoint].shades()
+		painted := paint(&own, e.selectors[b.selector])
+		if painted.isAll(gray) {
+			sound = b
+		} else {
+			e.blocks[i] = mended
+			used = true
+		}
+	}
+	if used {
+		e.endpoints = append(e.endpoints, exact)
+		e.selectors = append(e.selectors, shades)
+	}
 }
 
 func newEncoder(levels []*image.NRGBA, alpha bool) *encoder {
@@ -101,7 +129,7 @@ func (e *encoder) fitBlocks() (wanted []endpoint, blockError int32) {
 }
 
 // Fit returns an image as it would look if each block had an endpoint and a selector of its own. It is much quicker
-// than [Encode] and as a rule closer to the source, so an image that it spoils need not be encoded.
+// than [Encode] and about as close to the source or closer, so an image that it spoils need not be encoded.
 func Fit(m *image.NRGBA, alpha bool) *image.NRGBA {
 	fit := func(source texels) texels {
 		var t target

@@ -6,7 +6,12 @@ import (
 	"slices"
 )
 
-const maxEndpoints = 4096
+const (
+	maxEndpoints = 4096
+
+	// endpointEntryBits is what an entry must be worth. Besides its own bits, it makes neighbours agree less often.
+	endpointEntryBits = 90
+)
 
 // A point is an endpoint in a space where squared distance is about the error of one block that takes another.
 type point [4]int32
@@ -22,7 +27,8 @@ func (e endpoint) point() point {
 	r, g, b := mean[0], mean[1], mean[2]
 	spread := modifiers[e.intensity][3]
 	// Brightness and contrast count for less than hue, since selectors make up for part of them.
-	return point{(r - b) * 181 / 256, (r - 2*g + b) * 105 / 256, (r + g + b) * 110 / 256, spread * 12 / 4}
+	orange, purple, luma := r-b, r-2*g+b, r+g+b
+	return point{orange * 181 / 256, purple * 105 / 256, luma / 2, spread * 5 / 2}
 }
 
 func (p *point) distance(q *point) int32 {
@@ -69,7 +75,7 @@ func (e *encoder) clusterEndpoints(wanted []endpoint) {
 	})
 	candidates := pointsOf(distinct)
 	var points []point
-	for price := int64(e.lambda) * 40; ; price *= 3 {
+	for price := int64(e.lambda) * endpointEntryBits; ; price *= 3 {
 		e.endpoints, points = nil, nil
 		for i := 0; i < len(distinct) && len(points) <= maxEndpoints; i++ {
 			_, distance := candidates[i].nearest(points)

@@ -88,7 +88,7 @@ var samples = []struct {
 	{"waves", 200, 132, waves, true, 38, 8500},
 	{"gray", 100, 12, grayWaves, false, 32.5, 800},
 	{"noise", 64, 64, noise, true, 13, 5000},
-	{"cutout", 256, 256, cutout, true, 42, 8500},
+	{"cutout", 256, 256, cutout, true, 46, 10200},
 	{"white", 256, 64, flat(color.NRGBA{255, 255, 255, 255}), false, math.Inf(1), 360},
 	{"one texel", 1, 1, flat(color.NRGBA{200, 100, 50, 0}), true, 48, 150},
 }
@@ -115,7 +115,8 @@ func TestTranscoderAgrees(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := transcoder.Run(t, file, transcoder.RGBA, transcoder.BC7, transcoder.ASTC, transcoder.ETC1, transcoder.ETC2)
+			got := transcoder.Run(t, file,
+				transcoder.RGBA, transcoder.BC7, transcoder.ASTC, transcoder.ETC1, transcoder.ETC2)
 			for level, m := range levels {
 				if !bytes.Equal(got[transcoder.RGBA][level], decodeLevel(t, texture, level, m.Rect.Max).Pix) {
 					t.Errorf("level %d differs from the transcoder's", level)
@@ -132,5 +133,36 @@ func TestSameBytesOnAnyNumberOfCPUs(t *testing.T) {
 	runtime.GOMAXPROCS(7)
 	if !reflect.DeepEqual(Encode(levels, true), want) {
 		t.Error("seven CPUs give other bytes than one")
+	}
+}
+
+func TestSolidAlphaIsExact(t *testing.T) {
+	// Among noise, bits are dear enough that a shade near 0 or 255 would be the cheaper choice.
+	m := chain(128, 128, noise)[0]
+	solid := map[image.Point]uint8{{20, 20}: 0, {80, 40}: 255}
+	for corner, alpha := range solid {
+		for i := range 16 {
+			m.Pix[m.PixOffset(corner.X+i%4, corner.Y+i/4)+3] = alpha
+		}
+	}
+	decoded := decodeLevel(t, Encode([]*image.NRGBA{m}, true), 0, m.Rect.Max)
+	for corner, want := range solid {
+		for i := range 16 {
+			got := decoded.NRGBAAt(corner.X+i%4, corner.Y+i/4).A
+			if got != want {
+				t.Fatalf("the block at %v has alpha %d, want %d", corner, got, want)
+			}
+		}
+	}
+}
+
+func TestFitForetellsTheError(t *testing.T) {
+	for _, p := range []pattern{waves, grayWaves, cutout} {
+		m := chain(122, 90, p)[0]
+		fitted := psnr(m, Fit(m, true))
+		encoded := psnr(m, decodeLevel(t, Encode([]*image.NRGBA{m}, true), 0, m.Rect.Max))
+		if encoded > fitted+1 || encoded < fitted-3 {
+			t.Errorf("Fit gives %.1f dB and Encode %.1f", fitted, encoded)
+		}
 	}
 }

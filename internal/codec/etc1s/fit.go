@@ -189,7 +189,7 @@ func (t *target) fit() (best endpoint, least int32) {
 			least, best, bestTally = err, e, y
 		}
 	}
-	// Clamping bends the line of shades, which can follow a change of hue.
+	// Clamping bends the line of shades, which can then follow a change of hue.
 	for round := 0; round < 2 && best.clamps(); round++ {
 		var all totals
 		all.add(&bestTally)

@@ -1,22 +1,35 @@
 package etc1s
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/parallel"
+)
 
 const (
-	maxSelectors = 8192
-	maxSamples   = 1 << 16
+	maxSelectors = 16000 // a code has at most 16383 symbols
+	maxSamples   = 1 << 15
+
+	// selectorEntryBits is what an entry must be worth. It takes about 35, but never gains all that it promises.
+	selectorEntryBits = 80
 )
+
+// selectorLimit holds busy images, which would gain from ever more selectors, to about a bit a texel.
+func (e *encoder) selectorLimit() int { return min(1280+len(e.blocks)/32, maxSelectors) }
 
 // A sample is a block that the first codebook of selectors is made from.
 type sample struct {
-	shape  shape
-	weight int32
+	shape          shape
+	square, weight int32
 }
 
 // A cluster is a leaf of the tree that divides the samples.
 type cluster struct {
-	samples []sample
-	final   bool
+	samples  []sample
+	examined bool
+	cut      int   // the samples before it are one half
+	gain     int64 // of that cut: the error that it saves, less the worth of its bits
 }
 
 // clusterSelectors makes the first codebook. It halves clusters for as long as that saves more error than its bits
@@ -31,32 +44,48 @@ func (e *encoder) clusterSelectors() {
 		t.set(&e.texels[at])
 		r := &rulers[e.blocks[at].endpoint]
 		r.measure(&samples[i].shape, &t)
-		samples[i].weight = r.weight
+		samples[i].square, samples[i].weight = samples[i].shape.centre().square, r.weight
 	})
 	clusters := []cluster{{samples: samples}}
-	for grew := true; grew; {
-		cuts := make([]int, len(clusters))
+	limit := e.selectorLimit() * 7 / 8 // the rest is for addSelectors
+	for before := 0; before < len(clusters) && len(clusters) < limit; {
+		before = len(clusters)
 		each(len(clusters), 1+len(clusters)/64, func(i int) {
-			if !clusters[i].final {
-				cuts[i] = split(clusters[i].samples, int64(e.lambda), int64(stride))
+			if !clusters[i].examined {
+				clusters[i].examine(int64(e.lambda), int64(stride))
 			}
 		})
-		var next []cluster
-		for i, c := range clusters {
-			if cuts[i] == 0 || len(next)+len(clusters)-i >= maxSelectors {
-				next = append(next, cluster{c.samples, true})
-			} else {
-				next = append(next, cluster{samples: c.samples[:cuts[i]]}, cluster{samples: c.samples[cuts[i]:]})
-			}
-		}
-		grew = len(next) > len(clusters)
-		clusters = next
+		clusters = splitBest(clusters, limit-len(clusters))
 	}
 	e.selectors = make([]selector, len(clusters))
 	each(len(clusters), 64, func(i int) {
 		middle := meanOf(clusters[i].samples, 1)
 		e.selectors[i] = middle.selector()
 	})
+}
+
+// splitBest splits the clusters that gain the most. It uses half of the room at most, since their halves may
+// gain more than the others.
+func splitBest(clusters []cluster, room int) (next []cluster) {
+	var best []int
+	for i, c := range clusters {
+		if c.gain > 0 {
+			best = append(best, i)
+		}
+	}
+	slices.SortStableFunc(best, func(a, b int) int { return cmp.Compare(clusters[b].gain, clusters[a].gain) })
+	chosen := make([]bool, len(clusters))
+	for _, i := range best[:min(len(best), (room+1)/2)] {
+		chosen[i] = true
+	}
+	for i, c := range clusters {
+		if chosen[i] {
+			next = append(next, cluster{samples: c.samples[:c.cut]}, cluster{samples: c.samples[c.cut:]})
+		} else {
+			next = append(next, c)
+		}
+	}
+	return next
 }
 
 func rulersOf(palettes []palette) []ruler {
@@ -75,17 +104,34 @@ func meanOf(samples []sample, step int) shape {
 	return m.shape()
 }
 
-// split sorts samples into two clusters and returns the size of the first, or 0 if one cluster is better.
-// Each sample stands for stride blocks.
-func split(samples []sample, lambda, stride int64) (cut int) {
-	if len(samples) < 2 {
-		return 0
+// examine finds a cut and its gain. Each sample stands for stride blocks.
+func (c *cluster) examine(lambda, stride int64) {
+	c.examined = true
+	// A part of a large cluster mostly shows well enough how it divides, but it can miss a few heavy samples.
+	for step := 1 + len(c.samples)/64; len(c.samples) > 1; step = 1 {
+		var saved int64
+		c.cut, saved = divide(c.samples, step)
+		// The blocks of the smaller half take about one more bit each, and the codebook another entry.
+		smaller := int64(min(c.cut, len(c.samples)-c.cut))
+		if smaller > 0 {
+			c.gain = saved*stride/weightUnit - lambda*(smaller*stride*3/4+selectorEntryBits)
+		}
+		if c.gain > 0 || step == 1 {
+			return
+		}
 	}
-	step := 1 + len(samples)/128 // a part of a large cluster shows well enough how it divides
+}
+
+// divide finds two means from every step-th sample, and sorts all samples into those nearer to each.
+func divide(samples []sample, step int) (cut int, saved int64) {
 	middle := meanOf(samples, step)
 	whole := middle.centre()
-	halves := [2]centre{whole, farthest(samples, &whole)}
-	for range 3 {
+	// The first cut goes through the middle, so that it does not just take off an outlier.
+	far := farthest(samples, step, &whole)
+	halves := [2]centre{whole, far.centre()}
+	l := middle.lanes()
+	halves[1].square -= halves[1].distance(&l) - whole.distance(&l)
+	for range 2 {
 		var means [2]mean
 		for i := 0; i < len(samples); i += step {
 			l := samples[i].shape.lanes()
@@ -99,7 +145,6 @@ func split(samples []sample, lambda, stride int64) (cut int) {
 			}
 		}
 	}
-	var saved int64
 	for i := range samples {
 		l := samples[i].shape.lanes()
 		first, second := halves[0].distance(&l), halves[1].distance(&l)
@@ -109,32 +154,54 @@ func split(samples []sample, lambda, stride int64) (cut int) {
 			cut++
 		}
 	}
-	// Blocks take up to one more bit each, and the codebook another entry.
-	bits := int64(min(cut, len(samples)-cut))*stride*4/4 + 60
-	if cut == len(samples) || saved*stride <= lambda*bits*weightUnit {
-		return 0
-	}
-	return cut
+	return cut, saved
 }
 
-// farthest returns the selector of the sample that has the largest error.
-func farthest(samples []sample, from *centre) centre {
-	var worst shape
-	most := int64(-1)
-	for i := range samples {
+// farthest returns the nearest selector to the sample that has the largest error.
+func farthest(samples []sample, step int, from *centre) shape {
+	worst, most := 0, int64(-1)
+	for i := 0; i < len(samples); i += step {
 		s := &samples[i]
 		l := s.shape.lanes()
-		distance := from.distance(&l)
-		for _, level := range &s.shape {
-			distance += int32(level) * int32(level)
-		}
-		err := int64(distance) * int64(s.weight)
+		err := int64(from.distance(&l)+s.square) * int64(s.weight)
 		if err > most {
-			most, worst = err, s.shape
+			most, worst = err, i
 		}
 	}
-	worst = worst.selector().shape()
-	return worst.centre()
+	return samples[worst].shape.selector().shape()
+}
+
+// addSelectors gives a selector of their own to the blocks that gain more by it than an entry costs.
+func (e *encoder) addSelectors() {
+	type request struct {
+		block, gain int32
+		selector    selector
+	}
+	const grain = 4096
+	found := make([][]request, (len(e.blocks)+grain-1)/grain)
+	parallel.Ranges(len(e.blocks), grain, func(lo, hi int) {
+		var t target
+		var now, ideal tally
+		for i := lo; i < hi; i++ {
+			p := &e.palettes[e.blocks[i].endpoint]
+			t.set(&e.texels[i])
+			own := t.nearest(&p.lumas)
+			now.set(&t, e.selectors[e.blocks[i].selector])
+			ideal.set(&t, own)
+			gain := now.error(p) - ideal.error(p)
+			if gain > e.lambda*selectorEntryBits {
+				found[lo/grain] = append(found[lo/grain], request{int32(i), gain, own})
+			}
+		}
+	})
+	requests := slices.Concat(found...)
+	slices.SortStableFunc(requests, func(a, b request) int { return int(b.gain - a.gain) })
+	requests = requests[:min(len(requests), e.selectorLimit()-len(e.selectors))]
+	slices.SortStableFunc(requests, func(a, b request) int { return cmp.Compare(a.selector, b.selector) })
+	for _, r := range requests {
+		e.blocks[r.block].selector = uint16(len(e.selectors))
+		e.selectors = append(e.selectors, r.selector)
+	}
 }
 
 // refitSelectors gives each texel of each selector the shade that suits its blocks best,

@@ -41,6 +41,16 @@ func (t *texels) setAlpha(gray texels) {
 	}
 }
 
+// isAll says whether red, green and blue have one value throughout.
+func (t *texels) isAll(gray uint8) bool {
+	for i := range t {
+		if t[i][0] != gray || t[i][1] != gray || t[i][2] != gray {
+			return false
+		}
+	}
+	return true
+}
+
 func paint(shades *[4][4]uint8, s selector) (t texels) {
 	for i := range t {
 		t[i] = shades[s.shade(i)]

@@ -141,7 +141,8 @@ func (e *encoder) sliceTokens(s slice) tokens {
 func (e *encoder) tokenize(all []slice) (streams []tokens, counts [][]uint32) {
 	streams = make([]tokens, len(all))
 	each(len(all), 1, func(i int) { streams[i] = e.sliceTokens(all[i]) })
-	return streams, countSymbols(streams, repeatPrediction+1, len(e.endpoints), len(e.selectors)+historySize+1, longRun+1)
+	selectorSymbols := len(e.selectors) + historySize + 1
+	return streams, countSymbols(streams, repeatPrediction+1, len(e.endpoints), selectorSymbols, longRun+1)
 }
 
 // each calls work for every i in [0, n), on all CPUs.
