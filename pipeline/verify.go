@@ -9,6 +9,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/importer"
+	"github.com/scenebatch/scenebatch/internal/detail"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
@@ -56,7 +57,7 @@ func (c *config) compare(
 	if err := c.passes().Allow(&intended, done); err != nil {
 		return nil, err
 	}
-	if intended.Pictures {
+	if intended.Pictures || len(detail.Owners(output)) > 0 {
 		if err := c.aimPictures(&intended); err != nil {
 			return nil, err
 		}

@@ -33,9 +33,9 @@ type View = frame.View
 
 // Options says how scenes are seen and counted. The zero value is the default.
 type Options struct {
-	// Viewing has the fields of the flags: ViewSource, ViewCount, Seed, FOV, Aspect and Far.
+	// Viewing has the fields of the flags: ViewSource, ViewCount, Seed, FOV, Aspect, Far and PixelError.
 	viewset.Viewing
-	// Views, if any, are used as they are, whatever Viewing says.
+	// Views, if any, are used as they are, whatever Viewing says but for PixelError.
 	Views []View
 	// Culling is "box", "sphere" or "range". The last divides only primitives that have Ranges.
 	Culling  frame.Culling
@@ -64,8 +64,8 @@ type Report struct {
 type Column struct {
 	Name      string `json:"name"`
 	Bytes     int64  `json:"bytes"`
-	Draws     int    `json:"draws"`     // with nothing culled
-	Triangles int    `json:"triangles"` // with nothing culled
+	Draws     int    `json:"draws"`     // at full detail, with nothing culled
+	Triangles int    `json:"triangles"` // likewise
 
 	PerView struct {
 		Draws     Spread `json:"draws"`
@@ -153,6 +153,8 @@ func (c *Column) measureFrames(set *viewset.Set, needed []frame.Load) error {
 			return fmt.Errorf("%s: %s: its coordinates exceed what float32 holds; check its scale and its parents'",
 				c.Name, refs.Describe(refs.Node, d.Node, c.scene.Nodes[d.Node].Name))
 		}
+	}
+	for _, d := range frame.FullDetail(c.draws) {
 		c.Triangles += d.Triangles
 	}
 	for _, load := range set.Frusta.Measure(c.draws, set.Culling) {

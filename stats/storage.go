@@ -18,7 +18,7 @@ func (c *Column) measureStorage(ctx context.Context) error {
 	c.GPUGeometryBytes, c.GPUTextureBytes = buffers.Total(), gpumemory.OfTextures(c.scene, gpumemory.RGBA8)
 	widths := &c.IndexWidths
 	bySize := [...]*int{0: &widths.None, 1: &widths.Bits8, 2: &widths.Bits16, 4: &widths.Bits32}
-	for i := range c.draws {
+	for i := range frame.FullDetail(c.draws) {
 		*bySize[c.draws[i].IndexSize(c.scene)]++
 	}
 	return c.measureCacheMisses(ctx)
@@ -30,7 +30,7 @@ func (c *Column) measureCacheMisses(ctx context.Context) error {
 		loaded  []byte
 		indices []uint32
 	}
-	groups := groupBy(c.draws, func(d *frame.Draw) *scene.Geometry { return d.Of(c.scene).Geometry })
+	groups := groupBy(frame.FullDetail(c.draws), func(d *frame.Draw) *scene.Geometry { return d.Of(c.scene).Geometry })
 	var shaded, triangles atomic.Int64
 	err := parallel.ForWith(ctx, len(groups), func(w *scratch, i int) error {
 		g := c.draws[groups[i][0]].Of(c.scene).Geometry

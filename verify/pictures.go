@@ -33,7 +33,7 @@ func (c *comparison) comparePictures(ctx context.Context) error {
 	var levels [2]*render.Level
 	images := render.NewImages()
 	if err := parallel.For(ctx, len(levels), func(i int) (err error) {
-		levels[i], err = render.New(ctx, c.both()[i].Scene, images)
+		levels[i], err = render.New(ctx, c.drawn[i], images)
 		return err
 	}); err != nil {
 		return err
@@ -49,6 +49,7 @@ func (c *comparison) comparePictures(ctx context.Context) error {
 	}
 	result, err := visdiff.Compare(ctx, levels[0], levels[1], visdiff.Options{
 		Views: views, Changed: c.Changed, Tolerance: c.PictureTolerance, Movement: c.Tolerance.Position,
+		ViewsOnly: !c.Pictures, // close-ups are of the full detail, which was paired
 	})
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@
 // each group is cut into tiles of space, which are matched in parallel.
 //
 // With [Options.Pictures] both scenes are drawn instead, for outputs whose materials, textures or triangles differ.
+// An output that has gained levels of detail is paired at full detail, and then drawn with its levels.
 //
 // The package transforms and unrolls geometry with code of its own, so that a
 // fault in batching cannot hide behind the same fault here.
@@ -71,7 +72,8 @@ type Report struct {
 	Triangles   int          `json:"triangles"`          // that the source draws, each instance counted
 	Nodes       int          `json:"nodes"`              // that had to stay: marked ones, empties, lights and cameras
 	Tolerance   float64      `json:"tolerance"`          // for positions, in scene units
-	Pictures    *Pictures    `json:"pictures,omitempty"` // nil unless [Options.Pictures] is set
+	Paired      bool         `json:"paired"`             // triangles were, as always without [Options.Pictures]
+	Pictures    *Pictures    `json:"pictures,omitempty"` // nil unless the scenes were drawn
 }
 
 // Same reports whether no difference was found.
@@ -100,10 +102,12 @@ const maxListed = 20
 // Memory beyond the scenes' own grows with their objects, and not with the
 // triangles that these draw. Lazy geometry is loaded, however.
 func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (*Report, error) {
-	c := &comparison{Options: options, report: Report{Differences: []Difference{}}}
+	c := &comparison{Options: options, report: Report{Differences: []Difference{}, Paired: !options.Pictures}}
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	c.drawn = [2]*scene.Scene{source, output}
+	output, c.gainedOwners = withoutGainedLevels(source, output)
 	var err error
 	c.source, err = newSceneInfo(source, "", options.Patterns)
 	if err != nil {
@@ -123,7 +127,8 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 		return nil, err
 	}
 	if c.Pictures {
-		c.run(c.compareFiles, c.compareNodes, c.compareAnimations, c.compareHoldings, c.compareDeclarations)
+		c.run(c.compareFiles, c.compareNodes, c.compareAnimations, c.compareHoldings, c.compareDeclarations,
+			c.compareReplaced)
 		if err := c.comparePictures(ctx); err != nil {
 			return nil, err
 		}
@@ -133,7 +138,12 @@ func Scenes(ctx context.Context, source, output *scene.Scene, options Options) (
 		return nil, err
 	}
 	c.run(c.compareFiles, c.compareNodes, c.compareAnimations, c.compareBlended,
-		c.explainUnmatched, c.compareCounts, c.compareDeclarations)
+		c.explainUnmatched, c.compareCounts, c.compareDeclarations, c.compareReplaced)
+	if len(c.gainedOwners) > 0 {
+		if err := c.comparePictures(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return &c.report, nil
 }
 
@@ -159,6 +169,8 @@ func (o *Options) check() error {
 type comparison struct {
 	Options
 	source, output *sceneInfo
+	drawn          [2]*scene.Scene // both as they were given
+	gainedOwners   []int           // the output's nodes with levels of detail that the source lacks, which output is without
 	groups         []*group
 	roundings      map[int]float64 // of positions in each of the source's frames
 	report         Report

@@ -40,7 +40,7 @@ differ as long as the level looks the same.
 		Flags: append(optionFlags(
 			"root", "target", "Cleaning", "keep", "only", "merge", "merge-blended", "merge-materials",
 			"bake", "tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
-			"pictures", "picture-tolerance", "views", "view-count", "seed",
+			"pictures", "picture-tolerance", "views", "view-count", "seed", "pixel-error",
 		), &cli.StringFlag{
 			Name: "save", TakesFile: true,
 			Usage: "compare pictures, and write source, output and difference of the worst to the folder `DIR`",
@@ -121,11 +121,16 @@ func savePictures(ctx context.Context, folder string, pictures *verify.Pictures,
 }
 
 func describeProof(r *verify.Report) string {
-	if p := r.Pictures; p != nil {
+	if p := r.Pictures; p != nil && !r.Paired {
 		return fmt.Sprintf("%.2f%% of pixels differ in %s, with %s and %s", p.Differing,
 			count(p.Views, "view", "views"), count(p.Closeups, "close-up", "close-ups"),
 			count(r.Nodes, "node that must stay", "nodes that must stay"))
 	}
-	return fmt.Sprintf("%s and %s, within %.2g units", count(r.Triangles, "triangle", "triangles"),
+	proof := fmt.Sprintf("%s and %s, within %.2g units", count(r.Triangles, "triangle", "triangles"),
 		count(r.Nodes, "node that must stay", "nodes that must stay"), r.Tolerance)
+	if p := r.Pictures; p != nil {
+		proof += fmt.Sprintf("; with levels of detail, %.2f%% of pixels differ in %s", p.Differing,
+			count(p.Views, "view", "views"))
+	}
+	return proof
 }

@@ -32,7 +32,7 @@ func Posed(s *scene.Scene, worlds []mgl64.Mat4, d *Draw) []mgl64.Vec3 {
 	if morphs == nil {
 		morphs = s.Meshes[node.Mesh].Weights
 	}
-	points, matrices := morphed(loaded, morphs), jointMatrices(&s.Skins[node.Skin], worlds)
+	points, matrices := morphed(loaded, morphs), JointMatrices(&s.Skins[node.Skin], worlds)
 	joints, weights := loaded.Attributes.Floats(attrib.Joints0), loaded.Attributes.Floats(attrib.Weights0)
 	for i := range min(len(points), len(joints)/4, len(weights)/4) {
 		var sum mgl64.Vec3
@@ -68,7 +68,8 @@ func morphed(g *scene.Geometry, weights []float64) []mgl64.Vec3 {
 	return points
 }
 
-func jointMatrices(skin *scene.Skin, worlds []mgl64.Mat4) []mgl64.Mat4 {
+// JointMatrices returns what each joint of a skin does to a vertex at rest.
+func JointMatrices(skin *scene.Skin, worlds []mgl64.Mat4) []mgl64.Mat4 {
 	var binds []float32
 	if skin.InverseBinds != nil {
 		binds = skin.InverseBinds.Floats()

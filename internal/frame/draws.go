@@ -6,7 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
-	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/detail"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/scene"
@@ -30,6 +30,7 @@ type Draw struct {
 	surface  surface
 	sphere   *Bounds // where the sphere is not the one around the box
 	unculled bool
+	level    *detail.Level
 
 	// An engine that instances by itself makes a chain of draws in one call.
 	joinsCall  bool // it is not the first of its chain
@@ -49,21 +50,20 @@ func (d *Draw) IndexSize(s *scene.Scene) int {
 	return 0
 }
 
-// Draws lists what the default scene draws at rest, in the order of its nodes.
-func Draws(s *scene.Scene) []Draw { return Engine{}.Draws(s) }
+// Draws lists what the default scene draws at rest and at full detail, in the order of its nodes.
+func Draws(s *scene.Scene) []Draw { return FullDetail(Engine{}.Draws(s)) }
 
-// Draws is [Draws] as an engine makes them. Under [CullRange] it divides batches into their ranges.
+// Draws is [Draws] as an engine makes them, followed by those of stand-ins.
+// Under [CullRange] it divides batches into their ranges.
 func (e Engine) Draws(s *scene.Scene) []Draw {
-	tree, shown := s.Tree(), s.Shown()
-	worlds, boxes, surfaces := s.Worlds(tree), s.Bounds(), e.surfacesOf(s)
+	hierarchy := detail.NewHierarchy(s)
+	worlds, boxes, surfaces := hierarchy.Worlds, s.Bounds(), e.surfacesOf(s)
 	isRanged := func(p *scene.Primitive) bool { return e.Culling == CullRange && len(p.Ranges) > 0 }
-	hidden := make([]bool, len(s.Nodes))
-	draws := make([]Draw, 0, len(shown))
+	draws := make([]Draw, 0, len(hierarchy.Nodes))
 	var deferred []int // the draws whose bounds are worth finding in parallel
-	for _, i := range shown {
-		node, parent := &s.Nodes[i], tree.Parents[i]
-		hidden[i] = gltfext.Hidden(node) || parent != scene.None && hidden[parent]
-		if hidden[i] || node.Mesh == scene.None {
+	for _, i := range hierarchy.Nodes {
+		node := &s.Nodes[i]
+		if node.Mesh == scene.None {
 			continue
 		}
 		for k := range s.Meshes[node.Mesh].Primitives {
@@ -76,7 +76,7 @@ func (e Engine) Draws(s *scene.Scene) []Draw {
 			}
 			box := boxes[p.Geometry]
 			part := Part{BoundsOf(&box, &worlds[i]), p.Elements(), &worlds[i]}
-			d := Draw{Part: part, Node: i, Primitive: k, surface: surfaces[p.Material+1]}
+			d := Draw{Part: part, Node: i, Primitive: k, surface: surfaces[p.Material+1], level: hierarchy.LevelOf(i)}
 			if e.isBabylon() {
 				d.sphere = babylonSphere(&box, &worlds[i])
 			}
@@ -100,6 +100,9 @@ func (e Engine) Draws(s *scene.Scene) []Draw {
 			d.split(p, world)
 		}
 	})
+	for i := 0; i < len(draws) && hierarchy.HasLevels(); i++ {
+		draws[i].level.Enclose(&draws[i].Box)
+	}
 	if e.AutoInstancing {
 		e.shareCalls(s, worlds, draws)
 	}
@@ -146,9 +149,9 @@ func (d *Draw) split(p *scene.Primitive, world *mgl64.Mat4) {
 	}
 }
 
-// Calls returns how many calls draws take when nothing is culled.
+// Calls returns how many calls draws take at full detail, when nothing is culled.
 func Calls(draws []Draw) (count int) {
-	for i := range draws {
+	for i := range FullDetail(draws) {
 		if !draws[i].joinsCall {
 			count++
 		}
@@ -168,7 +171,8 @@ func Objects(draws []Draw) []Draw {
 			objects = append(objects, d)
 		}
 		for _, part := range d.Parts {
-			objects = append(objects, Draw{Part: part, Node: d.Node, Primitive: d.Primitive, surface: d.surface})
+			object := Draw{Part: part, Node: d.Node, Primitive: d.Primitive, surface: d.surface, level: d.level}
+			objects = append(objects, object)
 		}
 	}
 	return objects

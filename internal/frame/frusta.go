@@ -28,6 +28,8 @@ type Frusta struct {
 	// Coordinates are relative to the views, so float32 serves anywhere and in any unit.
 	centre mgl64.Vec3
 	scale  float64
+
+	choices choices
 }
 
 // NewFrusta prepares at least one view. The span is the size of the level that they look at.
@@ -36,6 +38,7 @@ func NewFrusta(views []View, span float64) *Frusta {
 	f := &Frusta{packs: make([]pack, (len(views)+lanes-1)/lanes), count: len(views), scale: 1 / span}
 	for i := range views {
 		f.centre = f.centre.Add(views[i].Position.Mul(1 / float64(len(views))))
+		f.choices.rules = append(f.choices.rules, views[i].Rule())
 	}
 	for i := range len(f.packs) * lanes {
 		planes := [6]plane{{offset: math.Inf(-1)}} // spare lanes see nothing

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/scenebatch/scenebatch/internal/detail"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
@@ -89,10 +90,13 @@ type culler struct {
 	culling           Culling
 	transmitting      []byte // the views with a transmission pass, which draws opaque things again, or nil
 	current, previous []byte
+
+	hierarchy  *detail.Hierarchy // of the last draw that was in a level of detail
+	levelMasks [][]byte
 }
 
 func (f *Frusta) newCuller(culling Culling, transmitting []byte) *culler {
-	return &culler{f, culling, transmitting, f.newMask(), f.newMask()}
+	return &culler{Frusta: f, culling: culling, transmitting: transmitting, current: f.newMask(), previous: f.newMask()}
 }
 
 // inChunks divides draws among goroutines.
@@ -145,7 +149,7 @@ func (c *culler) submitCalls(draws []Draw, lo, hi int, emit func(draw int, views
 // submit calls emit for each load that d alone puts on some views.
 func (c *culler) submit(d *Draw, emit func(views []byte, load Load)) {
 	if d.Ranged {
-		c.submitRanges(d.Parts, emit)
+		c.submitRanges(d.Parts, d.level, emit)
 		return
 	}
 	bounds, passes := &d.Bounds, 1
@@ -160,11 +164,14 @@ func (c *culler) submit(d *Draw, emit func(views []byte, load Load)) {
 	} else {
 		c.visible(c.current, bounds, c.culling)
 	}
+	c.keepChoosing(c.current, d.level)
 	emit(c.current, Load{passes, passes * d.Triangles})
 	switch {
 	case c.transmitting == nil:
 	case d.surface.backdrop:
-		emit(c.transmitting, Load{1, d.Triangles})
+		copy(c.current, c.transmitting)
+		c.keepChoosing(c.current, d.level)
+		emit(c.current, Load{1, d.Triangles})
 	case d.surface.opaque:
 		for k := range c.current {
 			c.current[k] &= c.transmitting[k]
@@ -174,10 +181,11 @@ func (c *culler) submit(d *Draw, emit func(views []byte, load Load)) {
 }
 
 // submitRanges emits a draw wherever a run of visible ranges begins.
-func (c *culler) submitRanges(ranges []Part, emit func(views []byte, load Load)) {
+func (c *culler) submitRanges(ranges []Part, level *detail.Level, emit func(views []byte, load Load)) {
 	clear(c.previous)
 	for i := range ranges {
 		c.visible(c.current, &ranges[i].Bounds, c.culling)
+		c.keepChoosing(c.current, level)
 		emit(c.current, Load{Triangles: ranges[i].Triangles})
 		for k, views := range c.current {
 			c.previous[k] = views &^ c.previous[k]

@@ -98,7 +98,7 @@ func (e *Extent) standOn(points []mgl64.Vec3) {
 
 // ExtentOf surveys the level that the draws of s make up. Its Strays index [Objects] of the draws.
 func ExtentOf(s *scene.Scene, draws []Draw) *Extent {
-	draws = Objects(draws)
+	draws = Objects(FullDetail(draws))
 	objects := make([]Object, len(draws))
 	for i := range draws {
 		objects[i] = Object{&draws[i].Box, draws[i].Of(s).Geometry, draws[i].world}

@@ -33,6 +33,8 @@ type View struct {
 	Near     float64    `json:"near"`
 	Far      float64    `json:"far"`              // 0 is unlimited
 	Height   float64    `json:"height,omitempty"` // of an orthographic view, which has no use for FOV
+	// PixelError is how far a level of detail may be off, in pixels of a picture with 1,080 rows. Nil means 1.
+	PixelError *float64 `json:"-"`
 }
 
 // plane keeps the points p for which normal·p + offset is not negative.

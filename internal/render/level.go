@@ -9,8 +9,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/detail"
 	"github.com/scenebatch/scenebatch/internal/frame"
-	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/raster"
@@ -18,15 +18,17 @@ import (
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// Level is the triangles that the default scene draws, without hidden nodes, colliders and coarser levels of
-// detail. Geometry and images are loaded when they are first seen. It is safe for concurrent use.
+// Level is the triangles that the default scene draws, without hidden nodes and colliders.
+// Geometry and images are loaded when they are first seen. It is safe for concurrent use.
 type Level struct {
-	*raster.Scene
-	Sources   []Source // of each object
-	Bounds    aabb.Box
-	Triangles int
+	*raster.Scene          // at full detail, as Bounds and Triangles are
+	Sources       []Source // of each object, and then of each in a stand-in
+	Bounds        aabb.Box
+	Triangles     int
 
-	scene *scene.Scene
+	scene     *scene.Scene
+	hierarchy *detail.Hierarchy
+	all       []raster.Object // those of stand-ins too
 }
 
 // Source says where in a scene an object comes from. Instance and Material may be None.
@@ -34,15 +36,19 @@ type Source struct{ Node, Primitive, Instance, Material int }
 
 // New readies a valid scene. Levels that share their Images decode an image that they have in common once.
 func New(ctx context.Context, s *scene.Scene, images *Images) (*Level, error) {
-	tree := s.Tree()
-	worlds, boxes := s.Worlds(tree), s.Bounds()
+	hierarchy := detail.NewHierarchy(s)
+	worlds, boxes := hierarchy.Worlds, s.Bounds()
 	materials := newMaterials(s, images)
 	meshes := map[*scene.Geometry]*raster.Mesh{}
-	level := &Level{Bounds: aabb.Empty(), scene: s}
-	var objects []raster.Object
-	for _, node := range drawnNodes(s, tree) {
+	level := &Level{Bounds: aabb.Empty(), scene: s, hierarchy: hierarchy}
+	fullDetail := 0
+	for _, node := range hierarchy.Nodes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		}
+		within := hierarchy.LevelOf(node)
+		if !isDrawn(&s.Nodes[node], within) {
+			continue
 		}
 		for k, p := range s.Meshes[s.Nodes[node].Mesh].Primitives {
 			if p.Triangles() == 0 {
@@ -70,30 +76,57 @@ func New(ctx context.Context, s *scene.Scene, images *Images) (*Level, error) {
 				if len(s.Nodes[node].Instances) == 0 {
 					source.Instance = scene.None
 				}
-				objects = append(objects, object)
+				level.all = append(level.all, object)
 				level.Sources = append(level.Sources, source)
-				level.Bounds.Add(&object.Box)
-				level.Triangles += g.Triangles()
+				within.Enclose(&object.Box)
+				if within.IsFullDetail() {
+					fullDetail++
+					level.Bounds.Add(&object.Box)
+					level.Triangles += g.Triangles()
+				}
 			}
 		}
 	}
-	level.Scene = raster.NewScene(objects)
+	level.Scene = raster.NewScene(level.all[:fullDetail])
 	return level, nil
 }
 
-func drawnNodes(s *scene.Scene, tree scene.Tree) (drawn []int) {
-	hidden := make([]bool, len(s.Nodes))
-	for _, i := range s.Shown() {
-		node, parent := &s.Nodes[i], tree.Parents[i]
-		hidden[i] = gltfext.Hidden(node) || parent != scene.None && hidden[parent]
-		if !hidden[i] && node.Mesh != scene.None && !marks.Undrawn(node.Name) {
-			drawn = append(drawn, i)
-		}
+// isDrawn does not hold it against a stand-in that it is named as a coarser level.
+func isDrawn(node *scene.Node, within *detail.Level) bool {
+	if node.Mesh == scene.None {
+		return false
 	}
-	return drawn
+	return !marks.Undrawn(node.Name) || !within.IsFullDetail() && marks.LODLevel(node.Name) > 0
 }
 
-// Draw returns what a view shows in a picture of a size, which decides the aspect.
+// HasLevels reports whether the scene has levels of detail.
+func (l *Level) HasLevels() bool { return l.hierarchy.HasLevels() }
+
+// DrawChosen sets a picture to what a camera sees of the levels of detail that a rule picks.
+// Its pixels name objects by their index in Sources.
+func (l *Level) DrawChosen(picture *raster.Picture, camera raster.Camera, rule detail.Rule) {
+	if !l.HasLevels() {
+		l.Scene.Draw(picture, camera)
+		return
+	}
+	drawn := l.hierarchy.Choose(rule)
+	var objects []raster.Object
+	var indices []int32
+	for i, source := range l.Sources {
+		if within := l.hierarchy.LevelOf(source.Node); within == nil || drawn[within.Index] {
+			objects = append(objects, l.all[i])
+			indices = append(indices, int32(i))
+		}
+	}
+	raster.NewScene(objects).Draw(picture, camera)
+	for i := range picture.Pixels {
+		if p := &picture.Pixels[i]; p.Object != raster.NoObject {
+			p.Object = indices[p.Object]
+		}
+	}
+}
+
+// Draw returns what a view shows at full detail, in a picture of a size, which decides the aspect.
 func (l *Level) Draw(view frame.View, width, height int) *raster.Picture {
 	picture := new(raster.Picture)
 	l.Scene.Draw(picture, l.Camera(view, width, height))

@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -59,7 +60,7 @@ func transform(v *[3]float32, m *mgl64.Mat4, isPoint bool) {
 
 // vertexMatrices blends the matrices of each vertex's first four joints.
 func vertexMatrices(g *scene.Geometry, skin *scene.Skin, worlds []mgl64.Mat4) []mgl64.Mat4 {
-	matrices := jointMatrices(skin, worlds)
+	matrices := frame.JointMatrices(skin, worlds)
 	joints, weights := floats(g, attrib.Joints0, 4), floats(g, attrib.Weights0, 4)
 	blended := make([]mgl64.Mat4, g.VertexCount())
 	for i := range blended {
@@ -77,20 +78,4 @@ func vertexMatrices(g *scene.Geometry, skin *scene.Skin, worlds []mgl64.Mat4) []
 		}
 	}
 	return blended
-}
-
-func jointMatrices(skin *scene.Skin, worlds []mgl64.Mat4) []mgl64.Mat4 {
-	matrices := make([]mgl64.Mat4, len(skin.Joints))
-	var binds []float32
-	if skin.InverseBinds != nil {
-		binds = skin.InverseBinds.Floats()
-	}
-	for i, joint := range skin.Joints {
-		bind := mgl64.Ident4()
-		for k := range min(len(bind), len(binds)) {
-			bind[k] = float64(binds[16*i+k])
-		}
-		matrices[i] = worlds[joint].Mul4(bind)
-	}
-	return matrices
 }

@@ -26,6 +26,8 @@ type Viewing struct {
 	FOV        float64 `toml:"fov" help:"the vertical field of view, in 'DEGREES' (default: 60)"`
 	Aspect     float64 `toml:"aspect" help:"the 'RATIO' of a view's width to its height (default: 1.78)"`
 	Far        float64 `toml:"far" help:"views see no further than 'UNITS' (default: half of the samples see the whole level)"`
+
+	PixelError *float64 `toml:"pixel-error" help:"draw the coarsest level of detail that is off by less than 'PIXELS' of 1,080 rows; 0 is full detail (default: 1)"`
 }
 
 // Validate reports an option that is out of range.
@@ -39,6 +41,8 @@ func (v *Viewing) Validate() error {
 		return fmt.Errorf("--aspect must be a ratio such as 1.78, not %v", v.Aspect)
 	case !frame.IsLength(v.Far):
 		return fmt.Errorf("--far must be a length, not %v", v.Far)
+	case v.PixelError != nil && !frame.IsLength(*v.PixelError):
+		return fmt.Errorf("--pixel-error must be 0 or more, not %v", *v.PixelError)
 	}
 	return nil
 }

@@ -74,6 +74,12 @@ func New(first *scene.Scene, options Options) (set *Set, err error) {
 			}
 		}
 	}
+	if options.PixelError != nil {
+		set.Views = slices.Clone(set.Views)
+		for i := range set.Views {
+			set.Views[i].PixelError = options.PixelError
+		}
+	}
 	set.Frusta = frame.NewFrusta(set.Views, extent.Span())
 	return set, nil
 }

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/draw"
 
+	"github.com/scenebatch/scenebatch/internal/detail"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raster"
@@ -45,13 +46,19 @@ const (
 	comparingBias = -1
 )
 
-func playerShot(index int, view frame.View) *Shot {
+func (c *comparison) playerShot(index int, view frame.View) *Shot {
 	if view.Name == "" {
 		view.Name = fmt.Sprint("view ", index)
 	} else {
 		view.Name = fmt.Sprintf("view %d %q", index, view.Name)
 	}
-	return &Shot{View: view, height: viewHeight}
+	shot := &Shot{View: view, height: viewHeight}
+	if c.levels[output].HasLevels() && view.Pixels() > 0 {
+		// The error that the view accepts is half a pixel, so that one of a few times as much shows.
+		const lowest, highest = 32, detail.DefaultHeight / 2
+		shot.height = int(min(max(highest/view.Pixels(), lowest), highest))
+	}
+	return shot
 }
 
 func (s *Shot) aspectRatio() float64 { return min(max(s.View.Aspect, 0.25), 4) }
@@ -64,7 +71,13 @@ func (s *Shot) draw(pictures *pair, levels [2]*render.Level, height int, mipBias
 	camera := framing.Camera(s.View, int(float64(height)*s.aspectRatio()+0.5), height)
 	camera.MipBias = mipBias
 	pictures.slack = s.slack
-	parallel.Ranges(len(levels), 1, func(i, _ int) { levels[i].Scene.Draw(&pictures.of[i], camera) })
+	parallel.Ranges(len(levels), 1, func(i, _ int) {
+		if s.purpose == playerView {
+			levels[i].DrawChosen(&pictures.of[i], camera, s.View.Rule())
+		} else {
+			levels[i].Scene.Draw(&pictures.of[i], camera)
+		}
+	})
 }
 
 // eachPixel compares the pixels that either picture draws, but for those on the border.

@@ -2,6 +2,7 @@
 //
 // Views that players might have give the share of pixels that differ. A small fault is lost in that share, so each
 // material is also drawn from close by, and so is each place where one level has a surface that the other lacks.
+// Views pick levels of detail, and close-ups are of the full detail.
 // The result is the same on any number of CPUs.
 package visdiff
 
@@ -81,7 +82,7 @@ func Compare(ctx context.Context, sourceLevel, outputLevel *render.Level, option
 	c.setScale()
 	var shots []*Shot
 	for i, view := range options.Views {
-		shots = append(shots, playerShot(i, view))
+		shots = append(shots, c.playerShot(i, view))
 	}
 	if !options.ViewsOnly {
 		closeups, err := c.closeups(ctx)
