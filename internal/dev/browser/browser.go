@@ -52,9 +52,9 @@ type Page struct {
 }
 
 // Open serves a folder on loopback and shows the page at a path in it. The
-// three.js package is served as /three/, the other engines below /node_modules/
-// and examples/loaders as /loaders/. Starting a browser takes about a second,
-// so a test should make the most of one.
+// three.js package is served as /three/, the other engines below /node_modules/,
+// examples/loaders as /loaders/ and runtime as /runtime/. Starting a browser takes
+// about a second, so a test should make the most of one.
 func Open(tb testing.TB, dir, path string) *Page {
 	tb.Helper()
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
@@ -77,6 +77,7 @@ func Open(tb testing.TB, dir, path string) *Page {
 		"/node_modules/three/": three,
 		"/node_modules/":       nodeModules(tb),
 		"/loaders/":            filepath.Join(corpus.Root(tb), "examples", "loaders"),
+		"/runtime/":            filepath.Join(corpus.Root(tb), "runtime"),
 	} {
 		files.Handle(prefix, http.StripPrefix(prefix, http.FileServer(http.Dir(folder))))
 	}

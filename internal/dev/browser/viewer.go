@@ -52,6 +52,13 @@ func (v Viewer) Load(path string) {
 	v.Call(nil, "viewer.load", "/"+path)
 }
 
+// LoadLevels is [Viewer.Load] with levels of detail, which runtime/levels.js switches for 1,080 rows. Scripts find
+// that module's object in `viewer.levels`.
+func (v Viewer) LoadLevels(path string) {
+	v.tb.Helper()
+	v.Call(nil, "viewer.load", "/"+path, true)
+}
+
 // Count returns what each view draws, by the engine's own counters where it has them and otherwise by its calls
 // of WebGL. No pixels are drawn, which keeps it quick.
 func (v Viewer) Count(views ...frame.View) (loads []frame.Load) {

@@ -1,5 +1,6 @@
 import { loadLevel } from '/loaders/babylon.js';
-import { DRACO, expose, TOWARDS_SUN } from './viewer.js';
+import { loadBabylonLevels } from '/runtime/levels.js';
+import { DRACO, expose, ROWS, TOWARDS_SUN } from './viewer.js';
 
 BABYLON.DracoDecoder.DefaultConfiguration = { wasmUrl: DRACO.script, wasmBinaryUrl: DRACO.wasm, numWorkers: 0 };
 BABYLON.Effect.PersistentMode = true; // the next file reuses the shaders
@@ -28,13 +29,16 @@ let stage = createStage();
 expose({
   gl: canvas.getContext('webgl2'),
 
-  async load(url) {
+  async load(url, withLevels) {
     stage.scene.dispose();
     stage = createStage();
-    await loadLevel(url, stage.scene);
+    viewer.levels = withLevels ? await loadBabylonLevels(BABYLON, url, stage.scene) : undefined;
+    if (!withLevels) await loadLevel(url, stage.scene);
     stage.scene.stopAllAnimations();
     await stage.scene.whenReadyAsync(true);
   },
+
+  switchLevels: () => viewer.levels?.update(stage.camera, ROWS),
 
   resize: (width, height) => engine.setSize(width, height),
 
@@ -46,6 +50,7 @@ expose({
       BABYLON.Matrix.LookAtLH(BABYLON.Vector3.Zero(), fromGLTF(forward), fromGLTF(up)).transpose(),
     );
     camera.getViewMatrix(true);
+    viewer.switchLevels();
     engine.beginFrame();
     scene.render();
     engine.endFrame();

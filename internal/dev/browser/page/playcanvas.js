@@ -1,7 +1,8 @@
 import * as pc from 'playcanvas';
 
 import { loadLevel } from '/loaders/playcanvas.js';
-import { BASIS, DRACO, expose, TOWARDS_SUN } from './viewer.js';
+import { loadPlayCanvasLevels } from '/runtime/levels.js';
+import { BASIS, DRACO, expose, ROWS, TOWARDS_SUN } from './viewer.js';
 
 pc.dracoInitialize({ jsUrl: DRACO.script, wasmUrl: DRACO.wasm, numWorkers: 1, lazyInit: true });
 pc.basisInitialize({ glueUrl: BASIS.script, wasmUrl: BASIS.wasm, numWorkers: 1, lazyInit: true });
@@ -25,14 +26,17 @@ let level;
 expose({
   gl: app.graphicsDevice.gl,
 
-  async load(url) {
+  async load(url, withLevels) {
     level?.destroy();
     for (const asset of app.assets.filter(({ type }) => type === 'container')) {
       app.assets.remove(asset);
       asset.unload();
     }
-    level = await loadLevel(url, app);
+    viewer.levels = withLevels ? await loadPlayCanvasLevels(pc, url, app) : undefined;
+    level = viewer.levels?.root ?? (await loadLevel(url, app));
   },
+
+  switchLevels: () => viewer.levels?.update(camera.camera, ROWS),
 
   resize: (width, height) => app.graphicsDevice.setResolution(width, height),
 
@@ -40,6 +44,7 @@ expose({
     Object.assign(camera.camera, { fov, aspectRatio: aspect, nearClip: near, farClip: far });
     camera.setPosition(...position);
     camera.lookAt(new pc.Vec3(forward).add(camera.getPosition()), new pc.Vec3(up));
+    viewer.switchLevels();
     app.update(0);
     app.render();
   },

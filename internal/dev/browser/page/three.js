@@ -2,7 +2,8 @@ import * as THREE from 'three';
 import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 
 import { createLoader } from '/loaders/three.js';
-import { expose, TOWARDS_SUN } from './viewer.js';
+import { addThreeLevels } from '/runtime/levels.js';
+import { expose, ROWS, TOWARDS_SUN } from './viewer.js';
 
 const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
 document.body.append(renderer.domElement);
@@ -21,12 +22,15 @@ const viewer = {
   gltf: undefined,
   gl: renderer.getContext(),
 
-  /** @param {string} url */
-  async load(url) {
+  /** @param {string} url @param {boolean} [withLevels] */
+  async load(url, withLevels) {
     viewer.gltf?.scene.removeFromParent();
     viewer.gltf = await loader.loadAsync(url);
     scene.add(viewer.gltf.scene);
+    viewer.levels = withLevels ? await addThreeLevels(viewer.gltf) : undefined;
   },
+
+  switchLevels: () => viewer.levels?.update(camera, ROWS),
 
   /** @param {number} width @param {number} height */
   resize: (width, height) => renderer.setSize(width, height),
@@ -38,6 +42,7 @@ const viewer = {
     camera.position.fromArray(position);
     camera.up.fromArray(up);
     camera.lookAt(new THREE.Vector3(...forward).add(camera.position));
+    viewer.switchLevels();
     renderer.render(scene, camera);
   },
 

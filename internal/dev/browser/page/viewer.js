@@ -6,13 +6,16 @@
  * @typedef {{Draws: number, Triangles: number}} Load
  * @typedef {object} Engine
  * @property {WebGL2RenderingContext} gl
- * @property {(url: string) => Promise<void>} load replaces what is shown
+ * @property {(url: string, withLevels?: boolean) => Promise<void>} load replaces what is shown
+ * @property {import('/runtime/levels.js').Levels<unknown, unknown>} [levels] of what was loaded with them
+ * @property {() => void} switchLevels for the last view
  * @property {(width: number, height: number) => void} resize
  * @property {(view: View) => void} draw
  * @property {() => Partial<Load>} [counters] what the engine itself counted in its last frame
  */
 
 const HEIGHT = 270;
+export const ROWS = 1080; // that levels of detail are chosen for
 const UNLIMITED = 1e12;
 
 /** @type {Vec3} */
