@@ -42,12 +42,12 @@ func (b *bench) scores(input string, outputs []string, flags ...string) []score 
 	return means
 }
 
-// results runs jobs on an input, and returns their outputs. Ours start with "batch".
+// results runs jobs on an input, and returns their outputs. Ours start with "batch" or "optimize".
 func (b *bench) results(input string, jobs ...string) (outputs []string) {
 	b.clearOutputs()
 	for i, job := range jobs {
 		name := fmt.Sprint(i, ".glb")
-		if strings.HasPrefix(job, "batch") {
+		if strings.HasPrefix(job, "batch") || strings.HasPrefix(job, "optimize") {
 			run(b.ours(input, job+" IN -o out/"+name)...)
 		} else {
 			run(b.peer(input, job, b.output(name))...)

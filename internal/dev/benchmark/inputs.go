@@ -26,6 +26,8 @@ func (b *bench) input(name string) string {
 	case generated()[name] != nil:
 		// A child inherits its parent's peak memory, so this process must stay small.
 		return b.cached(name+".glb", func(path string) { run(must(os.Executable()), "-build", name, path) })
+	case name == "halls":
+		return b.cached(name+".glb", func(path string) { run(b.tools(), "makemap", name, path) })
 	case name == "GameData":
 		return b.cached(name, b.modFolder)
 	case name == "terrain.obj":
@@ -34,7 +36,7 @@ func (b *bench) input(name string) string {
 				"-run=^$", "-bench=Decode/triangles", "-benchtime=1x", "-terrain", path)
 		})
 	}
-	return filepath.Join(b.shared, "corpus", "levels", name+".glb")
+	return must(filepath.Glob(filepath.Join(b.shared, "corpus", "*levels", name+".glb")))[0]
 }
 
 func generated() map[string]func() *scene.Scene {

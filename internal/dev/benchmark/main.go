@@ -51,7 +51,8 @@ func main() {
 		name    string
 		measure func(*table)
 	}{
-		{"speed", b.speed}, {"kernels", b.kernels},
+		{"speed", b.speed}, {"kernels", b.kernels}, {"waiting", b.optimizeTimes},
+		{"shipping", b.optimizeCosts}, {"looks", b.optimizeLooks},
 		{"cost", b.frameCost}, {"options", b.optionCosts}, {"work", b.equalWork},
 	} {
 		t := &table{name: each.name, only: b.only}

@@ -28,6 +28,8 @@ func jobs() []job {
 		{"city", "batch IN -o out/a.glb --instancing --size-limit 2x", "gltfpack -mi -noq"},
 		{"city", "batch IN -o out/a.glb --culling range --map out/map.json", "gltfpack -mm -noq"},
 		{"keep", "batch IN -o out/a.glb --culling range --map out/map.json", "gltfpack -mm -noq"},
+		{"city", "batch IN -o out/a.glb --merge-materials palette", "gltfpack -mm -noq"},
+		{"city", "batch IN -o out/a.glb --html out/a.html", ""},
 		{"city", "batch IN -o out/a.unity3d", ""},
 		{"terrain.obj", "import IN -o out/a.glb", "gltfpack -noq"},
 		{"museum", "import IN -o out/a.glb", "gltfpack -mm -noq"},
@@ -36,6 +38,7 @@ func jobs() []job {
 		{"city", "stats IN BATCHED", ""},
 		{"city", "stats IN BATCHED --html out/a.html", ""},
 		{"city", "verify IN BATCHED", ""},
+		{"city", "verify IN BATCHED --pictures", ""},
 		{"city", "inspect IN", ""},
 	}...)
 }
@@ -89,9 +92,14 @@ func (b *bench) ours(input, job string) []string {
 	return command
 }
 
-// peer knows "gltfpack", which is the native one, "gltfpack.js", which is newer, and glTF-Transform's "join".
+// peer knows "gltfpack", which is the native one, "gltfpack.js", which is newer, and
+// glTF-Transform's "join" and "optimize".
 func (b *bench) peer(input, job, output string) []string {
 	switch words := strings.Fields(job); words[0] {
+	case "gltf-transform":
+		return []string{
+			b.tools(), words[0], words[1], b.input(input), output, "--texture-compress", "webp", "--simplify", "false",
+		}
 	case "join":
 		return []string{b.tools(), "join", b.input(input), output}
 	case "gltfpack.js":
