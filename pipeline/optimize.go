@@ -70,10 +70,23 @@ func (t Target) maxTextureSize() int {
 	return 2048
 }
 
-func (o *Options) textureMode(*scene.Scene) textures.Mode {
+// webTextureBudget is the GPU memory that a page can count on in a phone's browser.
+const webTextureBudget = 256e6
+
+// textureMode is KTX2 where GPU memory is short, and otherwise whatever is the smallest download.
+func (o *Options) textureMode(source *scene.Scene) textures.Mode {
+	switch {
 	// Godot reads WebP, but converts every image on import, so it would save nothing and shut out other tools.
-	if !o.Target.loadsWebP() || o.Target == Godot {
+	case !o.Target.loadsWebP() || o.Target == Godot:
 		return textures.Core
+	case o.Target == Mobile || o.Target == VR:
+		return textures.KTX2
+	case o.Target == Desktop && o.MaxGPUMemory == sizing.Size{}:
+		return textures.WebP
+	}
+	bytes := gpumemory.OfTextures(source, gpumemory.RGBA8)
+	if bytes > cmp.Or(o.MaxGPUMemory.Of(bytes), webTextureBudget) {
+		return textures.KTX2
 	}
 	return textures.WebP
 }

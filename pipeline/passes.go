@@ -75,7 +75,7 @@ type Options struct {
 	MaxDraws     *int        `toml:"max-draws" section:"Budget" help:"fail if any view needs more than 'N' draws"`
 	MaxTriangles *int        `toml:"max-triangles" section:"Budget" help:"fail if any view draws more than 'N' triangles"`
 	MaxSize      sizing.Size `toml:"max-size" section:"Budget" help:"fail if a file is larger than 'SIZE', such as 50MB or 3x the first file"`
-	MaxGPUMemory sizing.Size `toml:"max-gpu-memory" section:"Budget" help:"fail if geometry and textures take more than 'SIZE' on a GPU, such as 256MB or 2x the first file's"`
+	MaxGPUMemory sizing.Size `toml:"max-gpu-memory" section:"Budget" help:"the 'SIZE' that a level may take on a GPU, such as 256MB or 2x the first file's; stats fails above it, and optimize turns to KTX2 (its default: 256MB)"`
 
 	Target    Target      `toml:"target" section:"Batches" help:"defaults for a 'PLATFORM': web, mobile, vr, desktop, godot, bevy, unity, babylon or playcanvas"`
 	SizeLimit sizing.Size `toml:"size-limit" section:"Batches" help:"keep the output within 'SIZE', such as 50MB or 3x the input, by copying fewer shared meshes; none lifts the default bound"`

@@ -21,7 +21,7 @@ The default target is web. Any pass can be set otherwise, or left out with --ski
    scenebatch optimize level.glb -o out.glb --verify
    scenebatch optimize level.glb -o out.glb --target godot
    scenebatch optimize level.glb -o out.glb --skip textures --keep 'Door*'`,
-		Flags:  levelFlags("Optimize"),
+		Flags:  levelFlags("Optimize", "max-gpu-memory"),
 		Action: func(c *cli.Context) error { return runLevel(c, pipeline.Optimize) },
 	}
 }
