@@ -46,14 +46,25 @@ func (e *encoder) measurePrices() prices {
 	return prices{lengths(deltaCode), selectors[:len(e.selectors)], places}
 }
 
+// An effort says how widely blocks search.
+type effort struct {
+	cells  int  // of the index of selectors
+	rivals bool // whether the endpoints of neighbours get a search for selectors too
+}
+
+var (
+	rough    = effort{cells: 1}
+	thorough = effort{cells: 2, rivals: true}
+)
+
 // A chooser gives blocks the endpoint and selector with the lowest cost: squared error plus lambda for each bit.
 type chooser struct {
 	*encoder
 	prices
+	effort
 	rulers  []ruler
 	similar [][similarCount]uint16
 	index   *selectorIndex
-	cells   int // how many of the index to search
 
 	// Each strip has its own copy of the rest.
 	history    history
@@ -62,9 +73,9 @@ type chooser struct {
 	last       uint16           // the endpoint that a delta starts from
 }
 
-func (e *encoder) choose(p prices, cells int) {
+func (e *encoder) choose(p prices, how effort) {
 	shared := chooser{
-		encoder: e, prices: p, cells: cells, rulers: rulersOf(e.palettes),
+		encoder: e, prices: p, effort: how, rulers: rulersOf(e.palettes),
 		similar: similarEndpoints(e.endpoints), index: newSelectorIndex(e.selectors, p.selectors),
 	}
 	strips := e.strips()
@@ -123,9 +134,9 @@ type choice struct {
 	cost         int32
 }
 
-// chooseBlock improves on a block. It searches selectors for its endpoint and for the most promising one of a
-// neighbour, and then tries similar endpoints with the best selector.
-func (c *chooser) chooseBlock(old block) block {
+// searchWithRival searches selectors for a block's endpoint and for the most promising one of its neighbours.
+// The one that promises less is passed over if it can hardly win.
+func (c *chooser) searchWithRival(best *choice, old block) {
 	first, second := old, old
 	firstCost, secondCost := c.leastCost(old.endpoint), int32(math.MaxInt32)
 	for from, neighbour := range c.neighbours {
@@ -140,10 +151,19 @@ func (c *chooser) chooseBlock(old block) block {
 		first, second = second, first
 		secondCost = firstCost
 	}
-	best := choice{cost: math.MaxInt32}
-	c.searchSelectors(&best, first)
+	c.searchSelectors(best, first)
 	if secondCost < best.cost-c.lambda*typicalSelectorBits {
-		c.searchSelectors(&best, second)
+		c.searchSelectors(best, second)
+	}
+}
+
+// chooseBlock improves on a block. It finds the best selector, and then tries other endpoints with that.
+func (c *chooser) chooseBlock(old block) block {
+	best := choice{cost: math.MaxInt32}
+	if c.rivals {
+		c.searchWithRival(&best, old)
+	} else {
+		c.searchSelectors(&best, old)
 	}
 	try := func(index uint16) {
 		cost := best.tally.error(&c.palettes[index]) + best.selectorCost

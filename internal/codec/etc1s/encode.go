@@ -36,21 +36,17 @@ func Encode(levels []*image.NRGBA, alpha bool) Texture {
 	e.lambda = min(max(blockError/36, 1), 40)
 	e.clusterEndpoints(wanted)
 	e.clusterSelectors()
-	e.choose(e.guessPrices(), 1)
-	e.refit()
-	e.choose(e.measurePrices(), 2)
-	e.refit()
+	e.choose(e.guessPrices(), rough)
+	e.addSelectors()
+	e.refitSelectors()
+	e.refitEndpoints()
+	e.choose(e.measurePrices(), thorough)
+	e.addSelectors()
+	e.refitSelectors()
 	e.makeExact(0, endpoint{}, 0)
 	e.makeExact(255, endpoint{color: [3]uint8{31, 31, 31}}, ^selector(0))
 	global, data := e.write(len(levels))
 	return Texture{global, data}
-}
-
-// refit suits the codebooks to the choices of the blocks.
-func (e *encoder) refit() {
-	e.addSelectors()
-	e.refitSelectors()
-	e.refitEndpoints()
 }
 
 // makeExact mends the blocks of one gray with an endpoint and a selector that give it. In black and white the

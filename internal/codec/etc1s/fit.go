@@ -72,14 +72,20 @@ type tally struct {
 }
 
 func (y *tally) set(t *target, s selector) {
-	*y = tally{}
-	var counts uint32
-	for _, color := range &t.colors {
-		y.sums[s&3] += color
-		counts += 1 << (s & 3 * 8)
-		s >>= 2
+	y.sums = [4]rgb{}
+	for i, rest := 0, s; i <= 12; i += 4 {
+		y.sums[rest&3] += t.colors[i]
+		y.sums[rest>>2&3] += t.colors[i+1]
+		y.sums[rest>>4&3] += t.colors[i+2]
+		y.sums[rest>>6&3] += t.colors[i+3]
+		rest >>= 8
 	}
-	y.counts = [4]int32{int32(counts & 255), int32(counts >> 8 & 255), int32(counts >> 16 & 255), int32(counts >> 24)}
+	const lowBits = 0x55555555
+	low, high := uint32(s)&lowBits, uint32(s)>>1&lowBits
+	y.counts[1] = int32(bits.OnesCount32(low &^ high))
+	y.counts[2] = int32(bits.OnesCount32(high &^ low))
+	y.counts[3] = int32(bits.OnesCount32(high & low))
+	y.counts[0] = 16 - y.counts[1] - y.counts[2] - y.counts[3]
 }
 
 func (y *tally) error(p *palette) int32 {
