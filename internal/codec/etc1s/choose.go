@@ -48,7 +48,7 @@ func (e *encoder) measurePrices() prices {
 
 // An effort says how widely blocks search.
 type effort struct {
-	cells  int  // of the index of selectors
+	cells  int  // of the index of selectors: 1 or 2
 	rivals bool // whether the endpoints of neighbours get a search for selectors too
 }
 
@@ -124,7 +124,8 @@ func (c *chooser) endpointCost(index uint16) int32 {
 	return c.lambda * int32(c.deltas[c.delta(c.last, index)])
 }
 
-const typicalSelectorBits = 8
+// typicalSelectorCost is in bits: those of a selector, and as many again for its error.
+const typicalSelectorCost = 18
 
 // A choice is a block with its cost.
 type choice struct {
@@ -152,7 +153,7 @@ func (c *chooser) searchWithRival(best *choice, old block) {
 		secondCost = firstCost
 	}
 	c.searchSelectors(best, first)
-	if secondCost < best.cost-c.lambda*typicalSelectorBits {
+	if secondCost < best.cost-c.lambda*typicalSelectorCost {
 		c.searchSelectors(best, second)
 	}
 }
@@ -190,6 +191,15 @@ func (c *chooser) leastCost(index uint16) int32 {
 	return y.error(p) + c.endpointCost(index)
 }
 
+// cheapestRecent returns a place in the history.
+func (c *chooser) cheapestRecent(l *lanes, price int32) uint16 {
+	best, centres, places := noRank, c.index.centres, c.places
+	for place, index := range c.history.selectors {
+		best = min(best, rankOf(centres[index].distance(l)+price*int32(places[place]), place))
+	}
+	return best.index()
+}
+
 // searchSelectors finds the selectors of the nearest shape for an endpoint, and measures their true error.
 func (c *chooser) searchSelectors(best *choice, start block) {
 	var levels shape
@@ -198,13 +208,7 @@ func (c *chooser) searchSelectors(best *choice, start block) {
 	l := levels.lanes()
 	price := c.lambda * weightUnit / r.weight
 
-	recent, least := 0, int32(math.MaxInt32)
-	for place, index := range c.history.selectors {
-		cost := c.index.centres[index].distance(&l) + price*int32(c.places[place])
-		if cost < least {
-			recent, least = place, cost
-		}
-	}
+	recent := c.cheapestRecent(&l, price)
 	endpointCost := c.endpointCost(start.endpoint)
 	try := func(index uint16, bits uint8) {
 		var y tally

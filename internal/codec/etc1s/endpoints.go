@@ -190,13 +190,17 @@ func similarEndpoints(endpoints []endpoint) [][similarCount]uint16 {
 	points := pointsOf(endpoints)
 	similar := make([][similarCount]uint16, len(points))
 	each(len(points), 64, func(i int) {
-		list := newShortlist(similarCount)
+		nearest := slices.Repeat([]rank{noRank}, similarCount)
 		for j := range points {
-			if j != i {
-				list.offer(points[i].distance(&points[j]), uint16(j))
+			r := rankOf(points[i].distance(&points[j]), j)
+			if r < nearest[similarCount-1] && j != i {
+				at, _ := slices.BinarySearch(nearest, r)
+				nearest = slices.Insert(nearest[:similarCount-1], at, r)
 			}
 		}
-		similar[i] = list.indices
+		for k, r := range nearest[:min(similarCount, len(points)-1)] {
+			similar[i][k] = r.index()
+		}
 	})
 	return similar
 }

@@ -196,20 +196,12 @@ func (t *target) fit() (best endpoint, least int32) {
 		}
 	}
 	// Clamping bends the line of shades, which can then follow a change of hue.
-	for round := 0; round < 2 && best.clamps(); round++ {
+	if best.clamps() {
 		var all totals
 		all.add(&bestTally)
-		e := all.bestEndpoint(max(int(best.intensity)-1, 0), min(int(best.intensity)+2, len(modifiers)))
-		if e == best {
-			break
-		}
-		p := e.palette()
-		bestTally.set(t, t.nearest(&p.lumas))
-		err := bestTally.error(&p)
-		if err >= least {
-			break
-		}
-		least, best = err, e
+		best = all.bestEndpoint(max(int(best.intensity)-1, 0), min(int(best.intensity)+2, len(modifiers)))
+		p := best.palette()
+		least = bestTally.error(&p)
 	}
 	return best, least
 }

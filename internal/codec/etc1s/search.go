@@ -2,43 +2,20 @@ package etc1s
 
 import "math"
 
-// A shortlist keeps the indices with the lowest costs, lowest first.
-type shortlist struct {
-	costs   [similarCount]int32
-	indices [similarCount]uint16
-	last    int
-	worst   int32
-}
+// A rank is a cost with an index below it, so that min finds the cheapest without a branch.
+type rank int64
 
-func newShortlist(length int) shortlist {
-	list := shortlist{last: length - 1, worst: math.MaxInt32}
-	for i := range length {
-		list.costs[i] = math.MaxInt32
-	}
-	return list
-}
+const noRank = rank(math.MaxInt64)
 
-func (l *shortlist) offer(cost int32, index uint16) {
-	if cost < l.worst {
-		l.insert(cost, index)
-	}
-}
+func rankOf(cost int32, index int) rank { return rank(cost)<<16 | rank(index) }
 
-func (l *shortlist) insert(cost int32, index uint16) {
-	at := l.last
-	for ; at > 0 && cost < l.costs[at-1]; at-- {
-		l.costs[at], l.indices[at] = l.costs[at-1], l.indices[at-1]
-	}
-	l.costs[at], l.indices[at] = cost, index
-	l.worst = l.costs[l.last]
-}
+func (r rank) index() uint16 { return uint16(r) }
 
 // A selectorIndex finds selectors near a shape. It sorts them into cells, and searches the nearest few of those.
 type selectorIndex struct {
 	centres []centre // of each selector
 	cells   []centre
-	members [][]int32
-	copies  [][]centre // of each cell's members, side by side for the cache
+	members [][]centre // of each cell, side by side for the cache
 }
 
 func newSelectorIndex(selectors []selector, bits []uint8) *selectorIndex {
@@ -47,7 +24,7 @@ func newSelectorIndex(selectors []selector, bits []uint8) *selectorIndex {
 	for i, s := range selectors {
 		shapes[i] = s.shape()
 		x.centres[i] = shapes[i].centre()
-		x.centres[i].bits = int32(bits[i])
+		x.centres[i].index, x.centres[i].bits = uint16(i), bits[i]
 	}
 	cellCount := 1
 	for cellCount*cellCount < len(selectors) {
@@ -69,40 +46,42 @@ func newSelectorIndex(selectors []selector, bits []uint8) *selectorIndex {
 		}
 		each(len(shapes), 512, func(i int) {
 			l := shapes[i].lanes()
-			cellOf[i] = x.nearestCells(&l, 1).indices[0]
+			cellOf[i] = x.nearestCells(&l)[0].index()
 		})
 	}
-	x.members = group(cellCount, len(selectors), func(i int) uint16 { return cellOf[i] })
-	x.copies = make([][]centre, cellCount)
-	for cell, members := range x.members {
-		for _, i := range members {
-			x.copies[cell] = append(x.copies[cell], x.centres[i])
-		}
+	x.members = make([][]centre, cellCount)
+	for i, cell := range cellOf {
+		x.members[cell] = append(x.members[cell], x.centres[i])
 	}
 	return x
 }
 
-func (x *selectorIndex) nearestCells(l *lanes, count int) shortlist {
-	list := newShortlist(count)
+// nearestCells returns the two nearest, or the only one and noRank.
+func (x *selectorIndex) nearestCells(l *lanes) [2]rank {
+	first, second := noRank, noRank
 	for cell := range x.cells {
-		list.offer(x.cells[cell].distance(l), uint16(cell))
+		r := rankOf(x.cells[cell].distance(l), cell)
+		second = min(second, max(first, r))
+		first = min(first, r)
 	}
-	return list
+	return [2]rank{first, second}
 }
 
 // search returns a known selector or a better one from the nearest cells, by distance plus a price for each bit.
 func (x *selectorIndex) search(l *lanes, known uint16, cellCount int, price int32) uint16 {
-	best, least := known, x.centres[known].distance(l)+price*x.centres[known].bits
-	cellCount = min(cellCount, len(x.cells))
-	cells := x.nearestCells(l, cellCount)
-	for _, cell := range cells.indices[:cellCount] {
-		copies := x.copies[cell]
-		for i := range copies {
-			cost := copies[i].distance(l) + price*copies[i].bits
-			if cost < least {
-				best, least = uint16(x.members[cell][i]), cost
-			}
-		}
+	best := cheapest(x.centres[known:][:1], l, price)
+	cells := x.nearestCells(l)
+	for _, cell := range cells[:min(cellCount, len(x.cells))] {
+		best = min(best, cheapest(x.members[cell.index()], l, price))
+	}
+	return best.index()
+}
+
+func cheapest(centres []centre, l *lanes, price int32) rank {
+	best := noRank
+	for i := range centres {
+		c := &centres[i]
+		best = min(best, rankOf(c.distance(l)+price*int32(c.bits), int(c.index)))
 	}
 	return best
 }

@@ -9,7 +9,7 @@ import (
 
 const (
 	maxSelectors = 16000 // a code has at most 16383 symbols
-	maxSamples   = 1 << 15
+	maxSamples   = 24000
 
 	// selectorEntryBits is what an entry must be worth. It takes about 35, but never gains all that it promises.
 	selectorEntryBits = 80

@@ -60,7 +60,8 @@ func (s *shape) lanes() (l lanes) {
 type centre struct {
 	reversed lanes
 	square   int32
-	bits     int32 // what it costs to name it
+	index    uint16 // in the codebook, if it is a selector
+	bits     uint8  // that the index takes
 }
 
 func (s *shape) centre() (c centre) {
