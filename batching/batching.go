@@ -62,5 +62,8 @@ func RunWith(ctx context.Context, s *scene.Scene, options Options, input Input) 
 	}
 	report := newPlan(level, built, options)
 	report.Alternatives = planner.Alternatives(built.plan)
+	if stages.lod && len(built.plan.Owners) == 0 {
+		report.Messages = append(report.Messages, noStandIns)
+	}
 	return built.Scene, report, ctx.Err()
 }

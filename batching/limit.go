@@ -52,12 +52,17 @@ type builder struct {
 }
 
 func (b *builder) build(ctx context.Context, planner *plan.Planner) (*outcome, error) {
+	if b.lod {
+		if built, err := b.withStandIns(ctx, planner); built != nil || err != nil {
+			return built, err
+		}
+	}
 	switch {
 	case b.limit == nil:
 		return b.once(ctx, planner)
 	case b.baking:
 		return b.baked(ctx, planner)
-	case b.limit.MayInstance && !planner.Instancing && planner.CopiedBytes() > b.limit.Bytes:
+	case b.limit.callsForInstancing(planner):
 		instancing, err := planner.WithInstancing(ctx)
 		if err != nil {
 			return nil, err
@@ -114,6 +119,10 @@ func (b *builder) demanded(ctx context.Context, planner *plan.Planner) (*outcome
 		return nil, err
 	}
 	return b.thrifty(ctx, frugal)
+}
+
+func (l *Limit) callsForInstancing(planner *plan.Planner) bool {
+	return l.MayInstance && !planner.Instancing && planner.CopiedBytes() > l.Bytes
 }
 
 // within returns the lesser of a bound and Bytes. No one checks the true size against a bound, so it gets a margin.

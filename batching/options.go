@@ -28,6 +28,7 @@ type Options struct {
 	Volumes     []Volume `toml:"volume" section:"Batches" help:"a 'BOX' that no batch crosses: NAME=centre x,y,z,size x,y,z[,degrees x,y,z][,priority]"`
 	Culling     Culling  `toml:"culling" section:"Batches" help:"'HOW' the engine culls: a batch by its box, by its sphere (three.js), or each object's range (default: box)"`
 	Instancing  bool     `toml:"instancing" off:"skip" section:"Batches" help:"draw repeated meshes by EXT_mesh_gpu_instancing where copying them gains too little"`
+	LOD         bool     `toml:"lod" section:"Batches" help:"add simplified stand-ins for what is far away, which the game switches to with a script from runtime/"`
 	IDs         bool     `toml:"ids" section:"Batches" help:"number the objects of each batch by EXT_mesh_features, for picking"`
 
 	AutoInstancing    bool `toml:"auto-instancing" section:"Batches" help:"the engine draws all visible nodes of a mesh in one call, as Babylon.js, Godot and Bevy do"`
@@ -56,6 +57,8 @@ func (o *Options) Validate() error {
 		return fmt.Errorf("--index-bits must be 16 or 32, not %d", o.IndexBits)
 	case o.MaxVertices != 0 && o.MaxVertices < 3:
 		return fmt.Errorf("--max-vertices must be at least 3, not %d", o.MaxVertices)
+	case o.LOD && o.Culling == frame.CullRange:
+		return errors.New("--lod switches whole nodes, so it cannot be used with --culling range")
 	case !(o.MaxExtent >= 0):
 		return fmt.Errorf("--max-extent must be a length, not %v", o.MaxExtent)
 	}

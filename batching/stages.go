@@ -18,6 +18,7 @@ type stages struct {
 	assemble assemble.Options
 	limit    *Limit
 	baking   bool
+	lod      bool
 }
 
 func configure(o *Options, in *Input) *stages {
@@ -37,7 +38,7 @@ func configure(o *Options, in *Input) *stages {
 			Layout: assemble.NodePerBatch, KeepNodes: o.KeepNodes, IDs: o.IDs, ShortIndices: o.IndexBits == 16,
 			ShareDuplicates: true, ForCompression: in.Prepare.ForCompression,
 		},
-		limit: in.Limit,
+		limit: in.Limit, lod: o.LOD && !in.Pack && !in.Bake,
 	}
 	for i, v := range o.Volumes {
 		name := cmp.Or(v.Name, fmt.Sprint("volume ", i+1))

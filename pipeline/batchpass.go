@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 
 	"github.com/scenebatch/scenebatch/batching"
@@ -30,6 +31,10 @@ func (c *config) batchPass() pass.Pass {
 }
 
 func (c *config) batch(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
+	if c.LOD && c.job.Form == bundle.Unity {
+		return nil, pass.Report{}, errors.New(
+			"a Unity bundle has no tested way to switch the levels that --lod writes; leave it out, or write a .glb")
+	}
 	views, err := c.planningViews()
 	if err != nil {
 		return nil, pass.Report{}, err

@@ -90,6 +90,10 @@ func (t Target) check(o *Options) error {
 	if o.Textures.IsBasis() && t == Bevy { // it decodes the format, but does not know the extension
 		return fmt.Errorf("--target %s cannot load what --textures %s writes; use --textures core", t, o.Textures)
 	}
+	if o.LOD && (t == Unity || t.preset().coreOnly) {
+		return fmt.Errorf("--target %s has no tested way to switch the levels that --lod writes, "+
+			"so it would draw full detail from a larger file; leave --lod out", t)
+	}
 	if flag := o.beyondCore(); t.preset().coreOnly && flag != "" {
 		return fmt.Errorf("--target %s cannot load what %s writes; leave one of them out", t, flag)
 	}

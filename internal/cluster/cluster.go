@@ -83,14 +83,10 @@ func Sketch(items []Item, model Model) []Group {
 
 func divide(items []Item, model Model) (*planner, []Group) {
 	p := &planner{Model: model, items: items}
-	members := make([]int32, len(items))
-	for i := range items {
-		members[i] = int32(i)
-	}
 	if len(items) == 0 {
 		return p, nil
 	}
-	all := p.group(members)
+	all := Whole(items, model)
 	if !p.WorthSplitting(all.Triangles) {
 		if p.Allows(&all.Item) {
 			return p, []Group{all}

@@ -1,7 +1,9 @@
 package frame
 
 import (
+	"iter"
 	"math"
+	"math/bits"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -71,6 +73,21 @@ func (f *Frusta) visible(mask []byte, bounds *Bounds, culling Culling) {
 	cull(mask[:len(f.packs)], f.packs, &v)
 }
 
+// Seeing yields the number of each view that would draw something with these bounds.
+func (f *Frusta) Seeing(bounds *Bounds, culling Culling) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		mask := f.newMask()
+		f.visible(mask, bounds, culling)
+		for k, rest := range mask {
+			for ; rest != 0; rest &= rest - 1 {
+				if !yield(k*lanes + bits.TrailingZeros8(rest)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // VisibleProbability estimates the share of all views like these that would draw something
 // with these bounds. A view that barely sees or misses it counts in part, which
 // keeps a planner from fitting its boxes to the accidents of the sample.
@@ -119,7 +136,7 @@ func cullPortable(mask []byte, packs []pack, v *volume) (seen float32) {
 	abs := func(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
 	outside := -0.5/v.sharpness - v.radius
 	for i := range packs {
-		var bits byte
+		var seeing byte
 		for lane := range lanes {
 			depth := float32(math.MaxFloat32)
 			for k := 0; k < len(packs[i]) && depth > outside; k++ {
@@ -130,12 +147,12 @@ func cullPortable(mask []byte, packs []pack, v *volume) (seen float32) {
 			}
 			depth += v.radius
 			if depth >= 0 {
-				bits |= 1 << lane
+				seeing |= 1 << lane
 			}
 			seen += min(max(depth*v.sharpness+0.5, 0), 1)
 		}
 		if mask != nil {
-			mask[i] = bits
+			mask[i] = seeing
 		}
 	}
 	return seen

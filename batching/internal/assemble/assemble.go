@@ -42,6 +42,7 @@ type assembler struct {
 	namer       namer
 	whites      map[int]int         // for tinted batches: a material without its base colour
 	instanced   map[instanceKey]int // the mesh of instanced batches
+	owners      map[*plan.Owner]int // their nodes
 }
 
 type instanceKey struct {
@@ -54,16 +55,18 @@ type instanceKey struct {
 func Scene(level *classify.Level, p *plan.Plan, options Options) *Result {
 	a := &assembler{
 		Options: options, level: level, source: level.Source, out: cloneWithRoom(level.Source, len(p.Batches)),
-		whites: map[int]int{}, instanced: map[instanceKey]int{},
+		whites: map[int]int{}, instanced: map[instanceKey]int{}, owners: map[*plan.Owner]int{},
 	}
 	a.removeMerged(p.Reasons, p.Meshes)
 	stays := a.survivors()
 	a.namer = newNamer(a.source, stays)
 	nodeFor := a.Layout(a)
+	a.addOwners(p.Owners)
 	locations := make([]Location, len(p.Batches))
 	for i, b := range a.combineAll(p.Batches) {
 		locations[i] = a.add(b, nodeFor)
 	}
+	a.addStandIns(p.Owners)
 	messages := a.lostNames(p.Batches, locations)
 	return &Result{a.prune(stays, locations), locations, messages}
 }
@@ -101,13 +104,21 @@ func (a *assembler) addNode(b *batch, prefix string) int {
 	if lightmap := b.Pieces[0].Lightmap; lightmap != nil {
 		node.Properties = lightmap.Properties()
 	}
-	a.attach(len(a.out.Nodes), b.Class)
+	if !b.standsIn {
+		a.attach(len(a.out.Nodes), b.Class, b.Owner)
+	}
 	a.out.Nodes = append(a.out.Nodes, node)
 	return len(a.out.Nodes) - 1
 }
 
 // attach puts a new node where the objects of a class were: below their marked ancestor, or in their roots.
-func (a *assembler) attach(index int, c *classify.Class) {
+// An owner, unless it is nil, is there already and takes the node.
+func (a *assembler) attach(index int, c *classify.Class, owner *plan.Owner) {
+	if owner != nil {
+		parent := &a.out.Nodes[a.owners[owner]]
+		parent.Children = append(parent.Children, index)
+		return
+	}
 	if c.Space != scene.None {
 		parent := &a.out.Nodes[c.Space]
 		if len(parent.Children) == len(a.source.Nodes[c.Space].Children) {

@@ -25,6 +25,7 @@ type batch struct {
 	origin    mgl64.Vec3
 	primitive scene.Primitive
 	tinted    bool // its base colours have moved into its vertices
+	standsIn  bool // it is part of a stand-in, and so in no scene
 }
 
 // combineAll gives each batch its primitive.

@@ -9,6 +9,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -30,7 +31,9 @@ func (a *assembler) addOwnNode(b *batch) int {
 	if b.Class.Group != "" {
 		node.Extras = marks.WithGroup(node.Extras, b.Class.Group)
 	}
-	if b.Instanced {
+	if b.Instanced && len(b.Pieces) == 1 {
+		node.Transform, _ = graph.Decompose(b.Pieces[0].Matrix) // the planner has tried
+	} else if b.Instanced {
 		placeInstances(node, b.Pieces)
 		// A loader that passed over the extension would draw one instance, in the wrong place.
 		if !slices.Contains(a.out.Required, gltfext.Instancing) {

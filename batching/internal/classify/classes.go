@@ -45,6 +45,14 @@ type Class struct {
 	Scaling   scaling.Bound // of its space
 }
 
+// Stretch returns the most by which a length in c's space grows in the world.
+func (c *Class) Stretch() float64 {
+	if c.ToWorld == nil {
+		return 1
+	}
+	return c.Scaling.Stretch
+}
+
 // Partition returns the objects that pass a test, and the rest. It leaves the list as it is.
 func Partition(objects []*Object, test func(*Object) bool) (passed, rest []*Object) {
 	if !slices.ContainsFunc(objects, test) {

@@ -22,11 +22,7 @@ func Fit[Result any](
 	ctx context.Context, p *Planner, limit int64, minSaving float64, build func(*Plan) (Result, int64, error),
 ) (none Result, err error) {
 	const maxTries, closeEnough = 6, 0.97
-	sizes := plainFile
-	if p.Prepare.ForCompression {
-		sizes = compressedFile
-	}
-	candidates, err := p.findCandidates(ctx, sizes)
+	candidates, err := p.findCandidates(ctx, p.storage())
 	if err != nil {
 		return none, err
 	}

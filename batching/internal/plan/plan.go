@@ -25,6 +25,7 @@ import (
 // Plan is what becomes of every object. Nothing changes it once it is made.
 type Plan struct {
 	Batches []Batch           // class by class
+	Owners  []*Owner          // of stand-ins, each after the one above it
 	Reasons []classify.Reason // for each of the level's objects
 	Cost    float64           // what the objects that were cut or instanced add to the mean frame
 	Meshes  []int             // for each of the source's meshes, the equal one that its nodes use if they stay
@@ -36,8 +37,9 @@ type Plan struct {
 type Batch struct {
 	Class     *classify.Class
 	Pieces    []classify.Piece
-	Instanced bool
+	Instanced bool     // a single instance is a plain node
 	Box       aabb.Box // in its class's space
+	Owner     *Owner   // the nearest one above it, or nil
 
 	cost     float64
 	hasDecal bool // something in it lies on a piece that the cut had put into another batch
@@ -105,11 +107,7 @@ type class struct {
 
 // New returns a planner for a level.
 func New(ctx context.Context, level *classify.Level, options Options) (*Planner, error) {
-	views := options.Views
-	if len(views) == 0 {
-		// Not the views by which results are reported: those would flatter them.
-		views = level.Extent.Views(frame.Sampling{Seed: 0x706c616e})
-	}
+	views := options.viewsOf(level, 0)
 	p := &Planner{
 		Options: options, level: level, frusta: frame.NewFrusta(views, level.Extent.Span()),
 		placements: map[*scene.Geometry]int{}, meshes: firstEqualMeshes(level, options.AutoInstancing),
@@ -127,6 +125,15 @@ func New(ctx context.Context, level *classify.Level, options Options) (*Planner,
 	}
 	p.slight = !(&cluster.Model{DrawCost: p.DrawCost}).WorthSplitting(float64(elements))
 	return p, p.selectStart(ctx)
+}
+
+// viewsOf returns the user's views, or else a number of samples. Zero stands for the usual number.
+func (o *Options) viewsOf(level *classify.Level, count int) []frame.View {
+	if len(o.Views) > 0 {
+		return o.Views
+	}
+	// Not the views by which results are reported: those would flatter them.
+	return level.Extent.Views(frame.Sampling{Count: count, Seed: 0x706c616e})
 }
 
 func (p *Planner) selectStart(ctx context.Context) error {

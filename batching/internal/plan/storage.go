@@ -26,6 +26,14 @@ var (
 	}
 )
 
+// storage returns what things take in the output.
+func (p *Planner) storage() storage {
+	if p.Prepare.ForCompression {
+		return compressedFile
+	}
+	return plainFile
+}
+
 func inFile(size func(*scene.Geometry) int) storage {
 	copies := func(objects []*classify.Object) float64 { return float64(len(objects) * size(objects[0].Geometry)) }
 	return storage{node: 150, instance: 36, draw: 400, mesh: size, copies: copies}

@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/detail"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/internal/marks"
@@ -29,7 +30,8 @@ type placement struct {
 
 // place finds the placement of each mesh, and the sizes of things.
 func (p *planner) place() ([]placement, *extents, error) {
-	s, tree := p.source, p.source.Tree()
+	s, standsIn := detail.Unfold(p.source)
+	tree := s.Tree()
 	level, err := marks.Find(s, tree, p.Patterns)
 	if err != nil {
 		return nil, nil, err
@@ -53,6 +55,9 @@ func (p *planner) place() ([]placement, *extents, error) {
 		}
 		placed := graph.Placements(s, worlds, i)
 		for k := range placed {
+			if standsIn[i] { // it is never drawn with what it replaces, nor seen from as near
+				break
+			}
 			sizes.add(&s.Meshes[node.Mesh], at, &placed[k])
 			if shown && node.Skin == scene.None {
 				at.worlds = append(at.worlds, &placed[k])

@@ -1,0 +1,82 @@
+package batching
+
+import (
+	"context"
+
+	"github.com/scenebatch/scenebatch/batching/internal/plan"
+	"github.com/scenebatch/scenebatch/diag"
+)
+
+var noStandIns = diag.Message{
+	ID: "lod-unused", Text: "no levels of detail were added, since none would make a frame cheaper",
+	Remedy: "the game needs no script to switch them; leave out --lod to save time",
+}
+
+// withStandIns returns a level with levels of detail, or nil if none pay or fit.
+func (b *builder) withStandIns(ctx context.Context, planner *plan.Planner) (built *outcome, err error) {
+	if b.limit != nil && b.limit.callsForInstancing(planner) {
+		if planner, err = planner.WithInstancing(ctx); err != nil {
+			return nil, err
+		}
+	}
+	limited := b.limit != nil && b.limit.Bytes > 0
+	trees, err := planner.WithTrees(ctx, limited)
+	if trees == nil || err != nil {
+		return nil, err
+	}
+	if b.limit == nil {
+		p, err := trees.Plan(ctx, trees.FairPrice)
+		if err != nil {
+			return nil, err
+		}
+		return b.assembled(p), nil
+	}
+	most, modest := b.limit.within(b.limit.Most), b.limit.within(b.limit.Modest)
+	built, err = b.fitStandIns(ctx, trees, most)
+	if built == nil || err != nil || modest == most || b.hasEarned(planner, built) {
+		return built, err
+	}
+	return b.fitStandIns(ctx, trees, modest)
+}
+
+// fitStandIns searches for the price of a byte at which the output just fits, and returns nil if it never does.
+// Only a limit that the user has set is filled with bytes that save less than the fair price.
+func (b *builder) fitStandIns(ctx context.Context, trees *plan.TreePlanner, limit int64) (best *outcome, _ error) {
+	const maxTries, closeEnough, cheapest = 6, 0.95, 1.0 / 16
+	lowest := trees.FairPrice
+	if b.limit.Most == 0 {
+		lowest *= cheapest
+	}
+	aim := float64(limit) * (1 + closeEnough) / 2
+	price := trees.PriceFor(aim, lowest)
+	for try := 1; try <= maxTries; try++ {
+		p, err := trees.Plan(ctx, price)
+		if err != nil {
+			return nil, err
+		}
+		built := b.assembled(p)
+		built.size, err = b.limit.Estimate(built.Scene)
+		if err != nil {
+			return nil, err
+		}
+		if built.size <= limit && (best == nil || built.size > best.size) {
+			best = built
+		}
+		if best != nil && (float64(best.size) >= closeEnough*float64(limit) || price == lowest) {
+			break
+		}
+		// Some of the size, such as the textures', follows no price. So each try that is over aims lower.
+		share := aim / float64(built.size)
+		for range try - 1 {
+			if best == nil {
+				share *= share
+			}
+		}
+		next := trees.PriceFor(trees.Bytes(price)*share, lowest)
+		if next == price {
+			break
+		}
+		price = next
+	}
+	return best, nil
+}
