@@ -16,6 +16,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/bake"
 	"github.com/scenebatch/scenebatch/internal/pass/clean"
+	"github.com/scenebatch/scenebatch/internal/pass/decimate"
 	"github.com/scenebatch/scenebatch/internal/pass/dequantize"
 	"github.com/scenebatch/scenebatch/internal/pass/meshlets"
 	"github.com/scenebatch/scenebatch/internal/pass/prepare"
@@ -34,6 +35,7 @@ func (c *config) passes() pass.List {
 		dequantize.Pass(&c.job),
 		clean.Pass(c.Cleaning, &c.job),
 		share.Pass(&c.job),
+		decimate.Pass(c.Simplifying, &c.job),
 		prepare.Pass(c.Meshes, &c.job),
 		c.materialsPass(),
 		c.batchPass(),
@@ -54,9 +56,10 @@ const batchName = "batch"
 // name. Set an embedded one directly, as in options.Compress = true. A size has the fields Bytes and Factor, a
 // multiple of the input's size: options.SizeLimit.Factor = 2.
 type Options struct {
-	Reading        `section:"Input"`
-	clean.Cleaning `section:"Cleaning"`
-	prepare.Meshes `section:"Meshes"`
+	Reading              `section:"Input"`
+	clean.Cleaning       `section:"Cleaning"`
+	prepare.Meshes       `section:"Meshes"`
+	decimate.Simplifying `section:"Meshes"`
 	Batching
 	AtlasSize int `toml:"atlas-size" section:"Selection" help:"no side of an atlas longer than 'TEXELS' (default: 4096, or 2048 for mobile)"`
 
@@ -116,7 +119,7 @@ func (o *Options) Validate() error {
 		o.Meshes.Validate(), o.Batching.Validate(), o.checkImporting(), o.Vertices.Validate(),
 		o.Images.Validate(), o.Viewing.Validate(), o.checkBudget(), o.checkCompanions(),
 		o.Picturing.check(), enum.Check("target", o.Target),
-		o.checkAtlasSize(), o.checkSkipped(),
+		o.Simplifying.Validate(), o.checkAtlasSize(), o.checkSkipped(),
 	)
 	if err != nil {
 		return err

@@ -47,7 +47,7 @@ func printRemainder(w io.Writer, after viewset.Mean) {
 	}
 	const lead = "next step: lifting marks would save little;"
 	if triangles := 100 * after.TrianglesPerView / after.FrameCost; triangles > 50 {
-		fmt.Fprintf(w, "%s triangles are %.0f%% of the frame cost, so simplify meshes\n", lead, triangles)
+		fmt.Fprintf(w, "%s triangles are %.0f%% of the frame cost, so try --lod or --simplify\n", lead, triangles)
 	} else {
 		fmt.Fprintf(w, "%s draws are %.0f%% of the frame cost, and --explain says why each is apart\n",
 			lead, 100-triangles)

@@ -39,7 +39,7 @@ differ as long as the level looks the same.
 		// These find the files or name an intended change.
 		Flags: append(optionFlags(
 			"root", "target", "Cleaning", "keep", "only", "merge", "merge-blended", "merge-materials",
-			"bake", "tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
+			"bake", "simplify", "tangents", "quantize", "compress", "precision", "position-grid", "vertex-format",
 			"pictures", "picture-tolerance", "views", "view-count", "seed", "pixel-error",
 		), &cli.StringFlag{
 			Name: "save", TakesFile: true,
