@@ -100,7 +100,6 @@ func (p *Plan) liftableDraws(views *viewset.Set) (draws []guide.Draw, objects []
 // copyTest tells the objects that the planner would leave on their nodes even without a mark:
 // heavy meshes that are placed often and, once the size limit is reached, all shared ones.
 func (p *Plan) copyTest() func(*classify.Object) bool {
-	const often = 8
 	s := p.level.Source
 	placements := make([]int, len(s.Meshes))
 	for i := range s.Nodes {
@@ -112,7 +111,7 @@ func (p *Plan) copyTest() func(*classify.Object) bool {
 	drawCost := p.options.drawCost()
 	return func(o *classify.Object) bool {
 		placed := placements[s.Nodes[o.Node].Mesh]
-		return placed == 1 || !full && (placed < often || float64(o.Geometry.Elements()) < drawCost)
+		return placed == 1 || !full && !plan.IsHeavy(o.Geometry, placed, drawCost)
 	}
 }
 

@@ -117,6 +117,11 @@ type TextureView struct {
 	MinFilter    gltf.MinFilter
 }
 
+// IsNearest reports whether single texels are seen from close by.
+func (t *TextureView) IsNearest() bool {
+	return t.MagFilter == gltf.MagNearest || t.MagFilter == gltf.MagUndefined && t.MinFilter == gltf.MinNearest
+}
+
 // Texture parses texture i of a valid scene. An unknown wrap or filter reads as an absent one.
 func (s *Scene) Texture(i int) TextureView {
 	var t TextureView

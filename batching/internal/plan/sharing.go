@@ -16,12 +16,17 @@ const (
 	SizeLimit = "size-limit"
 )
 
-// shareHeavyMeshes makes no copies of a mesh that is placed often and pays for a draw of its own.
-func (p *Planner) shareHeavyMeshes(c *class, reasons []classify.Reason) {
+// IsHeavy reports whether a geometry is placed often and pays for a draw of its own.
+func IsHeavy(g *scene.Geometry, placements int, drawCost float64) bool {
 	const often = 8
+	return placements >= often && float64(g.Elements()) >= drawCost
+}
+
+// shareHeavyMeshes makes no copies of a heavy mesh.
+func (p *Planner) shareHeavyMeshes(c *class, reasons []classify.Reason) {
 	var heavy []*classify.Object
 	heavy, c.copied = classify.Partition(c.copied, func(o *classify.Object) bool {
-		return float64(o.Geometry.Elements()) >= p.DrawCost && p.placements[o.Geometry] >= often && p.canShare(o)
+		return IsHeavy(o.Geometry, p.placements[o.Geometry], p.DrawCost) && p.canShare(o)
 	})
 	for _, placements := range byMesh(heavy) {
 		draws, rest := p.instance(c, placements)

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/qmuntal/gltf"
-
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/meshopt"
 	"github.com/scenebatch/scenebatch/internal/texture"
@@ -119,12 +117,10 @@ func (p *planner) findUVUses() uvUses {
 	for i := range p.source.Materials {
 		for _, slot := range p.material(i).Slots {
 			set, t := uvSet{i, attrib.TexCoord(slot.TexCoord)}, p.source.Texture(slot.Texture)
-			isNearest := t.MagFilter == gltf.MagNearest ||
-				t.MagFilter == gltf.MagUndefined && t.MinFilter == gltf.MinNearest
 			use := found[set]
 			use.add(uvUse{steps: leastSteps * tiling(&slot)})
 			for _, image := range t.Images {
-				use.add(uvUseOf(&slot, sizes[image], isNearest))
+				use.add(uvUseOf(&slot, sizes[image], t.IsNearest()))
 			}
 			found[set] = use
 		}

@@ -46,7 +46,7 @@ func imageDemands(s *scene.Scene) []demands {
 			// A texture that no material uses says less about its image than one that does.
 			if inMaterial[t] || all[i].usages == nil {
 				all[i].add(demands{
-					usages: []texture.Usage{usage}, nearest: isNearest(&view), readsAlpha: readsAlpha,
+					usages: []texture.Usage{usage}, nearest: view.IsNearest(), readsAlpha: readsAlpha,
 					unknown: !inMaterial[t],
 				})
 			}
@@ -67,10 +67,6 @@ func imageDemands(s *scene.Scene) []demands {
 		all[i].add(demands{keepsType: all[i].usages == nil})
 	}
 	return all
-}
-
-func isNearest(t *scene.TextureView) bool {
-	return t.MagFilter == gltf.MagNearest || t.MagFilter == gltf.MagUndefined && t.MinFilter == gltf.MinNearest
 }
 
 // readsAlpha assumes that the slot of an extension does, as several keep data there.
