@@ -48,10 +48,11 @@ type nodeKey struct {
 	space            int
 	scenes, lightmap string
 	origin           mgl64.Vec3
+	lod              int // which its name tells
 }
 
 func (b *batch) nodeKey() nodeKey {
-	return nodeKey{b.Class.Space, b.Class.Scenes, b.Class.Lightmap, b.origin}
+	return nodeKey{b.Class.Space, b.Class.Scenes, b.Class.Lightmap, b.origin, b.Class.LOD}
 }
 
 // OneMesh is the layout of a baked model, whose batches are the primitives of as few meshes as can be.
@@ -80,9 +81,8 @@ func OneMesh(a *assembler) func(*batch) int {
 func Packed(culled scene.Culled) Layout {
 	type key struct {
 		nodeKey
-		stem    string // this and the level of detail are told by the name
-		lod     int
-		normals bool // they have no neutral value
+		stem    string // which the name tells
+		normals bool   // they have no neutral value
 	}
 	type combined struct{ node, vertices int }
 	return func(a *assembler) func(*batch) int {
@@ -100,7 +100,7 @@ func Packed(culled scene.Culled) Layout {
 			case vertices > arrays.MaxVertices16:
 				return add(b)
 			}
-			k := key{b.nodeKey(), b.Class.Stem, b.Class.LOD, b.primitive.Attributes.Get(attrib.Normal) != nil}
+			k := key{b.nodeKey(), b.Class.Stem, b.primitive.Attributes.Get(attrib.Normal) != nil}
 			if open[k] == nil || open[k].vertices+vertices > arrays.MaxVertices16 {
 				open[k] = &combined{node: add(b)}
 			}
