@@ -7,6 +7,7 @@ import (
 	"image"
 	"iter"
 
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/render"
 	"github.com/scenebatch/scenebatch/internal/viewset"
@@ -32,8 +33,12 @@ type Culprit = visdiff.Culprit
 func (c *comparison) comparePictures(ctx context.Context) error {
 	var levels [2]*render.Level
 	images := render.NewImages()
-	if err := parallel.For(ctx, len(levels), func(i int) (err error) {
-		levels[i], err = render.New(ctx, c.drawn[i], images)
+	if err := parallel.For(ctx, len(levels), func(i int) error {
+		marked, err := marks.Find(c.drawn[i], c.drawn[i].Tree(), c.Patterns)
+		if err != nil {
+			return err
+		}
+		levels[i], err = render.New(ctx, c.drawn[i], images, marked)
 		return err
 	}); err != nil {
 		return err

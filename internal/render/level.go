@@ -35,7 +35,8 @@ type Level struct {
 type Source struct{ Node, Primitive, Instance, Material int }
 
 // New readies a valid scene. Levels that share their Images decode an image that they have in common once.
-func New(ctx context.Context, s *scene.Scene, images *Images) (*Level, error) {
+// Given the marks, a name hides a collider or the like only while it marks its node, which is otherwise free to merge.
+func New(ctx context.Context, s *scene.Scene, images *Images, marked *marks.Level) (*Level, error) {
 	hierarchy := detail.NewHierarchy(s)
 	worlds, boxes := hierarchy.Worlds, s.Bounds()
 	materials := newMaterials(s, images)
@@ -47,7 +48,7 @@ func New(ctx context.Context, s *scene.Scene, images *Images) (*Level, error) {
 			return nil, err
 		}
 		within := hierarchy.LevelOf(node)
-		if !isDrawn(&s.Nodes[node], within) {
+		if !isDrawn(s, node, within, marked) {
 			continue
 		}
 		for k, p := range s.Meshes[s.Nodes[node].Mesh].Primitives {
@@ -92,11 +93,12 @@ func New(ctx context.Context, s *scene.Scene, images *Images) (*Level, error) {
 }
 
 // isDrawn does not hold it against a stand-in that it is named as a coarser level.
-func isDrawn(node *scene.Node, within *detail.Level) bool {
+func isDrawn(s *scene.Scene, i int, within *detail.Level, marked *marks.Level) bool {
+	node := &s.Nodes[i]
 	if node.Mesh == scene.None {
 		return false
 	}
-	return !marks.Undrawn(node.Name) || !within.IsFullDetail() && marks.LODLevel(node.Name) > 0
+	return !marked.Undrawn(i, node.Name) || !within.IsFullDetail() && marks.LODLevel(node.Name) > 0
 }
 
 // HasLevels reports whether the scene has levels of detail.

@@ -28,7 +28,7 @@ func triangles(names ...string) *scene.Scene {
 
 func newLevel(t *testing.T, s *scene.Scene) *Level {
 	t.Helper()
-	level, err := New(t.Context(), s, NewImages())
+	level, err := New(t.Context(), s, NewImages(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -68,7 +68,7 @@ func HTML(ctx context.Context, comparison *stats.Report, files []File, run *Batc
 	images := render.NewImages()
 	if err := parallel.For(ctx, len(files), func(i int) (err error) {
 		files[i].setDraws(comparison.Draws(files[i].Scene))
-		files[i].level, err = render.New(ctx, files[i].Scene, images)
+		files[i].level, err = render.New(ctx, files[i].Scene, images, nil)
 		return err
 	}); err != nil {
 		return nil, err

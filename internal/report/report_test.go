@@ -126,7 +126,7 @@ func TestStoreysAreFoundInAnyUnit(t *testing.T) {
 			l.Place(scene.None, "Floor", slab, 0, height*unit, 0)
 		}
 		l.Place(scene.None, "Table", l.AddMesh(sample.Box(2*unit, 0.8*unit, 2*unit), scene.None), 0, 0, 0)
-		level, err := render.New(t.Context(), l.Scene, render.NewImages())
+		level, err := render.New(t.Context(), l.Scene, render.NewImages(), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -153,7 +153,7 @@ func TestDrawingStopsWhenCancelled(t *testing.T) {
 	}
 	file := File{Scene: source}
 	file.setDraws(frame.Draws(source))
-	file.level, _ = render.New(t.Context(), source, render.NewImages())
+	file.level, _ = render.New(t.Context(), source, render.NewImages(), nil)
 	p, _ := newPage(t.Context(), comparison, &file)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
