@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
@@ -25,15 +27,20 @@ func (c *comparison) compareHoldings() {
 		first [2]*object
 		boxes [2]aabb.Box
 	}
+	type use struct {
+		*surface
+		skinned bool
+	}
 	var order []*held
 	byHolding := map[holding]*held{}
 	for which, v := range c.both() {
-		traits := map[*surface]string{}
+		traits := map[use]string{}
 		for _, o := range v.objects {
-			if _, known := traits[o.surface]; !known {
-				traits[o.surface] = c.traitsOf(o.draw)
+			u := use{o.surface, v.Nodes[o.node].Skin != scene.None}
+			if _, known := traits[u]; !known {
+				traits[u] = c.traitsOf(o.draw)
 			}
-			key := holding{o.class, traits[o.surface]}
+			key := holding{o.class, traits[u]}
 			key.material, key.variants = class{}.material, class{}.variants
 			h := byHolding[key]
 			if h == nil {
@@ -44,7 +51,9 @@ func (c *comparison) compareHoldings() {
 			if h.first[which] == nil && o.hasArea() {
 				h.first[which] = o
 			}
-			h.boxes[which].Add(new(o.bounds.Transformed(&o.matrix)))
+			if o.frame != scene.None || o.corners < 3 {
+				o.addCorners(&h.boxes[which])
+			}
 		}
 	}
 	for _, h := range order {
@@ -61,6 +70,21 @@ func (c *comparison) compareHoldings() {
 				c.differ(was.String(), was.noun()+"s", "lay between %.5g and %.5g, and lie between %.5g and %.5g",
 					a.Min, a.Max, b.Min, b.Max)
 			}
+		}
+	}
+}
+
+// addCorners grows a box by what o draws. Its own bounds would not do: they grow when they are turned, and hold
+// triangles without area, which either scene may leave out.
+func (o *object) addCorners(box *aabb.Box) {
+	var e element
+	for i := range o.elements {
+		if o.degenerate(i) {
+			continue
+		}
+		e.load(o, i)
+		for _, at := range e.at[:o.corners] {
+			box.AddPoint(mgl64.Vec3{at.x, at.y, at.z})
 		}
 	}
 }

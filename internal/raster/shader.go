@@ -173,10 +173,12 @@ func (s *shader) bindTangents(ab, ac vec.F64) {
 	const collapsed = 0.02
 	s.bumpiness = s.material.NormalScale * saturate(float32(fullness(uvB, uvC)/fullness(ab, ac)/collapsed))
 	if stored := s.attributes.Tangents; stored != nil && !s.flat {
+		var signs float64 // where corners disagree, their order must not decide
 		for i, vertex := range s.vertices {
 			s.tangents[i] = vec.Unit(s.world.direction(vec.Widen((*[3]float32)(stored[4*vertex:]))))
+			signs += float64(stored[4*vertex+3])
 		}
-		s.upward = math.Copysign(1, float64(stored[4*s.vertices[0]+3])) * s.handedness
+		s.upward = math.Copysign(1, signs) * s.handedness
 		return
 	}
 	winding := math.Copysign(1, uvB.Cross(uvC).Z)
