@@ -38,6 +38,28 @@ func TestHazardsVerify(t *testing.T) {
 		"../testdata/hazards/windows-export/LEVEL.GLTF"))
 }
 
+func TestOptimizedHazardsAndFaultsVerify(t *testing.T) {
+	var inputs []string
+	for _, pattern := range []string{"hazards/*.gl*", "hazards/uri-escapes/*.gltf", "faults/*.gl*", "faults/*.obj"} {
+		found, _ := filepath.Glob("../testdata/" + pattern)
+		if len(found) == 0 {
+			t.Fatalf("nothing matches %s", pattern)
+		}
+		inputs = append(inputs, found...)
+	}
+	for _, input := range inputs {
+		t.Run(filepath.Base(input), func(t *testing.T) {
+			t.Parallel()
+			options := pipeline.Options{Verify: true}
+			options.ViewCount = 1 // close-ups show all of such small files
+			result, err := pipeline.Optimize(t.Context(), input, filepath.Join(t.TempDir(), "out.glb"), options)
+			if err != nil || result.Verified == nil {
+				t.Fatalf("the output was not verified: %v", err)
+			}
+		})
+	}
+}
+
 func TestCorpusVerifies(t *testing.T) {
 	wantVerified(t, slices.Concat(corpus.Glob(t, "corpus/levels/*.glb"), corpus.Glob(t, "corpus/models/*.gl*"),
 		corpus.Glob(t, "corpus/models/*/*.gltf")))

@@ -1,0 +1,59 @@
+package pipeline_test
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/pipeline"
+	"github.com/scenebatch/scenebatch/scene"
+)
+
+// row returns a level that has a node of each name, side by side, with one mesh of some triangles.
+func row(positions []float32, names ...string) *scene.Scene {
+	s, g := scene.New(), new(scene.Geometry)
+	g.Attributes = g.Attributes.With(attrib.Position, scene.FloatAccessor(positions, 3))
+	s.Materials = []scene.Material{{JSON: `{"name":"stone"}`}}
+	s.Meshes = []scene.Mesh{{Primitives: []scene.Primitive{{Geometry: g}}}}
+	for i, name := range names {
+		node := scene.NewNode(name)
+		node.Mesh, node.Translation = 0, mgl64.Vec3{2 * float64(i), 0, 0}
+		s.Nodes = append(s.Nodes, node)
+		s.Roots[0].Nodes = append(s.Roots[0].Nodes, i)
+	}
+	return s
+}
+
+func savedSource(t *testing.T, s *scene.Scene) (source, output string) {
+	folder := t.TempDir()
+	source = filepath.Join(folder, "source.glb")
+	if err := bundle.Write(t.Context(), s, source, bundle.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	return source, filepath.Join(folder, "out.glb")
+}
+
+var unitTriangle = []float32{0, 0, 0, 1, 0, 0, 0, 1, 0}
+
+func TestPicturesPassOverFarTrianglesWithoutArea(t *testing.T) {
+	s := row(slices.Concat(unitTriangle, []float32{9, 0, 0, 9, 0, 0, 0, 0, 0}), "Door")
+	s.Nodes[0].Extensions = `{"KHR_node_visibility":{"visible":false}}`
+	source, output := savedSource(t, s)
+	if _, err := pipeline.Optimize(t.Context(), source, output, pipeline.Options{Verify: true}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestBakingKeepsMergedLevelsOfDetailApart(t *testing.T) {
+	source, output := savedSource(t, row(unitTriangle, "Tree_LOD1", "Tree_LOD0", "Rock"))
+	options := pipeline.Options{Verify: true}
+	options.Merge, options.Pictures = []string{"mark:lod"}, true
+	if _, err := pipeline.Import(t.Context(), source, output, options); err != nil {
+		t.Fatal(err)
+	}
+	wantEqual(t, "the meshes", len(look(t, output).Meshes), 3)
+}
