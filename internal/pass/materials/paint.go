@@ -28,9 +28,9 @@ func (m *merger) paintAll(ctx context.Context, groups []*group) (ok bool, err er
 	faults := make([]map[int]error, len(groups))
 	err = parallel.For(ctx, len(groups), func(i int) error {
 		var sources map[int]texture.Image // these take much memory, and are let go group by group
-		sources, faults[i] = m.decode(groups[i])
-		if len(faults[i]) > 0 {
-			return nil
+		sources, faults[i] = m.decode(ctx, groups[i])
+		if len(faults[i]) > 0 || ctx.Err() != nil {
+			return ctx.Err()
 		}
 		return m.paint(ctx, groups[i], sources)
 	})
@@ -43,7 +43,8 @@ func (m *merger) paintAll(ctx context.Context, groups []*group) (ok bool, err er
 	return ok, err
 }
 
-func (m *merger) decode(g *group) (sources map[int]texture.Image, faults map[int]error) {
+// decode gives up on the remaining images once ctx is cancelled.
+func (m *merger) decode(ctx context.Context, g *group) (sources map[int]texture.Image, faults map[int]error) {
 	var needed []int
 	for _, c := range g.charts {
 		needed = append(needed, c.pagedImages()...)
@@ -52,7 +53,9 @@ func (m *merger) decode(g *group) (sources map[int]texture.Image, faults map[int
 	needed = slices.Compact(needed)
 	decoded, errs := make([]texture.Image, len(needed)), make([]error, len(needed))
 	parallel.Ranges(len(needed), 1, func(i, _ int) {
-		decoded[i], errs[i] = m.images.list[needed[i]].decode()
+		if ctx.Err() == nil {
+			decoded[i], errs[i] = m.images.list[needed[i]].decode()
+		}
 	})
 	sources, faults = map[int]texture.Image{}, map[int]error{}
 	for i, image := range needed {
