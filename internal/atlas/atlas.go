@@ -58,7 +58,7 @@ func (p *Patch) read(dst []byte, y int) {
 	}
 	row := p.row(y)
 	for x := p.Origin.X; len(dst) > 0; {
-		first, run := wrapped(x, width, p.Wrap[0]), 1
+		first, run := p.Wrap[0].Index(x, width), 1
 		if x == first || p.Wrap[0] == texture.Repeat {
 			run = width - first
 		}
@@ -68,7 +68,7 @@ func (p *Patch) read(dst []byte, y int) {
 }
 
 func (p *Patch) row(y int) []byte {
-	return p.Source.Pix[4*p.Source.Width*wrapped(y, p.Source.Height, p.Wrap[1]):]
+	return p.Source.Pix[4*p.Source.Width*p.Wrap[1].Index(y, p.Source.Height):]
 }
 
 func (p *Patch) filter(dst []byte, y int) {
@@ -84,23 +84,11 @@ func (p *Patch) filter(dst []byte, y int) {
 	upper, lower := p.row(top), p.row(top+1)
 	for x := range len(dst) / 4 {
 		before, across := locate(p.Origin.X+x, width, p.Tile.X)
-		left, right := 4*wrapped(before, width, p.Wrap[0]), 4*wrapped(before+1, width, p.Wrap[0])
+		left, right := 4*p.Wrap[0].Index(before, width), 4*p.Wrap[0].Index(before+1, width)
 		for c := range 4 {
 			a := float64(upper[left+c])*(1-across) + float64(upper[right+c])*across
 			b := float64(lower[left+c])*(1-across) + float64(lower[right+c])*across
 			dst[4*x+c] = byte(a*(1-down) + b*down + 0.5)
 		}
 	}
-}
-
-// wrapped returns the texel that a sampler finds at any place along an axis of some size.
-func wrapped(at, size int, wrap texture.Wrap) int {
-	switch wrap {
-	case texture.Clamp:
-		return min(max(at, 0), size-1)
-	case texture.Mirror:
-		at = wrapped(at, 2*size, texture.Repeat)
-		return min(at, 2*size-1-at)
-	}
-	return (at%size + size) % size
 }

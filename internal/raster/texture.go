@@ -98,20 +98,5 @@ func neighbours(coordinate float64, size int, wrap texture.Wrap) (first, second 
 	if i >= 0 && i+1 < size {
 		return i, i + 1, float32(at - floor)
 	}
-	return wrapped(i, size, wrap), wrapped(i+1, size, wrap), float32(at - floor)
-}
-
-func wrapped(i, size int, wrap texture.Wrap) int {
-	switch wrap {
-	case texture.Clamp:
-		return min(max(i, 0), size-1)
-	case texture.Mirror:
-		i = wrapped(i, 2*size, texture.Repeat)
-		return min(i, 2*size-1-i)
-	}
-	i = int(int32(i) % int32(size))
-	if i < 0 {
-		i += size
-	}
-	return i
+	return wrap.Index(i, size), wrap.Index(i+1, size), float32(at - floor)
 }

@@ -131,7 +131,7 @@ func bleedRow(m Image, y int, offsets []int16, wrap Wrap, envelope []site) {
 		if at := column(x); offsets[at] != 0 {
 			from := y + int(envelope[0].offset)
 			if from < 0 || from >= m.Height {
-				from = Repeat.index(from, m.Height)
+				from = Repeat.Index(from, m.Height)
 			}
 			row[at] = row[at]&alphaBits | texels[from*m.Width+column(int(envelope[0].x))]&^alphaBits
 		}

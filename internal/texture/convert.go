@@ -90,9 +90,9 @@ func narrow(dst, src []byte) {
 // range and wash out. Chroma has half the resolution and is interpolated.
 func convertVideoRow(dst []byte, src *image.YCbCr, y int) {
 	width, height := (src.Rect.Dx()+1)/2, (src.Rect.Dy()+1)/2
-	nearRow, farRow := y/2*src.CStride, Clamp.index(y/2+y%2*2-1, height)*src.CStride
+	nearRow, farRow := y/2*src.CStride, Clamp.Index(y/2+y%2*2-1, height)*src.CStride
 	for x, luma := range src.Y[y*src.YStride:][:len(dst)/4] {
-		near, far := x/2, Clamp.index(x/2+x%2*2-1, width)
+		near, far := x/2, Clamp.Index(x/2+x%2*2-1, width)
 		chroma := func(c []byte) int { // in sixteenths
 			return 9*int(c[nearRow+near]) + 3*int(c[nearRow+far]) + 3*int(c[farRow+near]) + int(c[farRow+far]) - 16*128
 		}

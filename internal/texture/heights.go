@@ -8,9 +8,9 @@ func NormalsOfHeights(m Image) Image {
 	normals := newImage(m.Width, m.Height)
 	parallel.Ranges(m.Height, rowGrain(m.Width), func(lo, hi int) {
 		for y := lo; y < hi; y++ {
-			above, row, below := m.row(Repeat.index(y-1, m.Height)), m.row(y), m.row(Repeat.index(y+1, m.Height))
+			above, row, below := m.row(Repeat.Index(y-1, m.Height)), m.row(y), m.row(Repeat.Index(y+1, m.Height))
 			for x := range m.Width {
-				left, right := row[4*Repeat.index(x-1, m.Width)], row[4*Repeat.index(x+1, m.Width)]
+				left, right := row[4*Repeat.Index(x-1, m.Width)], row[4*Repeat.Index(x+1, m.Width)]
 				r, g, b := unitNormal(tilt(left, right), tilt(below[4*x], above[4*x]), 1)
 				*(*[4]byte)(normals.row(y)[4*x:]) = [4]byte{r, g, b, 255}
 			}

@@ -135,7 +135,7 @@ func tentFilter(from, to int, wrap Wrap) [][]tap {
 		for j := int(math.Floor(float64(centre-radius) / float64(2*to))); (2*j+1)*to < centre+radius; j++ {
 			offset := (2*j+1)*to - centre
 			if weight := radius - max(offset, -offset); weight > 0 {
-				taps = append(taps, tap{int32(wrap.index(j, from)), float32(weight)})
+				taps = append(taps, tap{int32(wrap.Index(j, from)), float32(weight)})
 				total += weight
 			}
 		}

@@ -39,7 +39,7 @@ func foliage(side int) Image {
 		for dy := -int(length); dy <= int(length); dy++ {
 			for dx := -int(length); dx <= int(length); dx++ {
 				along, across := (float64(dx)*cos+float64(dy)*sin)/length, (float64(dy)*cos-float64(dx)*sin)/length*7
-				p := m.row(Repeat.index(cy+dy, side))[4*Repeat.index(cx+dx, side):]
+				p := m.row(Repeat.Index(cy+dy, side))[4*Repeat.Index(cx+dx, side):]
 				if alpha := saturate(int(600 * (1 - along*along - across*across))); alpha > p[3] {
 					*(*rgba)(p) = rgba{green / 2, green, 40, alpha}
 				}

@@ -28,7 +28,7 @@ func cubicFilter(from, to int, wrap Wrap) [][]tap {
 		for j, weight := range [...]int64{
 			-n * (d - n) * (d - n), 3*n*n*n - 5*n*n*d + 2*d*d*d, -3*n*n*n + 4*n*n*d + n*d*d, -n * n * (d - n),
 		} {
-			index := wrap.index(int(first)+j-1, from)
+			index := wrap.Index(int(first)+j-1, from)
 			filter[i] = append(filter[i], tap{int32(index), float32(weight) / float32(2*d*d*d)})
 		}
 	}

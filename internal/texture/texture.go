@@ -87,13 +87,13 @@ func (w Wrap) String() string {
 	return [...]string{"repeat", "clamp", "mirror"}[w]
 }
 
-// index maps any coordinate into [0, n).
-func (w Wrap) index(i, n int) int {
+// Index maps any coordinate into [0, n).
+func (w Wrap) Index(i, n int) int {
 	switch w {
 	case Clamp:
 		return min(max(i, 0), n-1)
 	case Mirror:
-		i = Repeat.index(i, 2*n)
+		i = Repeat.Index(i, 2*n)
 		return min(i, 2*n-1-i)
 	}
 	return (i%n + n) % n
