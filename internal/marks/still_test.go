@@ -1,16 +1,17 @@
-package marks
+package marks_test
 
 import (
 	"slices"
 	"testing"
 
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-func marksOfFirst(t *testing.T, s *scene.Scene, rules scene.Patterns) []Mark {
+func marksOfFirst(t *testing.T, s *scene.Scene, rules scene.Patterns) []marks.Mark {
 	t.Helper()
-	level, err := Find(s, s.Tree(), rules)
+	level, err := marks.Find(s, s.Tree(), rules)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +66,7 @@ func TestBookkeepingIsNoMark(t *testing.T) {
 		`{"cycles":{},"_RNA_UI":{},"gltf2_variant_mesh_data":[],"a":1}`:                 "a",
 		`{"cycles":3}`: "cycles",
 	} {
-		if got, _ := CustomProperty(extras); got != want {
+		if got, _ := marks.CustomProperty(extras); got != want {
 			t.Errorf("%s: got %q, want %q", extras, got, want)
 		}
 	}
