@@ -118,7 +118,7 @@ func (o *Options) Validate() error {
 	err := errors.Join(
 		o.Meshes.Validate(), o.Batching.Validate(), o.checkImporting(), o.Vertices.Validate(),
 		o.Images.Validate(), o.Viewing.Validate(), o.checkBudget(), o.checkCompanions(),
-		o.Picturing.check(), enum.Check("target", o.Target),
+		o.checkPicturing(), enum.Check("target", o.Target),
 		o.Simplifying.Validate(), o.checkAtlasSize(), o.checkSkipped(),
 	)
 	if err != nil {

@@ -71,7 +71,7 @@ type Picturing struct {
 	PictureTolerance *float64 `toml:"picture-tolerance" help:"when pictures are compared, 'PERCENT' of their pixels may differ (default: 2.5)"`
 }
 
-func (p *Picturing) check() error {
+func (p *Picturing) checkPicturing() error {
 	if percent := p.PictureTolerance; percent != nil && !(*percent > 0 && *percent <= 100) {
 		return fmt.Errorf("--picture-tolerance must be above 0 and at most 100, not %v", *percent)
 	}

@@ -170,7 +170,7 @@ type comparison struct {
 	Options
 	source, output *sceneInfo
 	drawn          [2]*scene.Scene // both as they were given
-	gainedOwners   []int           // the output's nodes with levels of detail that the source lacks, which output is without
+	gainedOwners   []int           // nodes with levels of detail that the source lacks; output leaves them out
 	groups         []*group
 	roundings      map[int]float64 // of positions in each of the source's frames
 	report         Report

@@ -240,11 +240,12 @@ func TestOnlyTheMeshesThatAskAreCompressed(t *testing.T) {
 
 func TestImagesThatCannotBeFiltered(t *testing.T) {
 	s, dir := tree(), t.TempDir()
-	s.Images[2] = scene.Image{MimeType: "image/ktx2", Data: []byte("\xabKTX 20 and so on")}
+	s.Images[1] = scene.Image{MimeType: "image/png", Data: []byte("\x89PNG\r\n\x1a\n and so on")}
+	s.Images[2] = scene.Image{MimeType: "image/ktx2", Data: []byte("\xabKTX 20 and so on")} // a chain itself
 	s.Images[3] = picture(6, 4, color.NRGBA{A: 255})
 	for range 2 {
 		messages := writeFolder(t, s, dir, pipeline.Options{Images: bc})
-		if !slices.EqualFunc(messages, []string{"image 2 image-copied", "image 3 bc-size"},
+		if !slices.EqualFunc(messages, []string{"image 1 image-copied", "image 3 bc-size"},
 			func(m diag.Message, want string) bool { return m.Object+" "+m.ID == want }) {
 			t.Errorf("got %v", messages)
 		}

@@ -36,7 +36,9 @@ func TestEachTargetsOptimizedOutputLooksLikeItsSource(t *testing.T) {
 	dir := t.TempDir()
 	viewer := browser.NewViewer(t, dir)
 	for engine, targets := range map[browser.Engine][]pipeline.Target{
-		browser.Three:      {pipeline.Web, pipeline.Mobile, pipeline.VR, pipeline.Desktop, pipeline.Unity, pipeline.Bevy},
+		browser.Three: {
+			pipeline.Web, pipeline.Mobile, pipeline.VR, pipeline.Desktop, pipeline.Unity, pipeline.Bevy,
+		},
 		browser.Babylon:    {pipeline.Babylon, pipeline.Web},
 		browser.PlayCanvas: {pipeline.PlayCanvas, pipeline.Web, pipeline.Mobile},
 	} {
