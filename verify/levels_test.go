@@ -33,6 +33,7 @@ func TestLevelsArePairedAtFullDetailAndDrawnAsChosen(t *testing.T) {
 		{name: "true errors", source: sample.Orchard(0), output: sample.Orchard(1)},
 		{name: "inherited levels", source: sample.Orchard(0.03), output: sample.Orchard(0.03)},
 		{name: "low errors", source: sample.Orchard(0), output: sample.Orchard(0.03), want: "of the pixels differ"},
+		{name: "low errors, up close", source: sample.Orchard(0), output: sample.Orchard(0.03), want: "too low"},
 		{name: "moved full detail", source: sample.Orchard(0), output: nudged, want: "or has moved"},
 		{name: "lost levels", source: sample.Orchard(1), output: sample.Orchard(0), want: "MSFT_lod was present"},
 		{"a kept node", sample.Orchard(0), sample.Orchard(1), []string{"Ball"}, "gives way to a stand-in"},

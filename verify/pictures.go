@@ -54,6 +54,7 @@ func (c *comparison) comparePictures(ctx context.Context) error {
 	}
 	result, err := visdiff.Compare(ctx, levels[0], levels[1], visdiff.Options{
 		Views: views, Changed: c.Changed, Tolerance: c.PictureTolerance, Movement: c.Tolerance.Position,
+		StandIns:  len(c.gainedOwners) > 0,
 		ViewsOnly: !c.Pictures, // close-ups are of the full detail, which was paired
 	})
 	if err != nil {

@@ -2,5 +2,10 @@ BABYLON.MeshoptCompression.Configuration.decoder.url = '/node_modules/meshoptimi
 
 /** @param {string} url @param {BABYLON.Scene} scene */
 export function loadLevel(url, scene) {
-  return BABYLON.ImportMeshAsync(url, scene);
+  // Its own handling of MSFT_lod shows coarse levels while it loads, and never switches.
+  /** @param {{json: {extensionsUsed?: string[]}}} file */
+  const onParsed = ({ json }) => {
+    json.extensionsUsed = json.extensionsUsed?.filter((name) => name !== 'MSFT_lod');
+  };
+  return BABYLON.ImportMeshAsync(url, scene, { pluginOptions: { gltf: { onParsed } } });
 }

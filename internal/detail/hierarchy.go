@@ -222,6 +222,14 @@ func (l *Level) Enclose(box *aabb.Box) {
 	}
 }
 
+// Errors lists the stated errors of all stand-ins that can replace l.
+func (l *Level) Errors() (errors []float64) {
+	for ; l != nil; l = l.chain.within {
+		errors = append(errors, l.chain.errors...)
+	}
+	return errors
+}
+
 // Choose returns for each level whether a view draws it.
 func (h *Hierarchy) Choose(rule Rule) (drawn []bool) {
 	drawn = make([]bool, h.levels)

@@ -104,6 +104,11 @@ func isDrawn(s *scene.Scene, i int, within *detail.Level, marked *marks.Level) b
 // HasLevels reports whether the scene has levels of detail.
 func (l *Level) HasLevels() bool { return l.hierarchy.HasLevels() }
 
+// Errors lists the stated errors of all stand-ins that can replace an object.
+func (l *Level) Errors(object int) []float64 {
+	return l.hierarchy.LevelOf(l.Sources[object].Node).Errors()
+}
+
 // DrawChosen sets a picture to what a camera sees of the levels of detail that a rule picks.
 // Its pixels name objects by their index in Sources.
 func (l *Level) DrawChosen(picture *raster.Picture, camera raster.Camera, rule detail.Rule) {

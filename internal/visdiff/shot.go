@@ -19,11 +19,13 @@ type Shot struct {
 	Differing float64    // the percentage of its pixels
 
 	purpose purpose
-	subject *probe // of a close-up of a suspect
-	height  int    // in pixels
+	subject *probe       // of a close-up of a suspect
+	rule    *detail.Rule // that picks levels of detail, or nil for the full detail
+	height  int          // in pixels
 	slack   float32
 
 	total     tally
+	patches   int // of a stand-in's shot; see [Shot.countSwitch]
 	objects   map[objectID]*tally
 	materials map[int]*materialTally
 }
@@ -35,6 +37,7 @@ const (
 	ofMaterial
 	ofSuspect
 	ofChange
+	ofSwitch
 )
 
 // objectID is an object of the source or the output.
@@ -52,7 +55,7 @@ func (c *comparison) playerShot(index int, view frame.View) *Shot {
 	} else {
 		view.Name = fmt.Sprintf("view %d %q", index, view.Name)
 	}
-	shot := &Shot{View: view, height: viewHeight}
+	shot := &Shot{View: view, height: viewHeight, rule: new(view.Rule())}
 	if c.levels[output].HasLevels() && view.Pixels() > 0 {
 		// The error that the view accepts is half a pixel, so that one of a few times as much shows.
 		const lowest, highest = 32, detail.DefaultHeight / 2
@@ -72,8 +75,10 @@ func (s *Shot) draw(pictures *pair, levels [2]*render.Level, height int, mipBias
 	camera.MipBias = mipBias
 	pictures.slack = s.slack
 	parallel.Ranges(len(levels), 1, func(i, _ int) {
-		if s.purpose == playerView {
-			levels[i].DrawChosen(&pictures.of[i], camera, s.View.Rule())
+		if s.purpose == ofSwitch && i == source {
+			levels[output].Scene.Draw(&pictures.of[i], camera)
+		} else if s.rule != nil {
+			levels[i].DrawChosen(&pictures.of[i], camera, *s.rule)
 		} else {
 			levels[i].Scene.Draw(&pictures.of[i], camera)
 		}
@@ -97,6 +102,10 @@ func (pictures *pair) eachPixel(visit func(at int, found aspect, gross bool)) {
 
 // count gives each pixel to the source's object there, unless the output has put something in front of that.
 func (s *Shot) count(pictures *pair, sourceLevel *render.Level) {
+	if s.purpose == ofSwitch {
+		s.countSwitch(pictures)
+		return
+	}
 	const sampleEvery = 7 // pixels; means need few
 	s.objects = map[objectID]*tally{}
 	s.materials = map[int]*materialTally{}

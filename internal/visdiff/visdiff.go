@@ -27,6 +27,7 @@ const DefaultViews = 12
 type Options struct {
 	Views     []frame.View
 	ViewsOnly bool       // draw no close-ups
+	StandIns  bool       // draw the output's where they first replace their owners
 	Changed   []aabb.Box // more places to draw from close by
 	// Tolerance is the percentage of pixels that may differ, or 0 for the default. The limits for one object or
 	// material grow with it.
@@ -91,6 +92,10 @@ func Compare(ctx context.Context, sourceLevel, outputLevel *render.Level, option
 		}
 		shots = append(shots, closeups...)
 	}
+	ordinary := len(shots)
+	if options.StandIns {
+		shots = append(shots, c.switchShots()...)
+	}
 	err := parallel.ForWith(ctx, len(shots), func(pictures *pair, i int) error {
 		shots[i].slack = c.slack
 		shots[i].draw(pictures, c.levels, shots[i].height, comparingBias)
@@ -100,10 +105,10 @@ func Compare(ctx context.Context, sourceLevel, outputLevel *render.Level, option
 	if err != nil {
 		return nil, err
 	}
-	return c.judge(shots[:len(options.Views)], shots), nil
+	return c.judge(shots[:len(options.Views)], shots[:ordinary], shots[ordinary:]), nil
 }
 
-func (c *comparison) judge(views, all []*Shot) *Result {
+func (c *comparison) judge(views, all, switches []*Shot) *Result {
 	r := &Result{Tolerance: c.Tolerance, Closeups: len(all) - len(views)}
 	var total tally
 	for _, shot := range views {
@@ -119,7 +124,8 @@ func (c *comparison) judge(views, all []*Shot) *Result {
 	if len(ranked) > 0 {
 		r.Worst, r.Typical = ranked[0], ranked[len(ranked)/2]
 	}
-	r.Faults = slices.Concat(c.overallFaults(r, &total), c.materialFaults(all), c.objectFaults(all))
+	r.Faults = slices.Concat(c.overallFaults(r, &total), c.materialFaults(all), c.objectFaults(all),
+		c.switchFaults(switches))
 	if len(r.Faults) > 0 {
 		r.Worst = r.Faults[0].Shot
 	}

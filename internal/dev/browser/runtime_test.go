@@ -35,6 +35,8 @@ func TestRuntimeSwitchesLevels(t *testing.T) {
 	viewer := browser.NewViewer(t, dir)
 	orchard := filepath.Join(dir, "orchard.glb")
 	store(t, sample.Orchard(1), orchard, pipeline.Options{})
+	source := filepath.Join(dir, "yard.glb")
+	store(t, yard(), source, pipeline.Options{})
 	for engine, target := range map[browser.Engine]pipeline.Target{
 		browser.Three: pipeline.Web, browser.Babylon: pipeline.Babylon, browser.PlayCanvas: pipeline.PlayCanvas,
 	} {
@@ -60,6 +62,17 @@ func TestRuntimeSwitchesLevels(t *testing.T) {
 		agrees("at an error of 0", orchard, options)
 		viewer.Load("orchard.glb")
 		agrees("without the runtime", orchard, options)
+
+		planned := pipeline.Options{Target: target, Views: approach(10, 100, 300, 1000, 3000, 30)}
+		planned.LOD = true
+		planned.Instancing = true
+		name := "yard-" + string(target) + ".glb"
+		batch(t, source, filepath.Join(dir, name), planned)
+		viewer.LoadLevels(name)
+		viewer.Call(nil, "() => { viewer.levels.hysteresis = 0; }")
+		agrees("on a planned level", filepath.Join(dir, name), pipeline.Options{Views: planned.Views})
+		nearAndFar := trianglesOf(viewer.Count(approach(100, 3000)...))
+		expect(t, string(engine)+" draws less from afar", nearAndFar[1] < nearAndFar[0], true)
 		expect(t, string(engine)+"'s warnings", viewer.Warnings(), nil)
 	}
 }
