@@ -42,7 +42,8 @@ type chain struct {
 	box    aabb.Box // in world space
 	stated bool     // the box is the file's
 	// One of these says from where on each stand-in is drawn.
-	errors, coverages []float64
+	numbered  Owner // with levels from 0 in place of nodes
+	coverages []float64
 }
 
 // NewHierarchy reads the levels of a valid scene. Chains of nodes that are only named as levels, or of MSFT_lod with
@@ -156,7 +157,7 @@ func (b *builder) addChain(node int, within *Level) *Level {
 	}
 	c.within = within
 	b.chains = append(b.chains, c)
-	b.levels += 1 + len(c.errors) + len(c.coverages)
+	b.levels += 1 + len(c.numbered.StandIns) + len(c.coverages)
 	for k, standIn := range standIns {
 		if !b.isEmpty(standIn) {
 			b.placed[standIn] = true
@@ -180,8 +181,8 @@ func (b *builder) isEmpty(node int) bool {
 func (b *builder) newChain(node, standIns int) *chain {
 	c := &chain{first: b.levels, box: aabb.Empty()}
 	if owner, ok := Read(b.scene, node); ok {
-		for _, standIn := range owner.StandIns {
-			c.errors = append(c.errors, standIn.Error)
+		for k, standIn := range owner.StandIns {
+			c.numbered.StandIns = append(c.numbered.StandIns, StandIn{k + 1, standIn.Error})
 		}
 		c.box = owner.Box
 		c.stated = !owner.Box.IsEmpty()
@@ -225,7 +226,9 @@ func (l *Level) Enclose(box *aabb.Box) {
 // Errors lists the stated errors of all stand-ins that can replace l.
 func (l *Level) Errors() (errors []float64) {
 	for ; l != nil; l = l.chain.within {
-		errors = append(errors, l.chain.errors...)
+		for _, standIn := range l.chain.numbered.StandIns {
+			errors = append(errors, standIn.Error)
+		}
 	}
 	return errors
 }
@@ -247,11 +250,7 @@ func (c *chain) pick(rule Rule) (level int) {
 		return 0
 	}
 	tolerance := rule.Tolerance(&c.box)
-	for k, stated := range c.errors {
-		if stated < tolerance {
-			level = k + 1
-		}
-	}
+	level = c.numbered.Pick(tolerance)
 	covered := math.Inf(1)
 	if tolerance > 0 {
 		covered = c.box.Extent() / (tolerance * DefaultHeight) // as [Owner.Write] reckons it
