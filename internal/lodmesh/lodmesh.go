@@ -15,15 +15,15 @@ import (
 	"github.com/scenebatch/scenebatch/simplify"
 )
 
-var (
-	// trust is the share of a stated error that the simplifier may use.
-	trust = 1.0
+const (
+	// leeway is how far the worst collapse may pass the error of its level. An error stands for the look of the
+	// whole, and most of a surface moves far less than its worst spot. Comparing pictures set this.
+	leeway = 2
 	// leastArea is the share of its surface that a mesh must keep. Leaves, wires and railings that are thinner than
 	// a pixel could each go unseen, but not all of them together.
 	leastArea = 0.7
 	// worthwhile is the share of the triangles of a level that the next may have at most.
-	worthwhile   = 0.9
-	normalWeight = 1.0
+	worthwhile = 0.9
 )
 
 // Levels returns triangle geometry at each of some rising errors, in its own units. Where an error gains little or
@@ -44,7 +44,7 @@ func Levels(
 		if limit == 0 {
 			continue
 		}
-		result, err := simplifier.Reduce(ctx, trust*limit)
+		result, err := simplifier.Reduce(ctx, leeway*limit)
 		if err != nil {
 			return nil, err
 		}
@@ -69,9 +69,7 @@ func MeshOf(g *scene.Geometry) simplify.Mesh {
 	mesh := simplify.Mesh{Positions: g.Positions(), Indices: meshdata.List(g)}
 	for _, a := range g.Attributes {
 		switch {
-		case a.Semantic == attrib.Normal:
-			mesh.Attributes = append(mesh.Attributes, simplify.Attribute{Values: a.Floats(), Weight: float32(normalWeight)})
-		case a.Semantic == attrib.Color0:
+		case a.Semantic == attrib.Normal, a.Semantic == attrib.Color0:
 			mesh.Attributes = append(mesh.Attributes, simplify.Attribute{Values: a.Floats(), Weight: 1})
 		case attrib.Family(a.Semantic) == "TEXCOORD":
 			mesh.Attributes = append(mesh.Attributes, simplify.Attribute{Values: a.Floats(), IsUV: true})

@@ -35,11 +35,17 @@ type decision struct {
 	descends bool    // without a stand-in, it is left to the children
 }
 
+// offer is a stand-in to decide for. Its total lacks only its cost times the exposure at the reach.
+type offer struct {
+	decision
+	cost float32
+}
+
 type chooser struct {
 	*Tree
-	price    float32
-	standIns bool
-	best     [][Levels + 1]decision
+	price  float32
+	offers []offer // of the node in hand
+	best   [][Levels + 1]decision
 	Choice
 }
 
@@ -50,10 +56,14 @@ func (t *Tree) Choose(price float64) Choice { return t.choose(price, true) }
 func (t *Tree) ChooseFullDetail(price float64) Choice { return t.choose(price, false) }
 
 func (t *Tree) choose(price float64, standIns bool) Choice {
-	c := &chooser{Tree: t, price: float32(price), standIns: standIns, best: make([][Levels + 1]decision, len(t.nodes))}
+	c := &chooser{Tree: t, price: float32(price), best: make([][Levels + 1]decision, len(t.nodes))}
 	for i := range slices.Backward(t.nodes) {
+		c.offers = c.offers[:0]
 		for reach := 1; reach <= Levels; reach++ {
 			c.best[i][reach] = c.decide(i, reach)
+			if standIns && reach < Levels {
+				c.offer(i, reach)
+			}
 		}
 	}
 	c.collect(0, Levels, -1)
@@ -69,66 +79,61 @@ func (c *chooser) decide(i, reach int) decision {
 		}
 	}
 	if n.low != 0 {
-		total := c.totalBelow(n, n.low, reach) + c.totalBelow(n, n.high, reach)
+		total := c.totalBelow(n.low, reach) + c.totalBelow(n.high, reach)
 		if total < best.total || len(n.forms[0]) == 0 {
 			best = decision{total: total, descends: true}
 		}
 	}
-	for level := 1; level < reach && c.standIns; level++ {
-		nearer := &c.best[i][level]
-		for k := range n.forms[level] {
-			cost, bytes := c.standIn(n, level, k, reach, nearer)
-			if total := nearer.total + cost + c.price*bytes; total < best.total {
-				best = decision{total: total, level: uint8(level), form: uint8(k)}
-			}
+	for _, o := range c.offers {
+		if total := o.total + n.exposure[reach]*o.cost; total < best.total {
+			best = decision{total: total, level: o.level, form: o.form}
 		}
 	}
 	return best
 }
 
-// standIn returns what one adds, given the decision for nearer views.
-func (c *chooser) standIn(n *node, level, form, reach int, nearer *decision) (cost, bytes float32) {
+// offer lists the stand-ins of a level for the reaches beyond it, once the best for nearer views is known.
+func (c *chooser) offer(i, level int) {
+	n, nearer := &c.nodes[i], &c.best[i][level]
+	for k, f := range n.forms[level] {
+		cost, bytes := c.standIn(n, level, k, nearer, 0)
+		total := nearer.total + cost + c.price*bytes
+		c.offers = append(c.offers, offer{decision{total: total, level: uint8(level), form: uint8(k)}, f.cost})
+	}
+}
+
+// standIn returns what one adds, given the decision for nearer views and the exposure at its reach.
+func (c *chooser) standIn(n *node, level, form int, nearer *decision, exposure float32) (cost, bytes float32) {
 	const upkeep = 1.0 / 256 // of a draw: the game tests and walks past it even when it is not drawn
 	f := &n.forms[level][form]
 	bytes = f.bytes + float32(c.NodeBytes)
 	if nearer.level != 0 {
 		bytes -= min(f.instanceBytes, n.forms[nearer.level][nearer.form].instanceBytes)
 	}
-	return (n.exposure[reach]-n.exposure[level])*f.cost + upkeep*float32(c.DrawCost), bytes
+	return (exposure-n.exposure[level])*f.cost + upkeep*float32(c.DrawCost), bytes
 }
 
-// reachBelow returns the reach of a child, which lies between two levels: views are farther from it than from n.
-func (c *chooser) reachBelow(n *node, child, reach int) (lower int, fraction float32) {
-	if reach == Levels {
-		return reach, 0
-	}
-	distance := c.starts[reach] + max(n.radius-c.nodes[child].radius, 0)
-	for reach < Levels-1 && c.starts[reach+1] <= distance {
-		reach++
-	}
-	ratio := distance / c.starts[reach]
-	return reach, float32(min(ratio*ratio-1, 1))
-}
-
-func (c *chooser) totalBelow(n *node, child, reach int) float32 {
-	lower, fraction := c.reachBelow(n, child, reach)
+func (c *chooser) totalBelow(child, reach int) float32 {
+	own := c.nodes[child].reaches[reach]
+	lower := int(own)
 	near, far := c.best[child][lower].total, c.best[child][min(lower+1, Levels)].total
-	return near + fraction*(far-near)
+	return near + (own-float32(lower))*(far-near)
 }
 
-// collect adds the cells of a node and of those below it.
-func (c *chooser) collect(i, reach, above int) {
+// collect adds the cells of a node and of those below it. The reach keeps its fraction, since it grows by less than
+// half a level from one node to the next.
+func (c *chooser) collect(i int, reach float32, above int) {
 	n, cell := &c.nodes[i], Cell{Above: above}
-	d := c.best[i][reach]
-	for ; d.level != 0; d = c.best[i][reach] {
+	d := c.best[i][int(reach+0.5)]
+	for ; d.level != 0; d = c.best[i][d.level] {
 		level := int(d.level)
-		c.add(c.standIn(n, level, int(d.form), reach, &c.best[i][level]))
+		c.add(c.standIn(n, level, int(d.form), &c.best[i][level], n.exposure.at(reach)))
 		cell.StandIns = slices.Insert(cell.StandIns, 0, Tier{level, n.forms[level][d.form].thrift})
-		reach = level
+		reach = float32(level)
 	}
 	if !d.descends {
 		f := &n.forms[0][d.form]
-		c.add(n.exposure[reach]*f.cost, f.bytes)
+		c.add(n.exposure.at(reach)*f.cost, f.bytes)
 		cell.Members, cell.Full = n.members, Tier{Thrift: f.thrift}
 		c.Cells = append(c.Cells, cell)
 		return
@@ -138,8 +143,7 @@ func (c *chooser) collect(i, reach, above int) {
 		c.Cells = append(c.Cells, cell)
 	}
 	for _, child := range [...]int{n.low, n.high} {
-		lower, fraction := c.reachBelow(n, child, reach)
-		c.collect(child, lower+int(fraction+0.5), above)
+		c.collect(child, c.nodes[child].reaches.at(reach), above)
 	}
 }
 

@@ -1,6 +1,9 @@
 package lodtree
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Thrift is the most bytes that a copy may add for each draw that it saves. Dearer meshes stay shared.
 type Thrift uint8
@@ -57,10 +60,17 @@ func (t *Tree) findForms(n *node, items []Item, counts []int) {
 		counts[mesh]++
 	}
 	all := make([]form, 0, 2*Levels)
+	var last []form
 	for level := range Levels {
 		first := len(all)
 		all = t.appendForms(all, level, present, counts)
 		n.forms[level] = all[first:]
+		// A level that repeats the one before could only start later, for the same bytes.
+		if level > 1 && slices.Equal(n.forms[level], last) {
+			n.forms[level], all = nil, all[:first]
+			continue
+		}
+		last = n.forms[level]
 	}
 	for _, mesh := range present {
 		counts[mesh] = 0

@@ -65,8 +65,11 @@ type node struct {
 	low, high int // 0 in a leaf
 	box       aabb.Box
 	radius    float64 // how far its edge is from its centre in the world, in the mean
-	exposure  exposure
+	exposure  byLevel
 	forms     [Levels][]form
+	// reaches holds its reach for each reach of its parent. That is a little more, and lies between
+	// two levels, since views are farther from it than from the parent.
+	reaches byLevel
 }
 
 // New builds the tree over at least one item.
@@ -91,6 +94,12 @@ func New(items []Item, meshes []Mesh, model Model) *Tree {
 			t.findForms(n, items, counts)
 		}
 	})
+	for i := range t.nodes {
+		if n := &t.nodes[i]; n.low != 0 {
+			t.nodes[n.low].reaches = t.reaches(n.radius - t.nodes[n.low].radius)
+			t.nodes[n.high].reaches = t.reaches(n.radius - t.nodes[n.high].radius)
+		}
+	}
 	return t
 }
 

@@ -35,13 +35,19 @@ func NewViewers(views []frame.View, culling frame.Culling, span, farthest float6
 // Error returns the error of a level, in world units.
 func (v *Viewers) Error(level int) float64 { return v.slope * v.starts[level] }
 
-// exposure holds for each level the probability that a view sees a box from nearer than where that level starts.
-// The last entry is for any distance.
-type exposure [Levels + 1]float32
+// byLevel holds a value for where each level starts, and last one for any distance.
+type byLevel [Levels + 1]float32
 
-func (v *Viewers) exposureOf(bounds *frame.Bounds, radius float64) (e exposure) {
+// at takes a level with a fraction.
+func (b *byLevel) at(level float32) float32 {
+	lower := int(level)
+	return b[lower] + (level-float32(lower))*(b[min(lower+1, Levels)]-b[lower])
+}
+
+// exposureOf returns the probability that a view sees some bounds from nearer than each distance.
+func (v *Viewers) exposureOf(bounds *frame.Bounds, radius float64) (e byLevel) {
 	const (
-		reliable = 12  // views; a count below this is mostly chance
+		reliable = 32  // views; a count below this is mostly chance
 		unseen   = 0.5 // views; no sample proves that something is never seen
 	)
 	var counts [Levels + 1]float64
@@ -67,4 +73,19 @@ func (v *Viewers) exposureOf(bounds *frame.Bounds, radius float64) (e exposure) 
 		e[level] = float32(count / float64(len(v.views)))
 	}
 	return e
+}
+
+// reaches returns for each level the one, with a fraction, that starts some distance farther out.
+func (v *Viewers) reaches(farther float64) (reaches byLevel) {
+	lower := 1
+	for level := 1; level < Levels; level++ {
+		distance := v.starts[level] + max(farther, 0)
+		for lower < Levels-1 && v.starts[lower+1] <= distance {
+			lower++
+		}
+		ratio := distance / v.starts[lower]
+		reaches[level] = float32(float64(lower) + min(ratio*ratio-1, 1))
+	}
+	reaches[Levels] = Levels
+	return reaches
 }

@@ -38,3 +38,12 @@ func placeInstances(node *scene.Node, pieces []classify.Piece) {
 		}
 	}
 }
+
+// transformOf returns where a piece is in its space: if it can, as its node has it, which is exact and shorter.
+func (a *assembler) transformOf(p *classify.Piece) scene.Transform {
+	if own := a.source.Nodes[p.Node].Transform; own.Mat4() == *p.Matrix {
+		return own
+	}
+	transform, _ := graph.Decompose(p.Matrix) // the planner has tried
+	return transform
+}

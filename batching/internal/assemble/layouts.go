@@ -9,7 +9,6 @@ import (
 	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
-	"github.com/scenebatch/scenebatch/internal/graph"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -32,7 +31,10 @@ func (a *assembler) addOwnNode(b *batch) int {
 		node.Extras = marks.WithGroup(node.Extras, b.Class.Group)
 	}
 	if b.Instanced && len(b.Pieces) == 1 {
-		node.Transform, _ = graph.Decompose(b.Pieces[0].Matrix) // the planner has tried
+		node.Transform = a.transformOf(&b.Pieces[0])
+		if b.Class.Stem == "" {
+			node.Name = "" // such nodes are so many that their names would weigh
+		}
 	} else if b.Instanced {
 		placeInstances(node, b.Pieces)
 		// A loader that passed over the extension would draw one instance, in the wrong place.

@@ -28,6 +28,7 @@ type StandIn struct {
 
 // carryOut returns the batches of full detail and the owners that a choice describes.
 func (t *classTree) carryOut(choice lodtree.Choice, coplanar classify.Coplanar) (batches []Batch, owners []*Owner) {
+	var nodes []Batch
 	ownerOf := make([]*Owner, len(choice.Cells))
 	for i, cell := range choice.Cells {
 		if cell.Above >= 0 {
@@ -43,11 +44,15 @@ func (t *classTree) carryOut(choice lodtree.Choice, coplanar classify.Coplanar) 
 		}
 		for _, b := range t.draws(pieces, t.meshesOf(pieces), cell.Full) {
 			b.Owner = ownerOf[i]
-			batches = append(batches, b)
+			if b.Instanced && b.isSingle() {
+				nodes = append(nodes, b) // a draw of its own, as in the source
+			} else {
+				batches = append(batches, b)
+			}
 		}
 	}
-	// That moves pieces between owners, so stand-ins are made from what is below each afterwards.
-	batches = orderDecals(batches, coplanar, &t.model, true)
+	// This moves pieces between owners, so stand-ins are made from what is below each afterwards.
+	batches = append(orderDecals(batches, coplanar, &t.model, true), nodes...)
 	for i := range batches {
 		batches[i].cost = choice.Cost / float64(len(batches))
 		for o := batches[i].Owner; o != nil; o = o.Parent {

@@ -22,6 +22,7 @@ type TreePlanner struct {
 	trees    []*classTree
 	rest     *Planner // of the classes in which no stand-in pays
 	prepared map[*scene.Geometry]*scene.Geometry
+	bytes    map[float64]float64 // by price; searches ask for the same ones
 }
 
 // leastGain is the share of its cost that stand-ins must save a class. Batches that follow a tree are a little
@@ -40,7 +41,7 @@ func (p *Planner) WithTrees(ctx context.Context, limited bool) (*TreePlanner, er
 	if p.CopiesFreely() && !limited {
 		priceWithout = 0
 	}
-	tp.trees = nil
+	tp.trees, tp.bytes = nil, map[float64]float64{}
 	tp.rest.start = selection{slices.Clone(p.start.classes), slices.Clone(p.start.reasons)}
 	for i, with := range chooseAll(trees, tp.FairPrice) {
 		t := trees[i]
@@ -64,7 +65,7 @@ func (p *Planner) WithTrees(ctx context.Context, limited bool) (*TreePlanner, er
 
 // fairPrice returns that at which 1% more bytes must buy a frame that is 0.25% cheaper.
 func (tp *TreePlanner) fairPrice() (price float64) {
-	const gainPerGrowth, rounds = 0.25, 5
+	const gainPerGrowth, rounds = 0.25, 4
 	for range rounds {
 		cost, bytes := tp.totals(price)
 		price = gainPerGrowth * cost / bytes
@@ -88,8 +89,10 @@ func (tp *TreePlanner) totals(price float64) (cost, bytes float64) {
 
 // Bytes returns roughly what the classes with stand-ins take at a price.
 func (tp *TreePlanner) Bytes(price float64) float64 {
-	_, bytes := tp.totals(price)
-	return bytes
+	if _, known := tp.bytes[price]; !known {
+		_, tp.bytes[price] = tp.totals(price)
+	}
+	return tp.bytes[price]
 }
 
 // PriceFor returns the least price, from some lowest one, at which [TreePlanner.Bytes] is within a number.
