@@ -8,14 +8,15 @@ import (
 )
 
 var noStandIns = diag.Message{
-	ID: "lod-unused", Text: "no levels of detail were added, since none would make a frame cheaper",
+	ID: "lod-unused", Text: "no levels of detail were added, since none would make a frame cheaper and fit the size",
 	Remedy: "the game needs no script to switch them; leave out --lod to save time",
 }
 
 // withStandIns returns a level with levels of detail, or nil if none pay or fit.
 func (b *builder) withStandIns(ctx context.Context, planner *plan.Planner) (built *outcome, err error) {
 	if b.limit != nil && b.limit.callsForInstancing(planner) {
-		if planner, err = planner.WithInstancing(ctx); err != nil {
+		planner, err = planner.WithInstancing(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

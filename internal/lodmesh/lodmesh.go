@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/raw"
@@ -22,6 +23,8 @@ const (
 	// leastArea is the share of its surface that a mesh must keep. Leaves, wires and railings that are thinner than
 	// a pixel could each go unseen, but not all of them together.
 	leastArea = 0.7
+	// leastSheetArea is that for a mesh of loose sheets, which has no hidden surface to lose.
+	leastSheetArea = 0.85
 	// worthwhile is the share of the triangles of a level that the next may have at most.
 	worthwhile = 0.9
 )
@@ -39,7 +42,11 @@ func Levels(
 	if err != nil {
 		return nil, err
 	}
-	whole := area(mesh.Positions, mesh.Indices)
+	least := leastArea
+	if 4*len(openEdges(new(geometry.Scratch), g)) > g.Triangles() {
+		least = leastSheetArea
+	}
+	least *= area(mesh.Positions, mesh.Indices)
 	for i, limit := range errors {
 		if limit == 0 {
 			continue
@@ -48,7 +55,7 @@ func Levels(
 		if err != nil {
 			return nil, err
 		}
-		if len(result.Indices) == 0 || area(result.Positions, result.Indices) < leastArea*whole {
+		if len(result.Indices) == 0 || area(result.Positions, result.Indices) < least {
 			break
 		}
 		if float64(len(result.Indices)/3) > worthwhile*float64(levels[i].Triangles()) {

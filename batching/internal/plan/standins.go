@@ -26,8 +26,8 @@ type TreePlanner struct {
 }
 
 // leastGain is the share of its cost that stand-ins must save a class. Batches that follow a tree are a little
-// worse than those that are cut freely, and the views are only a sample.
-const leastGain = 0.06
+// worse than those that are cut freely, and the best of many choices looks about a tenth better than it is.
+const leastGain = 0.18
 
 // WithTrees returns nil if no stand-in pays. Limited says that even full detail cannot have every copy.
 func (p *Planner) WithTrees(ctx context.Context, limited bool) (*TreePlanner, error) {

@@ -136,7 +136,9 @@ func (p *Planner) listItems(t *classTree, sizes storage) {
 			numbers[k] = int32(len(t.meshes))
 			mesh := lodtree.Mesh{Placements: k.shape.placements, Sharing: k.sharing}
 			for level, g := range k.shape.levels {
-				mesh.Sizes[level] = lodtree.Size{Triangles: g.Elements(), Vertices: g.VertexCount(), Bytes: sizes.mesh(g)}
+				mesh.Sizes[level] = lodtree.Size{
+					Triangles: g.Elements(), Vertices: g.VertexCount(), Bytes: sizes.mesh(g),
+				}
 			}
 			t.meshes, t.ofMesh = append(t.meshes, mesh), append(t.ofMesh, k.shape)
 		}
