@@ -21,9 +21,12 @@ func write(t *testing.T, input, output string, options pipeline.Options) *pipeli
 	return result
 }
 
+// triangles counts by mesh, since meshes with equal geometry share it only if they are rounded alike.
 func triangles(t *testing.T, path string) (count int) {
-	for _, g := range look(t, path).Geometries() {
-		count += g.Triangles()
+	for _, mesh := range look(t, path).Meshes {
+		for _, p := range mesh.Primitives {
+			count += p.Geometry.Triangles()
+		}
 	}
 	return count
 }
