@@ -6,5 +6,6 @@ type Image struct {
 	MimeType string
 	Data     []byte // nil if the file could not be read
 	URI      string // what a writer names in that case
+	IsAtlas  bool   // a pass has put unrelated textures side by side in it; files do not store this
 	Properties
 }

@@ -18,7 +18,9 @@ func addMaterial(s *scene.Scene, g *group, name string) int {
 	first := g.surfaces[0]
 	infos := first.infos
 	for _, p := range g.pictures {
-		image := scene.Image{Name: name + "_" + layerNames[p.slots[0]], MimeType: "image/png", Data: p.file}
+		image := scene.Image{
+			Name: name + "_" + layerNames[p.slots[0]], MimeType: "image/png", Data: p.file, IsAtlas: true,
+		}
 		info := scene.JSON(fmt.Sprintf(`{"index":%d}`, addTexture(s, image, p.filter)))
 		if p.uvSet > 0 {
 			info = info.With("texCoord", scene.JSON(strconv.Itoa(p.uvSet)))

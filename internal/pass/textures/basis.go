@@ -72,6 +72,8 @@ func (s *subject) toleranceOfETC1S() int {
 	switch texels := s.Width * s.Height; {
 	case slices.ContainsFunc(s.usages, isNormal):
 		return 0
+	case s.atlas: // from afar a block spans several textures, and would give them one hue
+		return 0
 	case s.Repetition() >= swatches && !isLossy(s.file): // one texel may colour a whole surface
 		return 0
 	case texels <= small: // the smaller it is, the more it is magnified, and its blocks with it

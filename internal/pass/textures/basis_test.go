@@ -84,6 +84,15 @@ func TestEachImageGetsTheFormOfBasisThatItsUseAllows(t *testing.T) {
 	}
 }
 
+func TestAnAtlasIsNotETC1S(t *testing.T) {
+	s := cube(baseColor, must(photograph(520).PNG()))
+	s.Images[0].IsAtlas = true
+	out, _ := run(t, s, textures.Images{Textures: textures.KTX2})
+	if got := describeImage(out); got != "UASTC 520×520, 10 levels, sRGB" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestSidesBecomeWholeBlocksWithinTheLimit(t *testing.T) {
 	source := cube(baseColor, must(photograph(149).PNG()))
 	for limit, want := range map[int]string{

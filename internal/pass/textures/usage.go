@@ -17,6 +17,7 @@ type demands struct {
 	usages     []texture.Usage
 	nearest    bool // single texels are seen
 	readsAlpha bool
+	atlas      bool
 	unknown    bool // a texture of it is in no material, so a program may read it in any way
 	// keepsType says that it is in no texture, or in one with an image for each kind of loader.
 	keepsType bool
@@ -30,6 +31,7 @@ func (d *demands) add(other demands) {
 	}
 	d.nearest = d.nearest || other.nearest
 	d.readsAlpha = d.readsAlpha || other.readsAlpha
+	d.atlas = d.atlas || other.atlas
 	d.unknown = d.unknown || other.unknown
 	d.keepsType = d.keepsType || other.keepsType
 }
@@ -64,7 +66,7 @@ func imageDemands(s *scene.Scene) []demands {
 		}
 	}
 	for i := range all {
-		all[i].add(demands{keepsType: all[i].usages == nil})
+		all[i].add(demands{keepsType: all[i].usages == nil, atlas: s.Images[i].IsAtlas})
 	}
 	return all
 }
