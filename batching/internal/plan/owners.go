@@ -92,7 +92,8 @@ func (t *classTree) draws(pieces []classify.Piece, meshes []int32, tier lodtree.
 		return len(batches) - 1
 	}
 	for i, piece := range pieces {
-		mesh, into := meshes[i], 0
+		var into int
+		mesh := meshes[i]
 		piece.Geometry = t.ofMesh[mesh].levels[tier.Level]
 		switch {
 		case t.Copies(tier, mesh, counts[mesh]):
