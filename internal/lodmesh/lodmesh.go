@@ -17,9 +17,6 @@ import (
 )
 
 const (
-	// leeway is how far the worst collapse may pass the error of its level. An error stands for the look of the
-	// whole, and most of a surface moves far less than its worst spot. Comparing pictures set this.
-	leeway = 2
 	// leastArea is the share of its surface that a mesh must keep. Leaves, wires and railings that are thinner than
 	// a pixel could each go unseen, but not all of them together.
 	leastArea = 0.7
@@ -51,7 +48,7 @@ func Levels(
 		if limit == 0 {
 			continue
 		}
-		result, err := simplifier.Reduce(ctx, leeway*limit)
+		result, err := simplifier.Reduce(ctx, limit)
 		if err != nil {
 			return nil, err
 		}
