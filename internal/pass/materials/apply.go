@@ -37,7 +37,13 @@ func (m *merger) apply(ctx context.Context, groups []*group) (*scene.Scene, pass
 		return s, report, nil
 	}
 	// Cut meshes need welding and ordering again, and those that now share a normal map need tangents.
-	s, _, err := meshprep.Scene(ctx, s, m.Prepare)
+	prepare := m.Prepare
+	// An oblong page stretches UVs, and the frames that engines derive would then weaken one axis of the map.
+	hasNormalPage := func(g *group) bool { return g.storage[normal] == inPage }
+	if m.job.LeavesTangents && slices.ContainsFunc(groups, hasNormalPage) {
+		prepare.Tangents = meshprep.MissingTangents
+	}
+	s, _, err := meshprep.Scene(ctx, s, prepare)
 	return s, report, err
 }
 

@@ -258,7 +258,7 @@ func (d *design) addedBytes(images *images, page float64) (bytes float64) {
 		bytes += p.addedBytes
 		for _, s := range p.surfaces {
 			bytes += uvBytes * s.unmapped
-			if d.storage[normal] == inPage && !p.inPage(normal) {
+			if d.storage[normal] == inPage && (s.untangented > 0 || !p.inPage(normal)) {
 				bytes += tangentBytes * (s.untangented + p.added/float64(len(p.surfaces)))
 			}
 		}

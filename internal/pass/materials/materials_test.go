@@ -10,6 +10,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -160,6 +161,18 @@ func TestAtlasBakesEverySlot(t *testing.T) {
 	s, _ := l.merge("atlas0")
 	if len(s.Images) != 4 || s.Meshes[5].Primitives[0].Attributes.Get(attrib.Tangent) == nil {
 		t.Errorf("got the images %q, and a mesh with %v", imageSizes(s), s.Meshes[5].Primitives[0].Attributes)
+	}
+}
+
+func TestAtlasOfNormalMapsGetsTangentsThatWereLeftToTheEngine(t *testing.T) {
+	l := newLevel(t, true)
+	l.job.LeavesTangents, l.options.Prepare.Tangents = true, meshprep.NoTangents
+	for range 3 {
+		l.square(`"normalTexture":`+l.pattern(32, "{}")+`}`, wholeTile...)
+	}
+	s, _ := l.merge("atlas0")
+	if got := s.Meshes[0].Primitives[0].Attributes; got.Get(attrib.Tangent) == nil {
+		t.Errorf("got a mesh with %v", got)
 	}
 }
 
