@@ -25,7 +25,7 @@ func write(t *testing.T, input, output string, options pipeline.Options) *pipeli
 func triangles(t *testing.T, path string) (count int) {
 	for _, mesh := range look(t, path).Meshes {
 		for _, p := range mesh.Primitives {
-			count += p.Geometry.Triangles()
+			count += p.Triangles()
 		}
 	}
 	return count
