@@ -209,16 +209,21 @@ func TestMarkedMeshMeetsItsNeighbours(t *testing.T) {
 	}
 }
 
-// storedUV returns what a loader reads for the UV of a face under a texture. An image of no width cannot be read.
-func storedUV(t *testing.T, uv [2]float32, width, height int, sampler, transform scene.JSON, filters bool) [2]float64 {
-	s := level()
+// blank returns a black image. One of no width cannot be read.
+func blank(t *testing.T, width, height int) scene.Image {
 	var file bytes.Buffer
 	if width > 0 {
 		if err := png.Encode(&file, image.NewGray(image.Rect(0, 0, width, height))); err != nil {
 			t.Fatal(err)
 		}
 	}
-	s.Images, s.Samplers = []scene.Image{{Data: file.Bytes()}}, []scene.JSON{sampler}
+	return scene.Image{Data: file.Bytes()}
+}
+
+// storedUV returns what a loader reads for the UV of a face under a texture.
+func storedUV(t *testing.T, uv [2]float32, m scene.Image, sampler, transform scene.JSON, filters bool) [2]float64 {
+	s := level()
+	s.Images, s.Samplers = []scene.Image{m}, []scene.JSON{sampler}
 	s.Textures = []scene.JSON{`{"source":0,"sampler":0}`}
 	s.Materials[paper].JSON = `{"emissiveTexture":{"index":0,"extensions":{"KHR_texture_transform":` + transform + `}}}`
 	face := square(paper, 1, mgl64.Ident4())
@@ -252,7 +257,7 @@ func TestNearestFilteringReadsTheSameTexel(t *testing.T) {
 		}
 		for _, filters := range []bool{false, true} {
 			want := column([2]float64{float64(uv[0]), float64(uv[1])})
-			if got := column(storedUV(t, uv, width, 1, nearest, transform, filters)); got != want {
+			if got := column(storedUV(t, uv, blank(t, width, 1), nearest, transform, filters)); got != want {
 				t.Errorf("seed %d, filters %v: got texel %v, want %v", seed, filters, got, want)
 			}
 		}
@@ -272,9 +277,14 @@ func TestUVsAreAsCoarseAsTheirTextureAllows(t *testing.T) {
 		{"within a texel", 8, nearest, 615.0 / 2048},
 		{"size not known", 0, nearest, float64(uv[0])},
 	} {
-		if got := storedUV(t, uv, c.side, c.side, c.sampler, "{}", true)[0]; got != c.want {
+		if got := storedUV(t, uv, blank(t, c.side, c.side), c.sampler, "{}", true)[0]; got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
+	}
+	atlas := blank(t, 512, 512)
+	atlas.IsAtlas = true
+	if got := storedUV(t, uv, atlas, "{}", "{}", true)[0]; got != 1229.0/4096 {
+		t.Errorf("atlas: got %v", got)
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 const (
 	stepsPerTexel = 2 // so a UV is off by a quarter of a texel at most
 	leastSteps    = 1 << 11
+	// An atlas holds small textures too, which are seen magnified.
+	stepsPerAtlasTexel = 8
 	// These hold where the texture is not known, and the game may bind one.
 	unknownSteps = 1 << 12
 	// The sets after the first often address a lightmap, whose charts lie a texel or two apart.
@@ -121,6 +123,9 @@ func (p *planner) findUVUses() uvUses {
 			use.add(uvUse{steps: leastSteps * tiling(&slot)})
 			for _, image := range t.Images {
 				use.add(uvUseOf(&slot, sizes[image], t.IsNearest()))
+				if p.source.Images[image].IsAtlas {
+					use.add(uvUse{steps: stepsPerAtlasTexel * float64(max(sizes[image][0], sizes[image][1]))})
+				}
 			}
 			found[set] = use
 		}
