@@ -125,14 +125,18 @@ func (f *Facets) slot(plane uint64) uint32 {
 	}
 }
 
+// hasMoreThan counts the triangles of the facet that ends with one.
+func (f *Facets) hasMoreThan(last uint32, triangles int) bool {
+	for ; last != 0 && triangles > 0; triangles-- {
+		last = f.previous[last-1]
+	}
+	return last != 0
+}
+
 // treeOf returns the tree of the facet that ends with a triangle, or nil if it is quicker to try all its triangles.
 func (f *Facets) treeOf(last uint32) *facetTree {
 	const few = 16
-	at := last
-	for count := 0; at != 0 && count < few; count++ {
-		at = f.previous[at-1]
-	}
-	if at == 0 {
+	if !f.hasMoreThan(last, few) {
 		return nil
 	}
 	if f.trees[last] == nil {

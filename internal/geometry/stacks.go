@@ -9,6 +9,9 @@ import (
 	"github.com/scenebatch/scenebatch/vertexfmt"
 )
 
+// maxStackedFacet is the most triangles of a facet that is searched. The flat ground of a terrain has millions.
+const maxStackedFacet = 1 << 18
+
 // Stacks groups the triangles that overlap in one plane, directly or through others. It returns the first
 // of its stack for each triangle, or nil if none overlap. Triangles back to back count only if one is
 // part of a flat sheet: solids hide the faces where they meet.
@@ -16,7 +19,7 @@ func (f *Facets) Stacks() []uint32 {
 	s := stacker{Facets: f}
 	for _, slot := range f.slots {
 		last := f.table[slot]
-		if f.previous[last-1] == 0 || f.isQuad(last) {
+		if f.previous[last-1] == 0 || f.isQuad(last) || f.hasMoreThan(last, maxStackedFacet) {
 			continue
 		}
 		s.project(last)
