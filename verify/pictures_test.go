@@ -14,6 +14,7 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
@@ -218,5 +219,48 @@ func TestPicturesLookWhereTheyAreTold(t *testing.T) {
 	report := comparePictures(t, source, output, verify.Options{Changed: []aabb.Box{place}})
 	if !strings.Contains(report.String(), "a close-up at (0, 3, -5): emission") {
 		t.Errorf("got\n%v\nwant the place", report)
+	}
+}
+
+func TestPicturesWeighTexelsByWhatTheyCover(t *testing.T) {
+	const side = 256
+	// floor is 10 units wide, and grey but for a white square of texels. A speck of it reads the middle of these.
+	floor := func(white int, uvScale float32) *scene.Scene {
+		m := texture.Image{Width: side, Height: side}
+		for i := range side * side {
+			value := byte(100)
+			if x, y := i%side-(side-white)/2, i/side-(side-white)/2; min(x, y) >= 0 && max(x, y) < white {
+				value = 255
+			}
+			m.Pix = append(m.Pix, value, value, value, 255)
+		}
+		g := new(scene.Geometry)
+		var xyz, uvs []float32
+		for _, p := range [][2]float32{{0, 0}, {0.03, 0}, {0, 0.03}, {-5, -5}, {5, -5}, {-5, 4.9}} {
+			xyz = append(xyz, p[0], p[1], 0)
+			uvs = append(uvs, 0.5+uvScale*p[0]/10, 0.5+uvScale*p[1]/10)
+		}
+		g.Attributes = g.Attributes.With(attrib.Position, scene.FloatAccessor(xyz, 3)).
+			With(attrib.TexCoord0, scene.FloatAccessor(uvs, 2))
+		l := sample.NewLevel()
+		l.Images, l.Textures = []scene.Image{encoded(t, m.PNG)}, []scene.JSON{`{"source":0}`}
+		l.Materials = []scene.Material{{JSON: `{"pbrMetallicRoughness":{"baseColorTexture":{"index":0}}}`}}
+		l.Place(scene.None, "Floor", l.AddMesh(g, 0), 0, 0, 0)
+		return l.Scene
+	}
+	for _, c := range []struct {
+		name    string
+		white   int
+		uvScale float32
+		same    bool
+	}{
+		{"four texels of a picture", 2, 1, true},
+		{"a patch of a picture", 12, 1, false},
+		{"four texels of a palette", 2, 0, false},
+	} {
+		report := comparePictures(t, floor(0, c.uvScale), floor(c.white, c.uvScale), verify.Options{})
+		if report.Same() != c.same {
+			t.Errorf("%s: got\n%v", c.name, report)
+		}
 	}
 }

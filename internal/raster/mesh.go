@@ -1,6 +1,8 @@
 package raster
 
 import (
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/scenebatch/scenebatch/internal/vec"
@@ -40,4 +42,23 @@ func (o *Object) Triangle(i int) (a, b, c vec.F64) {
 		b, c = c, b
 	}
 	return world.point(a), world.point(b), world.point(c)
+}
+
+// Texels returns how many texels one of o's triangles covers in the map where they are fewest.
+// It is 0 without a map.
+func (o *Object) Texels(triangle int) float64 {
+	m := o.Material
+	var counts []float64
+	for _, t := range [...]*Texture{m.ColorMap, m.EmissionMap, m.MetalRoughnessMap, m.NormalMap, m.OcclusionMap} {
+		if t == nil {
+			continue
+		}
+		u, v := t.coordinates(o.Mesh.attributes(), &o.Mesh.shape().triangles[triangle])
+		area := math.Abs((u[1]-u[0])*(v[2]-v[0])-(u[2]-u[0])*(v[1]-v[0])) / 2
+		counts = append(counts, area*float64(t.Image.Width*t.Image.Height))
+	}
+	if counts == nil {
+		return 0
+	}
+	return slices.Min(counts)
 }

@@ -119,20 +119,8 @@ func (a *Attributes) color(vertex uint32) rgba {
 }
 
 func (s *shader) bindUVs(to *sampler) {
-	if to.Texture == nil {
-		return
-	}
-	var set []float32
-	if uint(to.UVSet) < uint(len(s.attributes.UVs)) {
-		set = s.attributes.UVs[to.UVSet]
-	}
-	for i, vertex := range s.vertices {
-		uv := weights{Z: 1}
-		if set != nil {
-			uv = weights{float64(set[2*vertex]), float64(set[2*vertex+1]), 1}
-		}
-		to.u[i] = uv.mix(&to.Transform[0])
-		to.v[i] = uv.mix(&to.Transform[1])
+	if to.Texture != nil {
+		to.u, to.v = to.coordinates(s.attributes, &s.vertices)
 	}
 }
 

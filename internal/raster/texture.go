@@ -25,6 +25,23 @@ type Texture struct {
 	NoMips       bool
 }
 
+// coordinates returns where the corners of a triangle read t.
+func (t *Texture) coordinates(a *Attributes, vertices *[3]uint32) (u, v [3]float64) {
+	var set []float32
+	if uint(t.UVSet) < uint(len(a.UVs)) {
+		set = a.UVs[t.UVSet]
+	}
+	for i, vertex := range vertices {
+		uv := weights{Z: 1}
+		if set != nil {
+			uv = weights{float64(set[2*vertex]), float64(set[2*vertex+1]), 1}
+		}
+		u[i] = uv.mix(&t.Transform[0])
+		v[i] = uv.mix(&t.Transform[1])
+	}
+	return u, v
+}
+
 // rgba is a linear colour, or four channels of data.
 type rgba struct{ r, g, b, a float32 }
 

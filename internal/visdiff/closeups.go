@@ -67,6 +67,19 @@ func (c *comparison) closeupOf(p *probe, radius float64) *Shot {
 	return c.closeup(p.point.Array(), p.normal.Array(), radius, 0.5)
 }
 
+// pastSingleTexels widens a close-up until it shows a few blocks of texels. Every lossy image has single ones that
+// are far off, and a search finds them. Where a texel colours much of an object, as one of a palette does, it counts
+// by itself.
+func (c *comparison) pastSingleTexels(p *probe, radius float64) float64 {
+	const texels, shareOfObject = 8, 1.0 / 8
+	o := &c.levels[p.object.level].Objects[p.object.index]
+	wide := texels * p.size / math.Sqrt(o.Texels(int(p.triangle)))
+	if wide <= shareOfObject*o.Box.Diagonal() {
+		return max(radius, wide)
+	}
+	return radius
+}
+
 // materialShots draws the largest triangle of each material, whole and from closer by.
 func (c *comparison) materialShots(probes [][]probe) (shots []*Shot) {
 	const closer, manyMaterials = 6, 128
@@ -82,7 +95,7 @@ func (c *comparison) materialShots(probes [][]probe) (shots []*Shot) {
 	for _, material := range slices.Sorted(maps.Keys(largest)) {
 		p := largest[material]
 		for _, radius := range [...]float64{p.radius, max(p.radius/closer, c.leastRadius)} {
-			shot := c.closeupOf(p, radius)
+			shot := c.closeupOf(p, c.pastSingleTexels(p, radius))
 			shot.purpose = ofMaterial
 			if len(largest) > manyMaterials {
 				shot.height /= 2
@@ -115,10 +128,15 @@ func (c *comparison) suspectShots(probes [2][][]probe) (shots []*Shot) {
 		return cmp.Or(a.turn-b.turn, worseFirst(*a.probe, *b.probe))
 	})
 	for _, suspect := range suspects[:min(len(suspects), maxSuspects)] {
-		shot := c.closeupOf(suspect.probe, suspect.radius)
-		shot.purpose = ofSuspect
-		shot.subject = suspect.probe
-		shots = append(shots, shot)
+		p := suspect.probe
+		wide := c.pastSingleTexels(p, p.radius)
+		for _, radius := range slices.Compact([]float64{p.radius, wide}) {
+			shot := c.closeupOf(p, radius)
+			shot.purpose = ofSuspect
+			shot.subject = p
+			shot.shapeOnly = radius < wide
+			shots = append(shots, shot)
+		}
 	}
 	return shots
 }

@@ -125,6 +125,9 @@ func (c *comparison) objectFaults(shots []*Shot) (faults []Fault) {
 			faults = append(faults, Fault{shot.View.Name, shot.total.commonest().String(), text, shot})
 		}
 		for id, t := range shot.objects {
+			if shot.shapeOnly && t.commonest() != shape && t.commonest() != gap {
+				continue
+			}
 			least, limit := leastPixels, bystanderLimit*c.Tolerance
 			if shot.subject != nil && id == shot.subject.object {
 				limit = partLimit * c.Tolerance

@@ -23,6 +23,8 @@ type Shot struct {
 	rule    *detail.Rule // that picks levels of detail, or nil for the full detail
 	height  int          // in pixels
 	slack   float32
+	// shapeOnly says that it shows too few texels to judge their values, and that a wider shot does so.
+	shapeOnly bool
 
 	total     tally
 	patches   int // of a stand-in's shot; see [Shot.countSwitch]
