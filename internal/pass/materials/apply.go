@@ -23,28 +23,54 @@ func (m *merger) apply(ctx context.Context, groups []*group) (*scene.Scene, pass
 	for _, material := range s.Materials {
 		taken[material.Name()] = true
 	}
+	var withNormalPage []int
 	for _, g := range groups {
 		name := g.freeName(taken)
 		material := addMaterial(s, g, name)
 		for i, surface := range g.surfaces {
 			seats[surface] = &seat{g, i, material}
 		}
+		if g.storage[normal] == inPage {
+			withNormalPage = append(withNormalPage, material)
+		}
 		report.Materials = append(report.Materials, batchmap.Material{Name: name, Sources: m.sourcesOf(g)})
 	}
 	m.replaceMeshes(s, m.remesh(seats))
-	s = m.withoutReplaced(s)
-	if m.Goal != Hierarchy && !slices.ContainsFunc(groups, func(g *group) bool { return g.paged }) {
-		return s, report, nil
+	var err error
+	if m.Goal == Hierarchy || slices.ContainsFunc(groups, func(g *group) bool { return g.paged }) {
+		// Cut meshes need welding and ordering again, and those that now share a normal map need tangents.
+		s, _, err = meshprep.Scene(ctx, s, m.Prepare)
 	}
-	// Cut meshes need welding and ordering again, and those that now share a normal map need tangents.
-	prepare := m.Prepare
-	// An oblong page stretches UVs, and the frames that engines derive would then weaken one axis of the map.
-	hasNormalPage := func(g *group) bool { return g.storage[normal] == inPage }
-	if m.job.LeavesTangents && slices.ContainsFunc(groups, hasNormalPage) {
-		prepare.Tangents = meshprep.MissingTangents
+	if err == nil && m.job.LeavesTangents && len(withNormalPage) > 0 {
+		// An oblong page stretches UVs, and the frames that engines derive would then weaken one axis of the map.
+		s, err = m.storeTangents(ctx, s, withNormalPage)
 	}
-	s, _, err := meshprep.Scene(ctx, s, prepare)
-	return s, report, err
+	if err != nil {
+		return nil, pass.Report{}, err
+	}
+	return m.withoutReplaced(s), report, nil
+}
+
+// storeTangents gives the primitives in some materials the tangents that they lack.
+func (m *merger) storeTangents(ctx context.Context, s *scene.Scene, materials []int) (*scene.Scene, error) {
+	isOther := func(p scene.Primitive) bool { return !slices.Contains(materials, p.Material) }
+	chosen := s.Clone()
+	for i, mesh := range s.Meshes {
+		chosen.Meshes[i].Primitives = slices.DeleteFunc(slices.Clone(mesh.Primitives), isOther)
+	}
+	options := m.Prepare
+	options.Tangents = meshprep.MissingTangents
+	chosen, _, err := meshprep.Scene(ctx, chosen, options)
+	if err != nil {
+		return nil, err
+	}
+	next := make([]int, len(s.Meshes))
+	return s.EditPrimitives(func(mesh, _ int, p *scene.Primitive) {
+		if !isOther(*p) {
+			*p = chosen.Meshes[mesh].Primitives[next[mesh]]
+			next[mesh]++
+		}
+	}), nil
 }
 
 // freeName returns a name that is not taken, and takes it.

@@ -170,9 +170,12 @@ func TestAtlasOfNormalMapsGetsTangentsThatWereLeftToTheEngine(t *testing.T) {
 	for range 3 {
 		l.square(`"normalTexture":`+l.pattern(32, "{}")+`}`, wholeTile...)
 	}
-	s, _ := l.merge("atlas0")
-	if got := s.Meshes[0].Primitives[0].Attributes; got.Get(attrib.Tangent) == nil {
-		t.Errorf("got a mesh with %v", got)
+	l.square(`"extras":{"sound":"wood"},"normalTexture":`+l.pattern(32, "{}")+`}`, wholeTile...)
+	s, _ := l.merge("m3", "atlas0")
+	for mesh, want := range []bool{true, true, true, false} {
+		if got := s.Meshes[mesh].Primitives[0].Attributes; (got.Get(attrib.Tangent) != nil) != want {
+			t.Errorf("mesh %d has %v", mesh, got)
+		}
 	}
 }
 
