@@ -3,7 +3,6 @@ package folder_test
 import (
 	"bytes"
 	"errors"
-	"image"
 	"image/color"
 	"image/png"
 	"io/fs"
@@ -33,44 +32,6 @@ func orFail(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// picture is a PNG of one colour whose left half has an alpha of its own.
-func picture(width, height int, c color.NRGBA) scene.Image {
-	m := image.NewNRGBA(image.Rect(0, 0, width, height))
-	for i := range width * height {
-		texel := c
-		if i%width >= width/2 {
-			texel.A = 255
-		}
-		m.SetNRGBA(i%width, i/width, texel)
-	}
-	var file bytes.Buffer
-	_ = png.Encode(&file, m) // a buffer takes anything
-	return scene.Image{MimeType: "image/png", Data: file.Bytes()}
-}
-
-// tree has an atlas that is masked on its leaves and opaque on its trunk, a copy
-// of that atlas, a normal map and a roughness map.
-func tree() *scene.Scene {
-	l := sample.NewLevel()
-	atlas := picture(16, 8, color.NRGBA{40, 160, 20, 0})
-	l.Images = []scene.Image{
-		atlas, atlas, picture(8, 8, color.NRGBA{128, 128, 255, 255}), picture(8, 8, color.NRGBA{0, 90, 200, 255}),
-	}
-	l.Samplers = []scene.JSON{`{"wrapS":33071,"wrapT":33648}`}
-	l.Textures = []scene.JSON{`{"source":0,"sampler":0}`, `{"source":1}`, `{"source":2}`, `{"source":3}`}
-	l.Materials = []scene.Material{
-		{JSON: `{"name":"leaf","alphaMode":"MASK","alphaCutoff":0.4,"pbrMetallicRoughness":` +
-			`{"baseColorFactor":[1,1,1,0.8],"baseColorTexture":{"index":0}}}`},
-		{JSON: `{"name":"bark","normalTexture":{"index":2},"pbrMetallicRoughness":{"baseColorTexture":` +
-			`{"index":1},"metallicRoughnessTexture":{"index":3}}}`},
-	}
-	ball := sample.Ball(1, 8)
-	l.Place(scene.None, "Crown", l.AddMesh(ball, 0), 0, 2, 0)
-	l.Place(scene.None, "Trunk", l.AddMesh(sample.Box(0.3, 1, 0.3), 1), 0, 0, 0)
-	l.Place(scene.None, "Root ball", l.AddMesh(ball, 1), 0, -1, 0)
-	return l.Scene
 }
 
 var bc = textures.Images{Textures: textures.BC}
@@ -137,7 +98,7 @@ func wantSameScene(t *testing.T, source, output *scene.Scene, tolerance verify.T
 
 func TestAFolderStoresEachThingOnce(t *testing.T) {
 	dir := t.TempDir()
-	writeFolder(t, tree(), dir, pipeline.Options{})
+	writeFolder(t, sample.Tree(), dir, pipeline.Options{})
 	names, _ := folderContent(t, dir)
 	want := "Image0.color.ktx2 Image0.ktx2 Image0.png Image2.ktx2 Image2.png Image3.ktx2 Image3.png " +
 		"Material0.gltf Material1.gltf " +
@@ -209,12 +170,12 @@ func wantSamePrimitives(t *testing.T, want, got scene.Mesh) {
 func TestAFolderIsTheSameBytesAnywhereAndWhenReadAgain(t *testing.T) {
 	options := pipeline.Options{Images: bc, Vertices: bundle.Vertices{Compress: true}}
 	first, second := t.TempDir(), filepath.Join(t.TempDir(), "deep", "er")
-	writeFolder(t, tree(), first, options)
-	wantSameScene(t, tree(), loadScene(t, first), quantizedTo(0.001))
+	writeFolder(t, sample.Tree(), first, options)
+	wantSameScene(t, sample.Tree(), loadScene(t, first), quantizedTo(0.001))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
 	writeFolder(t, sample.Village(2), second, pipeline.Options{})
-	writeFolder(t, tree(), second, options)
-	wantNothingRedone(t, tree(), second, options)
+	writeFolder(t, sample.Tree(), second, options)
+	wantNothingRedone(t, sample.Tree(), second, options)
 	_, a := folderContent(t, first)
 	if _, b := folderContent(t, second); a != b || strings.Contains(a, filepath.Base(filepath.Dir(first))) {
 		t.Error("the folders differ, or hold their own path")
@@ -227,7 +188,7 @@ func TestOnlyTheMeshesThatAskAreCompressed(t *testing.T) {
 	orFail(t, err)
 	defer stage.Close()
 	options := folder.Options{Assets: map[string]folder.AssetOptions{"Mesh0": {Compress: true}}}
-	_, err = folder.Write(t.Context(), stage, tree(), options)
+	_, err = folder.Write(t.Context(), stage, sample.Tree(), options)
 	orFail(t, errors.Join(err, stage.Commit()))
 	stage.Close()
 	for label, want := range map[string]bool{"Mesh0": true, "Mesh1": false, "Mesh2": false, "Scene0": true} {
@@ -235,14 +196,14 @@ func TestOnlyTheMeshesThatAskAreCompressed(t *testing.T) {
 			t.Errorf("%s is compressed: %v", label, got)
 		}
 	}
-	wantSameScene(t, tree(), loadScene(t, dir), quantizedTo(0.001))
+	wantSameScene(t, sample.Tree(), loadScene(t, dir), quantizedTo(0.001))
 }
 
 func TestImagesThatCannotBeFiltered(t *testing.T) {
-	s, dir := tree(), t.TempDir()
+	s, dir := sample.Tree(), t.TempDir()
 	s.Images[1] = scene.Image{MimeType: "image/png", Data: []byte("\x89PNG\r\n\x1a\n and so on")}
 	s.Images[2] = scene.Image{MimeType: "image/ktx2", Data: []byte("\xabKTX 20 and so on")} // a chain itself
-	s.Images[3] = picture(6, 4, color.NRGBA{A: 255})
+	s.Images[3] = sample.SolidImage(6, 4, color.NRGBA{A: 255})
 	for range 2 {
 		messages := writeFolder(t, s, dir, pipeline.Options{Images: bc})
 		if !slices.EqualFunc(messages, []string{"image 1 image-copied", "image 3 bc-size"},
@@ -267,8 +228,8 @@ func TestImagesThatCannotBeFiltered(t *testing.T) {
 func TestASizeLimitReducesTheImageAndItsChain(t *testing.T) {
 	dir := t.TempDir()
 	options := pipeline.Options{Images: textures.Images{MaxTextureSize: 12}}
-	writeFolder(t, tree(), dir, options)
-	wantNothingRedone(t, tree(), dir, options)
+	writeFolder(t, sample.Tree(), dir, options)
+	wantNothingRedone(t, sample.Tree(), dir, options)
 	config, err := png.DecodeConfig(bytes.NewReader(loadScene(t, dir).Images[0].Data))
 	chain := findAsset(t, dir, "Image0").Chains[0]
 	if err != nil || config.Width != 12 || config.Height != 6 || chain.Width != 12 || chain.Height != 6 {
@@ -278,7 +239,7 @@ func TestASizeLimitReducesTheImageAndItsChain(t *testing.T) {
 
 func TestAChainOutlivesItsLabel(t *testing.T) {
 	dir, fresh := t.TempDir(), t.TempDir()
-	writeFolder(t, tree(), dir, pipeline.Options{})
+	writeFolder(t, sample.Tree(), dir, pipeline.Options{})
 	// A mark that no filter would make, with a manifest that vouches for it.
 	chain, err := os.ReadFile(filepath.Join(dir, "Image3.ktx2"))
 	orFail(t, err)
@@ -289,8 +250,8 @@ func TestAChainOutlivesItsLabel(t *testing.T) {
 	orFail(t, os.WriteFile(filepath.Join(dir, assetdir.ManifestName),
 		bytes.ReplaceAll(manifest, []byte(assetdir.Hash(chain)), []byte(assetdir.Hash(marked))), 0o666))
 
-	shifted := tree()
-	shifted.Images = slices.Insert(shifted.Images, 0, picture(4, 4, color.NRGBA{1, 2, 3, 255}))
+	shifted := sample.Tree()
+	shifted.Images = slices.Insert(shifted.Images, 0, sample.SolidImage(4, 4, color.NRGBA{1, 2, 3, 255}))
 	shifted.Textures = []scene.JSON{`{"source":1,"sampler":0}`, `{"source":2}`, `{"source":3}`, `{"source":4}`}
 	writeFolder(t, shifted, dir, pipeline.Options{})
 	if got, _ := os.ReadFile(filepath.Join(dir, "Image4.ktx2")); !bytes.Equal(got, marked) {
@@ -305,7 +266,7 @@ func TestAChainOutlivesItsLabel(t *testing.T) {
 }
 
 func TestAnImageInAFormatOfItsOwnIsNotCalledAPNG(t *testing.T) {
-	s, dir := tree(), t.TempDir()
+	s, dir := sample.Tree(), t.TempDir()
 	s.Images[0] = scene.Image{MimeType: "image/x-mine", Data: []byte("texels")}
 	writeFolder(t, s, dir, pipeline.Options{})
 	text, _ := os.ReadFile(filepath.Join(dir, "Material0.gltf"))

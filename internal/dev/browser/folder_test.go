@@ -1,10 +1,7 @@
 package browser_test
 
 import (
-	"bytes"
 	"image"
-	"image/color"
-	"image/png"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -12,7 +9,6 @@ import (
 	"github.com/scenebatch/scenebatch/internal/dev/browser"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/pipeline"
-	"github.com/scenebatch/scenebatch/scene"
 )
 
 // sampleChain loads a KTX2 file and has the GPU read its last texel at the first and the last level.
@@ -36,51 +32,14 @@ const sampleChain = `async (url) => {
 	return { levels: map.mipmaps.length, colorSpace: map.colorSpace, first, last };
 }`
 
-// solidImage is a PNG of one colour, of which only the left half takes the alpha.
-func solidImage(width, height int, c color.NRGBA) scene.Image {
-	m := image.NewNRGBA(image.Rect(0, 0, width, height))
-	for i := range width * height {
-		texel := c
-		if i%width >= width/2 {
-			texel.A = 255
-		}
-		m.SetNRGBA(i%width, i/width, texel)
-	}
-	var file bytes.Buffer
-	_ = png.Encode(&file, m) // a buffer takes anything
-	return scene.Image{MimeType: "image/png", Data: file.Bytes()}
-}
-
-// tree has an atlas that is masked on its leaves and opaque on its trunk, a copy
-// of that atlas, a normal map and a roughness map.
-func tree() *scene.Scene {
-	l := sample.NewLevel()
-	atlas := solidImage(16, 8, color.NRGBA{40, 160, 20, 0})
-	normals := solidImage(8, 8, color.NRGBA{128, 128, 255, 255})
-	l.Images = []scene.Image{atlas, atlas, normals, solidImage(8, 8, color.NRGBA{0, 90, 200, 255})}
-	l.Samplers = []scene.JSON{`{"wrapS":33071,"wrapT":33648}`}
-	l.Textures = []scene.JSON{`{"source":0,"sampler":0}`, `{"source":1}`, `{"source":2}`, `{"source":3}`}
-	l.Materials = []scene.Material{
-		{JSON: `{"name":"leaf","alphaMode":"MASK","alphaCutoff":0.4,
-			"pbrMetallicRoughness":{"baseColorFactor":[1,1,1,0.8],"baseColorTexture":{"index":0}}}`},
-		{JSON: `{"name":"bark","normalTexture":{"index":2},
-			"pbrMetallicRoughness":{"baseColorTexture":{"index":1},"metallicRoughnessTexture":{"index":3}}}`},
-	}
-	ball := sample.Ball(1, 8)
-	l.Place(scene.None, "Crown", l.AddMesh(ball, 0), 0, 2, 0)
-	l.Place(scene.None, "Trunk", l.AddMesh(sample.Box(0.3, 1, 0.3), 1), 0, 0, 0)
-	l.Place(scene.None, "Root ball", l.AddMesh(ball, 1), 0, -1, 0)
-	return l.Scene
-}
-
 func TestThreeJSLoadsAFolderAndSamplesItsChains(t *testing.T) {
 	dir := t.TempDir()
 	viewer := browser.NewViewer(t, dir)
 	var compressed pipeline.Options
 	compressed.Textures, compressed.Compress = "bc", true
-	store(t, tree(), filepath.Join(dir, "tree.glb"), pipeline.Options{})
-	store(t, tree(), dir+"/mips/", pipeline.Options{})
-	store(t, tree(), dir+"/bc/", compressed)
+	store(t, sample.Tree(), filepath.Join(dir, "tree.glb"), pipeline.Options{})
+	store(t, sample.Tree(), dir+"/mips/", pipeline.Options{})
+	store(t, sample.Tree(), dir+"/bc/", compressed)
 
 	viewer.Load("tree.glb")
 	view := browser.Overview(t, filepath.Join(dir, "tree.glb"))
