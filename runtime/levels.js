@@ -280,7 +280,8 @@ export async function loadPlayCanvasLevels(library, url, app) {
       },
     },
   };
-  const asset = new library.Asset(url, 'container', { url }, undefined, hooks);
+  // The engine documents these options of a container, and leaves them out of its types.
+  const asset = new library.Asset(url, 'container', { url }, undefined, /** @type {{}} */ (hooks));
   await new Promise((resolve, reject) => {
     asset.once('load', resolve);
     asset.once('error', reject);

@@ -75,7 +75,7 @@ func Open(tb testing.TB, dir, path string) *Page {
 		"/":                    dir,
 		"/three/":              three,
 		"/node_modules/three/": three,
-		"/node_modules/":       nodeModules(tb),
+		"/node_modules/":       NodeModules(tb),
 		"/loaders/":            filepath.Join(corpus.Root(tb), "examples", "loaders"),
 		"/runtime/":            filepath.Join(corpus.Root(tb), "runtime"),
 	} {

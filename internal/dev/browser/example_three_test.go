@@ -28,7 +28,7 @@ func site(t *testing.T) string {
 	store(t, l.Scene, filepath.Join(dir, "source.glb"), pipeline.Options{})
 	orFail(t, os.Mkdir(filepath.Join(dir, "node_modules"), 0o755))
 	orFail(t, os.Symlink(corpus.NodePackage(t, "three"), filepath.Join(dir, "node_modules", "three")))
-	for _, name := range []string{"index.html", "main.js", "level.js"} {
+	for _, name := range []string{"index.html", "main.js"} {
 		orFail(t, os.Symlink(filepath.Join(corpus.Root(t), "examples", "three", name), filepath.Join(dir, name)))
 	}
 	return dir

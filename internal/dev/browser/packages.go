@@ -15,8 +15,8 @@ import (
 //go:embed package.json
 var manifest []byte
 
-// nodeModules returns the folder of the packages in package.json. It installs them in the user's cache on first use.
-func nodeModules(tb testing.TB) string {
+// NodeModules returns the folder of the packages in package.json. It installs them in the user's cache on first use.
+func NodeModules(tb testing.TB) string {
 	tb.Helper()
 	cache, err := os.UserCacheDir()
 	orFatal(tb, err)

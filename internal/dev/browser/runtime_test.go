@@ -1,12 +1,15 @@
 package browser_test
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/dev/browser"
+	"github.com/scenebatch/scenebatch/internal/dev/corpus"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/pipeline"
@@ -28,6 +31,22 @@ func trianglesOf(loads []frame.Load) (triangles []int) {
 		triangles = append(triangles, load.Triangles)
 	}
 	return triangles
+}
+
+func TestRuntimeAgreesWithTheTypesOfTheEngines(t *testing.T) {
+	node, dir := corpus.Program(t, "node"), t.TempDir()
+	orFail(t, os.CopyFS(dir, os.DirFS(filepath.Join(corpus.Root(t), "runtime"))))
+	// The packages find each other only in a folder of this name, so the link must not be resolved.
+	orFail(t, os.Symlink(browser.NodeModules(t), filepath.Join(dir, "node_modules")))
+	scripts, err := filepath.Glob(filepath.Join(dir, "*.js"))
+	orFail(t, err)
+	tsc := exec.CommandContext(t.Context(), node, "--preserve-symlinks", "--preserve-symlinks-main",
+		"node_modules/typescript/bin/tsc", "--checkJs", "--noEmit", "--strict", "--skipLibCheck", "--preserveSymlinks",
+		"--target", "es2022", "--module", "preserve", "--types", "babylonjs,babylonjs-loaders")
+	tsc.Args, tsc.Dir = append(tsc.Args, scripts...), dir
+	if output, err := tsc.CombinedOutput(); err != nil {
+		t.Errorf("tsc: %v\n%s", err, output)
+	}
 }
 
 func TestRuntimeSwitchesLevels(t *testing.T) {

@@ -1,18 +1,16 @@
-// Culling and picking for the output of `scenebatch batch --culling range --map`.
-// docs/map.md describes the map.
-import { Box3, Frustum, Matrix4, Ray, Vector3 } from 'three';
+// Culls and picks the objects of `scenebatch batch --culling range --map` in three.js.
+// It imports nothing. docs/map.md describes the map.
 
 /**
  * @typedef {{node: number, primitive: number, name: string}} Source a primitive on a node of the source file
- * @typedef {Source & {first: number, count: number, min: number[], max: number[]}} MapRange
+ * @typedef {{min: number[], max: number[]}} Box
+ * @typedef {Source & Box & {first: number, count: number}} MapRange
  * @typedef {{mesh: number, primitive: number, name: string, ranges: MapRange[]}} MapBatch
  * @typedef {{node: number, name: string, instances: Source[]}} MapInstances
  * @typedef {{version: number, batches: MapBatch[], instanced?: MapInstances[]}} LevelMap
  */
 
-const matrix = new Matrix4();
-const frustum = new Frustum();
-const ray = new Ray();
+const AXES = [0, 1, 2];
 
 /** @type {(source: Source | undefined) => string | undefined} an unnamed object goes by its number in the source */
 const nameOf = (source) => source && (source.name || `node ${source.node}`);
@@ -24,20 +22,53 @@ const nameOf = (source) => source && (source.name || `node ${source.node}`);
  * @returns {boolean}
  */
 function describes(ranges, { index, attributes: { position }, boundingBox }) {
-  const last = ranges.at(-1), point = new Vector3();
+  const last = ranges.at(-1);
   if (!last || last.first + last.count !== (index ?? position).count) return false;
-  const rounding = 1e-4 * (boundingBox?.getSize(point).length() ?? 0);
-  return ranges.every((range) => {
-    const box = boxOf(range).expandByScalar(rounding);
-    for (let i = range.first; i < range.first + range.count; i++) {
-      if (!box.containsPoint(point.fromBufferAttribute(position, index?.getX(i) ?? i))) return false;
+  const rounding = 1e-4 * (boundingBox?.min.distanceTo(boundingBox.max) ?? 0);
+  return ranges.every(({ first, count, min, max }) => AXES.every((axis) => {
+    for (let i = first; i < first + count; i++) {
+      const at = position.getComponent(index?.getX(i) ?? i, axis);
+      if (at < min[axis] - rounding || at > max[axis] + rounding) return false;
     }
     return true;
-  });
+  }));
 }
 
-/** @type {(range: MapRange) => Box3} */
-const boxOf = ({ min, max }) => new Box3(new Vector3(...min), new Vector3(...max));
+/**
+ * Returns a test of whether a box is on the inner side of all six planes of a frustum.
+ * @param {number[]} m the matrix from the space of the boxes to clip space, by columns
+ * @returns {(box: Box) => boolean}
+ */
+function inFrustum(m) {
+  const planes = AXES.flatMap((row) => [-1, 1].map((sign) => [0, 4, 8, 12].map((i) => m[i + 3] + sign * m[i + row])));
+  return ({ min, max }) => {
+    for (const plane of planes) {
+      const x = plane[0], y = plane[1], z = plane[2];
+      const farthest = x * (x > 0 ? max : min)[0] + y * (y > 0 ? max : min)[1] + z * (z > 0 ? max : min)[2];
+      if (farthest + plane[3] < 0) return false;
+    }
+    return true;
+  };
+}
+
+/**
+ * Returns a test of whether a ray meets a box.
+ * @param {import('three').Ray} ray
+ * @returns {(box: Box) => boolean}
+ */
+function onRay(ray) {
+  const origin = ray.origin.toArray(), direction = ray.direction.toArray();
+  return ({ min, max }) => {
+    let entry = 0, exit = Infinity;
+    for (const axis of AXES) {
+      const a = (min[axis] - origin[axis]) / direction[axis], b = (max[axis] - origin[axis]) / direction[axis];
+      // A ray that runs along a face gives NaN, which narrows nothing.
+      if (Math.min(a, b) > entry) entry = Math.min(a, b);
+      if (Math.max(a, b) < exit) exit = Math.max(a, b);
+    }
+    return entry <= exit;
+  };
+}
 
 /** A merged mesh whose objects are drawn or left out one by one. */
 class Batch {
@@ -48,25 +79,26 @@ class Batch {
   constructor(mesh, ranges) {
     this.mesh = mesh;
     this.ranges = ranges;
-    this.boxes = ranges.map(boxOf);
+    const { boundingBox } = mesh.geometry;
+    this.box = boundingBox && { min: boundingBox.min.toArray(), max: boundingBox.max.toArray() };
     mesh.material = [mesh.material].flat(); // only then does three.js draw a geometry's groups
     this.select(() => true);
   }
 
   /**
    * Makes one group, and so one draw, of each run of ranges that pass a test.
-   * @param {(box: Box3) => boolean} test in the space of the mesh
+   * @param {(box: Box) => boolean} test in the space of the mesh
    */
   select(test) {
     const { geometry } = this.mesh;
     geometry.clearGroups();
-    if (geometry.boundingBox && !test(geometry.boundingBox)) return;
-    this.ranges.forEach(({ first, count }, i) => {
-      if (!test(this.boxes[i])) return;
+    if (this.box && !test(this.box)) return;
+    for (const range of this.ranges) {
+      if (!test(range)) continue;
       const run = geometry.groups.at(-1);
-      if (run && run.start + run.count === first) run.count += count;
-      else geometry.addGroup(first, count, 0);
-    });
+      if (run && run.start + run.count === range.first) run.count += range.count;
+      else geometry.addGroup(range.first, range.count, 0);
+    }
   }
 
   /**
@@ -138,9 +170,8 @@ export class Level {
     camera.updateMatrixWorld();
     this.root.updateMatrixWorld();
     for (const batch of this.batches.values()) {
-      matrix.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).multiply(batch.mesh.matrixWorld);
-      frustum.setFromProjectionMatrix(matrix);
-      batch.select((box) => frustum.intersectsBox(box));
+      const toClip = camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse);
+      batch.select(inFrustum(toClip.multiply(batch.mesh.matrixWorld).elements));
     }
   }
 
@@ -152,8 +183,7 @@ export class Level {
    */
   pick(raycaster) {
     for (const batch of this.batches.values()) {
-      ray.copy(raycaster.ray).applyMatrix4(matrix.copy(batch.mesh.matrixWorld).invert());
-      batch.select((box) => ray.intersectsBox(box));
+      batch.select(onRay(raycaster.ray.clone().applyMatrix4(batch.mesh.matrixWorld.clone().invert())));
     }
     const [hit] = raycaster.intersectObject(this.root);
     if (!hit) return undefined;
