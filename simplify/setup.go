@@ -2,55 +2,76 @@ package simplify
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
-// sumQuadrics gives a point and its vertices the quadrics of their triangles.
-func (w *worker) sumQuadrics(p uint32) {
+// prepare gives the points of a region their fans, and them and their vertices the quadrics of their triangles.
+func (w *worker) prepare(triangles []uint32) {
 	const mostSectors = 256 // finding the borders among them takes the square of this
-	own := &w.points[p]
-	fan, whole := w.fan(w.sectors, p, mostSectors)
-	w.sectors = fan
-	if !whole {
-		own.flags |= locked
-		return
+	w.fillFans(w.region, triangles)
+	unmatched := make([]uint32, w.count) // zero if each edge is there in both directions, with the same vertices
+	for _, i := range triangles {
+		w.addTriangle(i)
+		corners := w.triangle(i)
+		a, b, c := corners[0].vertex, corners[1].vertex, corners[2].vertex
+		ab, bc, ca := scramble(a, b), scramble(b, c), scramble(c, a)
+		for k, balance := range [3]uint32{ab - ca, bc - ab, ca - bc} {
+			if p := corners[k].point; w.has(p) {
+				unmatched[p-w.first] += balance
+			}
+		}
 	}
-	var unmatched uint32 // zero if each edge is there in both directions, with the same vertices
-	for i := range fan {
-		s := &fan[i]
-		w.addTriangle(p, s)
-		unmatched += scramble(s.vertex, s.nextVertex) - scramble(s.vertex, s.previousVertex)
-	}
-	if unmatched != 0 {
-		own.flags |= hasBorder // even at a seam without contrast, whose sides have vertices of their own
-		w.addBorders(p)
+	for p := w.first; w.has(p); p++ {
+		if len(w.fans[p]) > mostSectors {
+			w.flags[p] |= locked
+		} else if unmatched[p-w.first] != 0 {
+			w.flags[p] |= hasBorder // even at a seam without contrast, whose sides have vertices of their own
+			w.addBorders(p)
+		}
 	}
 }
 
+// scramble hashes an edge, whichever way it runs.
 func scramble(a, b uint32) uint32 {
-	return uint32((uint64(a)<<32 | uint64(b)) * 0x9e3779b97f4a7c15 >> 32 * uint64(b|1))
+	high, low := bits.Mul64(uint64(min(a, b))<<32^uint64(max(a, b))^0xd6e8feb86659fd93, 0x9e3779b97f4a7c15)
+	return uint32((high ^ low) * 0xbf58476d1ce4e5b9 >> 32)
 }
 
-func (w *worker) addTriangle(p uint32, s *sector) {
-	normal := w.normals[s.corner/3]
-	next, previous := w.positions[s.next].Sub(w.positions[p]), w.positions[s.previous].Sub(w.positions[p])
+// addTriangle adds to those corners of a triangle that lie in the region. Each quadric has its origin on the
+// triangle's plane, so all three get the same terms.
+func (w *worker) addTriangle(i uint32) {
+	corners, normal := w.triangle(i), w.normals[i]
+	origin := w.positions[corners[0].point]
+	next, previous := w.positions[corners[1].point].Sub(origin), w.positions[corners[2].point].Sub(origin)
 	across := previous.Cross(normal)
 	twiceArea := across.Dot(next)
 	if twiceArea < tiny {
 		return
 	}
 	// The square root keeps a large face from outvoting the small ones that shape a detail beside it.
-	surface, weight := &w.points[p].surface, sqrt(twiceArea)
-	surface.addPlane(normal, weight)
-	surface.weight += weight
+	weight := sqrt(twiceArea)
+	var plane form
+	plane.addSquare(normal, weight)
+	owners := make([]uint32, 0, 3)
+	for k := range corners {
+		if c := &corners[k]; w.has(c.point) {
+			surface := &w.points[c.point].surface
+			surface.form.add(&plane)
+			surface.weight += weight
+			owners = append(owners, c.vertex)
+		}
+	}
+	toNext, toPrevious := across.Scale(1/twiceArea), normal.Cross(next).Scale(1/twiceArea)
 	for _, a := range w.attributes {
-		a.addTriangle(s, across.Scale(1/twiceArea), normal.Cross(next).Scale(1/twiceArea), twiceArea/6)
+		a.addTriangle(owners, corners, toNext, toPrevious, twiceArea/6)
 	}
 }
 
 // addBorders holds a point to its open edges and seams, by planes that stand on the surface along them.
 func (w *worker) addBorders(p uint32) {
+	w.sectors = w.sectorsOf(w.sectors, w.fans[p])
 	for i := range w.sectors {
 		s := &w.sectors[i]
 		ahead, behind := float32(1), float32(1) // an open edge has full contrast
@@ -81,7 +102,7 @@ func (w *worker) addBorder(p, end uint32, normal vec.F32, contrast float32) {
 	}
 	edge := w.positions[end].Sub(w.positions[p])
 	length := sqrt(edge.LenSqr()) + tiny
-	w.borders[p].addPlane(edge.Cross(normal).Scale(1/length), length*contrast)
+	w.borders[p].addSquare(edge.Cross(normal).Scale(1/length), length*contrast)
 	w.borders[p].weight += length * sqrt(contrast)
 }
 

@@ -10,8 +10,8 @@ type outlier struct {
 }
 
 func (w *worker) noteOutlier(p uint32, o outlier) {
-	if w.points[p].flags&hasOutlier == 0 || o.distance > w.outliers[p].distance {
-		w.points[p].flags |= hasOutlier
+	if w.flags[p]&hasOutlier == 0 || o.distance > w.outliers[p].distance {
+		w.flags[p] |= hasOutlier
 		w.outliers[p] = o
 	}
 }
@@ -30,7 +30,7 @@ func (w *worker) deviation(p, target uint32, floor float32) (worst float32, fart
 		}
 	}
 	lose(&w.positions[p])
-	if w.points[p].flags&hasOutlier != 0 {
+	if w.flags[p]&hasOutlier != 0 {
 		lose(&w.outliers[p].position)
 	}
 	for i := range w.sectors {
@@ -71,7 +71,7 @@ func (w *worker) dropsLockedEdge(target uint32) bool {
 	for i := range w.sectors {
 		s := &w.sectors[i]
 		third := s.next + s.previous - target
-		if !s.has(target) || w.points[third].flags&locked == 0 {
+		if !s.has(target) || w.flags[third]&locked == 0 {
 			continue
 		}
 		taken := false
@@ -101,7 +101,8 @@ func (w *worker) distanceAfter(x vec.F32, p, target uint32, floor float32) float
 		return false
 	}
 	if !near(w.sectors, target) {
-		w.targetSectors, _ = w.fan(w.targetSectors, target, maxValence)
+		fan := w.fans[target]
+		w.targetSectors = w.sectorsOf(w.targetSectors, fan[:min(len(fan), maxValence)])
 		near(w.targetSectors, p)
 	}
 	return nearest

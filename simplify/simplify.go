@@ -55,8 +55,10 @@ type Simplifier struct {
 	mesh Mesh
 	*topology
 	attributes []*attribute
-	parts      []part  // the smallest last; nil until they are needed
+	parts      []part  // the smallest last
+	reached    float32 // the highest limit so far
 	worst      float32 // the highest cost so far
+	last       worker  // of the region that is the whole mesh
 }
 
 // New readies a mesh, which must not change while the result is in use.
@@ -68,10 +70,13 @@ func New(mesh Mesh) (*Simplifier, error) {
 	for _, a := range mesh.Attributes {
 		s.attributes = append(s.attributes, newAttribute(a, len(mesh.Positions)/3))
 	}
-	parallel.Ranges(len(s.points), 4096, func(lo, hi int) {
-		w := worker{Simplifier: s}
-		for p := lo; p < hi; p++ {
-			w.sumQuadrics(uint32(p))
+	triangles := s.trianglesByRegion()
+	parallel.Ranges(1+len(triangles), 1, func(job, _ int) {
+		if job > 0 {
+			w := worker{Simplifier: s, region: s.region(job-1, regionSize)}
+			w.prepare(triangles[job-1])
+		} else if !mesh.KeepParts {
+			s.parts = s.findParts()
 		}
 	})
 	return s, nil
@@ -108,27 +113,11 @@ func (s *Simplifier) Reduce(ctx context.Context, maxError float64) (Result, erro
 	}
 	distance := min(maxError*s.scale, 2) // which is more than any mesh measures
 	limit := float32(distance * distance)
-	if !s.mesh.KeepParts {
-		s.prune(limit)
-	}
-	// Points are in spatial order, so a run of them is a region that fits in the cache and needs no lock.
-	const regionSize = 1 << 12
-	if regions := (len(s.points) + regionSize - 1) / regionSize; regions > 2 {
-		worst := make([]float32, regions)
-		err := parallel.For(ctx, regions, func(i int) (err error) {
-			worst[i], err = s.reduceRegion(ctx, i*regionSize, min((i+1)*regionSize, len(s.points)), limit)
-			return err
-		})
-		if err != nil {
-			return Result{}, err
-		}
-		s.worst = max(s.worst, slices.Max(worst))
-	}
-	worst, err := s.reduceRegion(ctx, 0, len(s.points), limit)
-	if err != nil {
+	s.prune(limit)
+	if err := s.reduce(ctx, limit); err != nil {
 		return Result{}, err
 	}
-	s.worst = max(s.worst, worst)
+	s.reached = max(s.reached, limit)
 	return s.result(maxError), nil
 }
 

@@ -11,33 +11,18 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/simplify"
 )
 
 // grid returns side × side squares over the unit square in x and y, at the heights of a function.
 func grid(side int, height func(x, y float64) float64) simplify.Mesh {
-	var m simplify.Mesh
-	for j := range side + 1 {
-		for i := range side + 1 {
-			x, y := float64(i)/float64(side), float64(j)/float64(side)
-			m.Positions = append(m.Positions, float32(x), float32(y), float32(height(x, y)))
-			if a, row := uint32(j*(side+1)+i), uint32(side+1); i < side && j < side {
-				m.Indices = append(m.Indices, a, a+1, a+row+1, a, a+row+1, a+row)
-			}
-		}
-	}
-	return m
+	m := testmesh.Terrain(side, height)
+	return simplify.Mesh{Positions: m.Positions, Indices: m.Indices}
 }
 
 func flat(_, _ float64) float64 { return 0 }
-
-func hills(x, y float64) (z float64) {
-	for octave := 1.0; octave < 100; octave *= 2.1 {
-		z += math.Sin(7*octave*x+octave) * math.Cos(5*octave*y+2*x) * 0.08 / math.Pow(octave, 1.3)
-	}
-	return z
-}
 
 // join returns a with the vertices and triangles of b after its own.
 func join(a, b simplify.Mesh) simplify.Mesh {
@@ -112,7 +97,7 @@ func Example() {
 
 func TestHeightsStayNearTheStatedError(t *testing.T) {
 	const side = 200
-	m := grid(side, hills)
+	m := grid(side, testmesh.Hills)
 	s, _ := simplify.New(m)
 	for _, maxError := range []float64{0.001, 0.003, 0.01} {
 		r, _ := s.Reduce(t.Context(), maxError)
@@ -122,7 +107,7 @@ func TestHeightsStayNearTheStatedError(t *testing.T) {
 			normal := vec.Unit(b.Sub(a).Cross(d.Sub(a)).F64())
 			for _, p := range []vec.F32{a.Add(b).Add(d).Scale(1.0 / 3), a.Add(b).Scale(0.5)} {
 				x, y := float64(p.X), float64(p.Y)
-				worst = max(worst, math.Abs((hills(x, y)-float64(p.Z))*normal.Z))
+				worst = max(worst, math.Abs((testmesh.Hills(x, y)-float64(p.Z))*normal.Z))
 			}
 		}
 		if worst > 3*maxError || worst < maxError/2 || r.Error < maxError/2 || r.Error > maxError {
@@ -242,7 +227,7 @@ func TestSmallPartsGoAndThinOnesStay(t *testing.T) {
 }
 
 func TestTheSameOnAnyCoresAndAtAnyScale(t *testing.T) {
-	m := grid(200, hills)
+	m := grid(200, testmesh.Hills)
 	want := reduce(t, m, 1.0/1024)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	for _, scale := range []float32{1, 0x1p-60, 0x1p60} {
@@ -300,13 +285,10 @@ func TestWhatIsRefused(t *testing.T) {
 
 // BenchmarkTerrain takes a million triangles with normals to about a tenth.
 func BenchmarkTerrain(b *testing.B) {
-	m := with(grid(707, hills), simplify.Attribute{Weight: 1}, func(_ int, p vec.F32) []float32 {
-		const step = 1e-4
-		x, y := float64(p.X), float64(p.Y)
-		n := vec.Unit(vec.New(hills(x-step, y)-hills(x+step, y), hills(x, y-step)-hills(x, y+step), 2*step)).F32()
-		return []float32{n.X, n.Y, n.Z}
-	})
+	terrain := testmesh.Terrain(testmesh.TerrainSide, testmesh.Hills)
+	m := simplify.Mesh{Positions: terrain.Positions, Indices: terrain.Indices}
+	m.Attributes = []simplify.Attribute{{Values: terrain.Normals, Weight: 1}}
 	for b.Loop() {
-		b.ReportMetric(float64(len(reduce(b, m, 0.00042).Indices)/3), "triangles")
+		b.ReportMetric(float64(len(reduce(b, m, testmesh.TerrainError).Indices)/3), "triangles")
 	}
 }

@@ -1,0 +1,140 @@
+package simplify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/parallel"
+)
+
+// regionSize is how many points fit in a core's cache, with all that belongs to them.
+const regionSize = 1 << 12
+
+// region is a run of points. They are in spatial order, so it is a patch of the surface.
+type region struct{ first, count uint32 }
+
+func (r region) has(p uint32) bool { return p-r.first < r.count }
+
+func (t *topology) region(i, size int) region {
+	return region{uint32(i * size), uint32(min(size, len(t.points)-i*size))}
+}
+
+func (t *topology) regionCount(size int) int { return (len(t.points) + size - 1) / size }
+
+// maxValence is the most triangles around a point that moves. One with more waits for its neighbours to thin out.
+const maxValence = 48
+
+// worker collapses the points of a region. It moves only those whose neighbours all lie in the region, so the
+// triangles that it changes are no other worker's.
+type worker struct {
+	*Simplifier
+	region
+	worst     float32 // the highest cost that it accepted
+	open, due []uint32
+
+	sectors, targetSectors []sector    // around the point in hand, and around its target
+	vertices               []uint32    // of the point in hand
+	candidates             []candidate // for its target
+}
+
+// reduce works on small regions first, and then on ever larger ones for the points that lay on their edges.
+func (s *Simplifier) reduce(ctx context.Context, limit float32) error {
+	const growth = 16
+	for size := regionSize; s.regionCount(size) > 2; size *= growth {
+		worst := make([]float32, s.regionCount(size))
+		err := parallel.ForWith(ctx, len(worst), func(w *worker, i int) error {
+			worst[i] = w.reduceRegion(ctx, s, s.region(i, size), limit)
+			return nil
+		})
+		s.worst = max(s.worst, slices.Max(worst))
+		if err != nil {
+			return err
+		}
+	}
+	s.worst = max(s.worst, s.last.reduceRegion(ctx, s, s.region(0, len(s.points)), limit))
+	return ctx.Err()
+}
+
+// reduceRegion sweeps the points under a threshold that rises to the limit, and returns the highest cost that it
+// accepted. That orders collapses about as well as a priority queue, and reads memory in order.
+func (w *worker) reduceRegion(ctx context.Context, s *Simplifier, r region, limit float32) float32 {
+	const firstShare, rise = 1.0 / 4096, 2
+	w.Simplifier, w.region, w.worst = s, r, 0
+	w.candidates = slices.Grow(w.candidates[:0], maxValence)
+	w.open = w.open[:0]
+	for p := r.first; r.has(p); p++ {
+		if len(w.fans[p]) > 0 && w.flags[p]&locked == 0 {
+			w.open = append(w.open, p)
+			if w.flags[p]&stale != 0 {
+				w.costs[p] = 0
+			}
+		}
+	}
+	threshold := max(limit*firstShare, rise*s.reached)
+	for ; 0 < threshold && threshold < limit && ctx.Err() == nil; threshold *= rise {
+		w.sweep(threshold)
+	}
+	for busy := true; busy && ctx.Err() == nil; {
+		busy = w.sweep(limit)
+	}
+	return w.worst
+}
+
+// sweep collapses points that cost no more than a threshold, and reports whether any may have.
+func (w *worker) sweep(threshold float32) bool {
+	w.due = w.within(w.due, w.open, threshold)
+	busy := len(w.due) > 0
+	// All costs are found before any collapse, so that neighbours of a collapse wait for the next sweep.
+	for _, p := range w.due {
+		if w.flags[p]&stale != 0 {
+			w.findTarget(p)
+		}
+	}
+	w.due = w.within(w.due, w.due, threshold)
+	for _, p := range w.due {
+		if w.flags[p]&stale == 0 {
+			w.collapse(p, threshold)
+		}
+	}
+	return busy
+}
+
+// within returns the points that cost no more than a threshold, in the memory of dst.
+func (t *topology) within(dst, points []uint32, threshold float32) []uint32 {
+	dst = slices.Grow(dst[:0], len(points))[:len(points)]
+	count, costs := 0, t.costs
+	for _, p := range points {
+		dst[count] = p
+		step := 0 // in this form it takes no branch
+		if costs[p] <= threshold {
+			step = 1
+		}
+		count += step
+	}
+	return dst[:count]
+}
+
+// gather takes a point in hand, and reports whether it may move. If not, it waits for a change or a larger region.
+func (w *worker) gather(p uint32) bool {
+	valence := len(w.fans[p])
+	free := valence > 0 && valence <= maxValence
+	if free {
+		w.sectors = w.sectorsOf(w.sectors, w.fans[p])
+		first := w.sectors[0].vertex
+		w.vertices = append(w.vertices[:0], first)
+		for i := range w.sectors {
+			s := &w.sectors[i]
+			if !w.has(s.next) || !w.has(s.previous) {
+				free = false
+			}
+			if s.vertex != first && !slices.Contains(w.vertices, s.vertex) {
+				w.vertices = append(w.vertices, s.vertex)
+			}
+		}
+	}
+	if !free {
+		w.costs[p] = never
+		w.flags[p] |= stale | checked
+	}
+	return free
+}
