@@ -30,6 +30,7 @@ func (b *bench) kernels(t *table) {
 		{"tangents, 10,000 tiny meshes", "tangents", "GenerateTinyMeshes", nil},
 		{"tangents, a fan of 100,000", "tangents", "GenerateFan", nil},
 		{"meshlets, the torus", "internal/meshlet", "BuildTorus", b.peerMeshlets},
+		{"simplifying a terrain of 999,698 triangles", "simplify", "Terrain", b.peerSimplifier},
 		{"mips of a 4096² texture", "internal/texture", "Mips4096", nil},
 		{"`process`, 2,000 unchanged sources", "process", "Unchanged2000", nil},
 		{"one sub-asset by label", "process", "Open", nil},
@@ -85,13 +86,22 @@ func (b *bench) peerTangents() (float64, string) {
 }
 
 func (b *bench) peerMeshlets() (float64, string) {
-	b.clearOutputs()
-	torus := testmesh.Torus(testmesh.BenchmarkSide)
-	check(os.WriteFile(b.output("positions"), raw.Bytes(torus.Positions), 0o666))
-	check(os.WriteFile(b.output("indices"), raw.Bytes(torus.Indices), 0o666))
+	b.writeArrays(new(testmesh.Torus(testmesh.BenchmarkSide)))
 	var peer struct{ Milliseconds, Meshlets, Radius float64 }
-	packages := filepath.Join(must(os.UserCacheDir()), "scenebatch-tools", "node_modules")
-	output := run("node", "internal/dev/benchmark/meshlets.mjs", packages, b.output("positions"), b.output("indices"))
+	output := run("node", "internal/dev/benchmark/meshlets.mjs", nodePackages(),
+		b.output("positions"), b.output("indices"))
 	check(json.Unmarshal(output, &peer))
 	return peer.Milliseconds, fmt.Sprintf("the peer's %.0f meshlets, %.5f radius", peer.Meshlets, peer.Radius)
+}
+
+// writeArrays replaces the outputs by a mesh, for a script to read.
+func (b *bench) writeArrays(m *testmesh.Mesh) {
+	b.clearOutputs()
+	check(os.WriteFile(b.output("positions"), raw.Bytes(m.Positions), 0o666))
+	check(os.WriteFile(b.output("normals"), raw.Bytes(m.Normals), 0o666))
+	check(os.WriteFile(b.output("indices"), raw.Bytes(m.Indices), 0o666))
+}
+
+func nodePackages() string {
+	return filepath.Join(must(os.UserCacheDir()), "scenebatch-tools", "node_modules")
 }

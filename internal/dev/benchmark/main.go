@@ -1,10 +1,10 @@
 // Command benchmark measures scenebatch beside its peers, in one run, and prints
-// the tables of docs/performance.md. Run it from the repository's folder, on a
+// the tables of docs/performance.md and docs/simplify.md. Run it from the repository's folder, on a
 // quiet machine that has Debian's gltfpack, Node and ../shared:
 //
 //	go run ./internal/dev/benchmark               every table
 //	go run ./internal/dev/benchmark -only city    the rows that match
-//	go run ./internal/dev/benchmark -write        and put the tables into the page
+//	go run ./internal/dev/benchmark -write        and put the tables into the pages
 package main
 
 import (
@@ -18,7 +18,10 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 )
 
-const page = "docs/performance.md"
+const (
+	page         = "docs/performance.md"
+	simplifyPage = "docs/simplify.md"
+)
 
 // bench is where a run keeps its files, and what it was asked for.
 type bench struct {
@@ -32,7 +35,7 @@ func main() {
 	work := flag.String("work", filepath.Join(os.TempDir(), "scenebatch-benchmark"),
 		"folder for inputs, which are kept between runs, and outputs")
 	pairs := flag.Int("pairs", 5, "how often to time each side")
-	write := flag.Bool("write", false, "replace the tables that were measured whole in "+page)
+	write := flag.Bool("write", false, "replace the tables that were measured whole, in their pages")
 	build := flag.String("build", "", "only write the generated input of this name, to the path that follows")
 	flag.Parse()
 	log.SetFlags(0)
@@ -48,17 +51,18 @@ func main() {
 	check(os.MkdirAll(b.work, 0o777))
 	run("go", "build", "-o", b.scenebatch(), ".")
 	for _, each := range []struct {
-		name    string
-		measure func(*table)
+		name, page string
+		measure    func(*table)
 	}{
-		{"speed", b.speed}, {"kernels", b.kernels}, {"waiting", b.optimizeTimes},
-		{"shipping", b.optimizeCosts}, {"looks", b.optimizeLooks},
-		{"cost", b.frameCost}, {"options", b.optionCosts}, {"work", b.equalWork},
+		{"speed", page, b.speed}, {"kernels", page, b.kernels}, {"waiting", page, b.optimizeTimes},
+		{"shipping", page, b.optimizeCosts}, {"looks", page, b.optimizeLooks},
+		{"cost", page, b.frameCost}, {"options", page, b.optionCosts}, {"work", page, b.equalWork},
+		{"simplifier", simplifyPage, b.simplifier},
 	} {
 		t := &table{name: each.name, only: b.only}
 		each.measure(t)
 		if *write && !t.partial {
-			t.replaceIn(page)
+			t.replaceIn(each.page)
 		}
 	}
 }
