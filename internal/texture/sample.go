@@ -87,15 +87,23 @@ var tolerances = [...]tolerance{
 	Normal: {calm: 2 * 2, busy: 3 * 3, worstChannel: true}, // a level turns a normal by about 0.45°
 }
 
+const (
+	smallImage    = 128 * 128 // texels
+	tolerablePeak = 6         // levels
+)
+
 // Error compares the sample with what a codec made of it, in percent of what is tolerable for a usage.
-// It is a mean over windows in which the worst count most. Alpha is left out.
+// It is a mean over windows in which the worst count most. A small image is seen texel by texel, so there the worst
+// texel counts too. Alpha is left out.
 func (s Sample) Error(decoded Image, usage Usage) int {
 	var sum, count int64
+	var peak int32
 	add := func(left, top int) {
 		w, seen := compareWindow(s.Image, decoded, left, top)
 		if seen || !usage.hidesColor() {
 			share := w.share(tolerances[usage.Kind])
 			sum += share * share
+			peak = max(peak, w.peak)
 			// A flat window that came out well counts for little, or an empty background would excuse all else.
 			count += min(1+share+w.variance[0]+w.variance[1]+w.variance[2], 16)
 		}
@@ -110,33 +118,47 @@ func (s Sample) Error(decoded Image, usage Usage) int {
 		}
 	}
 	// Square roots are rounded alike on every processor.
-	return int(10 * math.Sqrt(math.Sqrt(float64(16*sum/max(count, 1)))))
+	mean := int(10 * math.Sqrt(math.Sqrt(float64(16*sum/max(count, 1)))))
+	if s.Whole && s.Width*s.Height <= smallImage {
+		return max(mean, 100*int(peak)/tolerablePeak)
+	}
+	return mean
 }
 
-// A window holds means over its texels for each channel, in sixteenths.
-type window struct{ squaredError, squaredShift, variance [3]int64 }
+type window struct {
+	// These are means over its texels for each channel, in sixteenths. The variance is that around the plane that
+	// fits best, since a gradient hides no error.
+	squaredError, squaredShift, variance [3]int64
+	peak                                 int32 // the largest error
+}
 
 func compareWindow(original, decoded Image, left, top int) (w window, seen bool) {
-	var values, squares, errors, squaredErrors [3]int32
-	right, bottom := min(left+windowSide, original.Width), min(top+windowSide, original.Height)
-	for y := top; y < bottom; y++ {
-		want, got := original.row(y)[4*left:4*right], decoded.row(y)[4*left:4*right]
-		for x := 0; x < len(want); x += 4 {
+	var values, squares, errors, squaredErrors, alongX, alongY [3]int32
+	width, height := min(windowSide, original.Width-left), min(windowSide, original.Height-top)
+	for y := range height {
+		want, got := original.row(top + y)[4*left:], decoded.row(top + y)[4*left:]
+		for x := range width {
 			for c := range 3 {
-				v, e := int32(want[x+c]), int32(got[x+c])-int32(want[x+c])
+				v := int32(want[4*x+c])
+				e := int32(got[4*x+c]) - v
 				values[c] += v
 				squares[c] += v * v
+				alongX[c] += v * int32(2*x+1-width)
+				alongY[c] += v * int32(2*y+1-height)
 				errors[c] += e
 				squaredErrors[c] += e * e
+				w.peak = max(w.peak, e, -e)
 			}
-			seen = seen || want[x+3] > 0
+			seen = seen || want[4*x+3] > 0
 		}
 	}
-	n := int64((right - left) * (bottom - top))
+	n, square := int64(width*height), func(x int32) int64 { return int64(x) * int64(x) }
+	ofSlope := func(moment int32, side int) int64 { return 3 * square(moment) / int64(max(side*side-1, 1)) }
 	for c := range 3 {
+		ofPlane := square(values[c]) + ofSlope(alongX[c], width) + ofSlope(alongY[c], height)
 		w.squaredError[c] = 16 * int64(squaredErrors[c]) / n
-		w.squaredShift[c] = 16 * int64(errors[c]) * int64(errors[c]) / (n * n)
-		w.variance[c] = 16 * (n*int64(squares[c]) - int64(values[c])*int64(values[c])) / (n * n)
+		w.squaredShift[c] = 16 * square(errors[c]) / (n * n)
+		w.variance[c] = 16 * (n*int64(squares[c]) - ofPlane) / (n * n)
 	}
 	return w, seen
 }

@@ -20,7 +20,7 @@ import (
 
 // revision must rise whenever the same image would get another chain or encoding, since
 // a folder's files are kept for as long as their key holds.
-const revision = 3
+const revision = 4
 
 // A Memo keeps the images that a run has made, for when a size limit has the pass run again. The zero value is ready.
 type Memo struct{ byKey sync.Map }

@@ -227,7 +227,7 @@ func TestSizes(t *testing.T) {
 }
 
 func TestARunEncodesAnImageOnce(t *testing.T) {
-	s, memo := cube(baseColor, must(photograph(100).PNG())), new(textures.Memo)
+	s, memo := cube(baseColor, must(photograph(200).PNG())), new(textures.Memo)
 	var files [2][]byte
 	for i := range files {
 		out, _, err := textures.Pass(asWebP, &pass.Job{Source: s, Form: bundle.GLB}, memo).Run(t.Context(), s)
@@ -238,5 +238,29 @@ func TestARunEncodesAnImageOnce(t *testing.T) {
 	}
 	if !webp.IsLossy(files[0]) || &files[0][0] != &files[1][0] {
 		t.Error("the second pass made a file of its own")
+	}
+}
+
+func TestErrorsThatNoDetailHidesStaySmall(t *testing.T) {
+	// Waves of strong colour, which are smooth however steep they are.
+	waves := func(side, period int) texture.Image {
+		return paint(side, func(x, y int, _ *rand.Rand) [4]byte {
+			wave := func(at int) byte { return byte(128 + 100*math.Sin(2*math.Pi*float64(at)/float64(period))) }
+			return [4]byte{wave(x), wave(2*y + 5), wave(x + y), 255}
+		})
+	}
+	for _, mode := range []textures.Mode{textures.WebP, textures.Core} {
+		small := waves(100, 61)
+		out, _ := run(t, cube(baseColor, must(small.PNG())), textures.Images{Textures: mode})
+		for i, got := range decoded(out).Pix {
+			if math.Abs(float64(got)-float64(small.Pix[i])) > 6 {
+				t.Fatalf("as %s, a texel of a small image went from %d to %d", mode, small.Pix[i], got)
+			}
+		}
+		large := waves(300, 97)
+		out, _ = run(t, cube(baseColor, must(large.PNG())), textures.Images{Textures: mode})
+		if rms := worstChannel(large, decoded(out)); rms > 4 {
+			t.Errorf("as %s, gradients have an error of %.1f", mode, rms)
+		}
 	}
 }
