@@ -214,6 +214,18 @@ func TestCutsAreSharedWithANeighbourThatKeepsItsMaterial(t *testing.T) {
 	}
 }
 
+func TestTrianglesWhoseNormalsPointApartAreNotCut(t *testing.T) {
+	l := newLevel(t, true)
+	l.options.PageSize = 64
+	l.square(mapped(l.pattern(16, "{}")), 0, 0, 1, 8)
+	l.square(mapped(l.pattern(16, "{}")), wholeTile...)
+	l.square(mapped(l.pattern(16, "{}")), wholeTile...)
+	g := l.Meshes[0].Primitives[0].Geometry
+	normals := []float32{0, -0.96, 0.28, 0, -0.96, 0.28, 0, 0.96, 0.28, 0, 0.96, 0.28}
+	g.Attributes = g.Attributes.With(attrib.Normal, scene.FloatAccessor(normals, 3))
+	l.merge("m0", "atlas0")
+}
+
 func TestAtlasHoldsOnlyWhatIsUsed(t *testing.T) {
 	l := newLevel(t, true)
 	sheet := mapped(l.pattern(256, "{}"))

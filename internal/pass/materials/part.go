@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/internal/tiling"
+	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -75,6 +77,34 @@ func mayCut(g *scene.Geometry) bool {
 	})
 }
 
+// bendsGently reports whether cutting would keep the light on nearly all of g. A new vertex must have directions of
+// unit length, so between corners that point apart they would turn at another rate than before.
+func bendsGently(g *scene.Geometry, outline *tiling.Mesh) bool {
+	const cosOfWidest, share = -0.5, 0.05 // at 120°, a direction is off by up to 11°
+	for _, semantic := range [...]string{attrib.Normal, attrib.Tangent} {
+		a := g.Attributes.Get(semantic)
+		if a == nil {
+			continue
+		}
+		values, dimension := a.Floats(), int(a.Format.Dimension)
+		direction := func(vertex uint32) vec.F32 { return vec.Load((*[3]float32)(values[int(vertex)*dimension:])) }
+		var total, bent float64
+		for v := range slices.Chunk(outline.Indices, 3) {
+			t := geometry.TriangleOf(&outline.Points[v[0]], &outline.Points[v[1]], &outline.Points[v[2]])
+			area := math.Sqrt(t.Normal().LenSqr())
+			total += area
+			a, b, c := direction(v[0]), direction(v[1]), direction(v[2])
+			if a.Dot(b) < cosOfWidest || b.Dot(c) < cosOfWidest || c.Dot(a) < cosOfWidest {
+				bent += area
+			}
+		}
+		if bent > share*total {
+			return false
+		}
+	}
+	return true
+}
+
 func outlineOf(g *scene.Geometry) *tiling.Mesh {
 	return &tiling.Mesh{Points: raw.Cast[[3]float32](g.Positions()), Indices: meshdata.List(g)}
 }
@@ -93,7 +123,6 @@ func (p *part) survey() (choices []tiling.Choice, outlines []*tiling.Mesh) {
 	const farthest = 1 << 20 // tiles, beyond which float32 no longer tells texels apart
 	lost := func(uv tiling.UV) bool { return !(math.Abs(uv[0])+math.Abs(uv[1]) < farthest) }
 	survey := tiling.NewSurvey([2]bool{p.lead.wrap[0] != texture.Clamp, p.lead.wrap[1] != texture.Clamp})
-	cuttable := true
 	for _, s := range p.surfaces {
 		for _, primitive := range s.primitives {
 			outline := p.outlineOf(primitive.Geometry)
@@ -102,10 +131,27 @@ func (p *part) survey() (choices []tiling.Choice, outlines []*tiling.Mesh) {
 			}
 			survey.Add(outline.UVs, outline.Indices, primitive.copies)
 			outlines = append(outlines, outline)
-			cuttable = cuttable && mayCut(primitive.Geometry)
 		}
 	}
-	return slices.DeleteFunc(survey.Choices(), func(c tiling.Choice) bool { return c.Added > 0 && !cuttable }), outlines
+	choices = survey.Choices()
+	cuts := func(c tiling.Choice) bool { return c.Added > 0 }
+	if slices.ContainsFunc(choices, cuts) && !p.bearsCuts(outlines) {
+		choices = slices.DeleteFunc(choices, cuts)
+	}
+	return choices, outlines
+}
+
+// bearsCuts takes the outlines of a part's primitives.
+func (p *part) bearsCuts(outlines []*tiling.Mesh) bool {
+	for _, s := range p.surfaces {
+		for _, primitive := range s.primitives {
+			if !mayCut(primitive.Geometry) || !bendsGently(primitive.Geometry, outlines[0]) {
+				return false
+			}
+			outlines = outlines[1:]
+		}
+	}
+	return true
 }
 
 // place chooses the windows that cost a part least, and reports whether any page has room for them.
