@@ -264,3 +264,24 @@ func TestPicturesWeighTexelsByWhatTheyCover(t *testing.T) {
 		}
 	}
 }
+
+func TestPicturesAllowForRoundingRightInFrontOfTheCamera(t *testing.T) {
+	view := frame.View{Position: mgl64.Vec3{0.025, 0.5, 0.55}, Forward: mgl64.Vec3{0, 0, -1}, Up: mgl64.Vec3{0, 1, 0}}
+	view.FOV, view.Aspect = 60, 1
+	crate := func(x float64) *scene.Scene {
+		l := sample.NewLevel()
+		l.Place(scene.None, "Crate", l.AddMesh(sample.Box(1, 1, 1), l.AddMaterial("wood", 1, 1, 1, 1)), x, 0, 0)
+		return l.Scene
+	}
+	for _, c := range []struct {
+		moved, precision float64
+		same             bool
+	}{{0.002, 0.003, true}, {0.002, 0, false}, {0.02, 0.03, false}} {
+		options := verify.Options{Pictures: true, Views: []frame.View{view}}
+		options.Tolerance.Position = c.precision
+		report, err := verify.Scenes(t.Context(), crate(0.5), crate(0.5+c.moved), options)
+		if err != nil || report.Same() != c.same {
+			t.Errorf("%+v: got %v, %v", c, report, err)
+		}
+	}
+}

@@ -60,6 +60,7 @@ const (
 type pair struct {
 	of    [2]raster.Picture
 	slack float32 // the change of depth that never counts, however near a surface is
+	drift float32 // by how many pixels rounding may have moved a surface at a depth of 1
 }
 
 func abs[T int | float32](x T) T { return max(x, -x) }
@@ -78,11 +79,14 @@ func (pictures *pair) comparePixel(at int) (found aspect, gross bool) {
 	if a.Channels == b.Channels && pictures.sameDepth(a, b) && b.Clearance >= closedGap {
 		return same, false
 	}
-	found, gross = pictures.difference(at)
+	found, gross = pictures.difference(at, 1)
 	if found == same {
 		return same, false
 	}
-	for _, p := range around(&pictures.of[source], at) {
+	if reach := pictures.driftAt(a, b); reach > 1 {
+		found, gross = pictures.difference(at, reach)
+	}
+	for _, p := range around(&pictures.of[source], at, 1) {
 		if p.Clearance < 1 {
 			return excused, false
 		}
@@ -90,14 +94,27 @@ func (pictures *pair) comparePixel(at int) (found aspect, gross bool) {
 	return found, gross
 }
 
-func (pictures *pair) difference(at int) (found aspect, gross bool) {
+// driftAt returns by how many pixels rounding may have moved what two pixels show. That is more than one only
+// right in front of the camera.
+func (pictures *pair) driftAt(a, b *raster.Pixel) int {
+	most, pixels := float32(pictures.of[source].Height/16), float32(0)
+	for _, p := range [...]*raster.Pixel{a, b} {
+		if p.Object != raster.NoObject && pictures.drift > 0 {
+			pixels = max(pixels, pictures.drift/p.Depth)
+		}
+	}
+	return int(min(pixels, most))
+}
+
+// difference compares a pixel of each picture with those of the other at some reach around it.
+func (pictures *pair) difference(at, reach int) (found aspect, gross bool) {
 	was, is := &pictures.of[source], &pictures.of[output]
 	a, b := &was.Pixels[at], &is.Pixels[at]
 	if b.Clearance < closedGap {
 		return gap, true
 	}
 	if !pictures.sameDepth(a, b) {
-		if pictures.depthStrays(a, around(is, at)) || pictures.depthStrays(b, around(was, at)) {
+		if pictures.depthStrays(a, around(is, at, reach)) || pictures.depthStrays(b, around(was, at, reach)) {
 			return shape, true
 		}
 	}
@@ -106,7 +123,7 @@ func (pictures *pair) difference(at int) (found aspect, gross bool) {
 		if abs(int(a.Channels[c])-int(b.Channels[c])) <= limit.pixel {
 			continue
 		}
-		distance := max(stray(a, around(is, at), c), stray(b, around(was, at), c))
+		distance := max(stray(a, around(is, at, reach), c), stray(b, around(was, at, reach), c))
 		if distance > 2*limit.pixel {
 			return limit.aspect, true
 		}
@@ -117,16 +134,22 @@ func (pictures *pair) difference(at int) (found aspect, gross bool) {
 	return found, false
 }
 
-// neighbourhood is a pixel and the eight around it.
+// neighbourhood is a pixel and eight around it.
 type neighbourhood [9]*raster.Pixel
 
-func around(picture *raster.Picture, at int) *neighbourhood {
-	above, p, below := picture.Pixels[at-1-picture.Width:], picture.Pixels[at-1:], picture.Pixels[at-1+picture.Width:]
-	return &neighbourhood{&above[0], &above[1], &above[2], &p[0], &p[1], &p[2], &below[0], &below[1], &below[2]}
+// around takes them from some pixels away, or from the picture's border.
+func around(picture *raster.Picture, at, reach int) neighbourhood {
+	x, y := at%picture.Width, at/picture.Width
+	left, right := max(x-reach, 0), min(x+reach, picture.Width-1)
+	row := func(y int) []raster.Pixel { return picture.Pixels[y*picture.Width:] }
+	above, p, below := row(max(y-reach, 0)), row(y), row(min(y+reach, picture.Height-1))
+	return neighbourhood{
+		&above[left], &above[x], &above[right], &p[left], &p[x], &p[right], &below[left], &below[x], &below[right],
+	}
 }
 
 // stray returns how far a pixel's channel lies outside the range of some others'.
-func stray(p *raster.Pixel, others *neighbourhood, channel int) int {
+func stray(p *raster.Pixel, others neighbourhood, channel int) int {
 	low, high := 255, 0
 	for _, other := range others {
 		low = min(low, int(other.Channels[channel]))
@@ -135,7 +158,7 @@ func stray(p *raster.Pixel, others *neighbourhood, channel int) int {
 	return max(low-int(p.Channels[channel]), int(p.Channels[channel])-high)
 }
 
-func (pictures *pair) depthStrays(p *raster.Pixel, others *neighbourhood) bool {
+func (pictures *pair) depthStrays(p *raster.Pixel, others neighbourhood) bool {
 	var nearer, farther bool
 	for _, other := range others {
 		switch isEmpty := other.Object == raster.NoObject; {

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"math"
 
 	"github.com/scenebatch/scenebatch/internal/detail"
 	"github.com/scenebatch/scenebatch/internal/frame"
@@ -18,11 +19,12 @@ type Shot struct {
 	View      frame.View // its Name reads well after "in"
 	Differing float64    // the percentage of its pixels
 
-	purpose purpose
-	subject *probe       // of a close-up of a suspect
-	rule    *detail.Rule // that picks levels of detail, or nil for the full detail
-	height  int          // in pixels
-	slack   float32
+	purpose  purpose
+	subject  *probe       // of a close-up of a suspect
+	rule     *detail.Rule // that picks levels of detail, or nil for the full detail
+	height   int          // in pixels
+	slack    float32
+	rounding float64 // how far surfaces may have moved without a difference, in a player's view
 	// shapeOnly says that it shows too few texels to judge their values, and that a wider shot does so.
 	shapeOnly bool
 
@@ -58,6 +60,10 @@ func (c *comparison) playerShot(index int, view frame.View) *Shot {
 		view.Name = fmt.Sprintf("view %d %q", index, view.Name)
 	}
 	shot := &Shot{View: view, height: viewHeight, rule: new(view.Rule())}
+	// A view may start right in front of a surface, where the least rounding moves edges by many pixels.
+	// Only a movement that is slight for the level's objects counts as such.
+	const slight = 1.0 / 128
+	shot.rounding = min(c.Movement, slight*c.extent.ObjectSize)
 	if c.levels[output].HasLevels() && view.Pixels() > 0 {
 		// The error that the view accepts is half a pixel, so that one of a few times as much shows.
 		const lowest, highest = 32, detail.DefaultHeight / 2
@@ -76,6 +82,10 @@ func (s *Shot) draw(pictures *pair, levels [2]*render.Level, height int, mipBias
 	camera := framing.Camera(s.View, int(float64(height)*s.aspectRatio()+0.5), height)
 	camera.MipBias = mipBias
 	pictures.slack = s.slack
+	pictures.drift = 0
+	if camera.OrthoHeight == 0 {
+		pictures.drift = float32(s.rounding * float64(height) / 2 / math.Tan(camera.FOV/2))
+	}
 	parallel.Ranges(len(levels), 1, func(i, _ int) {
 		if s.purpose == ofSwitch && i == source {
 			levels[output].Scene.Draw(&pictures.of[i], camera)
@@ -166,7 +176,7 @@ func (s *Shot) countOutputObjects(picture *raster.Picture) {
 // withinSurface reports whether both pictures show the same surface at a pixel, away from its edges.
 func (pictures *pair) withinSurface(at int) bool {
 	was := &pictures.of[source].Pixels[at]
-	for _, p := range around(&pictures.of[source], at) {
+	for _, p := range around(&pictures.of[source], at, 1) {
 		if p.Object != was.Object || p.Clearance < 1 {
 			return false
 		}
