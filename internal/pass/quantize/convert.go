@@ -191,7 +191,8 @@ func (r *recipe) Bounds() aabb.Box {
 		return box
 	}
 	xyz, corners := box.Corners(), vertexfmt.NewArray(c.format, 2)
-	if fine := c.grid.fine; fine != nil && (fine.reaches(c.grid.exact(xyz)) || fine.reaches(c.grid.exact(xyz[3:]))) {
+	isRefined := func(corner []float32) bool { return c.grid.fine.reaches(rounded(c.grid.exact(corner))) }
+	if c.grid.fine != nil && (isRefined(xyz) || isRefined(xyz[3:])) {
 		return c.measuredBounds()
 	}
 	c.storePositions(corners, xyz)

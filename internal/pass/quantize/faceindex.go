@@ -3,7 +3,9 @@ package quantize
 import (
 	"math"
 	"math/bits"
+	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
@@ -17,7 +19,6 @@ type faceIndex struct {
 
 	starts  []int32 // of each bucket's entries
 	entries []entry
-	buckets []int32 // of each entry, until they are sorted
 }
 
 // entry is a face in one cell. Its low bits are the face's number. Above them are the distances of the face's
@@ -46,22 +47,41 @@ const (
 	maxBucket = 512
 )
 
-func newFaceIndex(count int, reach float64) *faceIndex {
-	return &faceIndex{
-		faces: make([]face, 0, count), reach: reach, starts: make([]int32, 2<<bits.Len(uint(count))+1),
-		entries: make([]entry, 0, 3*count), buckets: make([]int32, 0, 3*count),
-	}
+// newFaceIndex finds the planes of the faces, and enters them.
+func newFaceIndex(faces []face, reach float64) *faceIndex {
+	const run = 2048
+	x := &faceIndex{faces: faces, reach: reach, starts: make([]int32, 2<<bits.Len(uint(len(faces)))+1)}
+	lists := make([]entryList, (len(faces)+run-1)/run)
+	parallel.Ranges(len(lists), 1, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			first, end := i*run, min((i+1)*run, len(faces))
+			list := entryList{entries: make([]entry, 0, 3*(end-first)), buckets: make([]int32, 0, 3*(end-first))}
+			for number := first; number < end; number++ {
+				x.enter(&list, number)
+			}
+			lists[i] = list
+		}
+	})
+	x.sort(lists)
+	return x
 }
 
-// add finds the plane of a face, and enters it under each cell and tilt that it may be looked up by.
-func (x *faceIndex) add(f face) {
+// entryList is the entries of some faces before they are sorted.
+type entryList struct {
+	entries []entry
+	buckets []int32 // of each
+	levels  uint32
+}
+
+// enter finds the plane of a face, and lists it under each cell and tilt that it may be looked up by.
+func (x *faceIndex) enter(list *entryList, number int) {
+	f := &x.faces[number]
 	t := f.inWorld()
 	f.normal = vec.Unit(t.Normal())
 	f.offset = f.normal.Dot(t.A)
 	if f.normal == (vec.F64{}) {
 		return
 	}
-	x.faces = append(x.faces, f)
 	low, high := t.Bounds(x.reach)
 	size := high.Sub(low)
 	level := powerOfTwo(max(size.X, size.Y, size.Z, x.reach)/x.reach)/2 + 1
@@ -70,16 +90,18 @@ func (x *faceIndex) add(f face) {
 	if level >= 32 || uint64((x1-x0)|(y1-y0)|(z1-z0)) >= 2<<subcellBits {
 		return // it overflows the grids
 	}
-	x.levels |= 1 << level
+	list.levels |= 1 << level
 	least, most := tilt(f.normal, -tiltSlack), tilt(f.normal, tiltSlack)
 	for i := x0 >> subcellBits; i <= x1>>subcellBits; i++ {
+		inSlice := entry(number) | lanes(0, x0, x1, i)
 		for j := y0 >> subcellBits; j <= y1>>subcellBits; j++ {
+			inRow := inSlice | lanes(1, y0, y1, j)
 			for k := z0 >> subcellBits; k <= z1>>subcellBits; k++ {
-				e := entry(len(x.faces)-1) | lanes(0, x0, x1, i) | lanes(1, y0, y1, j) | lanes(2, z0, z1, k)
+				e, cell := inRow|lanes(2, z0, z1, k), cellHash(level, i, j, k)
 				for u := least[0]; u <= most[0]; u++ {
 					for v := least[1]; v <= most[1]; v++ {
-						x.entries = append(x.entries, e)
-						x.buckets = append(x.buckets, x.bucket(level, i, j, k, u, v))
+						list.entries = append(list.entries, e)
+						list.buckets = append(list.buckets, x.bucket(cell, u, v))
 					}
 				}
 			}
@@ -87,44 +109,53 @@ func (x *faceIndex) add(f face) {
 	}
 }
 
-// sort orders the entries by bucket, once all faces have been added.
-func (x *faceIndex) sort() {
-	for _, bucket := range x.buckets {
-		x.starts[bucket]++
+// sort orders the entries by bucket.
+func (x *faceIndex) sort(lists []entryList) {
+	for _, list := range lists {
+		x.levels |= list.levels
+		for _, bucket := range list.buckets {
+			x.starts[bucket]++
+		}
 	}
 	for i := 1; i < len(x.starts); i++ {
 		x.starts[i] += x.starts[i-1]
 	}
-	sorted := make([]entry, len(x.entries))
-	for i, bucket := range x.buckets {
-		x.starts[bucket]--
-		sorted[x.starts[bucket]] = x.entries[i]
+	x.entries = make([]entry, x.starts[len(x.starts)-1])
+	for _, list := range lists {
+		for i, bucket := range list.buckets {
+			x.starts[bucket]--
+			x.entries[x.starts[bucket]] = list.entries[i]
+		}
 	}
-	x.entries, x.buckets = sorted, nil
 }
 
-// near visits faces whose planes are within reach of a point, but no closer than least. Among them
-// are all that lie over or under it and have about a normal, or its opposite.
-func (x *faceIndex) near(point, normal vec.F64, least float64, visit func(f *face, height float64)) {
+// near appends the numbers of some faces around a point. Among them are all that lie within reach over or under it,
+// and have about a normal or its opposite.
+func (x *faceIndex) near(numbers []int32, point, normal vec.F64) []int32 {
 	at, tilted := x.fix(point), tilt(normal, 0)
 	for levels := x.levels; levels != 0; levels &= levels - 1 {
 		level := bits.TrailingZeros32(levels)
 		px, py, pz := at.subcell(level)
 		i, j, k := px>>subcellBits, py>>subcellBits, pz>>subcellBits
-		probe := spareBits | lanes(0, px, px, i) | lanes(1, py, py, j) | lanes(2, pz, pz, k) | (1<<faceBits - 1)
-		bucket := x.bucket(level, i, j, k, tilted[0], tilted[1])
+		bucket := x.bucket(cellHash(level, i, j, k), tilted[0], tilted[1])
 		entries := x.entries[x.starts[bucket]:x.starts[bucket+1]]
-		for _, e := range entries[:min(len(entries), maxBucket)] {
-			if (probe-e)&spareBits != spareBits {
-				continue
-			}
-			f := &x.faces[e&(1<<faceBits-1)]
-			height := f.normal.Dot(point) - f.offset
-			if distance := math.Abs(height); distance < x.reach && distance >= least {
-				visit(f, height)
-			}
+		if len(entries) > 0 {
+			probe := spareBits | lanes(0, px, px, i) | lanes(1, py, py, j) | lanes(2, pz, pz, k) | (1<<faceBits - 1)
+			numbers = appendMatches(numbers, entries[:min(len(entries), maxBucket)], probe)
 		}
 	}
+	return numbers
+}
+
+// appendMatches writes every number and counts only those that match, since a branch would be mispredicted.
+func appendMatches(numbers []int32, entries []entry, probe entry) []int32 {
+	count := len(numbers)
+	numbers = slices.Grow(numbers, len(entries))[:count+len(entries)]
+	for _, e := range entries {
+		numbers[count] = int32(e & (1<<faceBits - 1))
+		count += int((^(probe-e)&spareBits>>1 - 1) >> 63)
+	}
+	return numbers[:count]
 }
 
 // fixed is a position in cells of the finest grid, with some bits of fraction.
@@ -149,9 +180,13 @@ func tilt(normal vec.F64, slack float64) [2]int64 {
 	return [2]int64{int64((math.Abs(normal.X) + slack) * tiltSteps), int64((math.Abs(normal.Y) + slack) * tiltSteps)}
 }
 
-func (x *faceIndex) bucket(level int, i, j, k, u, v int64) int32 {
-	hash := mix(mix(mix(uint64(int64(level)<<16|u<<8|v), i), j), k)
-	return int32(hash>>32) & int32(len(x.starts)-2)
+func cellHash(level int, i, j, k int64) int64 {
+	return int64(mix(mix(mix(uint64(level), i), j), k) >> 32)
+}
+
+// bucket puts the tilts of a cell side by side, where successive faces find them in the cache.
+func (x *faceIndex) bucket(cell, u, v int64) int32 {
+	return int32(cell+u<<4+v) & int32(len(x.starts)-2)
 }
 
 // mix adds a number to a hash, whose high bits are the best.

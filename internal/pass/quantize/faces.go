@@ -2,7 +2,6 @@ package quantize
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -54,84 +53,91 @@ type surface struct {
 	doubleSided    bool
 	plain          bool // the material alone says how it looks
 	triangles      []triangle
+	smallest       int // the class of size from which on it has them all
 }
 
 // triangle is a face in its mesh's space.
 type triangle struct {
 	corners [3][3]float32
 	size    int32 // a class of area: each holds triangles twice as large as the one before
-	owner   int32 // the number of its surface
 }
 
-// selection keeps the triangles from the smallest class of size on that leaves no more than maxFaces.
-// That class does not depend on the order in which surfaces are added.
-type selection struct {
-	sync.Mutex
-	counts    [sizeClasses]int
-	smallest  atomic.Int32
-	faces     int
-	triangles []triangle // those of a surface lie together
-}
+// census counts faces by their class of size.
+type census [sizeClasses]int
 
 const sizeClasses = 64
 
-// add offers the triangles of a surface that is drawn some times.
-func (s *selection) add(owner int, triangles []triangle, times int) {
-	s.Lock()
-	defer s.Unlock()
-	smallest := s.smallest.Load()
-	for i := range triangles {
-		if size := triangles[i].size; size >= smallest {
-			s.counts[size] += times
-			s.faces += times
+// smallest returns the class from which on there are no more than some faces.
+func (c *census) smallest(most int) int {
+	for class := sizeClasses - 1; class >= 0; class-- {
+		most -= c[class]
+		if most < 0 {
+			return class + 1
 		}
 	}
-	for ; s.faces > maxFaces; smallest++ {
-		s.faces -= s.counts[smallest]
+	return 0
+}
+
+// readLargest gives the surfaces their triangles from the smallest class of size on that leaves no more than
+// maxFaces. That class is guessed from what has been counted so far, and a surface is read again if the guess was
+// too high. So the result does not depend on the order.
+func (p *planner) readLargest(ctx context.Context, surfaces []*surface, placements []placement) error {
+	var (
+		mu          sync.Mutex
+		counts      census
+		seen, total int
+		guess       atomic.Int32
+	)
+	for _, s := range surfaces {
+		total += s.geometry.Triangles() * len(placements[s.mesh].worlds)
 	}
-	if smallest > s.smallest.Load() {
-		s.smallest.Store(smallest)
-		s.triangles = slices.DeleteFunc(s.triangles, func(t triangle) bool { return t.size < smallest })
-	}
-	for i := range triangles {
-		if triangles[i].size >= smallest {
-			triangles[i].owner = int32(owner)
-			s.triangles = append(s.triangles, triangles[i])
+	side := func(s *surface) float64 { return leastFace * p.Result.Precision / placements[s.mesh].Stretch }
+	err := parallel.ForWith(ctx, len(surfaces), func(reader *triangleReader, i int) error {
+		s, times := surfaces[i], len(placements[surfaces[i].mesh].worlds)
+		found := reader.read(s, side(s), int(guess.Load()))
+		mu.Lock()
+		defer mu.Unlock()
+		for class, count := range found {
+			counts[class] += count * times
 		}
+		seen += s.geometry.Triangles() * times
+		const margin = 1.25
+		guess.Store(int32(counts.smallest(int(maxFaces * min(margin*float64(seen)/float64(total), 1)))))
+		return nil
+	})
+	if err != nil {
+		return err
 	}
+	smallest := counts.smallest(maxFaces)
+	return parallel.ForWith(ctx, len(surfaces), func(reader *triangleReader, i int) error {
+		if s := surfaces[i]; s.smallest > smallest {
+			reader.read(s, side(s), smallest)
+		} else if s.smallest < smallest {
+			s.triangles = slices.DeleteFunc(s.triangles, func(t triangle) bool { return int(t.size) < smallest })
+		}
+		return nil
+	})
 }
 
 // indexFaces returns the faces that are searched for close surfaces.
 func (p *planner) indexFaces(ctx context.Context, placements []placement) (*faceIndex, error) {
-	surfaces, total := p.surfaces(placements), 0
-	for _, s := range surfaces {
-		total += s.geometry.Triangles()
-	}
-	largest := selection{triangles: make([]triangle, 0, min(total, maxFaces))}
-	err := parallel.ForWith(ctx, len(surfaces), func(reader *triangleReader, i int) error {
-		at := &placements[surfaces[i].mesh]
-		found := reader.read(surfaces[i].geometry, leastFace*p.Result.Precision/at.Stretch, largest.smallest.Load())
-		largest.add(i, found, len(at.worlds))
-		return nil
-	})
-	if err != nil {
+	surfaces, count := p.surfaces(placements), 0
+	if err := p.readLargest(ctx, surfaces, placements); err != nil {
 		return nil, err
 	}
-	for i := range largest.triangles {
-		s := surfaces[largest.triangles[i].owner]
-		s.triangles = largest.triangles[i-len(s.triangles) : i+1]
+	for _, s := range surfaces {
+		count += len(s.triangles) * len(placements[s.mesh].worlds)
 	}
-	index := newFaceIndex(largest.faces, p.Result.Precision/gapShare)
+	faces := make([]face, 0, count)
 	for _, s := range surfaces {
 		for worlds := placements[s.mesh].worlds; len(worlds) > 0 && len(s.triangles) > 0; worlds = worlds[1:] {
 			at := &instance{s, worlds[0], geometry.Mirrors(worlds[0])}
 			for i := range s.triangles {
-				index.add(face{instance: at, triangle: &s.triangles[i]})
+				faces = append(faces, face{instance: at, triangle: &s.triangles[i]})
 			}
 		}
 	}
-	index.sort()
-	return index, nil
+	return newFaceIndex(faces, p.Result.Precision/gapShare), nil
 }
 
 // surfaces lists the primitives whose triangles are drawn in a known place.
@@ -158,8 +164,10 @@ type triangleReader struct {
 	triangles []triangle
 }
 
-// read returns the triangles of g from a class of size on. Class 0 starts at half a square of some side.
-func (r *triangleReader) read(g *scene.Geometry, side float64, smallest int32) []triangle {
+// read gives a surface its triangles from a class of size on, and counts those of all classes.
+// Class 0 starts at half a square of some side.
+func (r *triangleReader) read(s *surface, side float64, smallest int) (counts census) {
+	g := s.geometry
 	if g.Recipe == nil {
 		r.indices = g.AppendList(r.indices[:0])
 	} else {
@@ -170,19 +178,23 @@ func (r *triangleReader) read(g *scene.Geometry, side float64, smallest int32) [
 		r.indices = arrays.AppendIndices(r.indices[:0], indices.Array)
 	}
 	r.triangles = r.triangles[:0]
-	unit := side * side * side * side // areas are compared by their squares
-	least := math.Ldexp(unit, 2*int(smallest))
+	perUnit := 1 / (side * side * side * side) // areas are compared by their squares
 	meshdata.WithFloats(g, attrib.Position, func(xyz []float32) {
 		points := raw.Cast[[3]float32](xyz)
 		for list := r.indices; len(list) >= 3; list = list[3:] {
 			a, b, c := &points[list[0]], &points[list[1]], &points[list[2]]
 			origin := vec.Widen(a)
-			normal := vec.Widen(b).Sub(origin).Cross(vec.Widen(c).Sub(origin))
-			if squared := normal.LenSqr(); squared >= least {
-				size := min(max(powerOfTwo(squared/unit)/2, 0), sizeClasses-1)
+			squared := vec.Widen(b).Sub(origin).Cross(vec.Widen(c).Sub(origin)).LenSqr() * perUnit
+			if !(squared >= 1) {
+				continue
+			}
+			size := min(powerOfTwo(squared)>>1, sizeClasses-1)
+			counts[size]++
+			if size >= smallest {
 				r.triangles = append(r.triangles, triangle{corners: [3][3]float32{*a, *b, *c}, size: int32(size)})
 			}
 		}
 	})
-	return r.triangles
+	s.triangles, s.smallest = slices.Clone(r.triangles), smallest
+	return counts
 }

@@ -19,6 +19,11 @@ const (
 	gapShare = 1.0 / 4
 	// leastGap is the share of the precision below which two surfaces are taken to lie in one plane.
 	leastGap = 1.0 / 128
+	// Surfaces that cross count as being as far apart as they are at crossingRun precisions from that line.
+	// So it moves by half of this at most.
+	crossingRun = 64
+	// steepestCrossing is the slope from which rounding never moves it that far.
+	steepestCrossing = 1 / gapShare / crossingRun
 )
 
 // keepGaps refines the grids where surfaces lie so closely over one another,
@@ -79,7 +84,8 @@ func (g *grid) refines(primitive scene.Primitive) (found bool) {
 	meshdata.WithFloats(primitive.Geometry, attrib.Position, func(xyz []float32) {
 		for ; len(xyz) >= 3 && !found; xyz = xyz[3:] {
 			exact := g.exact(xyz)
-			found = g.fine.round(exact) != rounded(exact)
+			point := rounded(exact)
+			found = g.fine.reaches(point) && g.fine.refine(point, exact) != point
 		}
 	})
 	return found
@@ -88,18 +94,57 @@ func (g *grid) refines(primitive scene.Primitive) (found bool) {
 // findGaps reports, from several goroutines, the faces that rounding to a precision might bring too close.
 func (x *faceIndex) findGaps(precision float64, report func(upper, lower *face, up vec.F64, gap float64)) {
 	parallel.Ranges(len(x.faces), 4096, func(lo, hi int) {
+		var near []int32
 		for i := lo; i < hi; i++ {
 			f := &x.faces[i]
 			t := f.inWorld()
 			centre := t.Centre()
 			noise := 0x1p-22 * max(math.Abs(centre.X), math.Abs(centre.Y), math.Abs(centre.Z)) // of float32
-			x.near(centre, f.normal, max(leastGap*precision, noise), func(other *face, height float64) {
-				if f.looksUnlike(other) && other.liesUnder(&t, centre) {
-					report(f, other, other.normal.Scale(math.Copysign(1, height)), math.Abs(height))
+			least := max(leastGap*precision, noise)
+			near = x.near(near[:0], centre, f.normal)
+			for _, number := range near {
+				other := &x.faces[number]
+				if int(number) == i {
+					continue
 				}
-			})
+				over, under := other.gapsTo(&t, f.normal, least, crossingRun*precision)
+				isClose := func(gap float64) bool { return gap > 0 && gap < x.reach }
+				if !isClose(over) && !isClose(under) || !f.looksUnlike(other) || !other.covers(centre) {
+					continue
+				}
+				if isClose(over) {
+					report(f, other, other.normal, over)
+				}
+				if isClose(under) {
+					report(f, other, other.normal.Scale(-1), under)
+				}
+			}
 		}
 	})
+}
+
+// gapsTo returns the gaps that a triangle with a normal is to keep over and under f's plane. A gap is 0 unless the
+// triangle is at least some way off on that side. Where it meets the plane, they are those at a run from that line.
+func (f *face) gapsTo(t *geometry.Triangle, normal vec.F64, least, run float64) (over, under float64) {
+	a, b, c := f.normal.Dot(t.A)-f.offset, f.normal.Dot(t.B)-f.offset, f.normal.Dot(t.C)-f.offset
+	if math.Abs(a)+math.Abs(b)+math.Abs(c) < 2*least { // as most neighbours do, it lies in the plane
+		return 0, 0
+	}
+	squaredSlope := f.normal.Cross(normal).LenSqr()
+	if squaredSlope > steepestCrossing*steepestCrossing {
+		return 0, 0
+	}
+	gap := func(low, high float64) float64 {
+		switch {
+		case low >= least && low >= high/3:
+			return low
+		case high >= 2*least:
+			return max(low, min(math.Sqrt(squaredSlope)*run, high/2))
+		}
+		return 0
+	}
+	low, high := min(a, b, c), max(a, b, c)
+	return gap(low, high), gap(-high, -low)
 }
 
 // looksUnlike reports whether z-fighting between two faces would show.
@@ -109,14 +154,11 @@ func (f *face) looksUnlike(other *face) bool {
 	return !alike && !oneIsCulled
 }
 
-// liesUnder reports whether f is parallel to t, and has t's centre over it on either side.
-func (f *face) liesUnder(t *geometry.Triangle, centre vec.F64) bool {
-	own := f.inWorld()
-	gap := f.normal.Dot(centre.Sub(own.A))
-	inside := func(from, to vec.F64) bool { return to.Sub(from).Cross(centre.Sub(from)).Dot(f.normal) >= 0 }
-	level := func(p vec.F64) bool { return math.Abs(f.normal.Dot(p.Sub(own.A))-gap) <= math.Abs(gap)/2 }
-	return inside(own.A, own.B) && inside(own.B, own.C) && inside(own.C, own.A) &&
-		level(t.A) && level(t.B) && level(t.C)
+// covers reports whether a point lies over or under f.
+func (f *face) covers(point vec.F64) bool {
+	t := f.inWorld()
+	inside := func(from, to vec.F64) bool { return to.Sub(from).Cross(point.Sub(from)).Dot(f.normal) >= 0 }
+	return inside(t.A, t.B) && inside(t.B, t.C) && inside(t.C, t.A)
 }
 
 // movement returns the most that rounding to g moves a corner of f in a

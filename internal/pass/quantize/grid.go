@@ -35,10 +35,10 @@ type grid struct {
 	fine *refinement
 }
 
-// powerOfTwo returns the exponent of the largest power of two that is at most x.
+// powerOfTwo returns the exponent of the largest power of two that is at most x, which must be positive.
 func powerOfTwo(x float64) int {
-	_, exponent := math.Frexp(x)
-	return exponent - 1
+	const mantissaBits, bias = 52, 1023
+	return int(math.Float64bits(x)>>mantissaBits) - bias
 }
 
 func (p *planner) chooseGrids(placements []placement) []grid {

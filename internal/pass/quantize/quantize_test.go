@@ -326,3 +326,25 @@ func TestRefinedLazyGeometryKnowsItsBounds(t *testing.T) {
 		t.Errorf("only %d walls were refined", refined)
 	}
 }
+
+func TestShallowCrossingsStayInPlace(t *testing.T) {
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		at := mgl64.Translate3D(10*random.Float64(), 10*random.Float64(), 10*random.Float64())
+		if seed%2 == 0 {
+			at = at.Mul4(mgl64.HomogRotate3D(7*random.Float64(), mgl64.Vec3{0.6, 0.8, 0}))
+		}
+		// The ramp is 4 long, and comes out of the floor somewhere along it.
+		slope, crossing := 0.0002*math.Pow(15, random.Float64()), 4*random.Float64()
+		tilt := mgl64.Translate3D(4, 1, -slope*crossing).Mul4(mgl64.HomogRotate3DY(-slope))
+		s := level()
+		floor := draw(s, mesh(s, square(plaster, 12, at)), mgl64.Ident4())
+		ramp := draw(s, mesh(s, square(paper, 4, at.Mul4(tilt))), mgl64.Ident4())
+		out := apply(t, s, quantize.Options{}).Scene
+		plane, ends := corners(out, floor, 0), corners(out, ramp, 0)
+		start, end := clearance(ends[:1], plane), clearance(ends[1:2], plane)
+		if got := 4 * start / (start - end); !(math.Abs(got-crossing) < 0.04) {
+			t.Errorf("seed %d: at a slope of %.2g, the crossing went from %.3f to %.3f", seed, slope, crossing, got)
+		}
+	}
+}

@@ -18,14 +18,16 @@ const (
 // refinement is the places where a grid has finer steps. Everything in such a
 // place is rounded alike, so vertices that met still do. Positions are in steps.
 type refinement struct {
-	places map[uint64]bool // the keys of cells and slabs, and of the layers of cells that they lie in
+	places map[uint64]bool // the keys of cells and slabs
 	sieve  []uint64        // a bit for the top of each key, which spares most positions the map
+	// layers has a bit for each axis across which a layer of cells may hold a place. It wraps around.
+	layers []uint8
 
 	hasCells bool
 	hasSlabs [3]bool // across each axis
 }
 
-const sieveBits = 15
+const sieveBits, layerCount = 15, 1 << 14
 
 // add refines the corners of a triangle. For one that is at right angles to an
 // axis it refines the whole plane, so that what lay in that plane stays in it.
@@ -36,8 +38,8 @@ func (r *refinement) add(corners [3]vec.F64) {
 		if low, high := min(a, b, c), max(a, b, c); high-low < margin {
 			for _, steps := range []float64{low - margin, low, high + margin} {
 				r.insert(slabKey(axis, steps))
-				r.insert(layerKey(axis, steps-2*margin))
-				r.insert(layerKey(axis, steps+2*margin))
+				r.layers[layerOf(math.RoundToEven(steps-2*margin))] |= 1 << axis
+				r.layers[layerOf(math.RoundToEven(steps+2*margin))] |= 1 << axis
 			}
 			r.hasSlabs[axis] = true
 			return
@@ -46,8 +48,8 @@ func (r *refinement) add(corners [3]vec.F64) {
 	r.hasCells = true
 	for _, corner := range corners {
 		r.insert(cellKey(rounded(corner)))
-		for axis, steps := range corner.Array() {
-			r.insert(layerKey(axis, steps))
+		for axis, steps := range rounded(corner).Array() {
+			r.layers[layerOf(steps)] |= 1 << axis
 		}
 	}
 }
@@ -55,6 +57,7 @@ func (r *refinement) add(corners [3]vec.F64) {
 func (r *refinement) insert(key uint64) {
 	if r.places == nil {
 		r.places, r.sieve = map[uint64]bool{}, make([]uint64, 1<<sieveBits/64)
+		r.layers = make([]uint8, layerCount)
 	}
 	bit := key >> (64 - sieveBits)
 	r.places[key] = true
@@ -69,9 +72,14 @@ func (r *refinement) has(key uint64) bool {
 // round returns the nearest point of the grid, which a nil r leaves as it is.
 func (r *refinement) round(exact vec.F64) vec.F64 {
 	point := rounded(exact)
-	if r == nil {
+	if r == nil || !r.reaches(point) {
 		return point
 	}
+	return r.refine(point, exact)
+}
+
+// refine takes a point of the coarse grid closer to the position that was rounded to it.
+func (r *refinement) refine(point, exact vec.F64) vec.F64 {
 	inFineCell := r.hasCells && r.has(cellKey(point))
 	if inFineCell || r.hasSlabs[0] && r.has(slabKey(0, exact.X)) {
 		point.X = roundFinely(exact.X)
@@ -92,13 +100,11 @@ func cellKey(cell vec.F64) uint64 {
 	return mix(mix(mix(3, int64(cell.X)), int64(cell.Y)), int64(cell.Z))
 }
 
-func layerKey(axis int, steps float64) uint64 {
-	return mix(uint64(4+axis), int64(math.RoundToEven(steps)))
-}
+func layerOf(steps float64) int64 { return int64(steps) & (layerCount - 1) }
 
-// reaches reports whether any place lies in the three layers of cells through a position.
+// reaches reports whether any place may lie in the three layers of cells through a point of the coarse grid.
 func (r *refinement) reaches(p vec.F64) bool {
-	return r.has(layerKey(0, p.X)) || r.has(layerKey(1, p.Y)) || r.has(layerKey(2, p.Z))
+	return r.layers[layerOf(p.X)]&1|r.layers[layerOf(p.Y)]&2|r.layers[layerOf(p.Z)]&4 != 0
 }
 
 func slabKey(axis int, steps float64) uint64 {
