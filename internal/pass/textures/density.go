@@ -27,7 +27,7 @@ func coveredAreas(ctx context.Context, s *scene.Scene) ([]float64, error) {
 		area    float64
 	}
 	covers := make([][]cover, len(s.Meshes))
-	err := parallel.ForWith(ctx, len(s.Meshes), func(metric *geometry.UVMetric, mesh int) error {
+	err := parallel.ForWith(ctx, len(s.Meshes), func(m *uvMeter, mesh int) error {
 		for i := range s.Meshes[mesh].Primitives {
 			p, areas := &s.Meshes[mesh].Primitives[i], map[int]float64{} // by UV set
 			for _, material := range gltfext.Materials(p) {
@@ -36,7 +36,7 @@ func coveredAreas(ctx context.Context, s *scene.Scene) ([]float64, error) {
 				}
 				for _, slot := range slots[material] {
 					if areas[slot.TexCoord] == 0 {
-						areas[slot.TexCoord] = areaOfUVSquare(metric, p.Geometry, slot.TexCoord, scales[mesh])
+						areas[slot.TexCoord] = m.areaOfUVSquare(p.Geometry, slot.TexCoord, scales[mesh])
 					}
 					tiling := math.Abs(slot.Transform.Scale[0] * slot.Transform.Scale[1])
 					covers[mesh] = append(covers[mesh], cover{slot.Texture, areas[slot.TexCoord] / tiling})
@@ -76,12 +76,19 @@ func meshScales(s *scene.Scene) []float64 {
 	return scales
 }
 
-func areaOfUVSquare(metric *geometry.UVMetric, g *scene.Geometry, set int, scale float64) float64 {
+// uvMeter is the memory in which one goroutine measures geometry after geometry.
+type uvMeter struct {
+	metric geometry.UVMetric
+	loaded []byte // of a batch
+}
+
+func (m *uvMeter) areaOfUVSquare(g *scene.Geometry, set int, scale float64) float64 {
 	area := math.Inf(1)
 	if scale == 0 || g.ListMode() != gltf.PrimitiveTriangles ||
 		g.Attributes.Get(attrib.TexCoord(set)) == nil || g.Attributes.Get(attrib.Position) == nil {
 		return area
 	}
+	g = g.Load(&m.loaded)
 	indices := meshdata.List(g)
 	meshdata.WithFloats(g, attrib.Position, func(positions []float32) {
 		// The metric passes over small triangles. Enlarged, the mesh has none, whatever its unit.
@@ -93,11 +100,11 @@ func areaOfUVSquare(metric *geometry.UVMetric, g *scene.Geometry, set int, scale
 		for i := range positions {
 			positions[i] *= enlargement
 		}
-		metric.SetSurface(geometry.Strided{Values: positions, Stride: 3}, indices)
+		m.metric.SetSurface(geometry.Strided{Values: positions, Stride: 3}, indices)
 		scale /= float64(enlargement)
 	})
 	meshdata.WithFloats(g, attrib.TexCoord(set), func(uvs []float32) {
-		if measured := metric.Of(geometry.Strided{Values: uvs, Stride: 2}); measured != 1 { // 1 says nothing
+		if measured := m.metric.Of(geometry.Strided{Values: uvs, Stride: 2}); measured != 1 { // 1 says nothing
 			area = float64(measured) * scale * scale
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/codec/webp"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
@@ -204,6 +205,12 @@ func TestSizes(t *testing.T) {
 	enlarged, nearest := cube(baseColor, png), cube(baseColor, png)
 	enlarged.Nodes[0].Scale[1] = 4
 	nearest.Samplers[0] = `{"magFilter":9728}`
+	pair := sample.Level{Scene: cube(baseColor, png)}
+	pair.Place(scene.None, "Twin", 0, 3, 0, 0)
+	batched, _, err := batching.Run(t.Context(), pair.Scene, batching.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	for name, c := range map[string]struct {
 		s       *scene.Scene
 		options textures.Images
@@ -213,6 +220,7 @@ func TestSizes(t *testing.T) {
 		"limit and WebP": {cube(baseColor, png), textures.Images{MaxTextureSize: 100, Textures: "webp"}, 100},
 		"nearest":        {nearest, textures.Images{MaxTextureSize: 100}, 256},
 		"density":        {cube(baseColor, png), dense, 32},
+		"in a batch":     {batched, dense, 32},
 		"a little more":  {cube(baseColor, png), textures.Images{TexelDensity: 17}, 64},
 		"never enlarged": {cube(baseColor, png), textures.Images{TexelDensity: 1000}, 256},
 		"scaled node":    {enlarged, dense, 128},
