@@ -1,135 +1,139 @@
 package simplify
 
-import "github.com/scenebatch/scenebatch/internal/vec"
+import (
+	"github.com/scenebatch/scenebatch/internal/raw"
+	"github.com/scenebatch/scenebatch/internal/vec"
+)
 
 const maxWidth = 4
 
-// attribute holds, for each vertex, how far values depart from those that its original triangles interpolate. For a
-// move by x and a change by d that is the sum of weight × (gradient·x + offset − d)² over triangles and components.
+// attribute is an [Attribute] with three components, of which the last ones may be unused and zero.
 type attribute struct {
-	Attribute
-	width     int
-	quadrics  []vertexQuadric
-	gradients []gradient // the sums that multiply d, for each component
+	values   [][3]float32
+	quadrics []vertexQuadric
+	width    float32
+	weight   float32 // squared
+	isUV     bool
 }
 
+// vertexQuadric is how far values depart from those that a vertex's original triangles interpolate. For a move by x
+// and a change by d that is the sum of weight × (gradient·x + offset − d)² over triangles and components.
 type vertexQuadric struct {
 	quadric         // the terms without d
 	area    float32 // of all triangles for UVs; otherwise the weight of those whose values vary
+	// The sums that multiply d.
+	gradients matrix
+	offsets   vec.F32
 }
 
-type gradient struct {
-	vec.F32
-	offset float32
-}
-
-func newAttribute(a Attribute, vertices int) *attribute {
-	return &attribute{
-		Attribute: a, width: len(a.Values) / max(vertices, 1),
-		quadrics: make([]vertexQuadric, vertices), gradients: make([]gradient, len(a.Values)),
+// newAttributes divides one with four components in two.
+func newAttributes(given []Attribute, vertices int) (attributes []attribute) {
+	for _, a := range given {
+		stride := len(a.Values) / max(vertices, 1)
+		width := stride
+		if stride == maxWidth {
+			width /= 2
+		}
+		for first := 0; first < stride; first += width {
+			attributes = append(attributes, attribute{
+				values: threes(a.Values[first:], vertices, width, stride), quadrics: make([]vertexQuadric, vertices),
+				width: float32(width), weight: a.Weight * a.Weight, isUV: a.IsUV,
+			})
+		}
 	}
+	return attributes
 }
 
-func (a *attribute) of(vertex uint32) []float32 { return a.Values[int(vertex)*a.width:][:a.width] }
-
-func (a *attribute) gradientsOf(vertex uint32) []gradient {
-	return a.gradients[int(vertex)*a.width:][:a.width]
+func threes(values []float32, count, width, stride int) [][3]float32 {
+	if width == 3 {
+		return raw.Cast[[3]float32](values)
+	}
+	padded := make([][3]float32, count)
+	for i := range padded {
+		copy(padded[i][:width], values[i*stride:])
+	}
+	return padded
 }
+
+func (a *attribute) of(vertex uint32) vec.F32 { return vec.Load(&a.values[vertex]) }
 
 // addTriangle adds to some vertices of a triangle. It takes the gradients of the barycentric coordinates of the
 // second and third corner.
-func (a *attribute) addTriangle(vertices []uint32, corners *[3]corner, toNext, toPrevious vec.F32, area float32) {
-	var slopes [maxWidth]vec.F32
-	var steepness float32
-	next, previous := a.of(corners[1].vertex), a.of(corners[2].vertex)
-	for k, own := range a.of(corners[0].vertex) {
-		slope := toNext.Scale(next[k] - own).Add(toPrevious.Scale(previous[k] - own))
-		slopes[k] = slope
-		steepness += slope.LenSqr()
-	}
-	weight := area * a.Weight * a.Weight
+func (a *attribute) addTriangle(vertices []uint32, t *triangle, toNext, toPrevious vec.F32, area float32) {
+	own := a.of(t.corners[0].vertex)
+	next, previous := a.of(t.corners[1].vertex).Sub(own), a.of(t.corners[2].vertex).Sub(own)
+	// The change of all components along each axis.
+	x := next.Scale(toNext.X).Add(previous.Scale(toPrevious.X))
+	y := next.Scale(toNext.Y).Add(previous.Scale(toPrevious.Y))
+	z := next.Scale(toNext.Z).Add(previous.Scale(toPrevious.Z))
+	steepness, weight := x.LenSqr()+y.LenSqr()+z.LenSqr(), area*a.weight
 	switch {
-	case a.IsUV && steepness < 1e-12: // it reads one texel, wherever it is
+	case a.isUV && steepness < 1e-12: // it reads one texel, wherever it is
 		weight = 0
-	case a.IsUV:
-		weight = area * float32(a.width) / steepness
+	case a.isUV:
+		weight = area * a.width / steepness
 	case steepness > 0:
 		area = weight
 	default:
 		area = 0
 	}
-	var squares form
-	for k, slope := range slopes[:a.width] {
-		squares.addSquare(slope, weight)
-		slopes[k] = slope.Scale(weight)
+	gradients := matrix{x.Scale(weight), y.Scale(weight), z.Scale(weight)}
+	squares := form{
+		xx: gradients.x.Dot(x), yy: gradients.y.Dot(y), zz: gradients.z.Dot(z),
+		xy: gradients.x.Dot(y), xz: gradients.x.Dot(z), yz: gradients.y.Dot(z),
 	}
 	for _, vertex := range vertices {
-		q, gradients := &a.quadrics[vertex], a.gradientsOf(vertex)
+		q := &a.quadrics[vertex]
 		q.form.add(&squares)
+		q.gradients.add(&gradients)
 		q.weight += weight
 		q.area += area
-		for k := range gradients {
-			gradients[k].F32 = gradients[k].Add(slopes[k])
-		}
 	}
 }
 
 // weigh charges each candidate the squared error of moving a vertex there and giving it the successor's values.
 func (a *attribute) weigh(vertex uint32, candidates []candidate) {
-	q, own, gradients := &a.quadrics[vertex], a.of(vertex), a.gradientsOf(vertex)
+	q, own := &a.quadrics[vertex], a.of(vertex)
 	for i := range candidates {
 		c := &candidates[i]
-		x, other := c.offset, a.of(c.successor)
-		var change, cross float32
-		for k := range gradients {
-			g, d := &gradients[k], other[k]-own[k]
-			change += d * d
-			cross += d * (g.Dot(x) + g.offset)
-		}
-		departure := q.at(x) - 2*cross
-		if a.IsUV {
-			c.cost = larger(c.cost, (departure+q.weight*change)/(q.area+tiny))
+		d := a.of(c.successor).Sub(own)
+		departure := q.at(c.offset) - 2*d.Dot(q.gradients.times(c.offset).Add(q.offsets))
+		change := q.weight * d.LenSqr()
+		if a.isUV {
+			c.cost = larger(c.cost, (departure+change)/(q.area+tiny))
 			continue
 		}
 		// Gradients extrapolate without bound, but normals and colours can only differ so much.
 		if departure > 2*q.area {
 			departure = 2 * q.area
 		}
-		c.shading += departure + q.weight*change
+		c.shading += departure + change
 	}
 }
 
 // merge does what weigh charges for. The two vertices may be the same.
 func (a *attribute) merge(from, to uint32, x vec.F32) {
-	q, own, other, gradients := &a.quadrics[from], a.of(from), a.of(to), a.gradientsOf(from)
+	q, d := &a.quadrics[from], a.of(to).Sub(a.of(from))
 	q.move(x)
-	for k := range gradients {
-		g, d := &gradients[k], other[k]-own[k]
-		g.offset += g.Dot(x)
-		q.c += d * (q.weight*d - 2*g.offset)
-		q.b = q.b.Sub(g.Scale(d))
-		g.offset -= q.weight * d
-	}
+	offsets := q.gradients.times(x).Add(q.offsets)
+	q.c += q.weight*d.LenSqr() - 2*d.Dot(offsets)
+	q.b = q.b.Sub(q.gradients.transposedTimes(d))
+	q.offsets = offsets.Sub(d.Scale(q.weight))
 	if from == to {
 		return
 	}
-	a.quadrics[to].add(&q.quadric)
-	a.quadrics[to].area += q.area
-	sums := a.gradientsOf(to)
-	for k, g := range gradients {
-		sums[k] = gradient{sums[k].Add(g.F32), sums[k].offset + g.offset}
-	}
+	sum := &a.quadrics[to]
+	sum.add(&q.quadric)
+	sum.gradients.add(&q.gradients)
+	sum.offsets = sum.offsets.Add(q.offsets)
+	sum.area += q.area
 }
 
 // contrast returns how plainly a step between the values of two vertices shows, squared and from 0 to 1.
 func (a *attribute) contrast(u, v uint32) float32 {
-	var sum float32
-	other := a.of(v)
-	for k, own := range a.of(u) {
-		sum += (other[k] - own) * (other[k] - own)
-	}
-	if a.IsUV && sum > 0 { // the texture may hold anything there
+	step := a.of(v).Sub(a.of(u)).LenSqr()
+	if a.isUV && step > 0 { // the texture may hold anything there
 		return 1
 	}
-	return min(sum*a.Weight*a.Weight, 1)
+	return min(step*a.weight, 1)
 }

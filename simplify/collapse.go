@@ -31,8 +31,9 @@ func (w *worker) mergeQuadrics(p uint32, x vec.F32) {
 	own.surface.move(x)
 	target.surface.add(&own.surface)
 	if w.flags[p]&hasBorder != 0 {
-		w.borders[p].move(x)
-		w.borders[own.target].add(&w.borders[p])
+		border := w.borders.at(p)
+		border.move(x)
+		w.borders.at(own.target).add(border)
 		w.flags[own.target] |= hasBorder
 	}
 }
@@ -40,38 +41,35 @@ func (w *worker) mergeQuadrics(p uint32, x vec.F32) {
 // reconnect hands the triangles and vertices of the point in hand to its target.
 func (w *worker) reconnect(p uint32, x vec.F32) {
 	target := w.points[p].target
-	for i := range w.sectors {
-		s := &w.sectors[i]
-		if s.has(target) {
-			w.removeTriangle(s.corner)
-		}
-		w.unsettle(s.next, p)
-		w.unsettle(s.previous, p)
+	for i := range w.lost {
+		s := &w.lost[i]
+		w.removeTriangle(s.corner.triangle())
+		w.unsettle(s.besides(target), p)
 	}
 	for _, vertex := range w.vertices {
-		successor := w.successor(vertex, target)
-		for _, a := range w.attributes {
-			a.merge(vertex, successor, x)
+		successor := successorIn(w.lost, vertex, target)
+		if successor == vertex {
+			copy(w.moved[3*int(vertex):][:3], w.mesh.Positions[3*int(w.firstVertex[target]):])
 		}
-		for _, c := range w.fans[p] {
-			if own := &w.corners[c]; own.vertex == vertex && own.point == p {
+		for i := range w.attributes {
+			w.attributes[i].merge(vertex, successor, x)
+		}
+		for i := range w.kept {
+			if s := &w.kept[i]; s.vertex == vertex {
+				own := w.corner(s.corner)
 				own.point, own.vertex = target, successor
-				w.attach(c)
+				w.attach(s.corner)
+				w.unsettle(s.next, p)
+				w.unsettle(s.previous, p)
 			}
 		}
 	}
 	w.fans[p], w.costs[p] = nil, never
-	w.markStale(target)
+	w.flags[target] |= stale
 }
 
 // unsettle has a neighbour of a collapsed point weighed again, if its cost can have changed.
 func (w *worker) unsettle(neighbour, collapsed uint32) {
-	if w.points[neighbour].target == collapsed || w.flags[neighbour]&(checked|hasBorder) != 0 {
-		w.markStale(neighbour)
-	}
-}
-
-func (t *topology) markStale(p uint32) {
-	t.flags[p] |= stale
-	t.costs[p] = 0
+	changed := oneIf(w.points[neighbour].target == collapsed) | oneIf(w.flags[neighbour]&(checked|hasBorder) != 0)
+	w.flags[neighbour] |= stale * flags(changed)
 }

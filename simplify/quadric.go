@@ -2,6 +2,25 @@ package simplify
 
 import "github.com/scenebatch/scenebatch/internal/vec"
 
+// matrix is 3 × 3, by columns.
+type matrix struct{ x, y, z vec.F32 }
+
+func (m *matrix) times(v vec.F32) vec.F32 {
+	return vec.F32{
+		X: m.x.X*v.X + m.y.X*v.Y + m.z.X*v.Z,
+		Y: m.x.Y*v.X + m.y.Y*v.Y + m.z.Y*v.Z,
+		Z: m.x.Z*v.X + m.y.Z*v.Y + m.z.Z*v.Z,
+	}
+}
+
+func (m *matrix) transposedTimes(v vec.F32) vec.F32 {
+	return vec.F32{X: m.x.Dot(v), Y: m.y.Dot(v), Z: m.z.Dot(v)}
+}
+
+func (m *matrix) add(other *matrix) {
+	m.x, m.y, m.z = m.x.Add(other.x), m.y.Add(other.y), m.z.Add(other.z)
+}
+
 // form is a quadratic form: the symmetric matrix A of xᵀAx.
 type form struct{ xx, yy, zz, xy, xz, yz float32 }
 

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
 // regionSize is how many points fit in a core's cache, with all that belongs to them.
-const regionSize = 1 << 12
+const regionSize = 1 << 11
 
 // region is a run of points. They are in spatial order, so it is a patch of the surface.
 type region struct{ first, count uint32 }
@@ -16,10 +17,10 @@ type region struct{ first, count uint32 }
 func (r region) has(p uint32) bool { return p-r.first < r.count }
 
 func (t *topology) region(i, size int) region {
-	return region{uint32(i * size), uint32(min(size, len(t.points)-i*size))}
+	return region{uint32(i * size), uint32(min(size, len(t.positions)-i*size))}
 }
 
-func (t *topology) regionCount(size int) int { return (len(t.points) + size - 1) / size }
+func (t *topology) regionCount(size int) int { return (len(t.positions) + size - 1) / size }
 
 // maxValence is the most triangles around a point that moves. One with more waits for its neighbours to thin out.
 const maxValence = 48
@@ -29,17 +30,21 @@ const maxValence = 48
 type worker struct {
 	*Simplifier
 	region
-	worst     float32 // the highest cost that it accepted
-	open, due []uint32
+	worst  float32  // the highest cost that it accepted
+	open   []uint32 // the points that may move
+	chosen []uint32
 
-	sectors, targetSectors []sector    // around the point in hand, and around its target
-	vertices               []uint32    // of the point in hand
-	candidates             []candidate // for its target
+	sectors, targetSectors []sector           // around the point in hand, and around its target
+	kept, lost             []sector           // the sectors, divided by whether a collapse removes them
+	divided                [maxValence]sector // holds both
+	ofVertex               [maxValence]sector // the sectors of one of its vertices
+	vertices               []uint32           // of the point in hand
+	candidates             []candidate        // for its target
 }
 
 // reduce works on small regions first, and then on ever larger ones for the points that lay on their edges.
 func (s *Simplifier) reduce(ctx context.Context, limit float32) error {
-	const growth = 16
+	const growth = 8
 	for size := regionSize; s.regionCount(size) > 2; size *= growth {
 		worst := make([]float32, s.regionCount(size))
 		err := parallel.ForWith(ctx, len(worst), func(w *worker, i int) error {
@@ -51,7 +56,7 @@ func (s *Simplifier) reduce(ctx context.Context, limit float32) error {
 			return err
 		}
 	}
-	s.worst = max(s.worst, s.last.reduceRegion(ctx, s, s.region(0, len(s.points)), limit))
+	s.worst = max(s.worst, s.last.reduceRegion(ctx, s, s.region(0, len(s.positions)), limit))
 	return ctx.Err()
 }
 
@@ -59,17 +64,28 @@ func (s *Simplifier) reduce(ctx context.Context, limit float32) error {
 // accepted. That orders collapses about as well as a priority queue, and reads memory in order.
 func (w *worker) reduceRegion(ctx context.Context, s *Simplifier, r region, limit float32) float32 {
 	const firstShare, rise = 1.0 / 4096, 2
-	w.Simplifier, w.region, w.worst = s, r, 0
+	w.Simplifier = s
+	for i := int(r.first / regionSize); i*regionSize < int(r.first+r.count); i++ {
+		if s.unprepared[i] != nil { // only now, so that it is still in the cache for the sweeps
+			w.region = s.region(i, regionSize)
+			w.prepare(s.unprepared[i])
+			s.unprepared[i] = nil
+		}
+	}
+	w.region, w.worst = r, 0
 	w.candidates = slices.Grow(w.candidates[:0], maxValence)
 	w.open = w.open[:0]
 	for p := r.first; r.has(p); p++ {
-		if len(w.fans[p]) > 0 && w.flags[p]&locked == 0 {
+		switch {
+		case len(w.fans[p]) == 0 || w.flags[p]&locked != 0:
+		case w.pruneCosts != nil && w.pruneCosts[p] <= limit:
+			w.prune(p)
+		default:
 			w.open = append(w.open, p)
-			if w.flags[p]&stale != 0 {
-				w.costs[p] = 0
-			}
+			w.flags[p] |= stale * flags(oneIf(w.flags[p]&waiting != 0))
 		}
 	}
+	w.chosen = raw.Resize(w.chosen, len(w.open))
 	threshold := max(limit*firstShare, rise*s.reached)
 	for ; 0 < threshold && threshold < limit && ctx.Err() == nil; threshold *= rise {
 		w.sweep(threshold)
@@ -82,36 +98,36 @@ func (w *worker) reduceRegion(ctx context.Context, s *Simplifier, r region, limi
 
 // sweep collapses points that cost no more than a threshold, and reports whether any may have.
 func (w *worker) sweep(threshold float32) bool {
-	w.due = w.within(w.due, w.open, threshold)
-	busy := len(w.due) > 0
 	// All costs are found before any collapse, so that neighbours of a collapse wait for the next sweep.
-	for _, p := range w.due {
-		if w.flags[p]&stale != 0 {
-			w.findTarget(p)
-		}
+	flags, costs := w.flags, w.costs
+	for _, p := range w.filter(func(p uint32) bool { return flags[p]&stale != 0 }) {
+		w.findTarget(p)
 	}
-	w.due = w.within(w.due, w.due, threshold)
-	for _, p := range w.due {
-		if w.flags[p]&stale == 0 {
+	due := w.filter(func(p uint32) bool { return costs[p] <= threshold })
+	for _, p := range due {
+		if flags[p]&stale == 0 {
 			w.collapse(p, threshold)
 		}
 	}
-	return busy
+	return len(due) > 0
 }
 
-// within returns the points that cost no more than a threshold, in the memory of dst.
-func (t *topology) within(dst, points []uint32, threshold float32) []uint32 {
-	dst = slices.Grow(dst[:0], len(points))[:len(points)]
-	count, costs := 0, t.costs
-	for _, p := range points {
-		dst[count] = p
-		step := 0 // in this form it takes no branch
-		if costs[p] <= threshold {
-			step = 1
-		}
-		count += step
+// filter returns the open points that pass a test, until it is next called.
+func (w *worker) filter(test func(p uint32) bool) []uint32 {
+	chosen, count := w.chosen, 0
+	for _, p := range w.open {
+		chosen[count] = p
+		count += oneIf(test(p))
 	}
-	return dst[:count]
+	return chosen[:count]
+}
+
+// oneIf compiles to no branch, for conditions that cannot be predicted.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // gather takes a point in hand, and reports whether it may move. If not, it waits for a change or a larger region.
@@ -134,7 +150,7 @@ func (w *worker) gather(p uint32) bool {
 	}
 	if !free {
 		w.costs[p] = never
-		w.flags[p] |= stale | checked
+		w.flags[p] = w.flags[p]&^stale | checked | waiting
 	}
 	return free
 }

@@ -3,9 +3,53 @@ package simplify
 import (
 	"math"
 	"math/bits"
+	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
+
+// connect does the work that needs the whole mesh, as much of it at once as can be.
+func (s *Simplifier) connect() {
+	var pointOf []uint32
+	s.together(func() {
+		pointOf = s.findPoints(s.mesh.Positions)
+	}, func() {
+		s.triangles, s.removed = make([]triangle, len(s.mesh.Indices)/3), make([]bool, len(s.mesh.Indices)/3)
+		s.attributes = newAttributes(s.mesh.Attributes, len(s.mesh.Positions)/3)
+	})
+	s.setTriangles(s.mesh.Indices, pointOf)
+	count := len(s.positions)
+	s.flags = slices.Repeat([]flags{stale}, count)
+	for vertex, isLocked := range s.mesh.Locked {
+		if isLocked {
+			s.flags[pointOf[vertex]] |= locked
+		}
+	}
+	s.together(func() {
+		if !s.mesh.KeepParts {
+			s.pruneCosts = s.findPruneCosts()
+		}
+	}, func() {
+		s.moved = slices.Clone(s.mesh.Positions)
+		s.unprepared = s.trianglesByRegion()
+		s.fans, s.points, s.costs = make([][]cornerID, count), make([]point, count), make([]float32, count)
+		s.borders, s.outliers = newSparse[quadric](count), newSparse[outlier](count)
+	})
+}
+
+// together runs jobs in parallel, unless the mesh is too small for that to pay.
+func (s *Simplifier) together(jobs ...func()) {
+	grain := 1
+	if len(s.mesh.Indices) < 1<<16 {
+		grain = len(jobs)
+	}
+	parallel.Ranges(len(jobs), grain, func(lo, hi int) {
+		for _, job := range jobs[lo:hi] {
+			job()
+		}
+	})
+}
 
 // prepare gives the points of a region their fans, and them and their vertices the quadrics of their triangles.
 func (w *worker) prepare(triangles []uint32) {
@@ -13,8 +57,8 @@ func (w *worker) prepare(triangles []uint32) {
 	w.fillFans(w.region, triangles)
 	unmatched := make([]uint32, w.count) // zero if each edge is there in both directions, with the same vertices
 	for _, i := range triangles {
-		w.addTriangle(i)
-		corners := w.triangle(i)
+		w.addTriangle(&w.triangles[i])
+		corners := &w.triangles[i].corners
 		a, b, c := corners[0].vertex, corners[1].vertex, corners[2].vertex
 		ab, bc, ca := scramble(a, b), scramble(b, c), scramble(c, a)
 		for k, balance := range [3]uint32{ab - ca, bc - ab, ca - bc} {
@@ -41,8 +85,8 @@ func scramble(a, b uint32) uint32 {
 
 // addTriangle adds to those corners of a triangle that lie in the region. Each quadric has its origin on the
 // triangle's plane, so all three get the same terms.
-func (w *worker) addTriangle(i uint32) {
-	corners, normal := w.triangle(i), w.normals[i]
+func (w *worker) addTriangle(t *triangle) {
+	corners, normal := &t.corners, t.normal
 	origin := w.positions[corners[0].point]
 	next, previous := w.positions[corners[1].point].Sub(origin), w.positions[corners[2].point].Sub(origin)
 	across := previous.Cross(normal)
@@ -64,8 +108,8 @@ func (w *worker) addTriangle(i uint32) {
 		}
 	}
 	toNext, toPrevious := across.Scale(1/twiceArea), normal.Cross(next).Scale(1/twiceArea)
-	for _, a := range w.attributes {
-		a.addTriangle(owners, corners, toNext, toPrevious, twiceArea/6)
+	for i := range w.attributes {
+		w.attributes[i].addTriangle(owners, t, toNext, toPrevious, twiceArea/6)
 	}
 }
 
@@ -84,14 +128,14 @@ func (w *worker) addBorders(p uint32) {
 				behind = min(behind, w.contrast(s.vertex, other.vertex))
 			}
 		}
-		w.addBorder(p, s.next, w.normals[s.corner/3], ahead)
-		w.addBorder(p, s.previous, w.normals[s.corner/3], behind)
+		w.addBorder(p, s.next, w.triangles[s.corner.triangle()].normal, ahead)
+		w.addBorder(p, s.previous, w.triangles[s.corner.triangle()].normal, behind)
 	}
 }
 
 func (w *worker) contrast(u, v uint32) (most float32) {
-	for _, a := range w.attributes {
-		most = max(most, a.contrast(u, v))
+	for i := range w.attributes {
+		most = max(most, w.attributes[i].contrast(u, v))
 	}
 	return most
 }
@@ -102,8 +146,8 @@ func (w *worker) addBorder(p, end uint32, normal vec.F32, contrast float32) {
 	}
 	edge := w.positions[end].Sub(w.positions[p])
 	length := sqrt(edge.LenSqr()) + tiny
-	w.borders[p].addSquare(edge.Cross(normal).Scale(1/length), length*contrast)
-	w.borders[p].weight += length * sqrt(contrast)
+	w.borders.at(p).addSquare(edge.Cross(normal).Scale(1/length), length*contrast)
+	w.borders.at(p).weight += length * sqrt(contrast)
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

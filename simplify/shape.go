@@ -1,6 +1,10 @@
 package simplify
 
-import "github.com/scenebatch/scenebatch/internal/vec"
+import (
+	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/vec"
+)
 
 // outlier is the removed point that lies farthest from the triangles around a remaining one. A quadric is a mean over
 // planes without edges, so it misses a tip that is worn down in small steps. Remembering that tip does not.
@@ -10,9 +14,9 @@ type outlier struct {
 }
 
 func (w *worker) noteOutlier(p uint32, o outlier) {
-	if w.flags[p]&hasOutlier == 0 || o.distance > w.outliers[p].distance {
+	if w.flags[p]&hasOutlier == 0 || o.distance > w.outliers.at(p).distance {
 		w.flags[p] |= hasOutlier
-		w.outliers[p] = o
+		*w.outliers.at(p) = o
 	}
 }
 
@@ -20,6 +24,7 @@ func (w *worker) noteOutlier(p uint32, o outlier) {
 // flip. Otherwise it returns the largest squared distance from the surface to a point that it loses, and that point.
 // Distances below a floor do not matter, and give none.
 func (w *worker) deviation(p, target uint32, floor float32) (worst float32, farthest *vec.F32) {
+	w.divide(target)
 	if w.flips(p, target) || w.dropsLockedEdge(target) {
 		return never, nil
 	}
@@ -31,25 +36,45 @@ func (w *worker) deviation(p, target uint32, floor float32) (worst float32, fart
 	}
 	lose(&w.positions[p])
 	if w.flags[p]&hasOutlier != 0 {
-		lose(&w.outliers[p].position)
+		lose(&w.outliers.at(p).position)
 	}
-	for i := range w.sectors {
-		s := &w.sectors[i]
-		third := s.next + s.previous - target
-		if s.has(target) && !w.survives(third, p, target) {
+	for i := range w.lost {
+		if third := w.lost[i].besides(target); !w.survives(third) {
 			lose(&w.positions[third])
 		}
 	}
 	return worst, farthest
 }
 
+// divide sorts the sectors into those that a collapse onto target keeps and loses.
+func (w *worker) divide(target uint32) {
+	divided := w.divided[:len(w.sectors)]
+	kept, lost := 0, len(divided)
+	for i := range w.sectors {
+		s := &w.sectors[i]
+		divided[kept], divided[lost-1] = *s, *s
+		step := oneIf(s.has(target))
+		kept, lost = kept+1-step, lost-step
+	}
+	w.kept, w.lost = divided[:kept], divided[kept:]
+}
+
+// survives reports whether a point has a triangle that the collapse does not remove.
+func (w *worker) survives(p uint32) bool {
+	left := len(w.fans[p])
+	for i := range w.lost {
+		left -= oneIf(w.lost[i].has(p))
+	}
+	return left > 0
+}
+
 // flips reports whether a triangle would turn too far from how it faces now or faced at first, or lose its area.
 func (w *worker) flips(p, target uint32) bool {
 	const leastCosine = 0.2
-	for i := range w.sectors {
-		s := &w.sectors[i]
-		original := w.normals[s.corner/3]
-		if s.has(target) || original == (vec.F32{}) {
+	for i := range w.kept {
+		s := &w.kept[i]
+		original := w.triangles[s.corner.triangle()].normal
+		if original == (vec.F32{}) {
 			continue
 		}
 		next := w.positions[s.next]
@@ -68,17 +93,9 @@ func (w *worker) flips(p, target uint32) bool {
 
 // dropsLockedEdge reports whether an edge between locked points would go with a triangle, and no other take it over.
 func (w *worker) dropsLockedEdge(target uint32) bool {
-	for i := range w.sectors {
-		s := &w.sectors[i]
-		third := s.next + s.previous - target
-		if !s.has(target) || w.flags[third]&locked == 0 {
-			continue
-		}
-		taken := false
-		for j := range w.sectors {
-			taken = taken || w.sectors[j].has(third) && !w.sectors[j].has(target)
-		}
-		if !taken {
+	for i := range w.lost {
+		third := w.lost[i].besides(target)
+		if w.flags[third]&locked != 0 && !slices.ContainsFunc(w.kept, func(s sector) bool { return s.has(third) }) {
 			return true
 		}
 	}
@@ -100,7 +117,7 @@ func (w *worker) distanceAfter(x vec.F32, p, target uint32, floor float32) float
 		}
 		return false
 	}
-	if !near(w.sectors, target) {
+	if !near(w.kept, target) {
 		fan := w.fans[target]
 		w.targetSectors = w.sectorsOf(w.targetSectors, fan[:min(len(fan), maxValence)])
 		near(w.targetSectors, p)

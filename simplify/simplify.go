@@ -16,8 +16,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
 // Mesh is an indexed triangle list. It need not be manifold or closed. Vertices
@@ -53,12 +51,14 @@ type Result struct {
 // add up from level to level.
 type Simplifier struct {
 	mesh Mesh
-	*topology
-	attributes []*attribute
-	parts      []part  // the smallest last
-	reached    float32 // the highest limit so far
-	worst      float32 // the highest cost so far
-	last       worker  // of the region that is the whole mesh
+	topology
+	attributes []attribute
+	moved      []float32  // the positions of the vertices by now
+	pruneCosts []float32  // nil if parts are kept
+	unprepared [][]uint32 // the triangles of each region, until it has its fans and quadrics
+	reached    float32    // the highest limit so far
+	worst      float32    // the highest cost so far
+	last       worker     // of the region that is the whole mesh
 }
 
 // New readies a mesh, which must not change while the result is in use.
@@ -66,19 +66,8 @@ func New(mesh Mesh) (*Simplifier, error) {
 	if err := mesh.check(); err != nil {
 		return nil, err
 	}
-	s := &Simplifier{mesh: mesh, topology: newTopology(&mesh)}
-	for _, a := range mesh.Attributes {
-		s.attributes = append(s.attributes, newAttribute(a, len(mesh.Positions)/3))
-	}
-	triangles := s.trianglesByRegion()
-	parallel.Ranges(1+len(triangles), 1, func(job, _ int) {
-		if job > 0 {
-			w := worker{Simplifier: s, region: s.region(job-1, regionSize)}
-			w.prepare(triangles[job-1])
-		} else if !mesh.KeepParts {
-			s.parts = s.findParts()
-		}
-	})
+	s := &Simplifier{mesh: mesh}
+	s.connect()
 	return s, nil
 }
 
@@ -113,7 +102,6 @@ func (s *Simplifier) Reduce(ctx context.Context, maxError float64) (Result, erro
 	}
 	distance := min(maxError*s.scale, 2) // which is more than any mesh measures
 	limit := float32(distance * distance)
-	s.prune(limit)
 	if err := s.reduce(ctx, limit); err != nil {
 		return Result{}, err
 	}
@@ -122,15 +110,19 @@ func (s *Simplifier) Reduce(ctx context.Context, maxError float64) (Result, erro
 }
 
 func (s *Simplifier) result(maxError float64) Result {
-	r := Result{Positions: slices.Clone(s.mesh.Positions), Error: math.Sqrt(float64(s.worst)) / s.scale}
+	r := Result{Positions: slices.Clone(s.moved), Error: math.Sqrt(float64(s.worst)) / s.scale}
 	if r.Error > maxError && r.Error < 1.000001*maxError { // rounding
 		r.Error = maxError
 	}
-	r.Indices = make([]uint32, 0, len(s.corners)/8)
-	for _, c := range s.corners {
-		if c.vertex != none {
-			r.Indices = append(r.Indices, c.vertex)
-			copy(r.Positions[3*c.vertex:][:3], s.mesh.Positions[3*s.firstVertex[c.point]:])
+	remaining := 0
+	for _, removed := range s.removed {
+		remaining += oneIf(!removed)
+	}
+	r.Indices = make([]uint32, 0, 3*remaining)
+	for i, removed := range s.removed {
+		if !removed {
+			c := &s.triangles[i].corners
+			r.Indices = append(r.Indices, c[0].vertex, c[1].vertex, c[2].vertex)
 		}
 	}
 	return r

@@ -28,7 +28,7 @@ func (w *worker) findTarget(p uint32) {
 	w.weighNeighbours(p)
 	best := cheapest(w.candidates)
 	w.costs[p], w.points[p].target = best.cost, best.point
-	w.flags[p] &^= stale | checked
+	w.flags[p] &^= stale | checked | waiting
 }
 
 // findCheckedTarget is findTarget with the tests of shape, for the point in hand.
@@ -68,17 +68,15 @@ func (w *worker) weighNeighbours(p uint32) {
 	if w.flags[p]&hasBorder != 0 {
 		for i := range candidates {
 			c := &candidates[i]
-			c.cost = larger(c.cost, w.borders[p].mean(c.offset))
+			c.cost = larger(c.cost, w.borders.at(p).mean(c.offset))
 		}
 	}
 	for _, vertex := range w.vertices {
 		if !smooth {
-			for i := range candidates {
-				candidates[i].successor = w.successor(vertex, candidates[i].point)
-			}
+			w.findSuccessors(vertex)
 		}
-		for _, a := range w.attributes {
-			a.weigh(vertex, candidates)
+		for i := range w.attributes {
+			w.attributes[i].weigh(vertex, candidates)
 		}
 	}
 	for i := range candidates {
@@ -103,6 +101,19 @@ func (w *worker) listCandidates(smooth bool) {
 	w.candidates = candidates
 }
 
+// findSuccessors gives each candidate the successor of a vertex.
+func (w *worker) findSuccessors(vertex uint32) {
+	own, count := w.ofVertex[:len(w.sectors)], 0
+	for i := range w.sectors {
+		own[count] = w.sectors[i]
+		count += oneIf(w.sectors[i].vertex == vertex)
+	}
+	for i := range w.candidates {
+		c := &w.candidates[i]
+		c.successor = successorIn(own[:count], vertex, c.point)
+	}
+}
+
 // larger is max without its care for the sign of zero, which is slow. It passes on a NaN in a.
 func larger(a, b float32) float32 {
 	if b > a {
@@ -111,12 +122,12 @@ func larger(a, b float32) float32 {
 	return a
 }
 
-// successor returns the vertex of target that replaces one of the point in hand: the
+// successorIn returns the vertex of target that replaces one of the point in hand: the
 // one that shares triangles with it. Without exactly one such, the vertex stays itself.
-func (w *worker) successor(vertex, target uint32) uint32 {
+func successorIn(sectors []sector, vertex, target uint32) uint32 {
 	found := vertex
-	for i := range w.sectors {
-		s := &w.sectors[i]
+	for i := range sectors {
+		s := &sectors[i]
 		if s.vertex != vertex || !s.has(target) {
 			continue
 		}
