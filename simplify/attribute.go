@@ -100,14 +100,14 @@ func (a *attribute) weigh(vertex uint32, candidates []candidate) {
 		departure := q.at(c.offset) - 2*d.Dot(q.gradients.times(c.offset).Add(q.offsets))
 		change := q.weight * d.LenSqr()
 		if a.isUV {
-			c.cost = larger(c.cost, (departure+change)/(q.area+tiny))
+			c.distance = larger(c.distance, (departure+change)/(q.area+tiny))
 			continue
 		}
 		// Gradients extrapolate without bound, but normals and colours can only differ so much.
 		if departure > 2*q.area {
 			departure = 2 * q.area
 		}
-		c.shading += departure + change
+		c.shading += larger(departure+change, 0)
 	}
 }
 

@@ -47,7 +47,7 @@ func (w *worker) reconnect(p uint32, x vec.F32) {
 		w.unsettle(s.besides(target), p)
 	}
 	for _, vertex := range w.vertices {
-		successor := successorIn(w.lost, vertex, target)
+		successor := w.successor(vertex, target)
 		if successor == vertex {
 			copy(w.moved[3*int(vertex):][:3], w.mesh.Positions[3*int(w.firstVertex[target]):])
 		}

@@ -32,14 +32,17 @@ type worker struct {
 	region
 	worst  float32  // the highest cost that it accepted
 	open   []uint32 // the points that may move
-	chosen []uint32
+	chosen []uint32 // see filter
 
-	sectors, targetSectors []sector           // around the point in hand, and around its target
-	kept, lost             []sector           // the sectors, divided by whether a collapse removes them
-	divided                [maxValence]sector // holds both
-	ofVertex               [maxValence]sector // the sectors of one of its vertices
-	vertices               []uint32           // of the point in hand
-	candidates             []candidate        // for its target
+	// These describe the point in hand.
+	sectors    []sector
+	vertices   []uint32
+	candidates []candidate
+
+	// These describe its collapse onto one candidate.
+	kept, lost    []sector // both in the memory of divided
+	divided       [maxValence]sector
+	targetSectors []sector
 }
 
 // reduce works on small regions first, and then on ever larger ones for the points that lay on their edges.
@@ -64,7 +67,7 @@ func (s *Simplifier) reduce(ctx context.Context, limit float32) error {
 // accepted. That orders collapses about as well as a priority queue, and reads memory in order.
 func (w *worker) reduceRegion(ctx context.Context, s *Simplifier, r region, limit float32) float32 {
 	const firstShare, rise = 1.0 / 4096, 2
-	w.Simplifier = s
+	w.Simplifier, w.worst = s, 0
 	for i := int(r.first / regionSize); i*regionSize < int(r.first+r.count); i++ {
 		if s.unprepared[i] != nil { // only now, so that it is still in the cache for the sweeps
 			w.region = s.region(i, regionSize)
@@ -72,20 +75,8 @@ func (w *worker) reduceRegion(ctx context.Context, s *Simplifier, r region, limi
 			s.unprepared[i] = nil
 		}
 	}
-	w.region, w.worst = r, 0
-	w.candidates = slices.Grow(w.candidates[:0], maxValence)
-	w.open = w.open[:0]
-	for p := r.first; r.has(p); p++ {
-		switch {
-		case len(w.fans[p]) == 0 || w.flags[p]&locked != 0:
-		case w.pruneCosts != nil && w.pruneCosts[p] <= limit:
-			w.prune(p)
-		default:
-			w.open = append(w.open, p)
-			w.flags[p] |= stale * flags(oneIf(w.flags[p]&waiting != 0))
-		}
-	}
-	w.chosen = raw.Resize(w.chosen, len(w.open))
+	w.region = r
+	w.findOpen(limit)
 	threshold := max(limit*firstShare, rise*s.reached)
 	for ; 0 < threshold && threshold < limit && ctx.Err() == nil; threshold *= rise {
 		w.sweep(threshold)
@@ -96,7 +87,25 @@ func (w *worker) reduceRegion(ctx context.Context, s *Simplifier, r region, limi
 	return w.worst
 }
 
-// sweep collapses points that cost no more than a threshold, and reports whether any may have.
+// findOpen lists the points that may move, and prunes those of parts within a limit.
+func (w *worker) findOpen(limit float32) {
+	w.open = w.open[:0]
+	for p := w.first; w.has(p); p++ {
+		switch {
+		case len(w.fans[p]) == 0:
+		case w.pruneCosts != nil && w.pruneCosts[p] <= limit:
+			w.prune(p)
+		case w.flags[p]&locked == 0:
+			w.open = append(w.open, p)
+			if w.flags[p]&waiting != 0 {
+				w.flags[p] |= stale
+			}
+		}
+	}
+	w.chosen = raw.Resize(w.chosen, len(w.open))
+}
+
+// sweep collapses points that cost no more than a threshold, and reports whether there were any.
 func (w *worker) sweep(threshold float32) bool {
 	// All costs are found before any collapse, so that neighbours of a collapse wait for the next sweep.
 	flags, costs := w.flags, w.costs

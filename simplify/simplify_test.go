@@ -226,6 +226,31 @@ func TestSmallPartsGoAndThinOnesStay(t *testing.T) {
 	}
 }
 
+func TestAPartGoesWholeWhateverItsValenceOrSize(t *testing.T) {
+	disc := testmesh.Fan(1000)
+	for _, part := range []simplify.Mesh{{Positions: disc.Positions, Indices: disc.Indices}, grid(120, flat)} {
+		speck := mapped(part, func(p vec.F32) vec.F32 { return p.Scale(0.01).Add(vec.F32{Z: 1}) })
+		wantTriangles(t, reduce(t, join(grid(2, flat), speck), 0.02), 2)
+	}
+}
+
+func TestEachComponentOfAnAttributeCounts(t *testing.T) {
+	for width := 1; width <= 4; width++ {
+		for component := range width {
+			spot := with(grid(20, flat), simplify.Attribute{Weight: 1}, func(vertex int, _ vec.F32) []float32 {
+				values := make([]float32, width)
+				if vertex == 220 {
+					values[component] = 1
+				}
+				return values
+			})
+			if !slices.Contains(reduce(t, spot, 0.005).Indices, 220) {
+				t.Errorf("a spot in component %d of %d is gone", component, width)
+			}
+		}
+	}
+}
+
 func TestTheSameOnAnyCoresAndAtAnyScale(t *testing.T) {
 	m := grid(200, testmesh.Hills)
 	want := reduce(t, m, 1.0/1024)

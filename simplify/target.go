@@ -2,8 +2,8 @@ package simplify
 
 import (
 	"math"
-	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
@@ -15,9 +15,12 @@ type candidate struct {
 	point     uint32
 	successor uint32  // of the vertex that is being weighed
 	offset    vec.F32 // from the point in hand
-	// Both are squared errors. The first is the worst of shape, outline and sliding, and the second adds to it.
-	cost, shading float32
+	// Its cost is the sum of two squared errors: the worst of shape, outline and sliding, and that of shading.
+	distance, shading float32
+	isWeighed         bool // until then its cost lacks the attributes
 }
+
+func (c *candidate) cost() float32 { return c.distance + c.shading }
 
 // findTarget chooses the cheapest collapse of p. The tests of shape are slow and seldom fail, so they wait until one
 // has.
@@ -25,92 +28,97 @@ func (w *worker) findTarget(p uint32) {
 	if !w.gather(p) {
 		return
 	}
-	w.weighNeighbours(p)
-	best := cheapest(w.candidates)
-	w.costs[p], w.points[p].target = best.cost, best.point
+	w.findCandidates(p)
+	best := w.cheapest()
+	w.costs[p], w.points[p].target = best.cost(), best.point
 	w.flags[p] &^= stale | checked | waiting
 }
 
 // findCheckedTarget is findTarget with the tests of shape, for the point in hand.
 func (w *worker) findCheckedTarget(p uint32) {
-	w.weighNeighbours(p)
+	w.findCandidates(p)
 	w.costs[p] = never
 	w.flags[p] |= checked
-	for c := cheapest(w.candidates); c.cost < w.costs[p]; c = cheapest(w.candidates) {
-		if cost, _ := w.deviation(p, c.point, c.cost); cost < w.costs[p] {
+	for c := w.cheapest(); c.cost() < w.costs[p]; c = w.cheapest() {
+		if cost, _ := w.deviation(p, c.point, c.cost()); cost < w.costs[p] {
 			w.costs[p], w.points[p].target = cost, c.point
 		}
-		c.cost = never
+		c.distance = never
 	}
 }
 
-// cheapest takes no branch, since none could be predicted. Costs have the order of their bits, with NaN last.
-func cheapest(candidates []candidate) *candidate {
-	least := uint64(math.MaxUint64)
-	for i := range candidates {
-		least = min(least, uint64(math.Float32bits(candidates[i].cost))<<32|uint64(i))
-	}
-	return &candidates[uint32(least)]
-}
-
-// weighNeighbours lists the candidates of the point in hand, with their costs.
-func (w *worker) weighNeighbours(p uint32) {
+// findCandidates lists the neighbours of the point in hand, with their costs or a lower bound on them.
+func (w *worker) findCandidates(p uint32) {
 	const preferShort = 1e-10 // on a plane all else is zero, and short edges keep fans small
-	smooth := w.flags[p]&hasBorder == 0 && len(w.vertices) == 1
-	w.listCandidates(smooth)
+	isSmooth := w.flags[p]&hasBorder == 0 && len(w.vertices) == 1
+	w.candidates = raw.Resize(w.candidates, len(w.sectors))
+	for i := range w.sectors {
+		w.candidates[i].point, w.candidates[i].successor = w.sectors[i].next, w.sectors[i].nextVertex
+	}
+	if !isSmooth {
+		w.addOpenEnds()
+	}
 	candidates, origin, surface := w.candidates, w.positions[p], &w.points[p].surface
 	perWeight := 1 / (surface.weight + tiny)
 	for i := range candidates {
 		c := &candidates[i]
 		x := w.positions[c.point].Sub(origin)
-		c.offset, c.cost, c.shading = x, surface.at(x)*perWeight, 0
+		c.offset, c.isWeighed = x, isSmooth
+		c.distance, c.shading = larger(surface.at(x)*perWeight, 0), preferShort*x.LenSqr()
 	}
 	if w.flags[p]&hasBorder != 0 {
+		// Leaving the surface and leaving an open edge are at right angles, and add up. At a crease they overlap.
+		const shareOfSum = 0.75
+		border := w.borders.at(p)
 		for i := range candidates {
 			c := &candidates[i]
-			c.cost = larger(c.cost, w.borders.at(p).mean(c.offset))
+			aside := border.mean(c.offset)
+			c.distance = larger(larger(c.distance, aside), shareOfSum*(c.distance+aside))
 		}
 	}
-	for _, vertex := range w.vertices {
-		if !smooth {
-			w.findSuccessors(vertex)
-		}
-		for i := range w.attributes {
-			w.attributes[i].weigh(vertex, candidates)
-		}
-	}
-	for i := range candidates {
-		c := &candidates[i]
-		c.cost = larger(c.cost, 0) + larger(c.shading, 0) + preferShort*c.offset.LenSqr()
+	if isSmooth {
+		w.weigh(w.vertices[0], candidates)
 	}
 }
 
-func (w *worker) listCandidates(smooth bool) {
-	candidates := w.candidates[:len(w.sectors)]
+// addOpenEnds adds the neighbours that come next in no sector.
+func (w *worker) addOpenEnds() {
 	for i := range w.sectors {
-		candidates[i].point, candidates[i].successor = w.sectors[i].next, w.sectors[i].nextVertex
-	}
-	if !smooth {
-		for i := range w.sectors {
-			previous := w.sectors[i].previous
-			if !slices.ContainsFunc(candidates, func(c candidate) bool { return c.point == previous }) {
-				candidates = append(candidates, candidate{point: previous})
-			}
+		previous, found := w.sectors[i].previous, 0
+		for k := range w.candidates {
+			found += oneIf(w.candidates[k].point == previous)
+		}
+		if found == 0 {
+			w.candidates = append(w.candidates, candidate{point: previous})
 		}
 	}
-	w.candidates = candidates
 }
 
-// findSuccessors gives each candidate the successor of a vertex.
-func (w *worker) findSuccessors(vertex uint32) {
-	own, count := w.ofVertex[:len(w.sectors)], 0
-	for i := range w.sectors {
-		own[count] = w.sectors[i]
-		count += oneIf(w.sectors[i].vertex == vertex)
+// cheapest returns the best candidate. At a seam each vertex has its own successor, which is slow to weigh, so that
+// is only done for a candidate that could still win.
+func (w *worker) cheapest() *candidate {
+	for {
+		least := uint64(math.MaxUint64) // costs have the order of their bits, with NaN last
+		for i := range w.candidates {
+			least = min(least, uint64(math.Float32bits(w.candidates[i].cost()))<<32|uint64(i))
+		}
+		best := w.candidates[uint32(least):][:1]
+		c := &best[0]
+		if c.isWeighed {
+			return c
+		}
+		w.divide(c.point)
+		for _, vertex := range w.vertices {
+			c.successor = w.successor(vertex, c.point)
+			w.weigh(vertex, best)
+		}
+		c.isWeighed = true
 	}
-	for i := range w.candidates {
-		c := &w.candidates[i]
-		c.successor = successorIn(own[:count], vertex, c.point)
+}
+
+func (w *worker) weigh(vertex uint32, candidates []candidate) {
+	for i := range w.attributes {
+		w.attributes[i].weigh(vertex, candidates)
 	}
 }
 
@@ -122,13 +130,13 @@ func larger(a, b float32) float32 {
 	return a
 }
 
-// successorIn returns the vertex of target that replaces one of the point in hand: the
+// successor returns the vertex of target that replaces one of the point in hand: the
 // one that shares triangles with it. Without exactly one such, the vertex stays itself.
-func successorIn(sectors []sector, vertex, target uint32) uint32 {
+func (w *worker) successor(vertex, target uint32) uint32 {
 	found := vertex
-	for i := range sectors {
-		s := &sectors[i]
-		if s.vertex != vertex || !s.has(target) {
+	for i := range w.lost {
+		s := &w.lost[i]
+		if s.vertex != vertex {
 			continue
 		}
 		other := s.nextVertex

@@ -1,9 +1,8 @@
 package simplify
 
 import (
-	"slices"
-
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
@@ -160,7 +159,7 @@ func (s *sector) besides(p uint32) uint32 { return s.next ^ s.previous ^ p }
 
 // sectorsOf returns the triangles of a fan, in the memory of dst.
 func (t *topology) sectorsOf(dst []sector, fan []cornerID) []sector {
-	dst = slices.Grow(dst[:0], len(fan))[:len(fan)]
+	dst = raw.Resize(dst, len(fan))
 	triangles := t.triangles
 	for k, c := range fan {
 		own, next, previous := triangles[c.triangle()].from(c)
