@@ -19,7 +19,11 @@ func (t *topology) findPoints(xyz []float32) []uint32 {
 		return nil
 	}
 
-	firsts, _ := new(geometry.Scratch).FirstEqual(vertexfmt.FloatArray(xyz, 3))
+	keys := make([]float32, len(xyz))
+	for i, x := range xyz {
+		keys[i] = x + 0 // makes 0 of −0, which the two halves of a mirrored mesh differ in
+	}
+	firsts, _ := new(geometry.Scratch).FirstEqual(vertexfmt.FloatArray(keys, 3))
 	bits := min(int(math.Log2(float64(len(firsts))))/3, 6)
 	low := vec.New(bounds.Min[0], bounds.Min[1], bounds.Min[2]).F64()
 	pointOf, starts := make([]uint32, len(firsts)), make([]uint32, 1<<(3*bits)+1)

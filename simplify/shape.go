@@ -20,12 +20,12 @@ func (w *worker) noteOutlier(p uint32, o outlier) {
 	}
 }
 
-// deviation tests a collapse of the point in hand against the triangles themselves. It returns never if one would
-// flip. Otherwise it returns the largest squared distance from the surface to a point that it loses, and that point.
-// Distances below a floor do not matter, and give none.
+// deviation tests a collapse of the point in hand against the triangles themselves. It returns never if the edge is
+// gone or a triangle would flip. Otherwise it returns the largest squared distance from the surface to a point that it
+// loses, and that point. Distances below a floor do not matter, and give none.
 func (w *worker) deviation(p, target uint32, floor float32) (worst float32, farthest *vec.F32) {
 	w.divide(target)
-	if w.flips(p, target) || w.dropsLockedEdge(target) {
+	if len(w.lost) == 0 || w.flips(p, target) || w.dropsLockedEdge(target) {
 		return never, nil
 	}
 	worst = floor
@@ -105,9 +105,9 @@ func (w *worker) dropsLockedEdge(target uint32) bool {
 // distanceAfter returns the squared distance from x to the triangles that target would have. It may stop at a floor.
 func (w *worker) distanceAfter(x vec.F32, p, target uint32, floor float32) float32 {
 	apex, nearest := w.positions[target], float32(never)
-	near := func(fan []sector, removedWith uint32) bool {
+	near := func(fan []sector) bool {
 		for i := range fan {
-			if s := &fan[i]; !s.has(removedWith) {
+			if s := &fan[i]; !s.has(p) {
 				a, b := w.positions[s.next].Sub(apex), w.positions[s.previous].Sub(apex)
 				nearest = min(nearest, distanceToTriangle(x.Sub(apex), a, b))
 			}
@@ -117,10 +117,10 @@ func (w *worker) distanceAfter(x vec.F32, p, target uint32, floor float32) float
 		}
 		return false
 	}
-	if !near(w.kept, target) {
+	if !near(w.kept) {
 		fan := w.fans[target]
 		w.targetSectors = w.sectorsOf(w.targetSectors, fan[:min(len(fan), maxValence)])
-		near(w.targetSectors, p)
+		near(w.targetSectors)
 	}
 	return nearest
 }

@@ -187,6 +187,17 @@ func TestASeamBetweenAtlasCellsStays(t *testing.T) {
 	}
 }
 
+func TestMirroredHalvesAreJoined(t *testing.T) {
+	half := grid(10, flat)
+	m := join(half, mapped(half, func(p vec.F32) vec.F32 { return vec.F32{X: -p.X, Y: p.Y} }))
+	m.Locked = make([]bool, len(m.Positions)/3)
+	m.Locked[55] = true // at x = 0, where the other half has −0
+	r := reduce(t, m, 0.01)
+	if !slices.Contains(r.Indices, 121+55) {
+		t.Errorf("only one half keeps the locked point: %v", r.Indices)
+	}
+}
+
 func TestColoursAndBentUVsHoldAPlane(t *testing.T) {
 	spot := with(grid(20, flat), simplify.Attribute{Weight: 1}, func(vertex int, _ vec.F32) []float32 {
 		if vertex == 220 {
