@@ -213,7 +213,7 @@ func (p *planner) chooseDirection(n *needs, format vertexfmt.Format) target {
 func (p *planner) chooseUV(n *needs, a attribute) target {
 	to := target{format: a.Format}
 	if p.Filters {
-		steps := n.steps
+		steps := max(n.steps, n.fineSteps)
 		if len(n.axes) > 0 && steps < 0x1p32 {
 			meshdata.WithFloats(n.geometry, a.Semantic, func(uvs []float32) { steps = n.filterSteps(uvs) })
 		}

@@ -21,7 +21,7 @@ const (
 	leastGap = 1.0 / 128
 	// Surfaces that cross count as being as far apart as they are at crossingRun precisions from that line.
 	// So it moves by half of this at most.
-	crossingRun = 64
+	crossingRun = 256
 	// steepestCrossing is the slope from which rounding never moves it that far.
 	steepestCrossing = 1 / gapShare / crossingRun
 )

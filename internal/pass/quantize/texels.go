@@ -15,8 +15,9 @@ import (
 const (
 	stepsPerTexel = 2 // so a UV is off by a quarter of a texel at most
 	leastSteps    = 1 << 11
-	// An atlas holds small textures too, which are seen magnified.
-	stepsPerAtlasTexel = 8
+	// A face that shows few texels magnifies that error. All faces of a mesh share a format, and nearly every mesh
+	// has such a face. So all get these finer steps where that costs only bits, and no wider format.
+	fineStepsPerTexel = 8
 	// These hold where the texture is not known, and the game may bind one.
 	unknownSteps = 1 << 12
 	// The sets after the first often address a lightmap, whose charts lie a texel or two apart.
@@ -32,12 +33,14 @@ const (
 
 // uvUse is what the textures that read a set of UVs ask of it.
 type uvUse struct {
-	steps float64     // that each unit needs
-	axes  []texelAxis // along which that may not be enough
+	steps     float64     // that each unit needs
+	fineSteps float64     // that it gets under a filter
+	axes      []texelAxis // along which that may not be enough
 }
 
 func (use *uvUse) add(other uvUse) {
 	use.steps = max(use.steps, other.steps)
+	use.fineSteps = max(use.fineSteps, other.fineSteps)
 	for _, axis := range other.axes {
 		if !slices.Contains(use.axes, axis) {
 			use.axes = append(use.axes, axis)
@@ -93,7 +96,7 @@ func (use *uvUse) filterSteps(uvs []float32) float64 {
 	low, high := span(uvs)
 	most := meshopt.MaxMantissa / max(-low, high, 1)
 	// Finer steps move no value further, so those that have passed stay passed.
-	for steps := math.Ldexp(1, -powerOfTwo(1/use.steps)); steps <= most; steps *= 2 {
+	for steps := math.Ldexp(1, -powerOfTwo(1/max(use.steps, use.fineSteps))); steps <= most; steps *= 2 {
 		uvs = uvs[use.allowsSteps(uvs, steps):]
 		if len(uvs) == 0 {
 			return steps
@@ -123,9 +126,6 @@ func (p *planner) findUVUses() uvUses {
 			use.add(uvUse{steps: leastSteps * tiling(&slot)})
 			for _, image := range t.Images {
 				use.add(uvUseOf(&slot, sizes[image], t.IsNearest()))
-				if p.source.Images[image].IsAtlas {
-					use.add(uvUse{steps: stepsPerAtlasTexel * float64(max(sizes[image][0], sizes[image][1]))})
-				}
 			}
 			found[set] = use
 		}
@@ -140,7 +140,7 @@ func tiling(slot *scene.Slot) float64 {
 // uvUseOf describes a slot with an image of some size, which is zero if it is not known.
 func uvUseOf(slot *scene.Slot, size [2]int, isNearest bool) uvUse {
 	side := float64(cmp.Or(max(size[0], size[1]), unknownSide))
-	use := uvUse{steps: side * stepsPerTexel * tiling(slot)}
+	use := uvUse{steps: side * stepsPerTexel * tiling(slot), fineSteps: side * fineStepsPerTexel * tiling(slot)}
 	kind := linear
 	switch texels := size[0] * size[1]; {
 	case isNearest && texels == 0:
