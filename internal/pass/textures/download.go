@@ -108,20 +108,21 @@ func (c *downloadCodec) encodeLossy(ctx context.Context, s *subject, onlyLossy b
 	return c.nearlyExact.climb(ctx, s)
 }
 
-// withLeanAlpha drops alpha that nothing reads. That of a mask gets 16 levels, each texel on its side of the cutoff.
+// withLeanAlpha drops alpha that nothing reads. That of a mask gets 16 levels, except near the cutoff, where
+// a magnified outline runs between the texels by their values.
 func (s *subject) withLeanAlpha() *subject {
 	lean := *s
 	switch usage := s.usages[0]; {
 	case s.Solid():
 	case !s.readsAlpha:
 		lean.Image = s.MapAlpha(func(uint8) uint8 { return 255 })
-	case len(s.usages) == 1 && usage.Alpha == texture.Mask:
+	case len(s.usages) == 1 && usage.Alpha == texture.Mask && !s.vertexAlpha:
 		lean.Image = s.MapAlpha(func(alpha uint8) uint8 {
-			rounded := uint8((int(alpha) + 8) / 17 * 17)
-			if alpha >= usage.Cutoff {
-				return max(rounded, usage.Cutoff)
+			const near = 24
+			if max(alpha, usage.Cutoff)-min(alpha, usage.Cutoff) <= near {
+				return alpha
 			}
-			return min(rounded, usage.Cutoff-1)
+			return uint8((int(alpha) + 8) / 17 * 17)
 		})
 	}
 	return &lean

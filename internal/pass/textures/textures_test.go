@@ -10,6 +10,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/codec/webp"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/imagetype"
@@ -184,7 +185,10 @@ func TestAlpha(t *testing.T) {
 	for material, holds := range map[scene.JSON]func(before, after byte) bool{
 		baseColor: func(_, after byte) bool { return after == 255 },
 		blended:   func(before, after byte) bool { return after == before },
-		masked:    func(before, after byte) bool { return before >= cutoff == (after >= cutoff) },
+		masked: func(before, after byte) bool {
+			isNear := before >= cutoff-24 && before <= cutoff+24
+			return before >= cutoff == (after >= cutoff) && (after == before || !isNear)
+		},
 	} {
 		out, _ := run(t, cube(material, must(m.PNG())), asWebP)
 		got := decoded(out)
@@ -195,6 +199,20 @@ func TestAlpha(t *testing.T) {
 			if !holds(m.Pix[i], got.Pix[i]) {
 				t.Fatalf("%s: alpha %d became %d", material, m.Pix[i], got.Pix[i])
 			}
+		}
+	}
+}
+
+func TestAMaskUnderVertexAlphaKeepsAllOfItsOwn(t *testing.T) {
+	m := leaves(200)
+	s := cube(masked, must(m.PNG()))
+	g := s.Meshes[0].Primitives[0].Geometry
+	g.Attributes = g.Attributes.With(attrib.Color0, scene.FloatAccessor(slices.Repeat([]float32{1, 1, 1, 0.5}, 24), 4))
+	out, _ := run(t, s, asWebP)
+	got := decoded(out)
+	for i := 3; i < len(m.Pix); i += 4 {
+		if got.Pix[i] != m.Pix[i] {
+			t.Fatalf("alpha %d became %d", m.Pix[i], got.Pix[i])
 		}
 	}
 }

@@ -8,17 +8,20 @@ import (
 
 	"github.com/qmuntal/gltf"
 
+	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
 // demands is what the textures of an image ask of it.
 type demands struct {
-	usages     []texture.Usage
-	nearest    bool // single texels are seen
-	readsAlpha bool
-	atlas      bool
-	unknown    bool // a texture of it is in no material, so a program may read it in any way
+	usages      []texture.Usage
+	nearest     bool // single texels are seen
+	readsAlpha  bool
+	vertexAlpha bool // vertex colours scale its alpha, so a mask may be cut at any value
+	atlas       bool
+	unknown     bool // a texture of it is in no material, so a program may read it in any way
 	// keepsType says that it is in no texture, or in one with an image for each kind of loader.
 	keepsType bool
 }
@@ -31,6 +34,7 @@ func (d *demands) add(other demands) {
 	}
 	d.nearest = d.nearest || other.nearest
 	d.readsAlpha = d.readsAlpha || other.readsAlpha
+	d.vertexAlpha = d.vertexAlpha || other.vertexAlpha
 	d.atlas = d.atlas || other.atlas
 	d.unknown = d.unknown || other.unknown
 	d.keepsType = d.keepsType || other.keepsType
@@ -40,7 +44,7 @@ func (d *demands) add(other demands) {
 func imageDemands(s *scene.Scene) []demands {
 	all := make([]demands, len(s.Images))
 	inMaterial := make([]bool, len(s.Textures))
-	add := func(t int, usage texture.Usage, readsAlpha bool) {
+	add := func(t int, usage texture.Usage, readsAlpha, vertexAlpha bool) {
 		view := s.Texture(t)
 		usage.WrapS, usage.WrapT = wraps[view.WrapS], wraps[view.WrapT]
 		for _, i := range view.Images {
@@ -49,26 +53,43 @@ func imageDemands(s *scene.Scene) []demands {
 			if inMaterial[t] || all[i].usages == nil {
 				all[i].add(demands{
 					usages: []texture.Usage{usage}, nearest: view.IsNearest(), readsAlpha: readsAlpha,
-					unknown: !inMaterial[t],
+					vertexAlpha: vertexAlpha, unknown: !inMaterial[t],
 				})
 			}
 		}
 	}
-	for _, material := range s.Materials {
+	vertexAlpha := withVertexAlpha(s)
+	for i, material := range s.Materials {
 		for _, slot := range material.Slots() {
 			inMaterial[slot.Texture] = true
-			add(slot.Texture, slotUsage(material, &slot), readsAlpha(material, &slot))
+			add(slot.Texture, slotUsage(material, &slot), readsAlpha(material, &slot), vertexAlpha[i])
 		}
 	}
 	for t, used := range inMaterial {
 		if !used {
-			add(t, texture.Usage{Kind: texture.Color}, true)
+			add(t, texture.Usage{Kind: texture.Color}, true, false)
 		}
 	}
 	for i := range all {
 		all[i].add(demands{keepsType: all[i].usages == nil, atlas: s.Images[i].IsAtlas})
 	}
 	return all
+}
+
+// withVertexAlpha returns the materials of the primitives whose colours have four components.
+func withVertexAlpha(s *scene.Scene) map[int]bool {
+	found := map[int]bool{}
+	for _, mesh := range s.Meshes {
+		for i := range mesh.Primitives {
+			p := &mesh.Primitives[i]
+			if colors := p.Attributes.Get(attrib.Color0); colors != nil && colors.Format.Dimension == 4 {
+				for _, material := range gltfext.Materials(p) {
+					found[material] = true
+				}
+			}
+		}
+	}
+	return found
 }
 
 // readsAlpha assumes that the slot of an extension does, as several keep data there.
