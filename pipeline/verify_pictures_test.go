@@ -9,6 +9,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -56,4 +57,20 @@ func TestBakingKeepsMergedLevelsOfDetailApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantEqual(t, "the meshes", len(look(t, output).Meshes), 3)
+}
+
+func TestFlattenedBallsPassBothChecks(t *testing.T) {
+	l := sample.NewLevel()
+	ball := l.AddMesh(sample.Ball(1, 4), l.AddMaterial("stone", 1, 1, 1, 1))
+	for axis := range 3 {
+		l.Nodes[l.Place(scene.None, "Disc", ball, 3*float64(axis), 0, 0)].Scale[axis] = 0
+	}
+	source, output := savedSource(t, l.Scene)
+	for _, pictures := range []bool{false, true} {
+		options := pipeline.Options{Verify: true}
+		options.Pictures = pictures
+		if _, err := pipeline.Batch(t.Context(), source, output, options); err != nil {
+			t.Error(err)
+		}
+	}
 }

@@ -82,7 +82,7 @@ func (cr *comparer) disagree(was, is []float64) bool {
 }
 
 func (cr *comparer) sameNormal(c *check, a, b uint32) bool {
-	was, is := cr.plan.normals[0].apply(direction(c.source, a)), cr.plan.normals[1].apply(c.output.vec(b))
+	was, is := direction(c.source, a, &cr.plan.normals[0]), cr.plan.normals[1].apply(c.output.vec(b))
 	return cr.sameDirection(was, is, c.tolerance)
 }
 
@@ -99,7 +99,7 @@ func (cr *comparer) flatNormal(c *check, _, b uint32) bool {
 }
 
 func (cr *comparer) sameTangent(c *check, a, b uint32) bool {
-	was, is := cr.plan.tangents[0].apply(direction(c.source, a)), cr.plan.tangents[1].apply(c.output.vec(b))
+	was, is := direction(c.source, a, &cr.plan.tangents[0]), cr.plan.tangents[1].apply(c.output.vec(b))
 	wasSign, isSign := c.source.at(a, 3)*cr.source.sign, c.output.at(b, 3)*cr.output.sign
 	if !agree(wasSign, isSign, 0.5) && cr.source.signKnown && wasSign != 0 {
 		return cr.disagree(append(unit(was), wasSign), append(unit(is), isSign))
@@ -107,14 +107,17 @@ func (cr *comparer) sameTangent(c *check, a, b uint32) bool {
 	return cr.sameDirection(was, is, c.tolerance)
 }
 
-// direction reads a normal or tangent of the source. A tiny one is rounding noise, and counts as zero.
-func direction(source *reader, vertex uint32) vec {
-	const shortest = 1e-6
+// direction reads a normal or tangent of the source under a matrix. One that is tiny, or that the matrix flattens
+// away, is rounding noise and counts as zero.
+func direction(source *reader, vertex uint32, m *linear) vec {
+	const shortest, flattened = 1e-6, 1e-15
 	v := source.vec(vertex)
-	if v.dot(v) < shortest*shortest {
+	mapped := m.apply(v)
+	squaredScale := m.x.dot(m.x) + m.y.dot(m.y) + m.z.dot(m.z)
+	if v.dot(v) < shortest*shortest || mapped.dot(mapped) <= flattened*flattened*squaredScale {
 		return vec{}
 	}
-	return v
+	return mapped
 }
 
 // sameDirection accepts any output where the source is zero or not finite.

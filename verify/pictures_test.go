@@ -285,3 +285,39 @@ func TestPicturesAllowForRoundingRightInFrontOfTheCamera(t *testing.T) {
 		}
 	}
 }
+
+func TestPicturesJudgeANormalMapByItsTilt(t *testing.T) {
+	tilted := func(red float64) *scene.Scene {
+		s := yard(t)
+		even := paint(t, func(_, _ float64) [3]float64 { return [3]float64{red, 128, 230} })
+		s.Images[stuccoBumps] = encoded(t, even.PNG)
+		return s
+	}
+	for _, c := range []struct {
+		from, to float64
+		same     bool
+	}{{128, 132, false}, {210, 216, true}, {210, 226, false}} {
+		if report := comparePictures(t, tilted(c.from), tilted(c.to), verify.Options{}); report.Same() != c.same {
+			t.Errorf("%+v: got\n%v", c, report)
+		}
+	}
+}
+
+func TestPicturesPassASliverThatRoundingCanMake(t *testing.T) {
+	withLine := func(width float32) *scene.Scene {
+		l := sample.NewLevel()
+		wood, line := l.AddMaterial("wood", 1, 1, 1, 1), new(scene.Geometry)
+		xyz := []float32{0, 0, 0, 0.2, 0, 0, 0.1, width, 0}
+		line.Attributes = line.Attributes.With(attrib.Position, scene.FloatAccessor(xyz, 3))
+		l.Place(scene.None, "Crate", l.AddMesh(sample.Box(1, 1, 1), wood), 0, 0, 0)
+		l.Place(scene.None, "Line", l.AddMesh(line, wood), 3, 0, 0)
+		return l.Scene
+	}
+	var options verify.Options
+	options.Tolerance.Position = 0.004
+	for width, same := range map[float32]bool{0.007: true, 0.03: false} {
+		if report := comparePictures(t, withLine(0), withLine(width), options); report.Same() != same {
+			t.Errorf("at a width of %v: got\n%v", width, report)
+		}
+	}
+}

@@ -84,7 +84,7 @@ func (e *element) isEdgeOn(vertex uint32) bool {
 	}
 	first := e.positions.vec(e.vertex[0])
 	face := e.positions.vec(e.vertex[1]).sub(first).cross(e.positions.vec(e.vertex[2]).sub(first))
-	normal := direction(normals, vertex)
+	normal := direction(normals, vertex, new(identity()))
 	return math.Abs(face.dot(normal)) <= 0.01*face.length()*normal.length()
 }
 

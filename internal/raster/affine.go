@@ -47,6 +47,15 @@ func (a *affine) cofactors() affine {
 	return affine{x: a.y.Cross(a.z), y: a.z.Cross(a.x), z: a.x.Cross(a.y)}
 }
 
+func (a *affine) longestColumn() (longest vec.F64) {
+	for _, axis := range [...]vec.F64{{X: 1}, {Y: 1}, {Z: 1}} {
+		if column := a.direction(axis); column.LenSqr() > longest.LenSqr() {
+			longest = column
+		}
+	}
+	return longest
+}
+
 func (a *affine) determinant() float64 { return a.x.Dot(a.y.Cross(a.z)) }
 
 // handedness is -1 for a matrix that mirrors, and otherwise 1.

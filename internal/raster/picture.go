@@ -72,18 +72,27 @@ func (s *surface) encode(to *Channels) {
 	}
 }
 
-// resembles reports whether it would hardly show which of two surfaces won a fight for depth.
-func (s *surface) resembles(other *surface) bool {
+// unclear is the [Pixel.Clearance] of surfaces that fight, where that may or may not show.
+const unclear = 0.5
+
+// leastClearance is 1 if it would hardly show which of two surfaces won a fight for depth, and 0 if it plainly would.
+// Two that each resemble a third are at worst unclear, so it does not matter which of three is in front.
+func (s *surface) leastClearance(other *surface) float32 {
 	const slight = 8
 	var a, b Channels
 	s.encode(&a)
 	other.encode(&b)
+	var most uint8
 	for c := range a {
-		if max(a[c], b[c])-min(a[c], b[c]) > slight {
-			return false
-		}
+		most = max(most, max(a[c], b[c])-min(a[c], b[c]))
 	}
-	return true
+	switch {
+	case most <= slight:
+		return 1
+	case most <= 2*slight:
+		return unclear
+	}
+	return 0
 }
 
 var visibilities = sync.Pool{New: func() any { return new(visibility) }}
@@ -118,17 +127,18 @@ func (v *visibility) resolve(p *Pixel, x, y int) {
 	if foremost.nearness > 0 {
 		v.shader.shade(&seen, foremost, x, y)
 	}
-	for _, behind := range v.behind.nearerThan(foremost.nearness*closeBehind, i) {
+	for layer, behind := range v.behind.nearerThan(foremost.nearness*closeBehind, i) {
 		clearance := v.shader.clearance(foremost, behind, x, y)
-		if clearance == 1 {
+		if clearance >= p.Clearance {
 			break
 		}
 		var rival surface
 		v.shader.shade(&rival, behind, x, y)
-		if !rival.resembles(&seen) {
-			p.Clearance = clearance
-			break
+		least := rival.leastClearance(&seen)
+		if layer == maxLayers-1 { // more may lie in this plane than were kept
+			least = min(least, unclear)
 		}
+		p.Clearance = min(p.Clearance, max(clearance, least))
 	}
 	if v.blended.places[i] > 0 {
 		foremost = v.blend(p, &seen, x, y)
@@ -148,8 +158,8 @@ func (v *visibility) blend(p *Pixel, seen *surface, x, y int) fragment {
 		opacity := saturate(v.shader.shade(&layer, f, x, y))
 		if foremost.nearness > 0 {
 			clearance := v.shader.clearance(f, foremost, x, y)
-			if clearance < p.Clearance && !layer.resembles(&last) {
-				p.Clearance = clearance
+			if clearance < p.Clearance {
+				p.Clearance = min(p.Clearance, max(clearance, layer.leastClearance(&last)))
 			}
 		}
 		if f.nearness < foremost.nearness {

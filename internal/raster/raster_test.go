@@ -188,6 +188,10 @@ func TestClearance(t *testing.T) {
 		[]float32{clearance(Material{}, 0), clearance(Material{}, 1e-4), clearance(white, 0)}, 0, 1, 1)
 	three := draw(facing(1), square(white, at(0)), square(white, at(0)), square(Material{}, at(0)))
 	want(t, "the third of three", []float32{three.Pixels[0].Clearance}, 0)
+	pile := append(slices.Repeat([]Object{square(white, at(0))}, 20), square(Material{}, at(0)))
+	offWhite := Material{Color: [4]float32{0.9, 1, 1, 1}}
+	want(t, "the last of many, and nearly alike",
+		[]float32{draw(facing(1), pile...).Pixels[0].Clearance, clearance(offWhite, 0)}, 0.5, 0.5)
 }
 
 func TestPierce(t *testing.T) {

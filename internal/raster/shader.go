@@ -33,6 +33,8 @@ type shader struct {
 	attributes    *Attributes
 	world, toView affine
 	handedness    float64
+	toNormals     affine
+	flatNormal    vec.F64 // the longest column of toNormals
 
 	color, metalRoughness, emission, normal, occlusion sampler
 
@@ -64,6 +66,8 @@ func (s *shader) bindObject(id int32) {
 	s.world = affineOf(&o.Transform)
 	s.toView = s.lens.view.after(&s.world)
 	s.handedness = s.world.handedness()
+	s.toNormals = s.world.cofactors()
+	s.flatNormal = s.toNormals.longestColumn()
 	if m := o.Material; m != s.material {
 		s.material = m
 		s.bindTexture(&s.color, m.ColorMap)
@@ -143,15 +147,23 @@ func (s *shader) bindRest() {
 	}
 	s.flat = s.attributes.Normals == nil
 	if !s.flat {
-		cofactors := s.world.cofactors()
 		for i, vertex := range s.vertices {
-			stored := vec.Widen((*[3]float32)(s.attributes.Normals[3*vertex:]))
-			s.normals[i] = vec.Unit(cofactors.direction(stored)).Scale(s.handedness)
+			s.normals[i] = s.worldNormal(vec.Widen((*[3]float32)(s.attributes.Normals[3*vertex:])))
 		}
 	}
 	if s.normal.Texture != nil {
 		s.bindTangents(ab, ac)
 	}
+}
+
+// worldNormal gives a normal that the transform flattens away that of the plane, so that noise does not pick a side.
+func (s *shader) worldNormal(stored vec.F64) vec.F64 {
+	const flattened = 1e-15
+	normal := s.toNormals.direction(stored)
+	if stored != (vec.F64{}) && normal.LenSqr() <= flattened*flattened*s.flatNormal.LenSqr() {
+		normal = s.flatNormal
+	}
+	return vec.Unit(normal).Scale(s.handedness)
 }
 
 func (s *shader) bindTangents(ab, ac vec.F64) {

@@ -98,6 +98,9 @@ func isDrawn(s *scene.Scene, i int, within *detail.Level, marked *marks.Level) b
 	if node.Mesh == scene.None {
 		return false
 	}
+	if marked != nil && marked.Instructions[i].LOD > 0 && within.IsFullDetail() {
+		return false // what lies below a coarser level belongs to it, and is batched under its name
+	}
 	return !marked.Undrawn(i, node.Name) || !within.IsFullDetail() && marks.LODLevel(node.Name) > 0
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -28,7 +29,11 @@ func triangles(names ...string) *scene.Scene {
 
 func newLevel(t *testing.T, s *scene.Scene) *Level {
 	t.Helper()
-	level, err := New(t.Context(), s, NewImages(), nil)
+	marked, err := marks.Find(s, s.Tree(), scene.Patterns{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	level, err := New(t.Context(), s, NewImages(), marked)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +42,8 @@ func newLevel(t *testing.T, s *scene.Scene) *Level {
 
 func TestOnlyWhatEnginesDrawIsListed(t *testing.T) {
 	s := triangles("Wall-col", "Wall-colonly", "UCX_Wall_01", "Street_collider",
-		"Tree_LOD0", "Tree_LOD1", "Ghost", "Grass")
+		"Tree_LOD0", "Tree_LOD1", "Ghost", "Grass", "Far leaves")
+	s.Roots[0].Nodes, s.Nodes[5].Children = s.Roots[0].Nodes[:8], []int{8}
 	s.Nodes[6].Extensions = `{"KHR_node_visibility":{"visible":false}}`
 	s.Nodes[7].Instances = scene.Attributes{}.With("TRANSLATION", scene.FloatAccessor([]float32{0, 0, 0, 5, 0, 0}, 3))
 	level := newLevel(t, s)

@@ -95,7 +95,13 @@ func (c *comparison) judgeMaterial(t *materialTally) (found aspect, text string)
 	}
 	leniency := c.Tolerance / DefaultTolerance
 	for channel, limit := range limits {
-		if bias := t.moments.bias(channel); math.Abs(bias) > leniency*limit.mean {
+		allowed := limit.mean
+		if channel >= raster.Bump {
+			// Rounded normals and tangents turn the map's part with them, and a steep map's part is long.
+			const turn = 0.05
+			allowed += turn * t.moments.bumpLength()
+		}
+		if bias := t.moments.bias(channel); math.Abs(bias) > leniency*allowed {
 			return limit.aspect, fmt.Sprintf("is off by %.2f on average", math.Abs(bias)/255)
 		}
 	}

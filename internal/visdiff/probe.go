@@ -17,6 +17,7 @@ type probe struct {
 	triangle      uint32
 	point, normal vec.F64
 	size          float64 // the root of its triangle's area
+	width         float64 // of its triangle, across the longest edge
 	radius        float64 // of what a close-up should show
 	suspicion     suspicion
 }
@@ -48,7 +49,8 @@ func (c *comparison) probeLevel(ctx context.Context, level int32) ([][]probe, er
 		count := min(max(triangles/stride, least), triangles)
 		for k := range count {
 			p, ok := c.newProbe(o, k*triangles/count, (k+1)*triangles/count)
-			if !ok {
+			// Rounding gives a triangle without area a little, and the source has nothing there.
+			if !ok || level == output && p.width <= 2*c.Movement {
 				continue
 			}
 			p.object = objectID{level, int32(i)}
@@ -74,6 +76,7 @@ func (c *comparison) newProbe(o *raster.Object, from, to int) (p probe, ok bool)
 			largest = normal.LenSqr()
 			p.triangle = uint32(i)
 			p.normal = normal
+			p.width = math.Sqrt(largest / max(ab.LenSqr(), ac.LenSqr(), ab.Sub(ac).LenSqr()))
 			p.point = a.Add(ab.Scale(0.29)).Add(ac.Scale(0.37)) // the centre often lies on another triangle's edge
 		}
 	}

@@ -75,6 +75,16 @@ func (m *moments) bias(channel int) float64 {
 	return float64(m.channels[channel].errors) / float64(m.samples)
 }
 
+// bumpLength returns the length of the mean of what the source's normal map adds.
+func (m *moments) bumpLength() float64 {
+	var squared float64
+	for _, c := range m.channels[raster.Bump:] {
+		mean := float64(c.sum)/float64(m.samples) - 128
+		squared += mean * mean
+	}
+	return math.Sqrt(squared)
+}
+
 // spreads returns the standard deviations of three channels from the first on, and of their errors.
 func (m *moments) spreads(first int) (pattern, noise float64) {
 	variance := func(sum, squares int64) float64 {
