@@ -11,13 +11,17 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/scenebatch/scenebatch/batching"
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
+	"github.com/scenebatch/scenebatch/internal/vertexstore"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -26,19 +30,24 @@ import (
 var paintedSeeds = flag.Uint64("painted-seeds", 8, "how many random levels with textures to optimize")
 
 // paintedLevel is a level whose materials have real images, or only factors. Some of its UVs tile.
-func (d dice) paintedLevel(t *testing.T) *scene.Scene {
+// With grey set, its images vary only in brightness, and it has no normal maps.
+func (d dice) paintedLevel(t *testing.T, grey bool) *scene.Scene {
 	s := d.level()
 	s.Samplers = []scene.JSON{
 		`{}`, `{"wrapS":33071,"wrapT":33071}`, `{"wrapS":33648}`, `{"magFilter":9728,"minFilter":9728}`,
 	}
 	s.Materials, s.Textures, s.Images = nil, nil, nil
 	for i := range randomMaterials {
-		s.Materials = append(s.Materials, d.material(t, s, i))
+		s.Materials = append(s.Materials, d.material(t, s, i, grey))
 	}
+	// Which side a mesh shows is ill defined if one node above it flattens and another mirrors.
+	flattens := d.oneIn(2)
 	for i := range s.Nodes {
-		// Flattened, the triangles of a mesh would lie in one plane, many deep, where any of them may show.
-		if node := &s.Nodes[i]; node.Mat4().Det() == 0 && node.Scale.Len() > 0 {
+		node := &s.Nodes[i]
+		if det := node.Mat4().Det(); flattens && det < 0 || !flattens && det == 0 && node.Scale.Len() > 0 {
 			node.Transform = scene.Identity()
+		} else if flattens && node.Matrix == nil && d.oneIn(10) {
+			node.Scale[d.IntN(3)] = 0
 		}
 	}
 	for _, mesh := range s.Meshes {
@@ -55,6 +64,13 @@ func (d dice) paintedLevel(t *testing.T) *scene.Scene {
 			}
 		}
 	}
+	for i := range s.Meshes {
+		// Triangles at random leave nothing to simplify.
+		p := &s.Meshes[i].Primitives[0]
+		if len(p.Targets) == 0 && p.Attributes.Get(attrib.Joints0) == nil && d.oneIn(3) {
+			p.Geometry = pick(d, sample.Ball(1, 12), sample.Ground(2, 10), sample.Box(1, 2, 0.3))
+		}
+	}
 	if d.oneIn(2) { // as an exporter writes a mesh again for another placement
 		twin := s.Meshes[0].Primitives[0]
 		twin.Geometry = new(*twin.Geometry)
@@ -63,7 +79,7 @@ func (d dice) paintedLevel(t *testing.T) *scene.Scene {
 	return s
 }
 
-func (d dice) material(t *testing.T, s *scene.Scene, number int) scene.Material {
+func (d dice) material(t *testing.T, s *scene.Scene, number int, grey bool) scene.Material {
 	textured, sampler := !d.oneIn(3), pick(d, 0, 0, 0, 0, 1, 2, 3)
 	transform := pick(d, "", "", "", `"scale":[2,3]`, `"offset":[0.3,0.6]`, `"rotation":0.5`, `"scale":[-1,1]`)
 	if transform != "" {
@@ -76,12 +92,12 @@ func (d dice) material(t *testing.T, s *scene.Scene, number int) scene.Material 
 		}
 	}
 	addMap := func(to *[]string, oneIn int, slot, more string) {
-		if !textured || !d.oneIn(oneIn) {
+		if !textured || !d.oneIn(oneIn) || grey && slot == "normalTexture" {
 			return
 		}
 		add(to, 1, `%q:{"index":%d%s%s}`, slot, len(s.Textures), more, transform)
 		s.Textures = append(s.Textures, scene.JSON(fmt.Sprintf(`{"source":%d,"sampler":%d}`, len(s.Images), sampler)))
-		s.Images = append(s.Images, d.image(t, slot == "normalTexture"))
+		s.Images = append(s.Images, d.image(t, slot == "normalTexture", grey))
 	}
 	unit := d.Float64
 	add(&rest, 1, `"name":"paint%d"`, number)
@@ -102,14 +118,20 @@ func (d dice) material(t *testing.T, s *scene.Scene, number int) scene.Material 
 }
 
 // image has a wave in each channel, or is of one colour.
-func (d dice) image(t *testing.T, normals bool) scene.Image {
+func (d dice) image(t *testing.T, normals, grey bool) scene.Image {
 	m := image.NewNRGBA(image.Rect(0, 0, pick(d, 16, 50, 64, 128), pick(d, 16, 64, 64, 75)))
+	if d.oneIn(6) { // smaller ones bear hardly any loss
+		m = image.NewNRGBA(image.Rect(0, 0, pick(d, 256, 270), pick(d, 150, 256)))
+	}
 	phases, height, hasAlpha := d.vector(0, 2*math.Pi), pick(d, 0.0, 40, 40, 100, 100), d.oneIn(3)
 	for y := range m.Rect.Dy() {
 		for x := range m.Rect.Dx() {
 			u, v := 2*math.Pi*float64(x)/float64(m.Rect.Dx()), 2*math.Pi*float64(y)/float64(m.Rect.Dy())
 			wave := func(angle float64) uint8 { return uint8(128 + height*math.Sin(angle)) }
 			texel := color.NRGBA{wave(u + phases[0]), wave(2*v + phases[1]), wave(u + v + phases[2]), 255}
+			if grey {
+				texel.G, texel.B = texel.R, texel.R
+			}
 			if normals {
 				texel.B = 230
 			} else if hasAlpha {
@@ -129,16 +151,38 @@ func (d dice) image(t *testing.T, normals bool) scene.Image {
 	return scene.Image{MimeType: mimeType, Data: file.Bytes()}
 }
 
-// lossyOptions adds the options that change materials and images to those of an exact run.
+// lossyOptions adds the options that change materials, images and triangles to those of an exact run.
+// None of them is so coarse that it is plain to see.
 func (d dice) lossyOptions() pipeline.Options {
 	o := d.options()
-	o.SizeLimit.Bytes, o.Grid, o.Precision = 0, 0, 0 // a coarse grid is plain to see
-	o.Tangents = ""                                  // and so are other tangents
+	o.SizeLimit.Bytes, o.Precision, o.Grid = 0, min(o.Precision, 0.0001), min(o.Grid, 0.0001)
+	o.Tangents = "" // other tangents give another light
 	o.MergeMaterials = pick[batching.MaterialMerge](d, "atlas", "atlas", "atlas", "palette", "equal")
-	o.AtlasSize = pick(d, 0, 0, 0, 256)
+	o.AtlasSize = pick(d, 0, 0, 0, 96, 256)
 	o.Clean, o.BlendToOpaque, o.DropUVs = d.oneIn(2), d.oneIn(4), d.oneIn(4)
-	o.Textures = pick(d, textures.Copy, textures.WebP, textures.Core)
-	o.MaxTextureSize = pick(d, 0, 0, 0, 100)
+	o.Textures = pick(d, textures.Copy, textures.WebP, textures.Core, textures.KTX2, textures.UASTC, textures.ETC1S)
+	if o.Textures == textures.ETC1S {
+		o.PictureTolerance = new(10.0) // forced on small images, its blocks show
+	}
+	o.TextureQuality = pick(d, 0, 0, 0, 90, 100)
+	o.MaxTextureSize, o.TexelDensity = pick(d, 0, 0, 0, 200), pick(d, 0.0, 0, 0, 100)
+	if d.oneIn(8) {
+		o.Formats = []vertexstore.Choice{"normal=snorm16", "tangent=snorm8", "color=unorm16"}
+	}
+	return o
+}
+
+// optimizeOptions leaves nearly all to the defaults of a target.
+func (d dice) optimizeOptions() pipeline.Options {
+	o := pipeline.Options{Verify: true}
+	o.Target = pick(d, "", "", pipeline.Mobile, pipeline.Mobile, pipeline.VR, pipeline.Desktop, pipeline.Godot,
+		pipeline.Bevy, pipeline.Unity, pipeline.Babylon, pipeline.PlayCanvas)
+	if d.oneIn(4) {
+		o.Skip = []string{pick(d, "clean", "materials", "instancing", "textures", "compress")}
+	}
+	if d.oneIn(6) {
+		o.MaxGPUMemory.Bytes = 1000 // which turns to KTX2
+	}
 	return o
 }
 
@@ -149,16 +193,20 @@ func TestRandomLevelsLookTheSame(t *testing.T) {
 			t.Parallel()
 			d, folder := dice{rand.New(rand.NewPCG(seed, 1))}, t.ArtifactDir()
 			source, output := filepath.Join(folder, "source.glb"), filepath.Join(folder, "out.glb")
-			if err := bundle.Write(t.Context(), d.paintedLevel(t), source, bundle.Options{}); err != nil {
-				t.Fatal(err)
-			}
 			command, options := pick(d, "optimize", "optimize", "batch", "import"), d.lossyOptions()
 			if command == "optimize" {
-				options = pipeline.Options{Verify: true}
-				options.Target = pick(d, "", "", pipeline.Mobile, pipeline.Godot, pipeline.Unity)
+				options = d.optimizeOptions()
 			}
+			options.Simplify = pick(d, 0, 0, 0, 0, 0.001, 0.01)
+			withoutLevels := []pipeline.Target{pipeline.Godot, pipeline.Bevy, pipeline.Unity}
+			options.LOD = d.oneIn(4) && command != "import" && options.Culling != frame.CullRange &&
+				!slices.Contains(withoutLevels, options.Target)
 			options.ViewCount = 2
-			var err error
+			level := d.paintedLevel(t, options.Textures == textures.ETC1S) // which cannot hold more
+			err := bundle.Write(t.Context(), level, source, bundle.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
 			switch command {
 			case "optimize":
 				_, err = pipeline.Optimize(t.Context(), source, output, options)
