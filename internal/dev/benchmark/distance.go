@@ -15,6 +15,7 @@ import (
 type surface struct {
 	triangles []geometry.Triangle
 	tree      *geometry.BoxTree
+	spacing   float64 // the side of a triangle of mean area
 	// Samples are spread evenly by area. Landmarks are corners and middles of edges, where the worst spots tend to be.
 	samples, landmarks []vec.F64
 }
@@ -34,6 +35,7 @@ func newSurface(positions []float32, indices []uint32, count int) *surface {
 		}
 	}
 	s.tree = geometry.NewBoxTree(boxes)
+	s.spacing = math.Sqrt(2 * total / float64(len(boxes)))
 
 	random, due := rand.New(rand.NewPCG(1, 1)), 0.5
 	for _, t := range s.triangles {
@@ -63,38 +65,39 @@ func (s *surface) distancesTo(other *surface) distances {
 	var worst, sum float64
 	for _, pair := range [2][2]*surface{{s, other}, {other, s}} {
 		from, to := pair[0], pair[1]
-		nearest := 0
-		var squared float64
 		for _, p := range from.samples {
-			nearest, squared = to.nearest(p, nearest, 0)
+			squared := to.squaredDistance(p, 0)
 			worst = max(worst, squared)
 			sum += squared
 		}
 		for _, p := range from.landmarks {
-			nearest, squared = to.nearest(p, nearest, worst)
-			worst = max(worst, squared)
+			worst = max(worst, to.squaredDistance(p, worst))
 		}
 	}
 	return distances{math.Sqrt(worst), math.Sqrt(sum / float64(len(s.samples)+len(other.samples)))}
 }
 
-// nearest returns the triangle that is nearest to p and its squared distance, or any that is near enough. A good
-// guess makes it quick.
-func (s *surface) nearest(p vec.F64, guess int, enough float64) (nearest int, squared float64) {
-	var reach aabb.Box // which shrinks during the search
-	squared = math.Inf(1)
-	try := func(i int) bool {
-		if d := squaredDistance(p, &s.triangles[i]); d < squared {
-			nearest, squared = i, d
-			radius := vec.New(1.0, 1, 1).Scale(math.Sqrt(d))
-			reach = aabb.Box{Min: p.Sub(radius).Array(), Max: p.Add(radius).Array()}
+// squaredDistance returns that to the nearest triangle, or to any that is near enough.
+func (s *surface) squaredDistance(p vec.F64, enough float64) float64 {
+	var reach aabb.Box
+	setReach := func(radius float64) {
+		by := vec.New(radius, radius, radius)
+		reach = aabb.Box{Min: p.Sub(by).Array(), Max: p.Add(by).Array()}
+	}
+	least := math.Inf(1)
+	for radius := s.spacing / 8; ; radius *= 2 {
+		setReach(min(radius, math.Sqrt(least)))
+		s.tree.Touching(&reach, func(i int) bool {
+			if squared := squaredDistance(p, &s.triangles[i]); squared < least {
+				least = squared
+				setReach(min(radius, math.Sqrt(least)))
+			}
+			return least > enough
+		})
+		if least <= max(enough, radius*radius) {
+			return least
 		}
-		return squared > enough
 	}
-	if try(guess) {
-		s.tree.Touching(&reach, try)
-	}
-	return nearest, squared
 }
 
 func squaredDistance(p vec.F64, t *geometry.Triangle) float64 {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/attrib"
@@ -43,7 +45,7 @@ func (b *bench) simplifier(t *table) {
 		}
 		largest := triangleRatio(ours, theirs, tightest, func(d distances) float64 { return d.largest })
 		rms := triangleRatio(ours, theirs, tightest, func(d distances) float64 { return d.rms })
-		t.add(name, fmt.Sprint(len(meshes)), fmt.Sprint(triangles),
+		t.add(name, fmt.Sprint(len(meshes)), humanize.Comma(int64(triangles)),
 			fmt.Sprintf("%.2f", largest), fmt.Sprintf("%.2f", rms))
 	}
 	if t.wants("terrain") {
