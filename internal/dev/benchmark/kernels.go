@@ -49,6 +49,19 @@ func (b *bench) kernels(t *table) {
 			t.add(k.job, "`"+result.name+"`", duration(result.time), peer, strings.Join(result.remarks, "; "))
 		}
 	}
+	if job := "`runtime/levels.js`, one frame of city"; t.wants(job) {
+		median, remark := b.switchingLevels()
+		t.add(job, "`levels.mjs`", duration(median), "", remark)
+	}
+}
+
+func (b *bench) switchingLevels() (median time.Duration, remark string) {
+	city := b.results("city", "batch --lod")[0]
+	var frames struct{ Owners, Median, Slow float64 }
+	check(json.Unmarshal(run("node", "internal/dev/benchmark/levels.mjs", nodePackages(), city), &frames))
+	median = time.Duration(frames.Median * float64(time.Millisecond))
+	slow := duration(time.Duration(frames.Slow * float64(time.Millisecond)))
+	return median, fmt.Sprintf("the median, in Node; %.0f owners; 99%% of frames within %s", frames.Owners, slow)
 }
 
 type benchmarkResult struct {

@@ -1,6 +1,6 @@
 // Command benchmark measures scenebatch beside its peers, in one run, and prints
-// the tables of docs/performance.md and docs/simplify.md. Run it from the repository's folder, on a
-// quiet machine that has Debian's gltfpack, Node and ../shared:
+// the tables of docs/performance.md and docs/simplify.md. Run it from the
+// repository's folder, on a quiet machine that has Debian's gltfpack, Node and ../shared:
 //
 //	go run ./internal/dev/benchmark               every table
 //	go run ./internal/dev/benchmark -only city    the rows that match
@@ -54,10 +54,11 @@ func main() {
 		name, page string
 		measure    func(*table)
 	}{
-		{"speed", page, b.speed}, {"kernels", page, b.kernels}, {"waiting", page, b.optimizeTimes},
+		{"speed", page, b.speed}, {"waiting", page, b.optimizeTimes},
 		{"shipping", page, b.optimizeCosts}, {"looks", page, b.optimizeLooks},
 		{"cost", page, b.frameCost}, {"options", page, b.optionCosts}, {"work", page, b.equalWork},
-		{"simplifier", simplifyPage, b.simplifier},
+		// These make this process large, and a child that is measured would inherit its peak.
+		{"kernels", page, b.kernels}, {"simplifier", simplifyPage, b.simplifier},
 	} {
 		t := &table{name: each.name, only: b.only}
 		each.measure(t)

@@ -66,7 +66,7 @@ func (b *bench) corpusMeshes(pattern string) (spread []testmesh.Mesh) {
 	for _, path := range must(filepath.Glob(filepath.Join(b.shared, "corpus", pattern))) {
 		for _, mesh := range must(importer.Load(context.Background(), path, importer.Options{})).Scene.Meshes {
 			for _, p := range mesh.Primitives {
-				g := p.Geometry.Load(nil)
+				g := p.Load(nil)
 				normals := g.Attributes.Get(attrib.Normal)
 				if normals == nil || g.Triangles() < leastTriangles {
 					continue
