@@ -74,3 +74,18 @@ func TestFlattenedBallsPassBothChecks(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOptimizedLevelWithFrozenIndicesPassesLater(t *testing.T) {
+	s := row(unitTriangle, "Pane", "Switch")
+	s.Materials[0].JSON = `{"name":"stone","alphaMode":"BLEND"}`
+	s.Nodes[1].Extensions = `{"ACME_switch":{"target":0}}`
+	source, output := savedSource(t, s)
+	options := pipeline.Options{Target: pipeline.Web}
+	if _, err := pipeline.Optimize(t.Context(), source, output, options); err != nil {
+		t.Fatal(err)
+	}
+	options.Pictures = true
+	if report, _, err := pipeline.Verify(t.Context(), source, output, options); err != nil || !report.Same() {
+		t.Errorf("got %v, %v", report, err)
+	}
+}

@@ -22,8 +22,10 @@ type Cleaned struct {
 }
 
 func (c *comparison) findNeedlessBlends(ctx context.Context) (err error) {
+	// Pictures leave materials free, except those of a file with frozen indices.
+	allowed := c.Cleaned.Blending || c.Pictures && c.source.Frozen != nil
 	for _, v := range c.both() {
-		if c.Cleaned.Blending && err == nil {
+		if allowed && err == nil {
 			v.needlessBlends, err = opacity.NeedlessBlends(ctx, v.Scene, c.Keep)
 		}
 	}

@@ -19,6 +19,7 @@ const (
 const (
 	leastPixels     = 200 // fewer prove nothing: rounding alone can bury a sliver
 	leastOfMissing  = 24  // where a probe found no surface
+	leastInViews    = 8   // which may show next to nothing of a level that is spread thinly
 	listedAsCulprit = 3
 )
 
@@ -49,7 +50,7 @@ func (c *comparison) culprits(views []*Shot, total *tally) (worst []Culprit) {
 }
 
 func (c *comparison) overallFaults(r *Result, total *tally) []Fault {
-	if r.Differing <= c.Tolerance {
+	if r.Differing <= c.Tolerance || total.differing < leastInViews {
 		return nil
 	}
 	text := fmt.Sprintf("%.2f%% of the pixels differ, and the tolerance is %v%%; most are on %s in %s",

@@ -175,13 +175,15 @@ func (s *Shot) countOutputObjects(picture *raster.Picture) {
 
 // withinSurface reports whether both pictures show the same surface at a pixel, away from its edges.
 func (pictures *pair) withinSurface(at int) bool {
-	was := &pictures.of[source].Pixels[at]
-	for _, p := range around(&pictures.of[source], at, 1) {
-		if p.Object != was.Object || p.Clearance < 1 {
-			return false
+	for i := range pictures.of {
+		object := pictures.of[i].Pixels[at].Object
+		for _, p := range around(&pictures.of[i], at, 1) {
+			if p.Object != object || p.Clearance < 1 {
+				return false
+			}
 		}
 	}
-	return pictures.sameDepth(was, &pictures.of[output].Pixels[at])
+	return pictures.sameDepth(&pictures.of[source].Pixels[at], &pictures.of[output].Pixels[at])
 }
 
 // Pictures draws a shot for people, at any width. The third shows differing pixels in red and slight ones in orange.
