@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
+	"github.com/qmuntal/gltf"
 
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/batching/internal/split"
+	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/scene"
@@ -16,7 +18,13 @@ import (
 // Coplanar finds the pieces of a class that lie on others, as decals do: they come
 // later in the source and overlap them in one plane, so they are seen only if they
 // are drawn later. It is a cache of each mesh's triangles by plane.
-type Coplanar map[*scene.Geometry]*geometry.Facets
+type Coplanar map[triangles]*geometry.Facets
+
+// triangles is what geometries have in common that differ only in other attributes.
+type triangles struct {
+	positions, indices *scene.Accessor
+	mode               gltf.PrimitiveMode
+}
 
 // BySourceOrder compares pieces by when the source draws them.
 func BySourceOrder(p, q Piece) int { return cmp.Compare(p.Rank, q.Rank) }
@@ -56,11 +64,14 @@ func (c Coplanar) LiesOn(upper, lower *Piece) bool {
 }
 
 func (c Coplanar) facetsOf(g *scene.Geometry) *geometry.Facets {
-	if c[g] == nil {
-		c[g] = new(geometry.Facets)
-		c[g].Set(meshdata.List(g), split.Points(g))
+	key := triangles{g.Attributes.Get(attrib.Position), g.Indices, g.Mode}
+	facets := c[key]
+	if facets == nil {
+		facets = new(geometry.Facets)
+		facets.Set(meshdata.List(g), split.Points(g))
+		c[key] = facets
 	}
-	return c[g]
+	return facets
 }
 
 func treeOf(pieces []Piece) *geometry.BoxTree {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/aabb"
@@ -16,24 +17,24 @@ type decalOrder struct {
 	batches  []Batch
 	model    *cluster.Model
 	mayMove  bool
-	budget   int        // of box tests, lest a heap of objects take quadratic time
-	boxes    []aabb.Box // of the batches as they were cut
-	tree     *geometry.BoxTree
+	budget   int // of neighbours to look at, lest a heap of objects take quadratic time
+	pieces   []cutPiece
+	tree     *geometry.BoxTree     // of the pieces
 	totals   map[int]*cluster.Item // of the batches that were asked for room
-	moved    map[pieceRef]int      // the batch that a piece has gone to
 	below    [][]int               // for each batch, those that it must follow
-	known    map[[2]pieceRef]bool  // whether one piece lies on another
-	pending  []pieceRef            // in source order
+	pending  []*cutPiece           // in source order
 }
 
-// What the search may cost for each piece, and what comparing two meshes counts for, in box tests.
+// What the search may cost for each piece, and what comparing two meshes counts for, in neighbours.
 const (
-	testsPerPiece = 4096
-	testsPerPair  = 128
+	neighboursPerPiece = 512
+	neighboursPerPair  = 16
 )
 
-// pieceRef is where the cut has put a piece.
-type pieceRef struct{ batch, piece int }
+type cutPiece struct {
+	*classify.Piece
+	from, to int // the batch that the cut has put it in, and that it goes to
+}
 
 // orderDecals moves each piece that lies on a larger one into the last batch
 // that holds anything below it, since engines draw batches in any order. Where
@@ -43,15 +44,10 @@ func orderDecals(batches []Batch, coplanar classify.Coplanar, model *cluster.Mod
 		return batches
 	}
 	d := &decalOrder{
-		coplanar: coplanar, batches: batches, model: model, mayMove: mayMove, boxes: make([]aabb.Box, len(batches)),
-		totals: map[int]*cluster.Item{}, moved: map[pieceRef]int{}, known: map[[2]pieceRef]bool{},
-		below: make([][]int, len(batches)),
+		coplanar: coplanar, batches: batches, model: model, mayMove: mayMove,
+		totals: map[int]*cluster.Item{}, below: make([][]int, len(batches)),
 	}
-	for i := range batches {
-		d.boxes[i] = classify.Padded(&batches[i].Box)
-		d.budget += testsPerPiece * len(batches[i].Pieces)
-	}
-	d.tree = geometry.NewBoxTree(d.boxes)
+	d.listPieces()
 	d.findSeparated()
 	for len(d.pending) > 0 && d.budget > 0 {
 		next := d.pending[0]
@@ -63,33 +59,35 @@ func orderDecals(batches []Batch, coplanar classify.Coplanar, model *cluster.Mod
 	return slices.DeleteFunc(batches, func(b Batch) bool { return len(b.Pieces) == 0 })
 }
 
-func (d *decalOrder) at(ref pieceRef) *classify.Piece { return &d.batches[ref.batch].Pieces[ref.piece] }
-
-func (d *decalOrder) batchOf(ref pieceRef) int {
-	if to, found := d.moved[ref]; found {
-		return to
+func (d *decalOrder) listPieces() {
+	count := 0
+	for i := range d.batches {
+		count += len(d.batches[i].Pieces)
 	}
-	return ref.batch
+	d.pieces, d.budget = make([]cutPiece, 0, count), neighboursPerPiece*count
+	boxes := make([]aabb.Box, 0, count)
+	for i := range d.batches {
+		for k := range d.batches[i].Pieces {
+			piece := &d.batches[i].Pieces[k]
+			d.pieces, boxes = append(d.pieces, cutPiece{piece, i, i}), append(boxes, piece.Box)
+		}
+	}
+	d.tree = geometry.NewBoxTree(boxes)
 }
 
-func (d *decalOrder) compare(x, y pieceRef) int {
-	return cmp.Or(cmp.Compare(d.at(x).Rank, d.at(y).Rank), cmp.Compare(x.batch, y.batch))
+func byRank(p, q *cutPiece) int {
+	return cmp.Or(cmp.Compare(p.Rank, q.Rank), cmp.Compare(p.from, q.from))
 }
 
 // isDecalOn reports whether one piece lies on another. Detailed solids of like size that
 // stand in each other are not tried: they are many, and they were draws of their own before.
-func (d *decalOrder) isDecalOn(upper, lower pieceRef) bool {
-	p, q := d.at(upper), d.at(lower)
-	if p.Rank <= q.Rank || isDetailedSolid(p) && 2*p.Object.Box.Extent() > q.Object.Box.Extent() {
+func (d *decalOrder) isDecalOn(upper, lower *cutPiece) bool {
+	if upper.Rank <= lower.Rank ||
+		2*upper.Object.Box.Extent() > lower.Object.Box.Extent() && isDetailedSolid(upper.Piece) {
 		return false
 	}
-	answer, asked := d.known[[2]pieceRef{upper, lower}]
-	if !asked {
-		d.budget -= testsPerPair
-		answer = d.coplanar.LiesOn(p, q)
-		d.known[[2]pieceRef{upper, lower}] = answer
-	}
-	return answer
+	d.budget -= neighboursPerPair
+	return d.coplanar.LiesOn(upper.Piece, lower.Piece)
 }
 
 func isDetailedSolid(p *classify.Piece) bool {
@@ -98,83 +96,56 @@ func isDetailedSolid(p *classify.Piece) bool {
 	return p.Geometry.Elements() > simple && min(size[0], size[1], size[2]) > p.Box.Extent()/100
 }
 
-// touching appends the pieces of a batch that touch a box.
-func (d *decalOrder) touching(refs []pieceRef, batch int, box *aabb.Box) []pieceRef {
-	pieces := d.batches[batch].Pieces
-	d.budget -= len(pieces)
-	for k := range pieces {
-		if pieces[k].Box.Intersects(box) {
-			refs = append(refs, pieceRef{batch, k})
-		}
-	}
-	return refs
-}
-
-// findSeparated lists the pieces that lie on one in another batch. Only those where two batches meet can.
-func (d *decalOrder) findSeparated() {
-	var ours, theirs []pieceRef
-	for i := range d.batches {
-		d.tree.Touching(&d.boxes[i], func(k int) bool {
-			if k >= i {
-				return d.budget > 0
-			}
-			ours, theirs = d.touching(ours[:0], i, &d.boxes[k]), d.touching(theirs[:0], k, &d.boxes[i])
-			for _, x := range ours {
-				d.budget -= len(theirs)
-				if d.budget <= 0 {
-					return false
-				}
-				box := classify.Padded(&d.at(x).Box)
-				for _, y := range theirs {
-					switch {
-					case !d.at(y).Box.Intersects(&box):
-					case d.isDecalOn(x, y):
-						d.pending = append(d.pending, x)
-					case d.isDecalOn(y, x):
-						d.pending = append(d.pending, y)
-					}
-				}
-			}
-			return d.budget > 0
+// neighbours yields the pieces that touch one, for as long as the budget lasts.
+func (d *decalOrder) neighbours(p *cutPiece) iter.Seq[*cutPiece] {
+	return func(yield func(*cutPiece) bool) {
+		d.tree.Touching(new(classify.Padded(&p.Box)), func(i int) bool {
+			d.budget--
+			return d.budget > 0 && yield(&d.pieces[i])
 		})
 	}
-	slices.SortFunc(d.pending, d.compare)
-	d.pending = slices.Compact(d.pending)
+}
+
+// findSeparated lists the pieces that lie on one in another batch.
+func (d *decalOrder) findSeparated() {
+	for i := range d.pieces {
+		upper := &d.pieces[i]
+		for lower := range d.neighbours(upper) {
+			if lower.from != upper.from && d.isDecalOn(upper, lower) {
+				d.pending = append(d.pending, upper)
+				break
+			}
+		}
+	}
+	slices.SortFunc(d.pending, byRank)
 }
 
 // assign finds the batch of a piece, once all the earlier ones have theirs.
-func (d *decalOrder) assign(upper pieceRef) {
-	p := d.at(upper)
-	box := classify.Padded(&p.Box)
-	var near []pieceRef
-	d.tree.Touching(&box, func(batch int) bool {
-		near = d.touching(near, batch, &box)
-		return true
-	})
+func (d *decalOrder) assign(upper *cutPiece) {
 	var lower []int
 	smaller := false
-	for _, other := range near {
-		if d.isDecalOn(upper, other) {
-			lower = append(lower, d.batchOf(other))
-			smaller = smaller || p.Object.Box.Extent() < decalShare*d.at(other).Object.Box.Extent()
+	for other := range d.neighbours(upper) {
+		onLarger := upper.Object.Box.Extent() < decalShare*other.Object.Box.Extent()
+		isNews := onLarger && !smaller || !slices.Contains(lower, other.to)
+		if isNews && d.isDecalOn(upper, other) {
+			lower, smaller = append(lower, other.to), smaller || onLarger
 		}
 	}
 	if len(lower) == 0 {
 		return
 	}
-	if last := slices.Max(lower); smaller && last != upper.batch && d.hasRoom(last, upper) {
-		d.moved[upper] = last
-		d.totals[last].Add(new(itemOf(*p)))
-		for _, other := range near {
-			at, found := slices.BinarySearchFunc(d.pending, other, d.compare)
+	if last := slices.Max(lower); smaller && last != upper.from && d.hasRoom(last, upper) {
+		upper.to = last
+		d.totals[last].Add(new(itemOf(*upper.Piece)))
+		for other := range d.neighbours(upper) {
+			at, found := slices.BinarySearchFunc(d.pending, other, byRank)
 			if !found && d.isDecalOn(other, upper) {
 				d.pending = slices.Insert(d.pending, at, other)
 			}
 		}
 	}
-	batch := d.batchOf(upper)
-	d.batches[batch].hasDecal = true
-	d.below[batch] = append(d.below[batch], lower...)
+	d.batches[upper.to].hasDecal = true
+	d.below[upper.to] = append(d.below[upper.to], lower...)
 }
 
 // decalShare is how much smaller a piece must be to follow another. Equals, such as
@@ -182,32 +153,29 @@ func (d *decalOrder) assign(upper pieceRef) {
 const decalShare = 0.9
 
 // hasRoom reports whether a piece may move into a batch.
-func (d *decalOrder) hasRoom(batch int, ref pieceRef) bool {
-	if !d.mayMove || d.batches[batch].Instanced || d.batches[ref.batch].Instanced {
+func (d *decalOrder) hasRoom(batch int, p *cutPiece) bool {
+	if !d.mayMove || d.batches[batch].Instanced || d.batches[p.from].Instanced {
 		return false
 	}
 	if d.totals[batch] == nil {
 		d.totals[batch] = new(sumOf(d.batches[batch].Pieces...))
 	}
-	total := itemOf(*d.at(ref))
+	total := itemOf(*p.Piece)
 	total.Add(d.totals[batch])
 	return d.model.Allows(&total)
 }
 
 // move gives the batches that lose or gain pieces their new contents.
 func (d *decalOrder) move() {
-	if len(d.moved) == 0 {
-		return
+	contents, changed := make([][]classify.Piece, len(d.batches)), make([]bool, len(d.batches))
+	for _, p := range d.pieces {
+		if p.to != p.from {
+			changed[p.from], changed[p.to] = true, true
+		}
 	}
-	contents := make([][]classify.Piece, len(d.batches))
-	changed := make([]bool, len(d.batches))
-	for from, to := range d.moved {
-		changed[from.batch], changed[to] = true, true
-	}
-	for i := range d.batches {
-		for k := 0; changed[i] && k < len(d.batches[i].Pieces); k++ {
-			to := d.batchOf(pieceRef{i, k})
-			contents[to] = append(contents[to], d.batches[i].Pieces[k])
+	for _, p := range d.pieces {
+		if changed[p.to] {
+			contents[p.to] = append(contents[p.to], *p.Piece)
 		}
 	}
 	for i, pieces := range contents {
