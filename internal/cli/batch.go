@@ -66,6 +66,8 @@ type batchReport struct {
 	Verified     *verify.Report `json:"verified,omitempty"`
 	Explanations []string       `json:"explanations,omitempty"`
 	Warnings     []diag.Message `json:"warnings"`
+
+	lod bool // levels of detail were asked for
 }
 
 // levelCall is [pipeline.Batch] or [pipeline.Optimize].
@@ -96,7 +98,7 @@ func runLevel(c *cli.Context, call levelCall) error {
 		options.Explain = new(c.String("explain"))
 	}
 	var finish func()
-	options.DryRun = r.DryRun
+	options.DryRun, r.lod = r.DryRun, options.LOD
 	options.Progress, finish = progress(c, "writing")
 	result, err := call(c.Context, r.Input, output, options)
 	finish()
@@ -163,7 +165,7 @@ func (r *batchReport) print(w io.Writer) {
 	}
 	if len(r.NextSteps) > 0 {
 		printSteps(w, r.NextSteps, r.After.DrawsPerView)
-	} else if len(r.Hints) == 0 && r.After.DrawsPerView > 1 {
+	} else if len(r.Hints) == 0 && r.After.DrawsPerView > 1 && !r.lod {
 		printRemainder(w, r.After.Mean)
 	}
 }
