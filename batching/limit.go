@@ -52,11 +52,18 @@ type builder struct {
 }
 
 func (b *builder) build(ctx context.Context, planner *plan.Planner) (*outcome, error) {
-	if b.lod {
-		if built, err := b.withStandIns(ctx, planner); built != nil || err != nil {
-			return built, err
-		}
+	plain, err := b.withinLimit(ctx, planner)
+	if err != nil || !b.lod {
+		return plain, err
 	}
+	built, err := b.withStandIns(ctx, planner, plain.plan)
+	if built == nil || err != nil || planner.Cost(built.plan) >= planner.Cost(plain.plan) {
+		return plain, err
+	}
+	return built, nil
+}
+
+func (b *builder) withinLimit(ctx context.Context, planner *plan.Planner) (*outcome, error) {
 	switch {
 	case b.limit == nil:
 		return b.once(ctx, planner)

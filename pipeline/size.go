@@ -44,11 +44,7 @@ func (c *config) bounds() (modest, most int64) {
 		return 0, 0
 	}
 	input := sizing.Decoded(c.job.Source, c.job.SourceSize)
-	modest, most = sizing.Modest.Of(input), sizing.Most.Of(input)
-	if c.LOD {
-		most += most / 2 // for the stand-ins
-	}
-	return modest, most
+	return sizing.Modest.Of(input), sizing.Most.Of(input)
 }
 
 // bakingLimit returns nil where everything is to be baked. A size limit is for levels, but "none" lifts this one too.

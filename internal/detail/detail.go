@@ -114,19 +114,18 @@ func Perspective(eye mgl64.Vec3, fov, share float64) Rule {
 func Orthographic(height, share float64) Rule { return Rule{Base: share * height} }
 
 // Tolerance returns what the error of a stand-in must stay below, for an owner with a box in world space.
-func (r *Rule) Tolerance(box *aabb.Box) float64 { return r.Base + r.Slope*Distance(r.Eye, box) }
+func (r *Rule) Tolerance(box *aabb.Box) float64 {
+	return r.Base + r.Slope*math.Sqrt(SquaredDistance(&r.Eye, box))
+}
 
-// Distance returns how far a point is from the nearest one in a box.
-func Distance(point mgl64.Vec3, box *aabb.Box) float64 {
-	squared := 0.0
+// SquaredDistance returns that from a point to the nearest one in a box.
+func SquaredDistance(point *mgl64.Vec3, box *aabb.Box) (sum float64) {
 	for axis, at := range point {
-		if below := box.Min[axis] - at; below > 0 {
-			squared += below * below
-		} else if above := at - box.Max[axis]; above > 0 {
-			squared += above * above
-		}
+		below, above := box.Min[axis]-at, at-box.Max[axis]
+		outside := (below + math.Abs(below)) + (above + math.Abs(above)) // twice the positive one, without a branch
+		sum += outside * outside
 	}
-	return math.Sqrt(squared)
+	return sum / 4
 }
 
 // Pick returns the node to draw at a tolerance: the coarsest stand-in within it, or else the owner's own.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
@@ -38,7 +39,8 @@ type placedEdge struct {
 func Seams(ctx context.Context, meshes []Placed, spacing float64) ([][]bool, error) {
 	open, placed := make([][][2]uint32, len(meshes)), make([][]placedEdge, len(meshes))
 	err := parallel.ForWith(ctx, len(meshes), func(kernels *geometry.Scratch, i int) error {
-		open[i] = openEdges(kernels, meshes[i].Geometry)
+		g := meshes[i].Geometry.Load(nil)
+		open[i] = openEdges(kernels, g.Positions(), meshdata.List(g))
 		placed[i] = meshes[i].place(int32(i), open[i], spacing)
 		return nil
 	})
@@ -70,9 +72,9 @@ func Seams(ctx context.Context, meshes []Placed, spacing float64) ([][]bool, err
 }
 
 // openEdges returns the edges that have a triangle on one side only, with vertices at one position taken as joined.
-func openEdges(kernels *geometry.Scratch, g *scene.Geometry) (open [][2]uint32) {
-	indices := slices.Clone(meshdata.List(g.Load(nil)))
-	kernels.Weld(indices, []vertexfmt.Array{vertexfmt.FloatArray(g.Positions(), 3)})
+func openEdges(kernels *geometry.Scratch, positions []float32, indices []uint32) (open [][2]uint32) {
+	indices = slices.Clone(indices)
+	kernels.Weld(indices, []vertexfmt.Array{vertexfmt.FloatArray(positions, 3)})
 	edges := make([]uint64, 0, len(indices))
 	for t := range slices.Chunk(indices, 3) {
 		for k, from := range t {
@@ -106,9 +108,32 @@ func (p *Placed) place(mesh int32, open [][2]uint32, spacing float64) (edges []p
 	return edges
 }
 
+// offGrid shifts a grid, so that round coordinates lie well inside their cells.
+const offGrid = math.Phi
+
+// Snapped returns positions in which those that only rounding parts are equal, and none has moved by more than some
+// distance on an axis. The two sides of such a seam would otherwise be simplified apart.
+func Snapped(positions []float32, most float64) []float32 {
+	const ofSize = 1e-4
+	box := aabb.Of(positions)
+	spacing := min(ofSize*box.Extent(), most)
+	if !(spacing > 0) {
+		return positions
+	}
+	cells := make([]float32, len(positions))
+	for i, at := range positions {
+		cells[i] = float32(math.Floor((float64(at)-box.Min[i%3])/spacing + offGrid))
+	}
+	firsts, _ := new(geometry.Scratch).FirstEqual(vertexfmt.FloatArray(cells, 3))
+	snapped := cells // which have served
+	for vertex, first := range firsts {
+		copy(snapped[3*vertex:][:3], positions[3*first:])
+	}
+	return snapped
+}
+
 // cellOf returns a hash of the grid cell that a point is placed in.
 func cellOf(point *[3]float32, world *mgl64.Mat4, spacing float64) (hash uint64) {
-	const offGrid = math.Phi // so that round coordinates lie well inside their cells
 	p := vec.Widen(point)
 	for axis := range 3 {
 		placed := world[axis]*p.X + world[4+axis]*p.Y + world[8+axis]*p.Z + world[12+axis]

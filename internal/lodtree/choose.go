@@ -11,6 +11,11 @@ type Choice struct {
 	Cost, Bytes float64 // of the mean frame; in the file
 }
 
+// HasStandIns reports whether any of its cells has one.
+func (c *Choice) HasStandIns() bool {
+	return slices.ContainsFunc(c.Cells, func(cell Cell) bool { return cell.StandIns != nil })
+}
+
 // Cell is a node of the tree that has stand-ins, draws its items at full detail, or both.
 type Cell struct {
 	Above    int     // the nearest cell above it, or -1
@@ -50,18 +55,13 @@ type chooser struct {
 }
 
 // Choose returns the best choice if a byte costs as much as a number of triangles in every frame.
-func (t *Tree) Choose(price float64) Choice { return t.choose(price, true) }
-
-// ChooseFullDetail is [Tree.Choose] without stand-ins.
-func (t *Tree) ChooseFullDetail(price float64) Choice { return t.choose(price, false) }
-
-func (t *Tree) choose(price float64, standIns bool) Choice {
+func (t *Tree) Choose(price float64) Choice {
 	c := &chooser{Tree: t, price: float32(price), best: make([][Levels + 1]decision, len(t.nodes))}
 	for i := range slices.Backward(t.nodes) {
 		c.offers = c.offers[:0]
 		for reach := 1; reach <= Levels; reach++ {
 			c.best[i][reach] = c.decide(i, reach)
-			if standIns && reach < Levels {
+			if reach < Levels {
 				c.offer(i, reach)
 			}
 		}
@@ -97,9 +97,28 @@ func (c *chooser) offer(i, level int) {
 	n, nearer := &c.nodes[i], &c.best[i][level]
 	for k, f := range n.forms[level] {
 		cost, bytes := c.standIn(n, level, k, nearer, 0)
-		total := nearer.total + cost + c.price*bytes
-		c.offers = append(c.offers, offer{decision{total: total, level: uint8(level), form: uint8(k)}, f.cost})
+		o := offer{decision{total: nearer.total + cost + c.price*bytes, level: uint8(level), form: uint8(k)}, f.cost}
+		// Totals are linear in the exposure, so an offer that loses at both ends of its range loses all along.
+		if first, last := n.exposure[level+1], n.exposure[Levels]; !c.isBeaten(&o, first, last) {
+			c.offers = slices.DeleteFunc(c.offers, func(other offer) bool { return o.beats(&other, first, last) })
+			c.offers = append(c.offers, o)
+		}
 	}
+}
+
+func (c *chooser) isBeaten(o *offer, first, last float32) bool {
+	for i := range c.offers {
+		if c.offers[i].beats(o, first, last) {
+			return true
+		}
+	}
+	return false
+}
+
+// beats reports whether o is no worse than another at two exposures.
+func (o *offer) beats(other *offer, first, last float32) bool {
+	total, cost := o.total-other.total, o.cost-other.cost
+	return total+first*cost <= 0 && total+last*cost <= 0
 }
 
 // standIn returns what one adds, given the decision for nearer views and the exposure at its reach.

@@ -61,15 +61,25 @@ type Tree struct {
 }
 
 type node struct {
-	members   []int32
-	low, high int // 0 in a leaf
-	box       aabb.Box
-	radius    float64 // how far its edge is from its centre in the world, in the mean
-	exposure  byLevel
-	forms     [Levels][]form
-	// reaches holds its reach for each reach of its parent. That is a little more, and lies between
-	// two levels, since views are farther from it than from the parent.
+	members           []int32
+	parent, low, high int // the root is its own parent, and a leaf's children are 0
+	box               aabb.Box
+	bounds            frame.Bounds // in the world
+	forms             [Levels][]form
+
+	// exposure is the probability that a view sees it from nearer than each level starts.
+	exposure byLevel
+	counted  int // the first level at which that is a count of views, and no extrapolation
+	// nearParent is the same by the distance to its parent, which is less.
+	nearParent byLevel
+	// reaches holds its reach for each reach of its parent, which is a little more and lies between two levels.
 	reaches byLevel
+}
+
+// radius returns how far its edge is from its centre, in the mean.
+func (n *node) radius() float64 {
+	size := n.bounds.Box.Size()
+	return (size[0] + size[1] + size[2]) / math.Pi
 }
 
 // New builds the tree over at least one item.
@@ -82,34 +92,30 @@ func New(items []Item, meshes []Mesh, model Model) *Tree {
 	}
 	unbounded := model.Model
 	unbounded.MaxVertices = math.MaxInt // far away, everything fits in a draw
-	t.divide(weighed, unbounded, cluster.Whole(weighed, unbounded))
+	t.divide(weighed, unbounded, cluster.Whole(weighed, unbounded), 0)
 	parallel.Ranges(len(t.nodes), 256, func(lo, hi int) {
 		counts := make([]int, len(meshes))
 		for i := lo; i < hi; i++ {
 			n := &t.nodes[i]
-			bounds := frame.BoundsOf(&n.box, t.ToWorld)
-			size := bounds.Box.Size()
-			n.radius = (size[0] + size[1] + size[2]) / math.Pi
-			n.exposure = t.exposureOf(&bounds, n.radius)
+			t.count(n, &t.nodes[n.parent])
+			t.extrapolate(n)
 			t.findForms(n, items, counts)
 		}
 	})
 	for i := range t.nodes {
-		if n := &t.nodes[i]; n.low != 0 {
-			t.nodes[n.low].reaches = t.reaches(n.radius - t.nodes[n.low].radius)
-			t.nodes[n.high].reaches = t.reaches(n.radius - t.nodes[n.high].radius)
-		}
+		n := &t.nodes[i]
+		n.reaches = t.reaches(n, &t.nodes[n.parent])
 	}
 	return t
 }
 
 // divide adds the nodes for a group, and returns the first.
-func (t *Tree) divide(items []cluster.Item, model cluster.Model, g cluster.Group) int {
-	index := len(t.nodes)
-	t.nodes = append(t.nodes, node{members: g.Members, box: g.Box})
+func (t *Tree) divide(items []cluster.Item, model cluster.Model, g cluster.Group, parent int) int {
+	index, bounds := len(t.nodes), frame.BoundsOf(&g.Box, t.ToWorld)
+	t.nodes = append(t.nodes, node{members: g.Members, parent: parent, box: g.Box, bounds: bounds})
 	if len(g.Members) > 1 && (g.Triangles > t.LeafTriangles || !t.fits(&g.Box)) {
 		low, high := cluster.Halve(items, model, &g)
-		first, second := t.divide(items, model, low), t.divide(items, model, high)
+		first, second := t.divide(items, model, low, index), t.divide(items, model, high, index)
 		t.nodes[index].low, t.nodes[index].high = first, second
 	}
 	return index

@@ -2,7 +2,9 @@ package lodtree
 
 import (
 	"math"
+	"slices"
 
+	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/detail"
 	"github.com/scenebatch/scenebatch/internal/frame"
 )
@@ -14,6 +16,8 @@ type Viewers struct {
 	culling frame.Culling
 	starts  [Levels]float64 // each √2 times the one before, but for the first, which is 0
 	slope   float64         // the error that is one pixel at a distance of 1
+
+	perSquaredStart float64 // of level 1
 }
 
 // NewViewers takes at least one view, and the farthest that any of them is from anything.
@@ -22,6 +26,7 @@ func NewViewers(views []frame.View, culling frame.Culling, span, farthest float6
 	for level := 1; level < Levels; level++ {
 		v.starts[level] = farthest * math.Pow(math.Sqrt2, float64(level-Levels))
 	}
+	v.perSquaredStart = 1 / (v.starts[1] * v.starts[1])
 	for _, view := range views {
 		fov := view.FOV
 		if view.Height > 0 || fov == 0 {
@@ -44,47 +49,73 @@ func (b *byLevel) at(level float32) float32 {
 	return b[lower] + (level-float32(lower))*(b[min(lower+1, Levels)]-b[lower])
 }
 
-// exposureOf returns the probability that a view sees some bounds from nearer than each distance.
-func (v *Viewers) exposureOf(bounds *frame.Bounds, radius float64) (e byLevel) {
+// reaching is the inverse of at, for values that never fall. It returns a level from 1 on.
+func (b *byLevel) reaching(value float32) float32 {
+	upper, _ := slices.BinarySearch(b[:Levels], value)
+	if upper <= 1 {
+		return 1
+	}
+	return float32(upper) - (b[upper]-value)/(b[upper]-b[upper-1])
+}
+
+// count sets the shares of views that see a node while they are nearer than each level starts, to it or its parent.
+func (v *Viewers) count(n, parent *node) {
+	var own, ofParent [Levels + 1]int32
+	for i := range v.frusta.Seeing(&n.bounds, v.culling) {
+		own[v.firstBeyond(&v.views[i], &n.bounds.Box)]++
+		ofParent[v.firstBeyond(&v.views[i], &parent.bounds.Box)]++
+	}
+	for level := 1; level <= Levels; level++ {
+		own[level] += own[level-1]
+		ofParent[level] += ofParent[level-1]
+		n.exposure[level] = float32(own[level]) * v.oneView()
+		n.nearParent[level] = float32(ofParent[level]) * v.oneView()
+	}
+}
+
+// firstBeyond returns the first level that starts farther from a box than a view is.
+func (v *Viewers) firstBeyond(view *frame.View, box *aabb.Box) int {
+	// Each level starts at twice the squared distance of the one before, so the exponent counts them.
+	ratio := detail.SquaredDistance(&view.Position, box) * v.perSquaredStart
+	exponent := int(math.Float64bits(ratio)>>52) - 1023
+	return min(max(exponent+2, 1), Levels)
+}
+
+func (v *Viewers) oneView() float32 { return 1 / float32(len(v.views)) }
+
+// extrapolate replaces the exposures of a node that rest on too few views.
+func (v *Viewers) extrapolate(n *node) {
 	const (
 		reliable = 32  // views; a count below this is mostly chance
 		unseen   = 0.5 // views; no sample proves that something is never seen
 	)
-	var counts [Levels + 1]float64
-	for i := range v.frusta.Seeing(bounds, v.culling) {
-		ratio := detail.Distance(v.views[i].Position, &bounds.Box) / v.starts[1]
-		_, doublings := math.Frexp(max(ratio*ratio, 0.5))
-		counts[min(1+doublings, Levels)]++
-	}
-	known := Levels - 1 // the nearest level whose count is reliable, or else complete
-	for level := 1; level <= Levels; level++ {
-		counts[level] += counts[level-1]
-	}
-	for known > 1 && counts[known-1] >= min(reliable, max(counts[Levels], 1)) {
-		known--
+	n.counted = Levels - 1
+	enough := min(reliable*v.oneView(), max(n.exposure[Levels], v.oneView()))
+	for n.counted > 1 && n.exposure[n.counted-1] >= enough {
+		n.counted--
 	}
 	// Nearer than that, viewers are taken to be spread evenly over the ground.
-	for level := 1; level < known; level++ {
-		share := (v.starts[level] + radius) / (v.starts[known] + radius)
-		counts[level] = min(counts[known], 2*reliable) * share * share
+	for level := 1; level < n.counted; level++ {
+		share := float32((v.starts[level] + n.radius()) / (v.starts[n.counted] + n.radius()))
+		n.exposure[level] = min(n.exposure[n.counted], 2*reliable*v.oneView()) * share * share
 	}
-	counts[Levels] += unseen
-	for level, count := range counts {
-		e[level] = float32(count / float64(len(v.views)))
-	}
-	return e
+	n.exposure[Levels] += unseen * v.oneView()
 }
 
-// reaches returns for each level the one, with a fraction, that starts some distance farther out.
-func (v *Viewers) reaches(farther float64) (reaches byLevel) {
+// reaches returns a node's reach for each reach of its parent. Where there are views enough, it is the one that takes
+// in as many of them. Elsewhere it lies farther out by the difference of their sizes.
+func (v *Viewers) reaches(n, parent *node) (reaches byLevel) {
 	lower := 1
-	for level := 1; level < Levels; level++ {
-		distance := v.starts[level] + max(farther, 0)
+	for level := 1; level < parent.counted; level++ {
+		distance := v.starts[level] + max(parent.radius()-n.radius(), 0)
 		for lower < Levels-1 && v.starts[lower+1] <= distance {
 			lower++
 		}
 		ratio := distance / v.starts[lower]
 		reaches[level] = float32(float64(lower) + min(ratio*ratio-1, 1))
+	}
+	for level := parent.counted; level < Levels; level++ {
+		reaches[level] = max(n.exposure.reaching(n.nearParent[level]), float32(level), reaches[level-1])
 	}
 	reaches[Levels] = Levels
 	return reaches

@@ -1,6 +1,8 @@
 package assemble
 
 import (
+	"strconv"
+
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
@@ -42,8 +44,22 @@ func placeInstances(node *scene.Node, pieces []classify.Piece) {
 // transformOf returns where a piece is in its space: if it can, as its node has it, which is exact and shorter.
 func (a *assembler) transformOf(p *classify.Piece) scene.Transform {
 	if own := a.source.Nodes[p.Node].Transform; own.Mat4() == *p.Matrix {
+		if a.ForCompression {
+			shorten(own.Translation[:], own.Rotation[:], own.Scale[:])
+		}
 		return own
 	}
 	transform, _ := graph.Decompose(p.Matrix) // the planner has tried
 	return transform
+}
+
+// shorten gives the numbers that were float32 the fewest decimals that round to the same again. That halves their text.
+func shorten(lists ...[]float64) {
+	for _, list := range lists {
+		for i, x := range list {
+			if float64(float32(x)) == x {
+				list[i], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', -1, 32), 64)
+			}
+		}
+	}
 }

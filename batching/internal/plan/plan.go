@@ -33,6 +33,15 @@ type Plan struct {
 	draws [][]Batch // of each class: its batches, and the objects that found no neighbour
 }
 
+// byClass returns the batches of each of a number of classes.
+func (p *Plan) byClass(classes int) [][]Batch {
+	batches := make([][]Batch, classes)
+	for _, b := range p.Batches {
+		batches[b.Class.Index] = append(batches[b.Class.Index], b)
+	}
+	return batches
+}
+
 // Batch is one draw.
 type Batch struct {
 	Class     *classify.Class

@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -18,10 +18,8 @@ import (
 
 // shape is a geometry with its levels of detail, for placements of about one size.
 type shape struct {
-	levels     []*scene.Geometry
-	stretch    float64 // of the largest placement
-	placements int
-	locked     []bool
+	levels     [lodtree.Levels]*scene.Geometry
+	placements int // of the geometry, in all sizes
 }
 
 // placement is a piece on its way to a shape.
@@ -45,30 +43,25 @@ func (p *Planner) findShapes(ctx context.Context, all []*classTree, viewers *lod
 		}
 	}
 	byGeometry := groupBy(placements, func(p placement) *scene.Geometry { return p.piece.Geometry })
-	locks, err := p.findSeams(ctx, byGeometry)
+	bySurface := groupBy(byGeometry, func(group []placement) lodmesh.Surface {
+		return lodmesh.SurfaceOf(group[0].piece.Geometry)
+	})
+	triangles := func(groups [][]placement) int { return groups[0][0].piece.Geometry.Elements() }
+	slices.SortStableFunc(bySurface, func(x, y [][]placement) int { return triangles(y) - triangles(x) })
+	locks, err := p.findSeams(ctx, bySurface)
 	if err != nil {
 		return err
 	}
-	var shapes []*shape
-	for i, group := range byGeometry {
-		shapes = appendShapes(shapes, group, locks[i])
-	}
-	slices.SortStableFunc(shapes, func(x, y *shape) int { return y.levels[0].Elements() - x.levels[0].Elements() })
-	return parallel.ForWith(ctx, len(shapes), func(w *meshprep.Worker, i int) (err error) {
-		s, errors := shapes[i], make([]float64, lodtree.Levels)
-		for level := range errors {
-			errors[level] = viewers.Error(level) / s.stretch
-		}
-		s.levels, err = lodmesh.Levels(ctx, w, s.levels[0], s.locked, errors)
-		return err
+	return parallel.ForWith(ctx, len(bySurface), func(w *meshprep.Worker, i int) error {
+		return p.simplify(ctx, w, bySurface[i], locks[i], viewers)
 	})
 }
 
-func (p *Planner) findSeams(ctx context.Context, byGeometry [][]placement) ([][]bool, error) {
-	worlds, meshes := p.level.Source.Worlds(p.level.Tree), make([]lodmesh.Placed, len(byGeometry))
-	for i, group := range byGeometry {
-		meshes[i].Geometry = group[0].piece.Geometry
-		for _, placed := range group {
+func (p *Planner) findSeams(ctx context.Context, bySurface [][][]placement) ([][]bool, error) {
+	worlds, meshes := p.level.Source.Worlds(p.level.Tree), make([]lodmesh.Placed, len(bySurface))
+	for i, groups := range bySurface {
+		meshes[i].Geometry = groups[0][0].piece.Geometry
+		for _, placed := range slices.Concat(groups...) {
 			meshes[i].Worlds = append(meshes[i].Worlds, &worlds[placed.piece.Node])
 		}
 	}
@@ -76,24 +69,67 @@ func (p *Planner) findSeams(ctx context.Context, byGeometry [][]placement) ([][]
 	return lodmesh.Seams(ctx, meshes, geometry.PowerOfTwoAbove(p.level.Extent.Span())*0x1p-17)
 }
 
-// appendShapes divides the placements of one geometry by size, since small ones can lose more of it.
-func appendShapes(shapes []*shape, group []placement, locked []bool) []*shape {
-	const sizeRange = 2.5
-	slices.SortStableFunc(group, func(x, y placement) int { return cmp.Compare(y.stretch, x.stretch) })
-	var current *shape
+// A surface is simplified to a finer series of errors than the levels have. Small placements can lose more of it, and
+// enter that series at a later step.
+const stepsPerOctave, stepsPerLevel, latestStep = 4, 2, 32
+
+// simplify sets the shapes of the placements of one surface, which come geometry by geometry.
+func (p *Planner) simplify(
+	ctx context.Context, w *meshprep.Worker, groups [][]placement, locked []bool, viewers *lodtree.Viewers,
+) error {
+	wanted := slices.DeleteFunc(slices.Concat(groups...), func(placed placement) bool { return placed.shape == nil })
+	if len(wanted) == 0 {
+		return nil
+	}
+	largest := math.SmallestNonzeroFloat32
+	for _, placed := range wanted {
+		largest = max(largest, placed.stretch)
+	}
+	errors := make([]float64, latestStep+stepsPerLevel*lodtree.Levels)
+	for _, placed := range wanted {
+		first := p.firstStep(largest / placed.stretch)
+		scale := math.Exp2(float64(first)/stepsPerOctave) / largest
+		for level := 1; level < lodtree.Levels; level++ {
+			errors[first+stepsPerLevel*level] = scale * viewers.Error(level)
+		}
+	}
+	g := wanted[0].piece.Geometry
+	steps, err := lodmesh.Levels(ctx, w, g, locked, errors)
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		p.setShapes(group, largest, lodmesh.Transfer(steps, g, group[0].piece.Geometry))
+	}
+	return nil
+}
+
+// firstStep takes how many times smaller a placement is than the largest.
+func (p *Planner) firstStep(ratio float64) int {
+	step := int(min(stepsPerOctave*math.Log2(ratio), latestStep))
+	if p.Instancing { // each shape is a draw of its own
+		return step - step%(2*stepsPerOctave)
+	}
+	return step
+}
+
+// setShapes takes the placements of one geometry, and what that is at each step.
+func (p *Planner) setShapes(group []placement, largest float64, steps []*scene.Geometry) {
+	var shapes [latestStep + 1]*shape
 	for _, placed := range group {
 		if placed.shape == nil {
 			continue
 		}
-		if current == nil || placed.stretch*sizeRange < current.stretch {
-			current = &shape{levels: []*scene.Geometry{placed.piece.Geometry}, locked: locked}
-			current.stretch = cmp.Or(placed.stretch, 1)
-			shapes = append(shapes, current)
+		first := p.firstStep(largest / placed.stretch)
+		if shapes[first] == nil {
+			shapes[first] = &shape{placements: len(group)}
+			shapes[first].levels[0] = placed.piece.Geometry
+			for level := 1; level < lodtree.Levels; level++ {
+				shapes[first].levels[level] = steps[first+stepsPerLevel*level]
+			}
 		}
-		current.placements++
-		*placed.shape = current
+		*placed.shape = shapes[first]
 	}
-	return shapes
 }
 
 func longestAxis(m *mgl64.Mat4) float64 {

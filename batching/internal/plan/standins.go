@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -18,57 +17,62 @@ import (
 type TreePlanner struct {
 	// FairPrice is the price where no size limit sets another.
 	FairPrice float64
+	// LeastPrice is that below which more bytes buy next to nothing.
+	LeastPrice float64
 
+	*Planner
+	plain    *Plan
 	trees    []*classTree
-	rest     *Planner // of the classes in which no stand-in pays
 	prepared map[*scene.Geometry]*scene.Geometry
 	bytes    map[float64]float64 // by price; searches ask for the same ones
 }
 
-// leastGain is the share of its cost that stand-ins must save a class. Batches that follow a tree are a little
-// worse than those that are cut freely, and the best of many choices looks about a tenth better than it is.
-const leastGain = 0.18
-
-// WithTrees returns nil if no stand-in pays. Limited says that even full detail cannot have every copy.
-func (p *Planner) WithTrees(ctx context.Context, limited bool) (*TreePlanner, error) {
+// WithTrees takes the plan that there would be without stand-ins. It returns nil if no class can have any.
+func (p *Planner) WithTrees(ctx context.Context, plain *Plan) (*TreePlanner, error) {
 	trees, err := p.growTrees(ctx)
 	if len(trees) == 0 || err != nil {
 		return nil, err
 	}
-	tp := &TreePlanner{trees: trees, rest: new(*p), prepared: map[*scene.Geometry]*scene.Geometry{}}
-	tp.FairPrice = tp.fairPrice()
-	priceWithout := tp.FairPrice
-	if p.CopiesFreely() && !limited {
-		priceWithout = 0
+	batches := plain.byClass(len(p.level.Classes))
+	isLeft := func(o *classify.Object) bool { return plain.Reasons[o.Index].Code != "" }
+	for _, t := range trees {
+		left, _ := classify.Partition(t.Objects, isLeft)
+		t.plainCost = costOf(batches[t.Index]) + p.costIfLeft(left)
+		t.plainBytes = p.bytesOf(batches[t.Index]) + p.bytesOnNodes(left)
 	}
-	tp.trees, tp.bytes = nil, map[float64]float64{}
-	tp.rest.start = selection{slices.Clone(p.start.classes), slices.Clone(p.start.reasons)}
-	for i, with := range chooseAll(trees, tp.FairPrice) {
-		t := trees[i]
-		hasStandIns := slices.ContainsFunc(with.Cells, func(c lodtree.Cell) bool { return c.StandIns != nil })
-		if !hasStandIns || with.Cost > (1-leastGain)*t.ChooseFullDetail(priceWithout).Cost {
-			continue
-		}
-		tp.trees = append(tp.trees, t)
-		emptied := *t.Class
-		emptied.Objects = nil
-		tp.rest.start.classes[t.Index] = class{Class: &emptied, model: t.model}
-		for _, o := range t.Objects {
-			tp.rest.start.reasons[o.Index] = classify.Reason{}
-		}
+	tp := &TreePlanner{
+		Planner: p, plain: plain, trees: trees,
+		prepared: map[*scene.Geometry]*scene.Geometry{}, bytes: map[float64]float64{},
 	}
-	if len(tp.trees) == 0 {
-		return nil, nil
-	}
+	const gainPerGrowth, leastShare = 0.1, 1.0 / 8
+	worthwhile := tp.priceOfGain(gainPerGrowth)
+	tp.FairPrice = tp.PriceFor(tp.allowance(), worthwhile)
+	tp.LeastPrice = leastShare * worthwhile
 	return tp, nil
 }
 
-// fairPrice returns that at which 1% more bytes must buy a frame that is 0.25% cheaper.
-func (tp *TreePlanner) fairPrice() (price float64) {
-	const gainPerGrowth, rounds = 0.25, 4
+// allowance returns the bytes that the classes with trees may take: twice what they do in the source or without
+// stand-ins. Where nothing says that size matters, a small file may grow by more.
+func (tp *TreePlanner) allowance() float64 {
+	const small = 16e6
+	var planned, unplanned float64
+	for _, t := range tp.trees {
+		planned += t.plainBytes
+		unplanned += tp.bytesOnNodes(t.Objects)
+	}
+	bytes := max(planned, unplanned)
+	if tp.Instancing || tp.Prepare.ForCompression {
+		return 2 * bytes
+	}
+	return bytes + max(bytes, small)
+}
+
+// priceOfGain returns the price at which 1% more bytes must make a frame cheaper by some percentage.
+func (tp *TreePlanner) priceOfGain(percent float64) (price float64) {
+	const rounds = 3
 	for range rounds {
 		cost, bytes := tp.totals(price)
-		price = gainPerGrowth * cost / bytes
+		price = percent * cost / bytes
 	}
 	return max(price, 1e-12)
 }
@@ -95,15 +99,17 @@ func (tp *TreePlanner) Bytes(price float64) float64 {
 	return tp.bytes[price]
 }
 
-// PriceFor returns the least price, from some lowest one, at which [TreePlanner.Bytes] is within a number.
+// PriceFor returns about the least price, from some lowest one, at which [TreePlanner.Bytes] is within a number.
 func (tp *TreePlanner) PriceFor(bytes, lowest float64) float64 {
-	const dearest, closeEnough = 1 << 16, 1.03
-	if tp.Bytes(lowest) <= bytes {
-		return lowest
+	const dearest, stride, closeEnough = 1 << 16, 8, 1.01
+	low, high := lowest, lowest
+	for ; tp.Bytes(high) > bytes && high < dearest*lowest; high *= stride {
+		low = high
 	}
-	low, high := lowest, lowest*dearest
-	for high > closeEnough*low {
-		if middle := math.Sqrt(low * high); tp.Bytes(middle) <= bytes {
+	// Bytes follow roughly a power of the price. The margin keeps the search from creeping up on one end.
+	for high > closeEnough*low && closeEnough*tp.Bytes(high) < bytes {
+		share := math.Log(tp.Bytes(low)/bytes*math.Sqrt(closeEnough)) / math.Log(tp.Bytes(low)/tp.Bytes(high))
+		if middle := low * math.Pow(high/low, min(max(share, 0.1), 0.9)); tp.Bytes(middle) <= bytes {
 			high = middle
 		} else {
 			low = middle
@@ -112,40 +118,67 @@ func (tp *TreePlanner) PriceFor(bytes, lowest float64) float64 {
 	return high
 }
 
-// Plan returns the plan for a price.
-func (tp *TreePlanner) Plan(ctx context.Context, price float64) (*Plan, error) {
-	plan, err := tp.planRest(ctx, price)
-	if err != nil {
-		return nil, err
-	}
-	batches, owners := make([][]Batch, len(tp.trees)), make([][]*Owner, len(tp.trees))
-	err = parallel.For(ctx, len(tp.trees), func(i int) error {
+// PlanAt returns the plan for a price.
+func (tp *TreePlanner) PlanAt(ctx context.Context, price float64) (*Plan, error) {
+	planned, owners := make([][]Batch, len(tp.trees)), make([][]*Owner, len(tp.trees))
+	err := parallel.For(ctx, len(tp.trees), func(i int) error {
 		t := tp.trees[i]
-		batches[i], owners[i] = t.carryOut(t.Choose(price), classify.Coplanar{})
+		if choice := t.Choose(price); t.gainsBy(&choice, price) {
+			planned[i], owners[i] = t.carryOut(choice, classify.Coplanar{})
+		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	added := slices.Concat(batches...)
-	plan.Batches, plan.Owners = append(plan.Batches, added...), slices.Concat(owners...)
-	plan.Cost += costOf(added)
-	slices.SortStableFunc(plan.Batches, func(x, y Batch) int { return cmp.Compare(x.Class.Index, y.Class.Index) })
-	return plan, tp.prepare(ctx, plan.Owners)
-}
-
-// planRest holds the other classes to a price only if a size limit has raised it.
-func (tp *TreePlanner) planRest(ctx context.Context, price float64) (*Plan, error) {
-	p := tp.rest
-	if price <= tp.FairPrice {
-		return p.Plan(ctx)
-	}
-	candidates, err := p.findCandidates(ctx, p.storage())
+	plan, err := tp.planOthers(ctx, price, planned)
 	if err != nil {
 		return nil, err
 	}
-	chosen, _ := p.choose(candidates, budget{bytes: math.MaxInt64, minSaving: price})
-	return p.cut(ctx, chosen)
+	batches := plan.byClass(len(tp.level.Classes))
+	for i, t := range tp.trees {
+		if planned[i] == nil {
+			continue
+		}
+		plan.Cost += costOf(planned[i]) - costOf(plan.draws[t.Index])
+		batches[t.Index], plan.draws[t.Index] = planned[i], planned[i]
+		for _, o := range t.Objects {
+			plan.Reasons[o.Index] = classify.Reason{}
+		}
+	}
+	plan.Batches, plan.Owners = slices.Concat(batches...), slices.Concat(owners...)
+	return plan, tp.prepare(ctx, plan.Owners)
+}
+
+// gainsBy reports whether a choice is clearly better than the plain plan, with bytes at a price.
+func (t *classTree) gainsBy(choice *lodtree.Choice, price float64) bool {
+	const optimism = 1.06 // the best of many choices looks better in the planner's views than it is
+	return choice.HasStandIns() && optimism*choice.Cost+price*choice.Bytes < t.plainCost+price*t.plainBytes
+}
+
+// planOthers returns a plan for the classes whose trees gave no batches. It gives up
+// copies of the plain one only if a size limit has raised the price.
+func (tp *TreePlanner) planOthers(ctx context.Context, price float64, planned [][]Batch) (*Plan, error) {
+	if price <= tp.FairPrice {
+		plan := *tp.plain
+		plan.Reasons, plan.draws = slices.Clone(plan.Reasons), slices.Clone(plan.draws)
+		return &plan, nil
+	}
+	others := *tp.Planner
+	others.start.classes = slices.Clone(others.start.classes)
+	for i, t := range tp.trees {
+		if planned[i] != nil {
+			emptied := *t.Class
+			emptied.Objects = nil
+			others.start.classes[t.Index] = class{Class: &emptied, model: t.model}
+		}
+	}
+	candidates, err := others.findCandidates(ctx, others.storage())
+	if err != nil {
+		return nil, err
+	}
+	chosen, _ := others.choose(candidates, budget{bytes: math.MaxInt64, minSaving: price})
+	return others.cut(ctx, chosen)
 }
 
 // prepare welds and orders the simplified meshes that stand-ins use.
@@ -170,7 +203,7 @@ func (tp *TreePlanner) prepare(ctx context.Context, owners []*Owner) error {
 			jobs = append(jobs, meshprep.Job{Geometry: piece.Geometry, Needs: meshprep.Needs{KeepOrder: c.Blended}})
 		}
 	})
-	results, err := meshprep.All(ctx, jobs, tp.rest.Prepare)
+	results, err := meshprep.All(ctx, jobs, tp.Prepare)
 	if err != nil {
 		return err
 	}

@@ -133,3 +133,28 @@ func (s *storage) added(c *candidate, placements int) int64 {
 	original := s.copies(c.objects[:1]) * count / float64(placements)
 	return int64(s.copies(c.objects)-original) - s.overhead(c)
 }
+
+// bytesOf returns what some batches take.
+func (p *Planner) bytesOf(batches []Batch) (bytes float64) {
+	sizes := p.storage()
+	for _, b := range batches {
+		bytes += float64(sizes.draw)
+		for _, piece := range b.Pieces {
+			if own := float64(sizes.mesh(piece.Geometry)); b.Instanced {
+				bytes += float64(sizes.instance) + own/float64(p.placements[piece.Geometry])
+			} else {
+				bytes += own
+			}
+		}
+	}
+	return bytes
+}
+
+// bytesOnNodes returns what some objects take if they stay, with their share of their meshes.
+func (p *Planner) bytesOnNodes(objects []*classify.Object) (bytes float64) {
+	sizes := p.storage()
+	for _, o := range objects {
+		bytes += float64(sizes.node) + float64(sizes.mesh(o.Geometry))/float64(p.placements[o.Geometry])
+	}
+	return bytes
+}

@@ -25,6 +25,8 @@ type classTree struct {
 	pieces   []classify.Piece
 	shapes   []*shape // of each piece
 
+	plainCost, plainBytes float64 // of the class without stand-ins
+
 	items  []lodtree.Item // for each piece
 	meshes []lodtree.Mesh
 	ofMesh []*shape
@@ -73,7 +75,7 @@ func (p *Planner) growTrees(ctx context.Context) ([]*classTree, error) {
 		t.Tree = lodtree.New(t.items, t.meshes, lodtree.Model{
 			Model: t.model, Viewers: viewers, ToWorld: t.class.ToWorld,
 			NodeBytes: float64(sizes.node), InstanceBytes: float64(sizes.instance), DrawBytes: float64(sizes.draw),
-			LeafTriangles: max(p.DrawCost/2, float64(triangles)/maxLeaves),
+			LeafTriangles: max(p.DrawCost/8, float64(triangles)/maxLeaves),
 		})
 		return nil
 	})
