@@ -22,13 +22,13 @@ func (w *worker) noteOutlier(p uint32, o outlier) {
 
 // deviation tests a collapse of the point in hand against the triangles themselves. It returns never if the edge is
 // gone or a triangle would flip. Otherwise it returns the largest squared distance from the surface to a point that it
-// loses, and that point. Distances below a floor do not matter, and give none.
+// loses, and that point. Distances below a floor, or below the cost of flattening a plate, give none.
 func (w *worker) deviation(p, target uint32, floor float32) (worst float32, farthest *vec.F32) {
 	w.divide(target)
 	if len(w.lost) == 0 || w.flips(p, target) || w.dropsLockedEdge(target) {
 		return never, nil
 	}
-	worst = floor
+	worst = max(floor, w.flattening(p, target))
 	lose := func(position *vec.F32) {
 		if d := w.distanceAfter(*position, p, target, worst); d > worst {
 			worst, farthest = d, position

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/scenebatch/scenebatch/internal/dev/sample"
 	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/simplify"
@@ -326,5 +327,15 @@ func BenchmarkTerrain(b *testing.B) {
 	m.Attributes = []simplify.Attribute{{Values: terrain.Normals, Weight: 1}}
 	for b.Loop() {
 		b.ReportMetric(float64(len(reduce(b, m, testmesh.TerrainError).Indices)/3), "triangles")
+	}
+}
+
+func TestAWidePlateKeepsItsThickness(t *testing.T) {
+	for width, flattens := range map[float64]bool{1: false, 0.012: true} {
+		box := sample.Box(1, 0.01, width)
+		r := reduce(t, simplify.Mesh{Positions: box.Positions(), Indices: box.AppendList(nil)}, 0.05)
+		if got := len(r.Indices) < 3*12; got != flattens {
+			t.Errorf("a box of 1 × 0.01 × %v keeps %d triangles", width, len(r.Indices)/3)
+		}
 	}
 }

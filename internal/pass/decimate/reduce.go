@@ -2,10 +2,8 @@ package decimate
 
 import (
 	"context"
-	"math"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/lodmesh"
@@ -45,26 +43,7 @@ func (sh *shape) join(w *meshprep.Worker, distance float64) {
 	}
 	sh.joinAttributes(meshes)
 	if len(meshes) > 0 && sh.whyLeft == "" {
-		const ofSize, ofDistance = 1e-4, 1.0 / 64
-		box := aabb.Of(sh.joined.Positions)
-		snap(sh.joined.Positions, min(ofSize*box.Extent(), ofDistance*distance/sh.largestScale()))
-	}
-}
-
-// snap makes positions equal that lie in one cell of a grid. Where only rounding parts two sides of a seam,
-// they would otherwise be simplified apart.
-func snap(positions []float32, spacing float64) {
-	const offGrid = math.Phi // so that round coordinates lie well inside their cells
-	if !(spacing > 0) {
-		return
-	}
-	cells := make([]float32, len(positions))
-	for i, at := range positions {
-		cells[i] = float32(math.Floor(float64(at)/spacing + offGrid))
-	}
-	firsts, _ := new(geometry.Scratch).FirstEqual(vertexfmt.FloatArray(cells, 3))
-	for vertex, first := range firsts {
-		copy(positions[3*vertex:][:3], positions[3*first:])
+		sh.joined.Positions = lodmesh.Snapped(sh.joined.Positions, distance/64/sh.largestScale())
 	}
 }
 
