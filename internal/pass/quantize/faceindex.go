@@ -3,7 +3,6 @@ package quantize
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/vec"
@@ -15,11 +14,14 @@ import (
 type faceIndex struct {
 	faces  []face
 	reach  float64 // how far from a face a point may be
-	levels uint32  // a bit for each grid that holds a face
+	levels tiltLevels
 
 	starts  []int32 // of each bucket's entries
 	entries []entry
 }
+
+// tiltLevels has for each tilt a bit for each grid that holds such a face. Large faces have few tilts.
+type tiltLevels [256]uint32
 
 // entry is a face in one cell. Its low bits are the face's number. Above them are the distances of the face's
 // box from the six sides of the cell, each with a spare bit, so that one subtraction rejects most faces.
@@ -50,7 +52,7 @@ const (
 // newFaceIndex finds the planes of the faces, and enters them.
 func newFaceIndex(faces []face, reach float64) *faceIndex {
 	const run = 2048
-	x := &faceIndex{faces: faces, reach: reach, starts: make([]int32, 2<<bits.Len(uint(len(faces)))+1)}
+	x := &faceIndex{faces: faces, reach: reach, starts: make([]int32, 1<<bits.Len(uint(len(faces)/2))+1)}
 	lists := make([]entryList, (len(faces)+run-1)/run)
 	parallel.Ranges(len(lists), 1, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -70,7 +72,7 @@ func newFaceIndex(faces []face, reach float64) *faceIndex {
 type entryList struct {
 	entries []entry
 	buckets []int32 // of each
-	levels  uint32
+	levels  tiltLevels
 }
 
 // enter finds the plane of a face, and lists it under each cell and tilt that it may be looked up by.
@@ -90,7 +92,6 @@ func (x *faceIndex) enter(list *entryList, number int) {
 	if level >= 32 || uint64((x1-x0)|(y1-y0)|(z1-z0)) >= 2<<subcellBits {
 		return // it overflows the grids
 	}
-	list.levels |= 1 << level
 	least, most := tilt(f.normal, -tiltSlack), tilt(f.normal, tiltSlack)
 	for i := x0 >> subcellBits; i <= x1>>subcellBits; i++ {
 		inSlice := entry(number) | lanes(0, x0, x1, i)
@@ -102,6 +103,7 @@ func (x *faceIndex) enter(list *entryList, number int) {
 					for v := least[1]; v <= most[1]; v++ {
 						list.entries = append(list.entries, e)
 						list.buckets = append(list.buckets, x.bucket(cell, u, v))
+						list.levels[uint8(u<<4+v)] |= 1 << level
 					}
 				}
 			}
@@ -111,8 +113,11 @@ func (x *faceIndex) enter(list *entryList, number int) {
 
 // sort orders the entries by bucket.
 func (x *faceIndex) sort(lists []entryList) {
-	for _, list := range lists {
-		x.levels |= list.levels
+	for i := range lists {
+		list := &lists[i]
+		for tilt, levels := range &list.levels {
+			x.levels[tilt] |= levels
+		}
 		for _, bucket := range list.buckets {
 			x.starts[bucket]++
 		}
@@ -133,7 +138,7 @@ func (x *faceIndex) sort(lists []entryList) {
 // and have about a normal or its opposite.
 func (x *faceIndex) near(numbers []int32, point, normal vec.F64) []int32 {
 	at, tilted := x.fix(point), tilt(normal, 0)
-	for levels := x.levels; levels != 0; levels &= levels - 1 {
+	for levels := x.levels[uint8(tilted[0]<<4+tilted[1])]; levels != 0; levels &= levels - 1 {
 		level := bits.TrailingZeros32(levels)
 		px, py, pz := at.subcell(level)
 		i, j, k := px>>subcellBits, py>>subcellBits, pz>>subcellBits
@@ -147,15 +152,14 @@ func (x *faceIndex) near(numbers []int32, point, normal vec.F64) []int32 {
 	return numbers
 }
 
-// appendMatches writes every number and counts only those that match, since a branch would be mispredicted.
+// appendMatches appends the faces whose boxes hold a probe.
 func appendMatches(numbers []int32, entries []entry, probe entry) []int32 {
-	count := len(numbers)
-	numbers = slices.Grow(numbers, len(entries))[:count+len(entries)]
 	for _, e := range entries {
-		numbers[count] = int32(e & (1<<faceBits - 1))
-		count += int((^(probe-e)&spareBits>>1 - 1) >> 63)
+		if (probe-e)&spareBits == spareBits {
+			numbers = append(numbers, int32(e&(1<<faceBits-1)))
+		}
 	}
-	return numbers[:count]
+	return numbers
 }
 
 // fixed is a position in cells of the finest grid, with some bits of fraction.

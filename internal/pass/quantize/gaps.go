@@ -53,10 +53,19 @@ func (p *planner) keepGaps(ctx context.Context, placements []placement, grids []
 			keep(lower)
 		}
 	})
+	sorted := map[*refinement]bool{}
+	for _, r := range refinements {
+		if !sorted[r] {
+			r.sort()
+			sorted[r] = true
+		}
+	}
 	return parallel.For(ctx, len(grids), func(m int) error {
 		refined := grids[m]
 		refined.fine = refinements[m]
-		if len(refined.fine.places) > 0 && slices.ContainsFunc(p.source.Meshes[m].Primitives, refined.refines) {
+		box := &placements[m].bounds
+		mayDiffer := refined.step > 0 && refined.fine.touches(refined.cell(box.Min), refined.cell(box.Max))
+		if mayDiffer && slices.ContainsFunc(p.source.Meshes[m].Primitives, refined.refines) {
 			grids[m] = refined
 		}
 		return nil
@@ -104,12 +113,12 @@ func (x *faceIndex) findGaps(precision float64, report func(upper, lower *face, 
 			near = x.near(near[:0], centre, f.normal)
 			for _, number := range near {
 				other := &x.faces[number]
-				if int(number) == i {
+				if int(number) == i || !f.looksUnlike(other) {
 					continue
 				}
 				over, under := other.gapsTo(&t, f.normal, least, crossingRun*precision)
 				isClose := func(gap float64) bool { return gap > 0 && gap < x.reach }
-				if !isClose(over) && !isClose(under) || !f.looksUnlike(other) || !other.covers(centre) {
+				if !isClose(over) && !isClose(under) || !other.covers(centre) {
 					continue
 				}
 				if isClose(over) {

@@ -1,7 +1,12 @@
 package quantize
 
 import (
+	"cmp"
 	"math"
+	"slices"
+	"sort"
+
+	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
@@ -23,8 +28,8 @@ type refinement struct {
 	// layers has a bit for each axis across which a layer of cells may hold a place. It wraps around.
 	layers []uint8
 
-	hasCells bool
-	hasSlabs [3]bool // across each axis
+	cells []vec.F64    // by rising x, once sorted
+	slabs [3][]float64 // rising positions across each axis, likewise
 }
 
 const sieveBits, layerCount = 15, 1 << 14
@@ -41,17 +46,42 @@ func (r *refinement) add(corners [3]vec.F64) {
 				r.layers[layerOf(math.RoundToEven(steps-2*margin))] |= 1 << axis
 				r.layers[layerOf(math.RoundToEven(steps+2*margin))] |= 1 << axis
 			}
-			r.hasSlabs[axis] = true
+			r.slabs[axis] = append(r.slabs[axis], low)
 			return
 		}
 	}
-	r.hasCells = true
 	for _, corner := range corners {
 		r.insert(cellKey(rounded(corner)))
+		r.cells = append(r.cells, rounded(corner))
 		for axis, steps := range rounded(corner).Array() {
 			r.layers[layerOf(steps)] |= 1 << axis
 		}
 	}
+}
+
+// sort must come between adding places and [refinement.touches].
+func (r *refinement) sort() {
+	slices.SortFunc(r.cells, func(a, b vec.F64) int { return cmp.Compare(a.X, b.X) })
+	for _, slabs := range r.slabs {
+		slices.Sort(slabs)
+	}
+}
+
+// touches reports whether a place may hold a position in a box, whose corners are points of the coarse grid.
+func (r *refinement) touches(low, high mgl64.Vec3) bool {
+	for axis, slabs := range r.slabs {
+		i, _ := slices.BinarySearch(slabs, low[axis]-1)
+		if i < len(slabs) && slabs[i] <= high[axis]+1 {
+			return true
+		}
+	}
+	i := sort.Search(len(r.cells), func(i int) bool { return r.cells[i].X >= low[0] })
+	for ; i < len(r.cells) && r.cells[i].X <= high[0]; i++ {
+		if c := r.cells[i]; c.Y >= low[1] && c.Y <= high[1] && c.Z >= low[2] && c.Z <= high[2] {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *refinement) insert(key uint64) {
@@ -80,14 +110,14 @@ func (r *refinement) round(exact vec.F64) vec.F64 {
 
 // refine takes a point of the coarse grid closer to the position that was rounded to it.
 func (r *refinement) refine(point, exact vec.F64) vec.F64 {
-	inFineCell := r.hasCells && r.has(cellKey(point))
-	if inFineCell || r.hasSlabs[0] && r.has(slabKey(0, exact.X)) {
+	inFineCell := r.cells != nil && r.has(cellKey(point))
+	if inFineCell || r.slabs[0] != nil && r.has(slabKey(0, exact.X)) {
 		point.X = roundFinely(exact.X)
 	}
-	if inFineCell || r.hasSlabs[1] && r.has(slabKey(1, exact.Y)) {
+	if inFineCell || r.slabs[1] != nil && r.has(slabKey(1, exact.Y)) {
 		point.Y = roundFinely(exact.Y)
 	}
-	if inFineCell || r.hasSlabs[2] && r.has(slabKey(2, exact.Z)) {
+	if inFineCell || r.slabs[2] != nil && r.has(slabKey(2, exact.Z)) {
 		point.Z = roundFinely(exact.Z)
 	}
 	return point
