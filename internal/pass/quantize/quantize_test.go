@@ -343,3 +343,20 @@ func TestShallowCrossingsStayInPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestUVsAreFinerWhereAnObjectShowsFewTexels(t *testing.T) {
+	// The square is 4 units wide, and the image 1,024 texels.
+	for shown, want := range map[float32]int{4: -11, 1: -11, 0.5: -12, 0.01: -13, 0: -13} {
+		s := level()
+		s.Images, s.Textures = []scene.Image{blank(t, 1024, 1024)}, []scene.JSON{`{"source":0}`}
+		s.Materials[paper].JSON = `{"emissiveTexture":{"index":0}}`
+		face := square(paper, 4, mgl64.Ident4())
+		uvs := []float32{0, 0, shown, 0, shown, shown, 0, shown}
+		face.Attributes = face.Attributes.With(attrib.TexCoord0, scene.FloatAccessor(uvs, 2))
+		node := draw(s, mesh(s, face), mgl64.Ident4())
+		out := apply(t, s, quantize.Options{Filters: true}).Scene
+		if got := attribute(out, node, attrib.TexCoord0).Packing.Precision; got != want {
+			t.Errorf("over %v of the image: got steps of 2^%d, want 2^%d", shown, got, want)
+		}
+	}
+}

@@ -15,8 +15,7 @@ import (
 const (
 	stepsPerTexel = 2 // so a UV is off by a quarter of a texel at most
 	leastSteps    = 1 << 11
-	// A face that shows few texels magnifies that error. All faces of a mesh share a format, and nearly every mesh
-	// has such a face. So all get these finer steps where that costs only bits, and no wider format.
+	// An object that shows few texels magnifies that error, and gets up to these where they cost only bits.
 	fineStepsPerTexel = 8
 	// These hold where the texture is not known, and the game may bind one.
 	unknownSteps = 1 << 12
@@ -34,7 +33,7 @@ const (
 // uvUse is what the textures that read a set of UVs ask of it.
 type uvUse struct {
 	steps     float64     // that each unit needs
-	fineSteps float64     // that it gets under a filter
+	fineSteps float64     // the most that it gets for being magnified
 	axes      []texelAxis // along which that may not be enough
 }
 
@@ -90,13 +89,31 @@ func (use *uvUse) allowsSteps(uvs []float32, steps float64) int {
 	return len(uvs)
 }
 
-// filterSteps returns the least power of two of steps that suits some UVs, or
-// infinity if meshopt's exponential filter cannot hold that many.
-func (use *uvUse) filterSteps(uvs []float32) float64 {
+// magnifiedSteps returns the steps under which no object's texture slides much farther than a precision.
+func (use *uvUse) magnifiedSteps(uvs []float32, objects []scene.Range, precision float64) float64 {
+	steps := use.steps
+	for i := 0; i < len(objects) && steps < use.fineSteps; i++ {
+		o := &objects[i]
+		var reach float32 // of its UVs from the first
+		own := uvs[2*o.FirstVertex:][:2*o.Vertices]
+		enough := float32(o.Extent / (2 * precision * steps))
+		for k := 2; k < len(own) && reach < enough; k++ {
+			reach = max(reach, own[k]-own[k&1], own[k&1]-own[k])
+		}
+		if reach < enough {
+			steps = min(o.Extent/(2*precision*float64(reach)), use.fineSteps)
+		}
+	}
+	return steps
+}
+
+// filterSteps returns the least power of two of steps, from some on, that suits some UVs,
+// or infinity if meshopt's exponential filter cannot hold that many.
+func (use *uvUse) filterSteps(uvs []float32, least float64) float64 {
 	low, high := span(uvs)
 	most := meshopt.MaxMantissa / max(-low, high, 1)
 	// Finer steps move no value further, so those that have passed stay passed.
-	for steps := math.Ldexp(1, -powerOfTwo(1/max(use.steps, use.fineSteps))); steps <= most; steps *= 2 {
+	for steps := math.Ldexp(1, -powerOfTwo(1/least)); steps <= most; steps *= 2 {
 		uvs = uvs[use.allowsSteps(uvs, steps):]
 		if len(uvs) == 0 {
 			return steps
