@@ -63,7 +63,11 @@ func (c *config) sizeLimit(ctx context.Context) *batching.Limit {
 	}
 	model := sizing.Model{
 		Form: c.job.Form, Limit: min(cmp.Or(c.limitBytes(), modest), cmp.Or(modest, c.limitBytes())),
-		Finish: func(s *scene.Scene) (*scene.Scene, error) { return c.finish(ctx, s) },
+		Finish: func(s *scene.Scene) (*scene.Scene, error) {
+			rough := *c
+			rough.job.Estimating = true
+			return rough.finish(ctx, s)
+		},
 	}
 	if c.Compress || c.LZ4 && c.job.Form == bundle.Unity {
 		model.Compress = func(sample *scene.Scene) (int64, error) { return c.measure(ctx, sample) }

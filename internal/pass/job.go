@@ -18,6 +18,8 @@ type Job struct {
 	Patterns scene.Patterns
 	// Compressed says that every mesh will be.
 	Compressed bool
+	// Estimating says that only the size of the result matters, to within a few percent.
+	Estimating bool
 	// LeavesTangents says that none are stored where the engine would derive the same.
 	LeavesTangents bool
 	// Untouched says that Unity has prepared these meshes, and its scripts may count on their vertex order.

@@ -24,6 +24,7 @@ func Pass(chosen bundle.Vertices, job *pass.Job) pass.Pass {
 		Filters:  chosen.Compress && chosen.Arrangement(vertexstore.Separate) == vertexstore.Separate,
 		Patterns: job.Patterns, KeepTransforms: job.Form != bundle.GLB && job.Form != bundle.GLTF, Only: job.Only,
 	}
+	options.IgnoreGaps = job.Estimating && options.Filters // compressed, the finer places add little
 	if job.Form == bundle.Unity {
 		options.Allow = unity.CheckEncoding
 	}

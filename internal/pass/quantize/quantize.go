@@ -32,6 +32,9 @@ type Options struct {
 	// Filters leaves to meshopt's filters what they do better; see [scene.Accessor.Packing].
 	Filters bool
 
+	// IgnoreGaps spares the search for close surfaces.
+	IgnoreGaps bool
+
 	// Patterns marks further nodes, whose transforms and float positions stay.
 	Patterns scene.Patterns
 	// KeepTransforms changes no node, and so stores no position as an integer.
@@ -108,7 +111,7 @@ func Apply(ctx context.Context, s *scene.Scene, options Options) (*Result, error
 		return nil, err
 	}
 	grids := p.chooseGrids(placements)
-	if byDefault {
+	if byDefault && !options.IgnoreGaps {
 		if err := p.keepGaps(ctx, placements, grids); err != nil {
 			return nil, err
 		}
