@@ -28,7 +28,8 @@ type Needs struct {
 	TangentSet    int  // the UV set that tangents follow
 	KeepOrder     bool // of its triangles, which shows where they are blended
 
-	slack float32 // see directionSlack; zero welds only equal vertices
+	shunsTangents bool    // its normal map is turned, and any that we stored would change the light in some engine
+	slack         float32 // see directionSlack; zero welds only equal vertices
 }
 
 // MetBy reports whether g is already a stored list, with 16- or 32-bit indices, that has all that n asks for.
@@ -109,11 +110,10 @@ const maxMessages = 10
 // needsOf returns what a material asks of its meshes.
 func (o *Options) needsOf(m scene.Material) Needs {
 	view := m.View()
+	shuns := view.TurnsNormalMap && o.mayLeaveTangents()
 	return Needs{
 		KeepOrder: view.Blended || marks.BlendedByName(view.Name),
-		// Under a turned normal map, any tangents that we stored would change the light in some engine.
-		Tangents:   view.NeedsTangents && (!view.TurnsNormalMap || !o.mayLeaveTangents()),
-		TangentSet: view.TangentSet,
+		Tangents:  view.NeedsTangents && !shuns, TangentSet: view.TangentSet, shunsTangents: shuns,
 	}
 }
 
@@ -133,9 +133,13 @@ func materialNeeds(p *scene.Primitive, byMaterial []Needs) (needs Needs) {
 		}
 		own := byMaterial[material]
 		needs.KeepOrder = needs.KeepOrder || own.KeepOrder
+		needs.shunsTangents = needs.shunsTangents || own.shunsTangents
 		if own.Tangents {
 			needs.Tangents, needs.TangentSet = true, own.TangentSet
 		}
+	}
+	if needs.shunsTangents { // all variants read the same vertices
+		return needs.withoutTangents()
 	}
 	return needs
 }
