@@ -40,13 +40,9 @@ func (d dice) paintedLevel(t *testing.T, grey bool) *scene.Scene {
 	for i := range randomMaterials {
 		s.Materials = append(s.Materials, d.material(t, s, i, grey))
 	}
-	// Which side a mesh shows is ill defined if one node above it flattens and another mirrors.
 	flattens := d.oneIn(2)
 	for i := range s.Nodes {
-		node := &s.Nodes[i]
-		if det := node.Mat4().Det(); flattens && det < 0 || !flattens && det == 0 && node.Scale.Len() > 0 {
-			node.Transform = scene.Identity()
-		} else if flattens && node.Matrix == nil && d.oneIn(10) {
+		if node := &s.Nodes[i]; flattens && node.Matrix == nil && d.oneIn(10) {
 			node.Scale[d.IntN(3)] = 0
 		}
 	}

@@ -75,6 +75,45 @@ func TestFlattenedBallsPassBothChecks(t *testing.T) {
 	}
 }
 
+func TestWhatIsMirroredAndFlattenedKeepsItsFront(t *testing.T) {
+	mirror, flat := mgl64.Vec3{-1, 1, 1}, mgl64.Vec3{1, 1, 0}
+	for _, scales := range [][2]mgl64.Vec3{{flat, mirror}, {mirror, flat}} {
+		s := row(unitTriangle, "Sign", "Letter", "Letter")
+		s.Roots[0].Nodes = []int{0}
+		s.Nodes[0].Children = []int{1, 2}
+		s.Nodes[0].Scale = scales[0]
+		s.Nodes[1].Scale, s.Nodes[2].Scale = scales[1], scales[1]
+		source, output := savedSource(t, s)
+		for _, pictures := range []bool{false, true} {
+			options := pipeline.Options{Verify: true}
+			options.Keep = []string{"Sign"}
+			options.Pictures = pictures
+			if _, err := pipeline.Batch(t.Context(), source, output, options); err != nil {
+				t.Errorf("%v: %v", scales, err)
+			}
+		}
+	}
+}
+
+func TestAVariantBringsNoTangentsToATurnedNormalMap(t *testing.T) {
+	l := sample.NewLevel()
+	l.Extensions = `{"KHR_materials_variants":{"variants":[{"name":"old"}]}}`
+	l.Textures = []scene.JSON{`{}`}
+	l.Materials = []scene.Material{
+		{JSON: `{"normalTexture":{"index":0,"extensions":{"KHR_texture_transform":{"scale":[-1,1]}}}}`},
+		{JSON: `{"normalTexture":{"index":0}}`},
+	}
+	l.Place(scene.None, "Floor", l.AddMesh(sample.Ground(1, 1), 0), 0, 0, 0)
+	l.Meshes[0].Primitives[0].Extensions = `{"KHR_materials_variants":{"mappings":[{"material":1,"variants":[0]}]}}`
+	source, output := savedSource(t, l.Scene)
+	if _, err := pipeline.Batch(t.Context(), source, output, pipeline.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	if look(t, output).Meshes[0].Primitives[0].Attributes.Get(attrib.Tangent) != nil {
+		t.Error("it has tangents")
+	}
+}
+
 func TestAnOptimizedLevelWithFrozenIndicesPassesLater(t *testing.T) {
 	s := row(unitTriangle, "Pane", "Switch")
 	s.Materials[0].JSON = `{"name":"stone","alphaMode":"BLEND"}`

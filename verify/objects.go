@@ -152,6 +152,9 @@ func (v *sceneInfo) place(d *draw) {
 	add := func(instance int, matrix mgl64.Mat4) {
 		o := &object{draw: d, instance: instance, matrix: matrix, transform: affineOf(&matrix)}
 		o.sign, o.signKnown = o.transform.handedness()
+		if d.frame != scene.None {
+			o.heedFrame()
+		}
 		v.objects = append(v.objects, o)
 	}
 	matrix := v.placed[d.node]
@@ -164,6 +167,15 @@ func (v *sceneInfo) place(d *draw) {
 	}
 	for i, instance := range instances {
 		add(i, matrix.Mul4(instance))
+	}
+}
+
+// heedFrame corrects the sign of an object that is flat in the world. Engines never reverse that, whether the mirror
+// is the frame's or the object's.
+func (o *object) heedFrame() {
+	frame, world := affineOf(new(o.frameWorld())), o.inWorld().transform
+	if world.isPlainlyFlat() && world.cofactors() != (linear{}) {
+		o.sign, _ = frame.handedness()
 	}
 }
 

@@ -54,16 +54,20 @@ func (m *linear) proportional(other *linear) bool {
 func (m *linear) cofactors() linear { return linear{m.y.cross(m.z), m.z.cross(m.x), m.x.cross(m.y)} }
 
 // handedness returns -1 for a mirror and otherwise 1. Where m flattens onto a slanted
-// plane, rounding alone decides the determinant's sign, and certain is false.
+// plane, rounding alone decides the determinant's sign, and signKnown is false.
 func (m *linear) handedness() (sign float64, signKnown bool) {
 	det := m.x.dot(m.y.cross(m.z))
-	axesAndRows := []vec{m.x, m.y, m.z, {m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}}
-	plainlyFlat := slices.Contains(axesAndRows, vec{})
-	signKnown = plainlyFlat || math.Abs(det) > 1e-12*m.x.length()*m.y.length()*m.z.length()
+	signKnown = m.isPlainlyFlat() || math.Abs(det) > 1e-12*m.x.length()*m.y.length()*m.z.length()
 	if det < 0 {
 		return -1, signKnown
 	}
 	return 1, signKnown
+}
+
+// isPlainlyFlat reports whether the determinant is zero whatever the rounding.
+func (m *linear) isPlainlyFlat() bool {
+	axesAndRows := []vec{m.x, m.y, m.z, {m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}}
+	return slices.Contains(axesAndRows, vec{})
 }
 
 type affine struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/arrays"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/frame"
+	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/parallel"
@@ -198,6 +199,8 @@ func (a *analysis) reasonBesidesMarks(o *Object) Reason {
 	switch {
 	case traits.scaledBy != "":
 		return Reason{scaleDependent, "in a material that depends on the node's scale, by " + traits.scaledBy}
+	case a.wouldTurnOver(o):
+		return Reason{scaleDependent, "both mirrored and flattened, so that a batch would show its other side"}
 	case traits.blended != "" && a.Blending == LeaveBlended:
 		return Reason{Blended, traits.blended + ", and so sorted by depth as an object of its own"}
 	case !o.PlacedInAtlas():
@@ -210,4 +213,19 @@ func (a *analysis) reasonBesidesMarks(o *Object) Reason {
 		return Reason{lightmapped, "lightmapped through " + uvs + ", which its material reads unplaced"}
 	}
 	return Reason{}
+}
+
+// wouldTurnOver reports whether o would face the other way in a batch. An engine goes by the determinant of the whole
+// chain, in which a zero scale hides a mirror, and baking parts that chain at the space.
+func (a *analysis) wouldTurnOver(o *Object) bool {
+	space, world := a.places[o.Node].space, &a.worlds[o.Node]
+	if space == scene.None {
+		return false
+	}
+	reversed := geometry.Mirrors(o.Matrix) != geometry.Mirrors(&a.worlds[space])
+	if reversed == geometry.Mirrors(world) {
+		return false
+	}
+	x, y, z := world.Col(0).Vec3(), world.Col(1).Vec3(), world.Col(2).Vec3()
+	return x.Cross(y).Len()+y.Cross(z).Len()+z.Cross(x).Len() > 0 // what is scaled away shows neither side
 }
