@@ -54,6 +54,9 @@ func flagsFirst(app *cli.App, args []string) []string {
 	if undecided >= 0 && len(positional) == 0 {
 		positional, flags[undecided] = []string{flags[undecided]}, ""
 	}
+	if slices.Contains(flags, "--"+helpAll) {
+		return []string{args[0], args[at], "--" + helpAll}
+	}
 	if slices.Contains(flags, "--help") || slices.Contains(flags, "-h") {
 		return []string{args[0], args[at], "--help"}
 	}

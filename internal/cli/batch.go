@@ -25,6 +25,7 @@ func batchCommand() *cli.Command {
 		Description: `Merges static objects into compact batches, so that a frame needs fewer draws and
 still culls well. What moves, is blended or carries data for the game is left alone.
 Batches hold copies of shared meshes, so the file may grow: see --size-limit.
+To make the file small too, use optimize.
 
    scenebatch batch level.glb -o out.glb
    scenebatch batch level.glb -o out.glb --keep 'Door*' --target web
@@ -67,7 +68,8 @@ type batchReport struct {
 	Explanations []string       `json:"explanations,omitempty"`
 	Warnings     []diag.Message `json:"warnings"`
 
-	lod bool // levels of detail were asked for
+	lod        bool // levels of detail were asked for
+	lodRefused bool // the target, the culling or the output's form has no way to switch them
 }
 
 // levelCall is [pipeline.Batch] or [pipeline.Optimize].
@@ -99,6 +101,7 @@ func runLevel(c *cli.Context, call levelCall) error {
 	}
 	var finish func()
 	options.DryRun, r.lod = r.DryRun, options.LOD
+	r.lodRefused = refusesLOD(options, form)
 	options.Progress, finish = progress(c, "writing")
 	result, err := call(c.Context, r.Input, output, options)
 	finish()
@@ -109,6 +112,11 @@ func runLevel(c *cli.Context, call levelCall) error {
 	r.Warnings = append([]diag.Message{}, result.Messages...)
 	printWarnings(r.Warnings)
 	return report(c, r, r.print)
+}
+
+func refusesLOD(options pipeline.Options, form bundle.Form) bool {
+	options.LOD = true
+	return form == bundle.Unity || options.Validate() != nil
 }
 
 func (r *batchReport) print(w io.Writer) {
@@ -166,7 +174,7 @@ func (r *batchReport) print(w io.Writer) {
 	if len(r.NextSteps) > 0 {
 		printSteps(w, r.NextSteps, r.After.DrawsPerView)
 	} else if len(r.Hints) == 0 && r.After.DrawsPerView > 1 && !r.lod {
-		printRemainder(w, r.After.Mean)
+		printRemainder(w, r.After.Mean, r.lodRefused)
 	}
 }
 

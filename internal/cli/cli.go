@@ -62,6 +62,7 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
+	customizeHelp()
 	return run(ctx, newApp(), os.Args)
 }
 
@@ -107,13 +108,14 @@ func naming(inputs []string, err error) error {
 
 func newApp() *cli.App {
 	wrongUsage := func(c *cli.Context, err error, _ bool) error {
-		return usageError("%w; see `%s --help`", err, c.Command.HelpName)
+		return usageError("%w; see `%s %s`", err, c.Command.HelpName, helpFlagOf(c.Command))
 	}
 	app := &cli.App{
 		Name:     "scenebatch",
 		HelpName: "scenebatch",
-		Usage:    "make 3D levels cheaper to draw, and prove that they look the same",
-		Description: `Start with the first of these. Each command's --help has more examples.
+		Usage:    "make 3D levels cheaper to download, hold and draw, and check that they look the same",
+		Description: `Start with the first of these. A command's --help has more examples and its common
+options, and --help-all has the rest.
 
    scenebatch optimize level.glb -o out.glb --verify
    scenebatch batch level.glb -o out.glb --verify
@@ -143,6 +145,7 @@ Exit codes: 0 done, 1 bad input or failure, 2 wrong usage, 3 a check failed.`,
 				DefaultText: "all", Action: setJobs,
 			},
 		)
+		addHelpAll(command)
 	}
 	return app
 }

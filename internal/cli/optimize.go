@@ -14,9 +14,10 @@ func optimizeCommand() *cli.Command {
 		Name:      "optimize",
 		Usage:     "make a level cheaper to download, hold and draw, so that it looks the same",
 		UsageText: "scenebatch optimize LEVEL -o OUT [--target T] [options]",
-		Description: `Is batch with other defaults. It cleans the level, merges materials into atlases, instances
-repeated meshes, and compresses textures and geometry, as far as the target loads them.
-The default target is web. Any pass can be set otherwise, or left out with --skip.
+		Description: `Cleans the level, merges its materials and static meshes, instances repeated meshes, and
+compresses textures and geometry, as far as the target loads them. The default target is web.
+It is batch with --clean, --merge-materials atlas, --instancing, --textures and --compress
+turned on. An option that you set wins, and --skip leaves a pass out.
 
    scenebatch optimize level.glb -o out.glb --verify
    scenebatch optimize level.glb -o out.glb --target godot

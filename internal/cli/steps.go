@@ -41,13 +41,17 @@ func printSteps(w io.Writer, steps []guide.Step, drawsPerView float64) {
 }
 
 // printRemainder says where the cost lies once no mark or blended material is worth lifting.
-func printRemainder(w io.Writer, after viewset.Mean) {
+func printRemainder(w io.Writer, after viewset.Mean, lodRefused bool) {
 	if after.FrameCost == 0 {
 		return
 	}
 	const lead = "next step: lifting marks would save little;"
+	remedy := "--lod or --simplify"
+	if lodRefused {
+		remedy = "--simplify"
+	}
 	if triangles := 100 * after.TrianglesPerView / after.FrameCost; triangles > 50 {
-		fmt.Fprintf(w, "%s triangles are %.0f%% of the frame cost, so try --lod or --simplify\n", lead, triangles)
+		fmt.Fprintf(w, "%s triangles are %.0f%% of the frame cost, so try %s\n", lead, triangles, remedy)
 	} else {
 		fmt.Fprintf(w, "%s draws are %.0f%% of the frame cost, and --explain says why each is apart\n",
 			lead, 100-triangles)
