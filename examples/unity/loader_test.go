@@ -16,6 +16,26 @@ import (
 // newtonsoft is where Debian's libnewtonsoft-json5.0-cil puts the library.
 const newtonsoft = "/usr/lib/cli/Newtonsoft.Json-5.0/Newtonsoft.Json.dll"
 
+// builtLevel is what the loader makes of testdata/level.gltf.
+const builtLevel = `
+loaded over several frames: True
+mesh level/leaf
+mesh level/cloth
+mesh level/combined_0
+model level active=True
+material leaf queue=2450 [_ALPHATEST_ON _NORMALMAP _BumpMap=linear _MainTex=sRGB]
+texture linear
+texture sRGB
+material glow queue=3000 [_ALPHABLEND_ON _EMISSION]
+renderer door batch= lightmap=2(0.5 0.25 0 0.75)
+renderer gate batch= lightmap=0(1 1 0 0)
+skin flag root=flag bounds=(0 0 0)(4 4 4) offscreen=False
+light lamp intensity=2.00
+collider ground convex=False
+renderer a batch=0+1 lightmap=3(1 1 0 0)
+renderer b batch=1+1 lightmap=3(1 1 0 0)
+`
+
 // TestLoader compiles the loader against stubs of Unity's classes, and runs it on what scenebatch writes.
 func TestLoader(t *testing.T) {
 	mcs, mono := corpus.Program(t, "mcs"), corpus.Program(t, "mono")
@@ -48,24 +68,10 @@ skin chute root= bounds=(0 1 0)(1 2 1) offscreen=True
 		bundle := filepath.Join(t.TempDir(), "level.unity3d")
 		_, err := pipeline.Batch(t.Context(), "testdata/level.gltf", bundle, pipeline.Options{Verify: true})
 		must(t, err)
-		check(t, bundle, `
-loaded over several frames: True
-mesh level/leaf
-mesh level/cloth
-mesh level/combined_0
-model level active=True
-material leaf queue=2450 [_ALPHATEST_ON _NORMALMAP _BumpMap=linear _MainTex=sRGB]
-texture linear
-texture sRGB
-material glow queue=3000 [_ALPHABLEND_ON _EMISSION]
-renderer door batch= lightmap=2(0.5 0.25 0 0.75)
-renderer gate batch= lightmap=0(1 1 0 0)
-skin flag root=flag bounds=(0 0 0)(4 4 4) offscreen=False
-light lamp intensity=2.00
-collider ground convex=False
-renderer a batch=0+1 lightmap=3(1 1 0 0)
-renderer b batch=1+1 lightmap=3(1 1 0 0)
-`)
+		check(t, bundle, builtLevel)
+	})
+	t.Run("stored additions to version 1", func(t *testing.T) {
+		check(t, "../../testdata/stored/v1-additions/level.unity3d", builtLevel)
 	})
 	t.Run("stored version 1", func(t *testing.T) {
 		check(t, "../../testdata/stored/v1/model.unity3d", `
