@@ -1,33 +1,44 @@
-// Shows level.glb and level.map.json, or ?level=URL&map=URL.
+// Shows level.glb with level.map.json, or ?level=URL, or ?level=URL&map=URL.
 import * as THREE from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
-import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { addThreeLevels } from '../../runtime/levels.js';
 import { Level } from '../../runtime/ranges.js';
+import { createLoader } from '../loaders/three.js';
+
+const NO_MAP = { version: 1, batches: [] };
+const COLLIDER_OR_COARSE_LEVEL = /(-colonly|_collider|_LOD[1-9])$|^UCX_/;
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
 const [loadLabel, nameLabel, warningLabel] = document.querySelectorAll('output');
+const renderer = new THREE.WebGLRenderer({ canvas });
 
-/** @returns {Promise<Level>} */
-async function load() {
-  const query = new URLSearchParams(location.search);
-  const [gltf, map] = await Promise.all([
-    new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).loadAsync(query.get('level') ?? 'level.glb'),
-    new THREE.FileLoader().loadAsync(query.get('map') ?? 'level.map.json'),
-  ]);
+const query = new URLSearchParams(location.search);
+const mapUrl = query.get('map') ?? (query.has('level') ? null : 'level.map.json');
+const [gltf, map] = await Promise.all([
+  createLoader(renderer).loadAsync(query.get('level') ?? 'level.glb'),
+  mapUrl && new THREE.FileLoader().loadAsync(mapUrl),
+]).catch((error) => {
+  loadLabel.textContent = `${error.message}. docs/guide.md says how to make the files.`;
+  throw error;
+});
+
+/** @returns {Level} */
+function withMap() {
   try {
-    return new Level(gltf, JSON.parse(String(map)));
+    return new Level(gltf, map ? JSON.parse(String(map)) : NO_MAP);
   } catch (error) {
     warningLabel.textContent = `Drawn without the map, because ${/** @type {Error} */ (error).message}.`;
-    return new Level(gltf, { version: 1, batches: [] });
+    return new Level(gltf, NO_MAP);
   }
 }
 
-export const level = await load().catch((error) => {
-  loadLabel.textContent = `${error.message}. docs/map.md says how to make the files.`;
-  throw error;
+// three.js gives names no meaning, so hiding these is the game's job.
+gltf.scene.traverse((object) => {
+  if (COLLIDER_OR_COARSE_LEVEL.test(object.name)) object.visible = false;
 });
-const renderer = new THREE.WebGLRenderer({ canvas });
+export const level = withMap();
+const levels = await addThreeLevels(gltf);
+
 const sun = new THREE.DirectionalLight(0xffffff, 2);
 sun.position.set(1, 3, 2);
 const scene = new THREE.Scene().add(level.root, sun, new THREE.AmbientLight(0xffffff, 1));
@@ -41,6 +52,7 @@ controls.target.copy(center);
 controls.update();
 
 function draw() {
+  levels.update(camera, canvas.height);
   level.cull(camera);
   renderer.render(scene, camera);
   const { calls, triangles } = renderer.info.render;
