@@ -16,14 +16,23 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing/fstest"
 	"time"
 )
 
 const folder = "dist"
+
+// shipped is the manual, what it tells a user to copy, and the files that its examples read.
+var shipped = []string{
+	"README.md", "CHANGELOG.md", "LICENSE", "docs/*",
+	"runtime/*.js", "examples/blender/*.py", "examples/loaders/*.js", "examples/unity/*.cs",
+	"examples/three/index.html", "examples/three/main.js", "examples/three/package.json",
+	"testdata/*.glb", "testdata/models/*", "testdata/GameData/*/*/*",
+	"testdata/hazards/*.gl*", "testdata/hazards/broken/truncated.glb", "testdata/faults/blend-but-opaque.gltf",
+}
 
 func main() {
 	log.SetFlags(0)
@@ -81,24 +90,41 @@ func contents(top, system, processor string) (fs.FS, error) {
 	if err := build.Run(); err != nil {
 		return nil, err
 	}
-	date := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+	files, err := companions(os.DirFS("."), top)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(program)
+	add(files, path.Join(top, filepath.Base(program)), data, 0o755)
+	return files, err
+}
+
+// companions returns all that is shipped beside the program, below a folder.
+func companions(repository fs.FS, top string) (fstest.MapFS, error) {
 	files := fstest.MapFS{}
-	docs, _ := filepath.Glob("docs/*") // the pattern is well formed
-	samples := []string{"testdata/village.glb", "testdata/hamlet.glb"}
-	for _, path := range slices.Concat(docs, []string{program, "README.md", "CHANGELOG.md", "LICENSE"}, samples) {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
+	for _, pattern := range shipped {
+		names, _ := fs.Glob(repository, pattern) // the patterns are well formed
+		if len(names) == 0 {
+			return nil, fmt.Errorf("no file matches %s", pattern)
 		}
-		name, mode := filepath.ToSlash(path), fs.FileMode(0o644)
-		if path == program {
-			name, mode = filepath.Base(program), 0o755
+		for _, name := range names {
+			data, err := fs.ReadFile(repository, name)
+			if err != nil {
+				return nil, err
+			}
+			add(files, path.Join(top, name), data, 0o644)
 		}
-		files[top+"/"+name] = &fstest.MapFile{Data: data, Mode: mode, ModTime: date}
-		parent := filepath.ToSlash(filepath.Join(top, filepath.Dir(name)))
-		files[parent] = &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: date}
 	}
 	return files, nil
+}
+
+// add lists a file's folders too, which would otherwise be unpacked read-only.
+func add(files fstest.MapFS, name string, data []byte, mode fs.FileMode) {
+	date := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+	files[name] = &fstest.MapFile{Data: data, Mode: mode, ModTime: date}
+	for parent := path.Dir(name); parent != "."; parent = path.Dir(parent) {
+		files[parent] = &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: date}
+	}
 }
 
 func pack(files fs.FS, system string) (archive []byte, extension string, err error) {
