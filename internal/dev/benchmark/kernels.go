@@ -3,10 +3,8 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -22,41 +20,35 @@ func (b *bench) kernels(t *table) {
 		job, pkg, benchmark string
 		peer                func() (milliseconds float64, remark string)
 	}{
-		{"tangents, torus of 1,002,528 triangles", "tangents", "GenerateTorus", b.peerTangents},
-		{"tangents, one thread", "tangents", "GenerateOneThread", nil},
-		{"tangents, unindexed", "tangents", "GenerateUnindexed", nil},
-		{"tangents, shuffled", "tangents", "GenerateShuffled", nil},
-		{"tangents, a hard-surface map", "tangents", "GenerateHardSurface", nil},
-		{"tangents, 10,000 tiny meshes", "tangents", "GenerateTinyMeshes", nil},
-		{"tangents, a fan of 100,000", "tangents", "GenerateFan", nil},
-		{"meshlets, the torus", "internal/meshlet", "BuildTorus", b.peerMeshlets},
-		{"simplifying a terrain of 999,698 triangles", "simplify", "Terrain", b.peerSimplifier},
-		{"mips of a 4096² texture", "internal/texture", "Mips4096", nil},
+		{"Tangents, a torus of 1,002,528 triangles", "tangents", "GenerateTorus", b.peerTangents},
+		{"Tangents, the torus on one thread", "tangents", "GenerateOneThread", nil},
+		{"Meshlets, the torus", "internal/meshlet", "BuildTorus", b.peerMeshlets},
+		{"Simplifying a terrain of 999,698 triangles", "simplify", "Terrain", b.peerSimplifier},
+		{"Mips of a 4096² texture", "internal/texture", "Mips4096/color", nil},
 		{"`process`, 2,000 unchanged sources", "process", "Unchanged2000", nil},
-		{"one sub-asset by label", "process", "Open", nil},
+		{"Opening one sub-asset of 10", "process", "Open/Crate/of-10", nil},
+		{"Opening one sub-asset of 10,000", "process", "Open/Crate/of-10000", nil},
 	} {
-		if !t.wants(k.job) {
-			continue
-		}
-		for _, result := range goBenchmark(k.pkg, k.benchmark) {
+		t.measure(k.job, func(r *row) {
+			ours, remarks := goBenchmark(k.pkg, k.benchmark)
 			peer := ""
 			if k.peer != nil {
 				milliseconds, remark := k.peer()
-				ratio := milliseconds / 1000 / result.time.Seconds()
-				peer = fmt.Sprintf("meshoptimizer %.0f ms, **%.1f×**", milliseconds, ratio)
-				result.remarks = append(result.remarks, remark)
+				peer = fmt.Sprintf("meshoptimizer %.0f ms, **%.1f×**", milliseconds, milliseconds/1000/ours.Seconds())
+				remarks = append(remarks, remark)
 			}
-			t.add(k.job, "`"+result.name+"`", duration(result.time), peer, strings.Join(result.remarks, "; "))
-		}
+			r.add(k.job, code(k.benchmark), duration(ours), peer, strings.Join(remarks, "; "))
+		})
 	}
-	if job := "`runtime/levels.js`, one frame of city"; t.wants(job) {
+	const job = "`runtime/levels.js`, one frame of city"
+	t.measure(job, func(r *row) {
 		median, remark := b.switchingLevels()
-		t.add(job, "`levels.mjs`", duration(median), "", remark)
-	}
+		r.add(job, "`levels.mjs`", duration(median), "", remark)
+	})
 }
 
 func (b *bench) switchingLevels() (median time.Duration, remark string) {
-	city := b.results("city", "batch --lod")[0]
+	city := b.level("city").file(withLevels)
 	var frames struct{ Owners, Median, Slow float64 }
 	check(json.Unmarshal(run("node", "internal/dev/benchmark/levels.mjs", nodePackages(), city), &frames))
 	median = time.Duration(frames.Median * float64(time.Millisecond))
@@ -64,32 +56,22 @@ func (b *bench) switchingLevels() (median time.Duration, remark string) {
 	return median, fmt.Sprintf("the median, in Node; %.0f owners; 99%% of frames within %s", frames.Owners, slow)
 }
 
-type benchmarkResult struct {
-	name    string
-	time    time.Duration
-	remarks []string
-}
-
-func goBenchmark(pkg, name string) (results []benchmarkResult) {
-	output := run("go", "test", "./"+pkg, "-run=^$", "-bench=^Benchmark"+name+"$", "-benchtime=2s")
-	for line := range strings.Lines(string(output)) {
+// goBenchmark returns the time of one benchmark, and the other figures that it reports.
+func goBenchmark(pkg, name string) (_ time.Duration, remarks []string) {
+	pattern := "^Benchmark" + strings.ReplaceAll(name, "/", "$/^") + "$"
+	for line := range strings.Lines(string(run("go", "test", "./"+pkg, "-run=^$", "-bench="+pattern))) {
 		fields := strings.Fields(line)
 		if len(fields) < 4 || fields[3] != "ns/op" {
 			continue
 		}
-		name := strings.TrimSuffix(strings.TrimPrefix(fields[0], "Benchmark"), fmt.Sprint("-", runtime.GOMAXPROCS(0)))
-		result := benchmarkResult{name: name, time: time.Duration(must(strconv.ParseFloat(fields[2], 64)))}
 		for i := 4; i+1 < len(fields); i += 2 {
 			if !strings.HasSuffix(fields[i+1], "/op") {
-				result.remarks = append(result.remarks, fields[i]+" "+fields[i+1])
+				remarks = append(remarks, fields[i]+" "+fields[i+1])
 			}
 		}
-		results = append(results, result)
+		return time.Duration(must(strconv.ParseFloat(fields[2], 64))), remarks
 	}
-	if results == nil {
-		log.Fatalf("%s has no benchmark %s", pkg, name)
-	}
-	return results
+	panic(fmt.Errorf("%s has no benchmark %s", pkg, name))
 }
 
 func (b *bench) peerTangents() (float64, string) {

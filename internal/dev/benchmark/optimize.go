@@ -1,88 +1,95 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
+	"strings"
+	"time"
 )
 
-// thirteenLevels add four more real levels and a generated one with 60 tiling textures.
-var thirteenLevels = append(slices.Clone(eightLevels), "vegetation", "plaza-lobby", "room", "zdm2", "halls")
-
-// shippingPeer is what a web team runs today.
-const shippingPeer = "gltf-transform optimize"
-
-// weight is a row of the independent tool's, in kB.
-type weight struct{ GzipKB, GPUGeometryKB, GPUTextureKB float64 }
-
-func (w weight) onGPU() float64 { return w.GPUGeometryKB + w.GPUTextureKB }
-
-// rowsOf runs an independent tool that prints a list.
-func rowsOf[Row any](b *bench, arguments ...string) (rows []Row) {
-	check(json.Unmarshal(run(slices.Concat([]string{b.tools()}, arguments, []string{"--json"})...), &rows))
-	return rows
-}
-
-// overThirteen adds a row for each level, and one of their geometric means. Each figure is ours and the peer's.
-func overThirteen(t *table, formats []string, measure func(level string) [][2]float64) {
-	logs, counted := make([]float64, len(formats)), 0
-	for _, level := range thirteenLevels {
-		if !t.wants(level) {
-			continue
-		}
-		cells := []string{level}
-		for i, figure := range measure(level) {
-			cells = append(cells, fmt.Sprintf(formats[i], figure[0]), times(figure[0] / figure[1])[0])
-			logs[i] += math.Log(figure[0]/figure[1]) / float64(len(thirteenLevels))
-		}
-		t.add(cells...)
-		counted++
-	}
-	if counted == len(thirteenLevels) {
-		cells := []string{"**geometric mean**"}
-		for _, log := range logs {
-			cells = append(cells, "", "**"+times(math.Exp(log))[0]+"**")
-		}
-		t.add(cells...)
-	}
-}
+// shippingJobs are our way to ready a level for the web, and those of the peers.
+var shippingJobs = []string{"optimize", shippingPeer, "gltfpack.js -mm -cc", "gltfpack.js -mi -cc"}
 
 func (b *bench) optimizeCosts(t *table) {
 	t.columns(1, "Level", "Frame cost", "Of the peer's", "Download", "Of the peer's", "GPU memory", "Of the peer's")
-	overThirteen(t, []string{"%.1fk", "%.0f kB", "%.2f MB"}, func(level string) [][2]float64 {
-		outputs := b.results(level, "optimize", shippingPeer)
-		scores, weights := b.scores(level, outputs), rowsOf[weight](b, "weigh", outputs[0], outputs[1])
-		return [][2]float64{
-			{scores[1].Cost / 1000, scores[2].Cost / 1000},
-			{weights[0].GzipKB, weights[1].GzipKB},
-			{weights[0].onGPU() / 1000, weights[1].onGPU() / 1000},
-		}
+	b.overLevels(t, thirteenLevels, func(r *row, l *level) {
+		scores, weights := l.scores(shippingJobs...), l.weights(shippingJobs...)
+		r.add(thousands(scores[0].Cost))
+		r.addRatio(scores[0].Cost / scores[1].Cost)
+		r.add(byteCount(weights[0].download()))
+		r.addRatio(weights[0].download() / weights[1].download())
+		r.add(byteCount(weights[0].onGPU()))
+		r.addRatio(weights[0].onGPU() / weights[1].onGPU())
 	})
-}
-
-func (b *bench) optimizeTimes(t *table) {
-	t.columns(1, "Level", "Time", "Of the peer's")
-	overThirteen(t, []string{"%.0f ms"}, func(level string) [][2]float64 {
-		samples := b.timeInTurn(
-			b.ours(level, "optimize IN -o out/a.glb"), b.peer(level, shippingPeer, b.output("peer.glb")))
-		return [][2]float64{{1000 * samples[0].wall.Seconds(), 1000 * samples[1].wall.Seconds()}}
-	})
+	t.addMeans()
 }
 
 func (b *bench) optimizeLooks(t *table) {
-	t.columns(1, "Level", "Strays", "Peer's", "Shift", "Peer's")
-	for _, level := range thirteenLevels {
-		if !t.wants(level) {
-			continue
+	t.columns(1, "Level", "Strays", "Peer's", "`-mm -cc`", "`-mi -cc`", "Shift", "Peer's")
+	b.overLevels(t, thirteenLevels, func(r *row, l *level) {
+		jobs := slices.Clone(shippingJobs)
+		if l.file(withLevels) != l.file("batch") {
+			jobs = append(jobs, withLevels) // which spares a later table from drawing the source again
 		}
-		outputs := b.results(level, "optimize", shippingPeer)
-		rows := rowsOf[struct{ Strays, Shift float64 }](b, "look", b.input(level), outputs[0], outputs[1])
-		ours, peer := rows[len(rows)-2], rows[len(rows)-1]
-		cells := []string{level}
-		for _, figure := range []float64{ours.Strays, peer.Strays, ours.Shift, peer.Shift} {
-			cells = append(cells, fmt.Sprintf("%.2f", figure))
+		looks := l.looks(jobs...)
+		for i := range shippingJobs {
+			r.addf("%.2f", looks[i].Strays)
 		}
-		t.add(cells...)
+		r.addf("%.2f", looks[0].Shift)
+		r.addf("%.2f", looks[1].Shift)
+	})
+}
+
+// shippingTimes takes the native gltfpack in place of the one in WebAssembly.
+func (b *bench) shippingTimes(level string) []timing {
+	var commands [][]string
+	for _, job := range shippingJobs {
+		commands = append(commands, b.command(level, strings.Replace(job, ".js", "", 1), b.output("a.glb")))
+	}
+	return b.timeInTurn(commands...)
+}
+
+func (b *bench) optimizeTimes(t *table) {
+	t.columns(1, "Level", "Time", "Of the peer's", "Of `-mm -cc`'s", "Of `-mi -cc`'s", "`verify --pictures`")
+	for _, name := range thirteenLevels {
+		t.measure(name, func(r *row) {
+			timings := b.shippingTimes(name)
+			r.add(name, timings[0].String())
+			for _, peer := range timings[1:] {
+				r.addRatio(timings[0].wall.Seconds() / peer.wall.Seconds())
+			}
+			verify := []string{b.scenebatch(), "verify", "--pictures", b.input(name), b.level(name).file("batch")}
+			r.add(b.timeInTurn(verify)[0].String())
+		})
+	}
+	t.addMeans()
+}
+
+// headline sums up the three tables above.
+func (b *bench) headline(t *table) {
+	t.columns(1, "Tool", "Frame cost", "Download", "GPU memory", "Pixels that differ", "Time")
+	levels := slices.DeleteFunc(slices.Clone(thirteenLevels), func(name string) bool { return !t.wants(name) })
+	if len(levels) == 0 {
+		return
+	}
+	for i, tool := range []string{
+		"`scenebatch optimize`", "glTF-Transform's `optimize`", "`gltfpack -mm -cc`", "`gltfpack -mi -cc`",
+	} {
+		var costs, downloads, memories, strays, seconds []float64
+		for _, name := range levels {
+			l := b.level(name)
+			scores, weights := l.scores(shippingJobs...), l.weights(shippingJobs...)
+			costs = append(costs, scores[i].Cost/scores[0].Cost)
+			downloads = append(downloads, weights[i].download()/weights[0].download())
+			memories = append(memories, weights[i].onGPU()/weights[0].onGPU())
+			strays = append(strays, l.looks(shippingJobs...)[i].Strays)
+			seconds = append(seconds, b.shippingTimes(name)[i].wall.Seconds())
+		}
+		slices.Sort(strays)
+		t.add(row{cells: []string{
+			tool, times(geometricMean(costs)), times(geometricMean(downloads)), times(geometricMean(memories)),
+			fmt.Sprintf("%.2f%%", strays[len(strays)/2]),
+			duration(time.Duration(geometricMean(seconds) * float64(time.Second))),
+		}})
 	}
 }

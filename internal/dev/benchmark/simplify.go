@@ -13,7 +13,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/scenebatch/scenebatch/aabb"
-	"github.com/scenebatch/scenebatch/importer"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/testmesh"
 	"github.com/scenebatch/scenebatch/internal/geometry"
@@ -35,7 +34,7 @@ var simplifierSubjects = []string{
 // the method.
 func (b *bench) simplifier(t *table) {
 	t.columns(1, "Meshes", "Count", "Triangles", "Ours ÷ peer's, at equal largest distance", "At equal RMS distance")
-	row := func(name string, meshes []testmesh.Mesh, tightest distances) {
+	compare := func(r *row, name string, meshes []testmesh.Mesh, tightest distances) {
 		var ours, theirs [][]outcome
 		triangles := 0
 		for _, m := range meshes {
@@ -45,17 +44,17 @@ func (b *bench) simplifier(t *table) {
 		}
 		largest := triangleRatio(ours, theirs, tightest, func(d distances) float64 { return d.largest })
 		rms := triangleRatio(ours, theirs, tightest, func(d distances) float64 { return d.rms })
-		t.add(name, fmt.Sprint(len(meshes)), humanize.Comma(int64(triangles)),
+		r.add(name, fmt.Sprint(len(meshes)), humanize.Comma(int64(triangles)),
 			fmt.Sprintf("%.2f", largest), fmt.Sprintf("%.2f", rms))
 	}
-	if t.wants("terrain") {
+	t.measure("terrain", func(r *row) {
 		terrain := testmesh.Terrain(testmesh.TerrainSide, testmesh.Hills)
-		row("terrain", []testmesh.Mesh{terrain}, distances{largest: 4e-4, rms: 5e-5})
-	}
+		compare(r, "terrain", []testmesh.Mesh{terrain}, distances{largest: 4e-4, rms: 5e-5})
+	})
 	for _, pattern := range simplifierSubjects {
-		if t.wants(pattern) {
-			row("`"+pattern+"`", b.corpusMeshes(pattern), distances{largest: 4e-3, rms: 5e-4})
-		}
+		t.measure(pattern, func(r *row) {
+			compare(r, code(pattern), b.corpusMeshes(pattern), distances{largest: 4e-3, rms: 5e-4})
+		})
 	}
 }
 
@@ -64,7 +63,7 @@ func (b *bench) corpusMeshes(pattern string) (spread []testmesh.Mesh) {
 	const leastTriangles, mostMeshes = 50, 16
 	var all []testmesh.Mesh
 	for _, path := range must(filepath.Glob(filepath.Join(b.shared, "corpus", pattern))) {
-		for _, mesh := range must(importer.Load(context.Background(), path, importer.Options{})).Scene.Meshes {
+		for _, mesh := range load(path).Meshes {
 			for _, p := range mesh.Primitives {
 				g := p.Load(nil)
 				normals := g.Attributes.Get(attrib.Normal)

@@ -2,41 +2,42 @@ package main
 
 import (
 	"fmt"
-	"slices"
+	"os"
 	"strings"
 )
 
-// job is a command of ours and the peer's way of doing it. In both, IN stands for the
-// input, BATCHED for its batched form, and out/ for the folder of outputs.
-type job struct{ input, ours, peer string }
+// race is a command of ours and the peer's way of doing it. In ours, IN stands for the input, BATCHED for its
+// batched form, and out/ for the folder of outputs.
+type race struct{ input, ours, peer string }
 
-func jobs() []job {
-	var list []job
+func races() []race {
+	const batch = "batch IN -o out/a.glb"
+	var list []race
 	for _, input := range []string{
 		"city", "keep", "baked", "plaza-street", "museum", "tiny", "city×10", "materials", "deep", "terrain",
 	} {
-		list = append(list, job{input, "batch IN -o out/a.glb", "gltfpack -mm -noq"})
+		list = append(list, race{input, batch, mergingPeer})
 	}
-	return append(list, []job{
-		{"dungeon", "batch IN -o out/a.glb", "join"},
-		{"race-track", "batch IN -o out/a.glb", "join"},
-		{"city", "batch IN -o out/a.gltf", "gltfpack -mm -noq"},
-		{"city", "batch IN -o out/a.glb --quantize", "gltfpack -mm"},
-		{"city", "batch IN -o out/a.glb --compress", "gltfpack -mm -cc"},
-		{"keep", "batch IN -o out/a.glb --compress", "gltfpack -mm -cc"},
-		{"museum", "batch IN -o out/a.glb --compress", "gltfpack -mm -cc"},
-		{"city", "batch IN -o out/a.glb --instancing --size-limit 2x", "gltfpack -mi -noq"},
-		{"city", "batch IN -o out/a.glb --culling range --map out/map.json", "gltfpack -mm -noq"},
-		{"keep", "batch IN -o out/a.glb --culling range --map out/map.json", "gltfpack -mm -noq"},
-		{"city", "batch IN -o out/a.glb --merge-materials palette", "gltfpack -mm -noq"},
-		{"city", "batch IN -o out/a.glb --html out/a.html", ""},
+	return append(list, []race{
+		{"parts", batch, ""},
+		{"dungeon", batch, "join"},
+		{"city", batch + " --compress", "gltfpack -mm -cc"},
+		{"keep", batch + " --compress", "gltfpack -mm -cc"},
+		{"museum", batch + " --compress", "gltfpack -mm -cc"},
+		{"city", batch + " --instancing --size-limit 2x", "gltfpack -mi -noq"},
+		{"city", batch + " --culling range --map out/map.json", mergingPeer},
+		{"city", batch + " --merge-materials palette", mergingPeer},
+		{"city", batch + " --lod", mergingPeer},
+		{"halls", batch + " --merge-materials atlas", ""},
+		{"museum", batch + " --textures ktx2", ""},
+		{"terrain", batch + " --simplify 0.01", ""},
+		{"city", batch + " --html out/a.html", ""},
 		{"city", "batch IN -o out/a.unity3d", ""},
 		{"terrain.obj", "import IN -o out/a.glb", "gltfpack -noq"},
-		{"museum", "import IN -o out/a.glb", "gltfpack -mm -noq"},
+		{"museum", "import IN -o out/a.glb", mergingPeer},
 		{"museum", "import IN -o out/museum/", ""},
 		{"GameData", "import IN -o out/a.unity3d", ""},
 		{"city", "stats IN BATCHED", ""},
-		{"city", "stats IN BATCHED --html out/a.html", ""},
 		{"city", "verify IN BATCHED", ""},
 		{"city", "verify IN BATCHED --pictures", ""},
 		{"city", "inspect IN", ""},
@@ -44,28 +45,37 @@ func jobs() []job {
 }
 
 func (b *bench) speed(t *table) {
-	t.columns(3, "Input", "scenebatch", "Peer", "Time", "Peer's", "Ratio", "Memory", "Peer's")
-	for _, r := range jobs() {
-		if !t.wants(r.input + " " + r.ours) {
-			continue
-		}
-		commands := [][]string{b.ours(r.input, r.ours)}
-		if r.peer != "" {
-			commands = append(commands, b.peer(r.input, r.peer, b.output("peer.glb")))
-		}
-		samples := b.timeInTurn(commands...)
-		cells := []string{
-			r.input, "`" + label(r.ours) + "`", "", duration(samples[0].wall), "", "", megabytes(samples[0].peak), "",
-		}
-		if r.peer != "" {
-			cells[2], cells[4], cells[7] = "`"+r.peer+"`", duration(samples[1].wall), megabytes(samples[1].peak)
-			cells[5] = fmt.Sprintf("**%.1f×**", samples[1].wall.Seconds()/samples[0].wall.Seconds())
-			if samples[1].stopped {
-				cells[4], cells[5], cells[7] = "over "+cells[4], "over "+cells[5], ""
-			}
-		}
-		t.add(cells...)
+	t.columns(3, "Input", "scenebatch", "Peer", "Time", "Peer's", "Ratio", "Memory", "Peer's", "Input's size")
+	for _, each := range races() {
+		t.measure(each.input+" "+label(each.ours), func(r *row) {
+			b.timeRace(r, each)
+			r.add(byteCount(sizeOf(b.input(each.input))))
+		})
 	}
+	for _, edit := range []string{"", "one texture edited", "one mesh edited"} {
+		input := strings.TrimSuffix("halls, "+edit, ", ")
+		t.measure(input+" "+processJob, func(r *row) {
+			ours := b.timeProcess(input)
+			r.add(input, code(processJob), "", ours.String(), "", "", byteCount(float64(ours.peak)), "")
+			r.add(byteCount(sizeOf(b.input(input))))
+		})
+	}
+}
+
+func (b *bench) timeRace(r *row, each race) {
+	r.add(each.input, code(label(each.ours)))
+	if each.peer == "" {
+		ours := b.timeInTurn(b.expand(each))[0]
+		r.add("", ours.String(), "", "", byteCount(float64(ours.peak)), "")
+		return
+	}
+	timings := b.timeInTurn(b.expand(each), b.command(each.input, each.peer, b.output("a.glb")))
+	ours, peer := timings[0], timings[1]
+	ratio, peerPeak := fmt.Sprintf("**%.1f×**", peer.wall.Seconds()/ours.wall.Seconds()), byteCount(float64(peer.peak))
+	if peer.stopped {
+		ratio, peerPeak = "over "+ratio, "over "+peerPeak
+	}
+	r.add(code(each.peer), ours.String(), peer.String(), ratio, byteCount(float64(ours.peak)), peerPeak)
 }
 
 func label(command string) string {
@@ -75,15 +85,13 @@ func label(command string) string {
 	).Replace(command)
 }
 
-func (b *bench) ours(input, job string) []string {
+func (b *bench) expand(each race) []string {
 	command := []string{b.scenebatch()}
-	for word := range strings.FieldsSeq(job) {
+	for word := range strings.FieldsSeq(each.ours) {
 		if word == "IN" {
-			word = b.input(input)
+			word = b.input(each.input)
 		} else if word == "BATCHED" {
-			word = b.cached(input+".batched.glb", func(path string) {
-				run(b.scenebatch(), "batch", b.input(input), "-o", path)
-			})
+			word = b.level(each.input).file("batch")
 		} else if name, isOutput := strings.CutPrefix(word, "out/"); isOutput {
 			word = b.output(name)
 		}
@@ -92,25 +100,23 @@ func (b *bench) ours(input, job string) []string {
 	return command
 }
 
-// peer knows "gltfpack", which is the native one, "gltfpack.js", which is newer, and
-// glTF-Transform's "join" and "optimize".
-func (b *bench) peer(input, job, output string) []string {
-	switch words := strings.Fields(job); words[0] {
-	case "gltf-transform":
-		return []string{
-			b.tools(), words[0], words[1], b.input(input), output, "--texture-compress", "webp", "--simplify", "false",
+const processJob = "process --textures ktx2 --compress"
+
+// timeProcess times the first run on halls, or the run after halls was replaced by an edited form.
+func (b *bench) timeProcess(input string) timing {
+	path := b.output("level.glb")
+	command := append([]string{b.scenebatch()}, strings.Fields(processJob)...)
+	command = append(command, path, "-o", b.output("processed"))
+	save := func(name string) { check(os.WriteFile(path, must(os.ReadFile(b.input(name))), 0o666)) }
+	var runs []timing
+	for range b.pairs + 1 {
+		b.clearOutputs()
+		if input != "halls" {
+			save("halls")
+			run(command...)
 		}
-	case "join":
-		return []string{b.tools(), "join", b.input(input), output}
-	case "gltfpack.js":
-		source := b.input(input)
-		if input == "dungeon" || input == "race-track" { // it cannot read Draco
-			source = b.cached(input+".plain.glb", func(path string) {
-				run(b.tools(), "gltf-transform", "cp", b.input(input), path)
-			})
-		}
-		return slices.Concat([]string{b.tools(), "gltfpack", "-i", source, "-o", output}, words[1:])
-	default:
-		return append(words, "-i", b.input(input), "-o", output)
+		save(input)
+		runs = append(runs, b.timeOnce(command))
 	}
+	return median(runs)
 }
