@@ -142,24 +142,12 @@ func WithSolidTextures(ctx context.Context, s *scene.Scene, materials []bool) ([
 	}
 	translucent := make([]bool, len(s.Images))
 	err := parallel.For(ctx, len(s.Images), func(i int) error {
-		translucent[i] = wanted[i] && !isSolid(s.Images[i].Data)
-		return nil
+		translucent[i] = wanted[i] && !texture.IsSolid(ctx, s.Images[i].Data)
+		return ctx.Err()
 	})
 	solid := make([]bool, len(materials))
 	for i := range materials {
 		solid[i] = materials[i] && !slices.ContainsFunc(images[i], func(image int) bool { return translucent[image] })
 	}
 	return solid, err
-}
-
-// isSolid is false for a file that cannot be read, which proves nothing.
-func isSolid(file []byte) bool {
-	if _, _, err := texture.Size(file); err != nil {
-		return false
-	}
-	if !texture.MayHaveAlpha(file) {
-		return true
-	}
-	image, err := texture.Decode(file)
-	return err == nil && image.Solid()
 }

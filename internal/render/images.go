@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -40,7 +41,8 @@ const smallLevel = 4 * 128 * 128
 // NewImages returns an empty cache.
 func NewImages() *Images { return &Images{budget: 512 << 20, opened: map[imageKey]*cachedImage{}} }
 
-func (c *Images) open(source *scene.Image, sRGB bool) *raster.Image {
+// open returns an image that is one colour if ctx is cancelled before it is seen.
+func (c *Images) open(ctx context.Context, source *scene.Image, sRGB bool) *raster.Image {
 	key := imageKey{canonical.ImageHash(source), sRGB}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -48,13 +50,13 @@ func (c *Images) open(source *scene.Image, sRGB bool) *raster.Image {
 		m := &cachedImage{imageKey: key, file: source.Data}
 		width, height, _ := texture.Size(source.Data) // decoding fails too, and deals with that
 		m.Image = raster.Image{Width: width, Height: height, SRGB: sRGB}
-		m.Load = func(finest int) []texture.Image { return c.load(m, finest) }
+		m.Load = func(finest int) []texture.Image { return c.load(ctx, m, finest) }
 		c.opened[key] = m
 	}
 	return &c.opened[key].Image
 }
 
-func (c *Images) load(m *cachedImage, finest int) []texture.Image {
+func (c *Images) load(ctx context.Context, m *cachedImage, finest int) []texture.Image {
 	m.decoding.Lock()
 	defer m.decoding.Unlock()
 	c.mutex.Lock()
@@ -63,17 +65,18 @@ func (c *Images) load(m *cachedImage, finest int) []texture.Image {
 	if chain != nil && chain[min(finest, len(chain)-1)].Pix != nil {
 		return chain
 	}
-	return c.keep(m, raster.Mips(m.decode(), m.sRGB), finest)
+	return c.keep(m, m.decode(ctx), finest)
 }
 
 // decode stands one colour in for an image that cannot be read. It follows from the bytes, so a change still shows.
-func (m *cachedImage) decode() texture.Image {
-	decoded, err := texture.Decode(m.file)
+func (m *cachedImage) decode(ctx context.Context) []texture.Image {
+	mips := func(decoded texture.Image) []texture.Image { return raster.Mips(decoded, m.sRGB) }
+	chain, err := texture.Examine(ctx, m.file, mips)
 	if err != nil {
 		hash := m.hash.Bytes()
-		return texture.Image{Width: 1, Height: 1, Pix: []byte{hash[0], hash[1], hash[2], 255}}
+		return mips(texture.Image{Width: 1, Height: 1, Pix: []byte{hash[0], hash[1], hash[2], 255}})
 	}
-	return decoded
+	return chain
 }
 
 // keep stores as much of a chain as there is room for, and returns that.

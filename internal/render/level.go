@@ -36,10 +36,11 @@ type Source struct{ Node, Primitive, Instance, Material int }
 
 // New readies a valid scene. Levels that share their Images decode an image that they have in common once.
 // Given the marks, a name hides a collider or the like only while it marks its node, which is otherwise free to merge.
+// Pictures that are drawn after ctx is cancelled may lack their images.
 func New(ctx context.Context, s *scene.Scene, images *Images, marked *marks.Level) (*Level, error) {
 	hierarchy := detail.NewHierarchy(s)
 	worlds, boxes := hierarchy.Worlds, s.Bounds()
-	materials := newMaterials(s, images)
+	materials := newMaterials(ctx, s, images)
 	meshes := map[*scene.Geometry]*raster.Mesh{}
 	level := &Level{Bounds: aabb.Empty(), scene: s, hierarchy: hierarchy}
 	fullDetail := 0

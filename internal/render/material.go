@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 // materials converts each material of a scene once.
 type materials struct {
 	scene     *scene.Scene
-	images    *Images
+	open      func(image *scene.Image, sRGB bool) *raster.Image
 	converted map[int]*raster.Material
 	opened    map[imageUse]*raster.Image
 }
@@ -24,8 +25,9 @@ type imageUse struct {
 	sRGB  bool
 }
 
-func newMaterials(s *scene.Scene, images *Images) *materials {
-	return &materials{s, images, map[int]*raster.Material{}, map[imageUse]*raster.Image{}}
+func newMaterials(ctx context.Context, s *scene.Scene, images *Images) *materials {
+	open := func(image *scene.Image, sRGB bool) *raster.Image { return images.open(ctx, image, sRGB) }
+	return &materials{s, open, map[int]*raster.Material{}, map[imageUse]*raster.Image{}}
 }
 
 func (ms *materials) get(index int) *raster.Material {
@@ -115,7 +117,7 @@ func (ms *materials) texture(slot *scene.Slot) *raster.Texture {
 	}
 	use := imageUse{index, slot.Role == scene.ColorRole || slot.Role == scene.BaseColorRole}
 	if ms.opened[use] == nil {
-		ms.opened[use] = ms.images.open(&ms.scene.Images[index], use.sRGB)
+		ms.opened[use] = ms.open(&ms.scene.Images[index], use.sRGB)
 	}
 	scale, offset := slot.Transform.Scale, slot.Transform.Offset
 	sin, cos := math.Sincos(slot.Transform.Rotation)

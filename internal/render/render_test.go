@@ -95,7 +95,7 @@ func TestImagesStayWithinTheirBudget(t *testing.T) {
 		texels = append(texels, m.Pix)
 	}
 	for _, i := range []int{0, 1, 2, 3, 0, 2} {
-		m := images.open(&files[i], true)
+		m := images.open(t.Context(), &files[i], true)
 		if m.Load(3)[3].Pix == nil || !slices.Equal(m.Load(0)[0].Pix, texels[i]) {
 			t.Fatalf("image %d has lost texels", i)
 		}
@@ -108,7 +108,7 @@ func TestImagesStayWithinTheirBudget(t *testing.T) {
 		}
 	}
 	copied := scene.Image{Data: slices.Clone(files[0].Data)}
-	if images.open(&copied, true) != images.open(&files[0], true) {
+	if images.open(t.Context(), &copied, true) != images.open(t.Context(), &files[0], true) {
 		t.Error("a copy of an image is decoded again")
 	}
 }

@@ -65,6 +65,11 @@ func Planned(s *scene.Scene, plan *batching.Plan) File {
 // HTML returns a comparison of files as one page that needs no other file and no network.
 // The run is nil unless it is known how the files were made.
 func HTML(ctx context.Context, comparison *stats.Report, files []File, run *Batching) ([]byte, error) {
+	// One plan or picture of a dense level can take seconds.
+	return parallel.Await(ctx, func() ([]byte, error) { return compose(ctx, comparison, files, run) })
+}
+
+func compose(ctx context.Context, comparison *stats.Report, files []File, run *Batching) ([]byte, error) {
 	images := render.NewImages()
 	if err := parallel.For(ctx, len(files), func(i int) (err error) {
 		files[i].setDraws(comparison.Draws(files[i].Scene))
@@ -97,7 +102,7 @@ func HTML(ctx context.Context, comparison *stats.Report, files []File, run *Batc
 	return []byte(strings.NewReplacer(
 		"/* style */", pageText("report.css"), "/* script */", script,
 		"<!-- data -->", p.firstPlans+strings.Join(blocks, ""),
-	).Replace(pageText("report.html"))), ctx.Err()
+	).Replace(pageText("report.html"))), nil
 }
 
 func jsonBlock[T any](name string, value T) (string, error) {

@@ -1,6 +1,7 @@
 package texture
 
 import (
+	"context"
 	"image"
 
 	"github.com/scenebatch/scenebatch/internal/codec/etc1s"
@@ -11,6 +12,11 @@ import (
 // EncodeBasis returns a KTX2 file of Basis Universal that holds the levels, from the largest down.
 // It has alpha unless the first is solid.
 func EncodeBasis(levels []Image, codec ktx2.Codec, kind Kind) ([]byte, error) {
+	return EncodeBasisContext(context.Background(), levels, codec, kind)
+}
+
+// EncodeBasisContext is [EncodeBasis] that can be cancelled.
+func EncodeBasisContext(ctx context.Context, levels []Image, codec ktx2.Codec, kind Kind) ([]byte, error) {
 	top := levels[0]
 	file := ktx2.Basis{Codec: codec, Width: top.Width, Height: top.Height, SRGB: kind == Color, Alpha: !top.Solid()}
 	images := make([]*image.NRGBA, len(levels))
@@ -18,13 +24,20 @@ func EncodeBasis(levels []Image, codec ktx2.Codec, kind Kind) ([]byte, error) {
 		images[i] = level.NRGBA()
 	}
 	if codec == ktx2.ETC1S {
-		encoded := etc1s.Encode(images, file.Alpha)
+		encoded, err := etc1s.Encode(ctx, images, file.Alpha)
+		if err != nil {
+			return nil, err
+		}
 		file.Global = encoded.Global
 		return file.Encode(encoded.Levels)
 	}
 	blocks := make([][]byte, len(images))
 	for i, m := range images {
-		blocks[i] = uastc.Encode(m)
+		var err error
+		blocks[i], err = uastc.Encode(ctx, m)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return file.Encode(blocks)
 }

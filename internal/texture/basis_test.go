@@ -2,6 +2,8 @@ package texture
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"math"
 	"testing"
 
@@ -55,7 +57,8 @@ func FuzzDecodeBasis(f *testing.F) {
 		}
 		f.Add(file)
 	}
-	f.Add(uastc.Encode(levels[0].NRGBA()))
+	bare, _ := uastc.Encode(f.Context(), levels[0].NRGBA())
+	f.Add(bare)
 	f.Fuzz(func(t *testing.T, file []byte) {
 		// Few changes get past Zstandard, so the bytes are tried as bare blocks too.
 		if blocks := len(file) / 16; blocks > 0 {
@@ -69,4 +72,14 @@ func FuzzDecodeBasis(f *testing.F) {
 			t.Fatalf("%d bytes for %d×%d", len(m.Pix), width, height)
 		}
 	})
+}
+
+func TestEncodingBasisStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, codec := range []ktx2.Codec{ktx2.ETC1S, ktx2.UASTC} {
+		if _, err := EncodeBasisContext(ctx, []Image{waves(12, 8)}, codec, Color); !errors.Is(err, context.Canceled) {
+			t.Errorf("codec %d: got %v", codec, err)
+		}
+	}
 }

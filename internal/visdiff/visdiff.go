@@ -80,12 +80,17 @@ const source, output = 0, 1
 func Compare(ctx context.Context, sourceLevel, outputLevel *render.Level, options Options) (*Result, error) {
 	options.Tolerance = cmp.Or(options.Tolerance, DefaultTolerance)
 	c := &comparison{Options: options, levels: [2]*render.Level{sourceLevel, outputLevel}}
+	// One shot of a dense level can take seconds.
+	return parallel.Await(ctx, func() (*Result, error) { return c.run(ctx) })
+}
+
+func (c *comparison) run(ctx context.Context) (*Result, error) {
 	c.setScale()
 	var shots []*Shot
-	for i, view := range options.Views {
+	for i, view := range c.Views {
 		shots = append(shots, c.playerShot(i, view))
 	}
-	if !options.ViewsOnly {
+	if !c.ViewsOnly {
 		closeups, err := c.closeups(ctx)
 		if err != nil {
 			return nil, err
@@ -93,19 +98,19 @@ func Compare(ctx context.Context, sourceLevel, outputLevel *render.Level, option
 		shots = append(shots, closeups...)
 	}
 	ordinary := len(shots)
-	if options.StandIns {
+	if c.StandIns {
 		shots = append(shots, c.switchShots()...)
 	}
 	err := parallel.ForWith(ctx, len(shots), func(pictures *pair, i int) error {
 		shots[i].slack = c.slack
 		shots[i].draw(pictures, c.levels, shots[i].height, comparingBias)
-		shots[i].count(pictures, sourceLevel)
+		shots[i].count(pictures, c.levels[source])
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return c.judge(shots[:len(options.Views)], shots[:ordinary], shots[ordinary:]), nil
+	return c.judge(shots[:len(c.Views)], shots[:ordinary], shots[ordinary:]), nil
 }
 
 func (c *comparison) judge(views, all, switches []*Shot) *Result {

@@ -1,10 +1,12 @@
 package etc1s
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/codec/huffman"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
 // stripRows is the height in blocks of the strips that choose side by side. Each sees nothing of the others.
@@ -73,15 +75,16 @@ type chooser struct {
 	last       uint16           // the endpoint that a delta starts from
 }
 
-func (e *encoder) choose(p prices, how effort) {
+func (e *encoder) choose(ctx context.Context, p prices, how effort) error {
 	shared := chooser{
 		encoder: e, prices: p, effort: how, rulers: rulersOf(e.palettes),
 		similar: similarEndpoints(e.endpoints), index: newSelectorIndex(e.selectors, p.selectors),
 	}
 	strips := e.strips()
-	each(len(strips), 1, func(i int) {
+	return parallel.For(ctx, len(strips), func(i int) error {
 		c := shared
 		c.chooseStrip(strips[i])
+		return nil
 	})
 }
 

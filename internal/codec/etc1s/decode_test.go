@@ -68,7 +68,7 @@ func TestSumsAreTheTranscoders(t *testing.T) {
 	}
 }
 
-func smallTexture() Texture { return Encode(chain(40, 24, cutout)[:1], true) }
+func smallTexture() Texture { return encoded(chain(40, 24, cutout)[:1], true) }
 
 func TestRefusesVideo(t *testing.T) {
 	texture := smallTexture()
@@ -128,7 +128,7 @@ func TestDamageGivesAnImageOrAnError(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	for _, p := range []pattern{cutout, grayWaves, noise} {
-		texture := Encode(chain(40, 24, p)[:1], true)
+		texture := encoded(chain(40, 24, p)[:1], true)
 		f.Add(texture.Global, texture.Levels[0], uint8(40), uint8(24))
 	}
 	f.Fuzz(func(t *testing.T, global, data []byte, width, height uint8) {

@@ -1,6 +1,7 @@
 package etc1s
 
 import (
+	"context"
 	"image"
 	"sync/atomic"
 
@@ -29,24 +30,28 @@ type encoder struct {
 
 // Encode compresses the levels of a texture, of which there is at least one. None is empty, and each starts at 0, 0.
 // It keeps the squared error of the stored values low, whatever their colour space.
-func Encode(levels []*image.NRGBA, alpha bool) Texture {
+func Encode(ctx context.Context, levels []*image.NRGBA, alpha bool) (Texture, error) {
 	e := newEncoder(levels, alpha)
 	wanted, blockError := e.fitBlocks()
 	// A bit is worth a share of the error that the format leaves anyway, so all images lose about the same in decibels.
 	e.lambda = min(max(blockError/36, 1), 40)
 	e.clusterEndpoints(wanted)
 	e.clusterSelectors()
-	e.choose(e.guessPrices(), rough)
+	if err := e.choose(ctx, e.guessPrices(), rough); err != nil {
+		return Texture{}, err
+	}
 	e.addSelectors()
 	e.refitSelectors()
 	e.refitEndpoints()
-	e.choose(e.measurePrices(), thorough)
+	if err := e.choose(ctx, e.measurePrices(), thorough); err != nil {
+		return Texture{}, err
+	}
 	e.addSelectors()
 	e.refitSelectors()
 	e.makeExact(0, endpoint{}, 0)
 	e.makeExact(255, endpoint{color: [3]uint8{31, 31, 31}}, ^selector(0))
 	global, data := e.write(len(levels))
-	return Texture{global, data}
+	return Texture{global, data}, nil
 }
 
 // makeExact mends the blocks of one gray with an endpoint and a selector that give it. In black and white the

@@ -2,6 +2,7 @@ package etc1s
 
 import (
 	"bytes"
+	"context"
 	"image"
 	"image/color"
 	"math"
@@ -96,7 +97,7 @@ var samples = []struct {
 func TestImagesStayCloseAndSmall(t *testing.T) {
 	for _, s := range samples {
 		levels := chain(s.width, s.height, s.pattern)
-		texture := Encode(levels, s.alpha)
+		texture := encoded(levels, s.alpha)
 		got := psnr(levels[0], decodeLevel(t, texture, 0, levels[0].Rect.Max))
 		size := len(texture.Global) + len(bytes.Join(texture.Levels, nil))
 		if got < s.leastPSNR || size > s.mostBytes {
@@ -109,7 +110,7 @@ func TestTranscoderAgrees(t *testing.T) {
 	for _, s := range samples {
 		t.Run(s.name, func(t *testing.T) {
 			levels := chain(s.width, s.height, s.pattern)
-			texture := Encode(levels, s.alpha)
+			texture := encoded(levels, s.alpha)
 			b := ktx2.Basis{Codec: ktx2.ETC1S, Width: s.width, Height: s.height, Alpha: s.alpha, Global: texture.Global}
 			file, err := b.Encode(texture.Levels)
 			if err != nil {
@@ -129,9 +130,9 @@ func TestTranscoderAgrees(t *testing.T) {
 func TestSameBytesOnAnyNumberOfCPUs(t *testing.T) {
 	levels := chain(256, 200, waves)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	want := Encode(levels, true)
+	want := encoded(levels, true)
 	runtime.GOMAXPROCS(7)
-	if !reflect.DeepEqual(Encode(levels, true), want) {
+	if !reflect.DeepEqual(encoded(levels, true), want) {
 		t.Error("seven CPUs give other bytes than one")
 	}
 }
@@ -145,7 +146,7 @@ func TestSolidAlphaIsExact(t *testing.T) {
 			m.Pix[m.PixOffset(corner.X+i%4, corner.Y+i/4)+3] = alpha
 		}
 	}
-	decoded := decodeLevel(t, Encode([]*image.NRGBA{m}, true), 0, m.Rect.Max)
+	decoded := decodeLevel(t, encoded([]*image.NRGBA{m}, true), 0, m.Rect.Max)
 	for corner, want := range solid {
 		for i := range 16 {
 			got := decoded.NRGBAAt(corner.X+i%4, corner.Y+i/4).A
@@ -160,9 +161,14 @@ func TestFitForetellsTheError(t *testing.T) {
 	for _, p := range []pattern{waves, grayWaves, cutout} {
 		m := chain(122, 90, p)[0]
 		fitted := psnr(m, Fit(m, true))
-		encoded := psnr(m, decodeLevel(t, Encode([]*image.NRGBA{m}, true), 0, m.Rect.Max))
+		encoded := psnr(m, decodeLevel(t, encoded([]*image.NRGBA{m}, true), 0, m.Rect.Max))
 		if encoded > fitted+1 || encoded < fitted-3 {
 			t.Errorf("Fit gives %.1f dB and Encode %.1f", fitted, encoded)
 		}
 	}
+}
+
+func encoded(levels []*image.NRGBA, alpha bool) Texture {
+	texture, _ := Encode(context.Background(), levels, alpha) // fails only if cancelled
+	return texture
 }

@@ -7,6 +7,7 @@
 package uastc
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -33,11 +34,14 @@ func forRows(width, height int, work func(y int)) {
 
 // Encode returns the rows of blocks of an image that is not empty and starts at 0, 0.
 // Blocks that reach past an edge repeat its texels.
-func Encode(m *image.NRGBA) []byte {
+func Encode(ctx context.Context, m *image.NRGBA) ([]byte, error) {
 	width, height := m.Rect.Dx(), m.Rect.Dy()
 	across := blocksAlong(width)
 	blocks := make([]byte, across*blocksAlong(height)*blockBytes)
 	forRows(width, height, func(y int) {
+		if ctx.Err() != nil {
+			return
+		}
 		e := encoder{modes: modes()}
 		var previous, current texels
 		for x := range across {
@@ -54,7 +58,7 @@ func Encode(m *image.NRGBA) []byte {
 			previous = current
 		}
 	})
-	return blocks
+	return blocks, ctx.Err()
 }
 
 // Decode returns the image that the blocks hold. Both sides must be positive.

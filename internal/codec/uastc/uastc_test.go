@@ -2,6 +2,7 @@ package uastc
 
 import (
 	"bytes"
+	"context"
 	"encoding/hex"
 	"hash/crc32"
 	"image"
@@ -86,7 +87,7 @@ func TestQualityAndBytesOnAnyNumberOfCPUs(t *testing.T) {
 	source := painted()
 	for _, cpus := range []int{1, 5} {
 		runtime.GOMAXPROCS(cpus)
-		blocks := Encode(source)
+		blocks := encoded(source)
 		decoded := decode(t, blocks, side, side)
 		if color, alpha := psnr(source, decoded, 0, 1, 2), psnr(source, decoded, 3); color < 43 || alpha < 43.5 {
 			t.Errorf("colour has %.2f dB and alpha %.2f", color, alpha)
@@ -109,7 +110,7 @@ func TestTwoColorsAreExactAtAnySize(t *testing.T) {
 			for i := 0; i < len(m.Pix); i += 4 {
 				copy(m.Pix[i:i+4], colors[i%3%2*4:])
 			}
-			if got := decode(t, Encode(m), size.X, size.Y); !bytes.Equal(got.Pix, m.Pix) {
+			if got := decode(t, encoded(m), size.X, size.Y); !bytes.Equal(got.Pix, m.Pix) {
 				t.Errorf("%v: got %v, want %v", size, got.Pix, m.Pix)
 			}
 		}
@@ -162,7 +163,7 @@ func TestEveryModeDecodesAsInTheTranscoder(t *testing.T) {
 
 func TestHintsServeETC(t *testing.T) {
 	source := painted()
-	blocks := Encode(source)
+	blocks := encoded(source)
 	levels := transcode(t, blocks, transcoder.RGBA, transcoder.ETC1, transcoder.ETC2)
 	if !bytes.Equal(levels[transcoder.RGBA][0], decode(t, blocks, side, side).Pix) {
 		t.Error("the transcoder decodes other texels")
@@ -180,7 +181,7 @@ func TestSolidBlocksServeETC(t *testing.T) {
 		x, y, c := i/4%side/4, i/4/side/4, i%4
 		source.Pix[i] = uint8([]int{x * 255 / 31, y * 255 / 31, x * y % 256, x + y}[c])
 	}
-	got := decodeETC(transcode(t, Encode(source), transcoder.ETC2)[transcoder.ETC2][0], side, side, true)
+	got := decodeETC(transcode(t, encoded(source), transcoder.ETC2)[transcoder.ETC2][0], side, side, true)
 	if color, alpha := psnr(source, got, 0, 1, 2), psnr(source, got, 3); color < 47.5 || !math.IsInf(alpha, 1) {
 		t.Errorf("colour has %.2f dB and alpha %.2f", color, alpha)
 	}
@@ -190,6 +191,11 @@ func BenchmarkEncode(b *testing.B) {
 	source := painted()
 	b.SetBytes(int64(len(source.Pix)))
 	for b.Loop() {
-		Encode(source)
+		encoded(source)
 	}
+}
+
+func encoded(m *image.NRGBA) []byte {
+	blocks, _ := Encode(context.Background(), m) // fails only if cancelled
+	return blocks
 }

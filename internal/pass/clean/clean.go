@@ -8,6 +8,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/opacity"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/prune"
 	"github.com/scenebatch/scenebatch/scene"
@@ -31,8 +32,8 @@ func Pass(chosen Cleaning, job *pass.Job) pass.Pass {
 	return pass.Pass{
 		Name: "clean", Key: pass.KeyOf(c), ReadsTexels: c.BlendToOpaque,
 		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
-			s, err := c.run(ctx, s)
-			return s, pass.Report{}, err
+			cleaned, err := parallel.Await(ctx, func() (*scene.Scene, error) { return c.run(ctx, s) })
+			return cleaned, pass.Report{}, err
 		},
 		Allow: func(intended *verify.Options, _ pass.Report) error {
 			intended.Cleaned = verify.Cleaned{

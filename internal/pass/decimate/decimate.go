@@ -35,7 +35,7 @@ func Pass(chosen Simplifying, job *pass.Job) pass.Pass {
 	}
 	d := decimator{chosen.Simplify, job.Patterns, job.Untouched}
 	return pass.Pass{
-		Name: "simplify", Key: pass.KeyOf(d), Run: d.run,
+		Name: "simplify", Key: pass.KeyOf(d), Run: pass.Interruptible(d.run),
 		Allow: func(intended *verify.Options, done pass.Report) error {
 			intended.Tolerance.Position += d.Distance
 			return pass.Lossy(intended, done)

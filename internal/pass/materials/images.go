@@ -2,9 +2,11 @@ package materials
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"image"
 	"sync"
+	"sync/atomic"
 
 	"github.com/scenebatch/scenebatch/internal/canonical"
 	"github.com/scenebatch/scenebatch/internal/imagetype"
@@ -14,8 +16,9 @@ import (
 
 // images holds what is known of a scene's images.
 type images struct {
-	list  []sourceImage
-	first []int // of those with the same content
+	list        []sourceImage
+	first       []int        // of those with the same content
+	probedBytes atomic.Int64 // of all that flat has offered to keep
 }
 
 type sourceImage struct {
@@ -27,10 +30,11 @@ type sourceImage struct {
 	flat   func() (texel [4]byte, ok bool)
 }
 
-// worthKeeping is the most bytes of an image that wait for their page rather than being decoded again.
-const worthKeeping = 4 << 20
+// The most bytes of one image, and of all, that wait for their page rather than being decoded again.
+const worthKeeping, mostKept = 4 << 20, 64 << 20
 
-func newImages(s *scene.Scene) *images {
+// newImages takes the context of the run. Once that is cancelled, no image is solid or flat.
+func newImages(ctx context.Context, s *scene.Scene) *images {
 	all := &images{list: make([]sourceImage, len(s.Images)), first: canonical.FirstEqualImages(s.Images)}
 	for i := range all.list {
 		m := &all.list[i]
@@ -39,14 +43,14 @@ func newImages(s *scene.Scene) *images {
 		if m.data == nil {
 			m.fault = errors.New("its file is missing")
 		}
-		m.solid = sync.OnceValue(m.isSolid)
-		m.flat = sync.OnceValues(m.findColor)
+		m.solid = sync.OnceValue(func() bool { return texture.IsSolid(ctx, m.data) })
+		m.flat = sync.OnceValues(func() ([4]byte, bool) { return all.findColor(ctx, m) })
 	}
 	return all
 }
 
 // findColor returns the texel of an image that has no other.
-func (m *sourceImage) findColor() (texel [4]byte, ok bool) {
+func (all *images) findColor(ctx context.Context, m *sourceImage) (texel [4]byte, ok bool) {
 	// One colour takes a small share of a byte for each texel, so the size of most files rules it out.
 	const metadata = 8 << 10
 	texelsPerByte := 96
@@ -59,32 +63,24 @@ func (m *sourceImage) findColor() (texel [4]byte, ok bool) {
 	if m.fault != nil || len(m.data) > metadata+m.size.X*m.size.Y/texelsPerByte {
 		return texel, false
 	}
-	decoded, err := texture.Decode(m.data)
+	decoded, err := texture.Examine(ctx, m.data, func(decoded texture.Image) texture.Image { return decoded })
 	if err != nil {
 		return texel, false
 	}
-	if len(decoded.Pix) <= worthKeeping {
+	if len(decoded.Pix) <= worthKeeping && all.reserve(len(decoded.Pix)) {
 		m.probed = decoded
 	}
 	return [4]byte(decoded.Pix), bytes.Equal(decoded.Pix[4:], decoded.Pix[:len(decoded.Pix)-4])
 }
+
+// reserve reports whether there is room to keep an image.
+func (all *images) reserve(bytes int) bool { return all.probedBytes.Add(int64(bytes)) <= mostKept }
 
 func (m *sourceImage) decode() (texture.Image, error) {
 	if m.probed.Pix != nil {
 		return m.probed, nil
 	}
 	return texture.Decode(m.data)
-}
-
-func (m *sourceImage) isSolid() bool {
-	if m.fault != nil {
-		return false
-	}
-	if !texture.MayHaveAlpha(m.data) {
-		return true
-	}
-	decoded, err := texture.Decode(m.data)
-	return err == nil && decoded.Solid()
 }
 
 // gpuBytes is for 8-bit RGBA with mips.

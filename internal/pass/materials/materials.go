@@ -53,7 +53,7 @@ func Pass(options Options, job *pass.Job) pass.Pass {
 	return pass.Pass{
 		Name: "materials", Scope: pass.Scenes, Key: pass.KeyOf(options), Allow: pass.Lossy,
 		ReadsTexels: true, // even a palette depends on which images are of one colour
-		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
+		Run: pass.Interruptible(func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
 			if s.Frozen != nil || s.Extensions.Get("KHR_interactivity").Exists() {
 				return s, pass.Report{Messages: []diag.Message{{
 					ID:   "materials-fixed",
@@ -61,7 +61,7 @@ func Pass(options Options, job *pass.Job) pass.Pass {
 				}}}, nil
 			}
 			return (&merger{Options: options, job: job, source: s, tree: s.Tree()}).run(ctx)
-		},
+		}),
 	}
 }
 
@@ -83,12 +83,13 @@ type merger struct {
 	model      costModel
 	others     footprint // of all that is no surface
 	memory     float64
-	imageUsers []int  // the surfaces that an atlas could relieve of each image
-	imageStays []bool // something else uses it
+	triangles  float64 // in all copies
+	imageUsers []int   // the surfaces that an atlas could relieve of each image
+	imageStays []bool  // something else uses it
 }
 
 func (m *merger) run(ctx context.Context) (*scene.Scene, pass.Report, error) {
-	if err := m.analyse(); err != nil || len(m.surfaces) < 2 {
+	if err := m.analyse(ctx); err != nil || len(m.surfaces) < 2 {
 		return m.source, pass.Report{}, err
 	}
 	for {
@@ -106,7 +107,7 @@ func (m *merger) run(ctx context.Context) (*scene.Scene, pass.Report, error) {
 	}
 }
 
-func (m *merger) analyse() (err error) {
+func (m *merger) analyse(ctx context.Context) (err error) {
 	s := m.source
 	listDraws := parallel.Start(func() []frame.Draw { return frame.Draws(s) })
 	defer listDraws()
@@ -114,7 +115,7 @@ func (m *merger) analyse() (err error) {
 	if err != nil {
 		return err
 	}
-	m.hasher, m.images = canonical.NewMaterials(s), newImages(s)
+	m.hasher, m.images = canonical.NewMaterials(s), newImages(ctx, s)
 	m.lastSetRead = slices.Repeat([]int{-1}, len(s.Materials))
 	for i, material := range s.Materials {
 		for _, slot := range material.Slots() {

@@ -37,6 +37,27 @@ func (l *look) pagedImages() (images []int) {
 	return images
 }
 
+// sources returns the distinct images that d's pages are painted from.
+func (d *design) sources() (images []int) {
+	for _, c := range d.charts {
+		for s := range slots {
+			if c.inPage(s) {
+				images = append(images, c.maps[s].image)
+			}
+		}
+	}
+	slices.Sort(images)
+	return slices.Compact(images)
+}
+
+// texels returns how many some images have together.
+func (all *images) texels(images []int) (sum int) {
+	for _, image := range images {
+		sum += all.list[image].size.X * all.list[image].size.Y
+	}
+	return sum
+}
+
 // shareOf returns the bytes of an image that some of its surfaces stand for. One that stays anyway has none.
 func (m *merger) shareOf(image, surfaces int) float64 {
 	if m.imageStays[image] {
@@ -69,6 +90,7 @@ func (m *merger) countMemory() {
 	for _, use := range m.uses {
 		for _, p := range use.primitives {
 			m.memory += max(p.copies, 1) * float64(p.Size())
+			m.triangles += max(p.copies, 1) * float64(p.Triangles())
 			if p.Material != scene.None && (p.surface == nil || len(use.fixed) > 0) {
 				stays[p.Material] = true
 			}

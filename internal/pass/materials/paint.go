@@ -3,7 +3,6 @@ package materials
 import (
 	"context"
 	"image"
-	"slices"
 
 	"github.com/qmuntal/gltf"
 
@@ -27,12 +26,18 @@ type picture struct {
 func (m *merger) paintAll(ctx context.Context, groups []*group) (ok bool, err error) {
 	faults := make([]map[int]error, len(groups))
 	err = parallel.For(ctx, len(groups), func(i int) error {
+		g := groups[i]
+		release, err := texture.Reserve(ctx, m.images.texels(g.sources())+g.page.X*g.page.Y)
+		if err != nil {
+			return err
+		}
+		defer release()
 		var sources map[int]texture.Image // these take much memory, and are let go group by group
-		sources, faults[i] = m.decode(ctx, groups[i])
+		sources, faults[i] = m.decode(ctx, g.sources())
 		if len(faults[i]) > 0 || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return m.paint(ctx, groups[i], sources)
+		return m.paint(ctx, g, sources)
 	})
 	ok = true
 	for _, found := range faults {
@@ -44,13 +49,7 @@ func (m *merger) paintAll(ctx context.Context, groups []*group) (ok bool, err er
 }
 
 // decode gives up on the remaining images once ctx is cancelled.
-func (m *merger) decode(ctx context.Context, g *group) (sources map[int]texture.Image, faults map[int]error) {
-	var needed []int
-	for _, c := range g.charts {
-		needed = append(needed, c.pagedImages()...)
-	}
-	slices.Sort(needed)
-	needed = slices.Compact(needed)
+func (m *merger) decode(ctx context.Context, needed []int) (sources map[int]texture.Image, faults map[int]error) {
 	decoded, errs := make([]texture.Image, len(needed)), make([]error, len(needed))
 	parallel.Ranges(len(needed), 1, func(i, _ int) {
 		if ctx.Err() == nil {

@@ -19,6 +19,10 @@ const (
 	maxJoins = 64
 	// maxSurfaces is the cells of a palette that 8-bit UVs can tell apart.
 	maxSurfaces = 64 * 64
+	// maxSourceTexels is for the images of one atlas, which are decoded together however little it takes of each.
+	maxSourceTexels = 1 << 28
+	// maxAdded is how many triangles cutting may add to a scene that has fewer.
+	maxAdded = 1 << 22
 )
 
 // thrift says how dear memory is.
@@ -85,7 +89,7 @@ func (m *merger) plan(ctx context.Context) ([]*group, error) {
 // newGroup returns nil if the parts cannot merge. An atlas is taken to be packed without waste.
 func (pl *planner) newGroup(parts []*part, paged bool, where footprint) *group {
 	d := pl.newDesign(parts, paged)
-	if d == nil {
+	if d == nil || pl.images.texels(d.sources()) > maxSourceTexels {
 		return nil
 	}
 	page, whole := 0.0, pl.pageBytes()
@@ -202,17 +206,34 @@ func (pl *planner) atlases(groups []*group) (result []*group) {
 			return g
 		})
 	}
-	for _, g := range pages {
+	return append(result, pl.pack(pages)...)
+}
+
+// pack lays out the atlases that fit and pay, and returns the members of the others in their place.
+func (pl *planner) pack(atlases []*group) (result []*group) {
+	mayAdd := max(maxAdded, pl.triangles)
+	for _, g := range atlases {
 		corners, page, fits := rectpack.Pack(g.sizes, pl.PageSize)
-		if !fits {
+		if !fits || g.addedTriangles() > mayAdd {
 			result = append(result, g.members...)
 			continue
 		}
 		g.corners, g.page = corners, page.Add(image.Pt(pageStep-1, pageStep-1)).Div(pageStep).Mul(pageStep)
 		g.bytes = g.addedBytes(pl.images, gpuBytes(g.page))
-		result = append(result, pl.better(g, g.members)...)
+		chosen := pl.better(g, g.members)
+		if chosen[0] == g {
+			mayAdd -= g.addedTriangles()
+		}
+		result = append(result, chosen...)
 	}
 	return result
+}
+
+func (d *design) addedTriangles() (sum float64) {
+	for _, p := range d.parts {
+		sum += p.added
+	}
+	return sum
 }
 
 // enter returns a group as an atlas of its own, or nil if that costs more than all of its draws do.

@@ -28,23 +28,20 @@ func (c basisCodec) encode(ctx context.Context, s *subject) ([]byte, error) {
 	}
 	s = s.withoutUnreadAlpha()
 	if s.mustBeExact() {
-		return encodeIfExact(s)
+		return encodeIfExact(ctx, s)
 	}
 	levels, kind := s.blockLevels(), s.usages[0].Kind
 	if c.only != 0 {
-		return texture.EncodeBasis(levels, c.only, kind)
+		return texture.EncodeBasisContext(ctx, levels, c.only, kind)
 	}
-	if file, err := encodeETC1S(s, levels); file != nil || err != nil {
+	if file, err := encodeETC1S(ctx, s, levels); file != nil || err != nil {
 		return file, err
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return texture.EncodeBasis(levels, ktx2.UASTC, kind)
+	return texture.EncodeBasisContext(ctx, levels, ktx2.UASTC, kind)
 }
 
 // encodeETC1S returns nil if that form would spoil the subject.
-func encodeETC1S(s *subject, levels []texture.Image) ([]byte, error) {
+func encodeETC1S(ctx context.Context, s *subject, levels []texture.Image) ([]byte, error) {
 	top, tolerance := levels[0], s.toleranceOfETC1S()
 	if tolerance == 0 {
 		return nil, nil
@@ -54,7 +51,7 @@ func encodeETC1S(s *subject, levels []texture.Image) ([]byte, error) {
 	if s.errorOf(sample, texture.BestETC1S(sample.Image)) > tolerance*4/3 {
 		return nil, nil
 	}
-	file, err := texture.EncodeBasis(levels, ktx2.ETC1S, s.usages[0].Kind)
+	file, err := texture.EncodeBasisContext(ctx, levels, ktx2.ETC1S, s.usages[0].Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -105,12 +102,12 @@ func alphaAsGrey(m texture.Image) texture.Image {
 }
 
 // encodeIfExact returns UASTC for a large image that it holds without loss, such as one of flat swatches.
-func encodeIfExact(s *subject) ([]byte, error) {
+func encodeIfExact(ctx context.Context, s *subject) ([]byte, error) {
 	const worthwhile = 256 * 256
 	if s.unknown || s.Width*s.Height < worthwhile || (s.Width|s.Height)%blockSide != 0 {
 		return nil, nil
 	}
-	file, err := texture.EncodeBasis(s.blockLevels(), ktx2.UASTC, s.usages[0].Kind)
+	file, err := texture.EncodeBasisContext(ctx, s.blockLevels(), ktx2.UASTC, s.usages[0].Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -122,12 +119,12 @@ func encodeIfExact(s *subject) ([]byte, error) {
 }
 
 // encodeAsBefore keeps a reduced image in the form of Basis that it came in.
-func encodeAsBefore(s *subject, before []byte) ([]byte, error) {
+func encodeAsBefore(ctx context.Context, s *subject, before []byte) ([]byte, error) {
 	f, err := ktx2.ParseBasis(before)
 	if err != nil {
 		return nil, err
 	}
-	return texture.EncodeBasis(s.blockLevels(), f.Codec, s.usages[0].Kind)
+	return texture.EncodeBasisContext(ctx, s.blockLevels(), f.Codec, s.usages[0].Kind)
 }
 
 func (s *subject) withoutUnreadAlpha() *subject {

@@ -7,6 +7,7 @@ import (
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/ktx2"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/texture"
 )
 
@@ -23,7 +24,13 @@ func (c *converter) writeChains(ctx context.Context, image *distinctImage, s *su
 		if i < len(s.usages)-1 {
 			source = source.Clone()
 		}
-		levels = texture.Mips(source, usage, image.sideLimit)
+		var err error
+		levels, err = parallel.Await(ctx, func() ([]texture.Image, error) {
+			return texture.Mips(source, usage, image.sideLimit), nil
+		})
+		if err != nil {
+			return texture.Image{}, err
+		}
 		if err := c.writeChain(ctx, image, levels, usage); err != nil {
 			return texture.Image{}, err
 		}
@@ -44,7 +51,7 @@ func (c *converter) writeChain(ctx context.Context, d *distinctImage, levels []t
 		}
 		chain.Levels = append(chain.Levels, data)
 	}
-	data, err := chain.Encode()
+	data, err := parallel.Await(ctx, chain.Encode)
 	if err != nil {
 		return err
 	}

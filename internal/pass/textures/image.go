@@ -5,24 +5,17 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/codec/assetdir"
 	"github.com/scenebatch/scenebatch/internal/codec/webp"
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
-
-// A texel takes about 20 bytes while its image is worked on. The budget is for the whole
-// process, so that memory does not grow with the CPUs or the models in flight.
-const texelBudget = 4 * 4096 * 4096
-
-var texelsInFlight = semaphore.NewWeighted(texelBudget)
 
 // distinctImage is the images of a scene that have one content. Files are named after the first.
 type distinctImage struct {
@@ -98,7 +91,7 @@ func (c *converter) plan(image *distinctImage) (texels int) {
 }
 
 func (c *converter) convert(ctx context.Context, image *distinctImage) error {
-	texels := min(int64(c.plan(image)), texelBudget)
+	texels := c.plan(image)
 	key := fmt.Sprintln(image.hash, revision, c.Images, image.sideLimit, c.job.Steps, c.job.Version)
 	demands := image.demands
 	demands.usages = chainUsages(image.usages, false)
@@ -108,10 +101,11 @@ func (c *converter) convert(ctx context.Context, image *distinctImage) error {
 		return nil
 	}
 	if !c.reuse(image) {
-		if err := texelsInFlight.Acquire(ctx, texels); err != nil {
+		release, err := texture.Reserve(ctx, texels)
+		if err != nil {
 			return err
 		}
-		defer texelsInFlight.Release(texels)
+		defer release()
 		if err := c.remake(ctx, image); err != nil {
 			return err
 		}
@@ -152,7 +146,10 @@ func (c *converter) reusePublished(image *distinctImage) bool {
 
 // remake decodes the image once, and makes all else from those texels.
 func (c *converter) remake(ctx context.Context, image *distinctImage) error {
-	decoded, err := texture.Decode(image.Data)
+	decoded, err := parallel.Await(ctx, func() (texture.Image, error) { return texture.Decode(image.Data) })
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if err != nil {
 		image.derived.Key = "" // it cost nothing, and every run should report it
 		image.warn("image-copied", "copied as it is: "+err.Error())
@@ -170,16 +167,18 @@ func (c *converter) remake(ctx context.Context, image *distinctImage) error {
 	s.usages = chainUsages(image.usages, decoded.Solid())
 	if c.wantsChains(image) {
 		s.Image, err = c.writeChains(ctx, image, s)
-		if err != nil {
-			return err
-		}
 	} else if image.sideLimit > 0 {
-		s.Image = texture.Reduce(s.Image, s.usages[len(s.usages)-1], image.sideLimit)
+		s.Image, err = parallel.Await(ctx, func() (texture.Image, error) {
+			return texture.Reduce(decoded, s.usages[len(s.usages)-1], image.sideLimit), nil
+		})
+	}
+	if err != nil {
+		return err
 	}
 	if image.sideLimit > 0 {
 		s.file = nil
 	}
-	file, err := c.encode(ctx, image, s)
+	file, err := parallel.Await(ctx, func() ([]byte, error) { return c.encode(ctx, image, s) })
 	if err != nil {
 		return err
 	}
@@ -201,7 +200,7 @@ func (c *converter) encode(ctx context.Context, image *distinctImage, s *subject
 	case s.file != nil:
 		return nil, nil
 	case image.MimeType == ktx2Type && (image.keepsType || c.Textures != Core):
-		return encodeAsBefore(s, image.Data)
+		return encodeAsBefore(ctx, s, image.Data)
 	case image.MimeType == jpegType:
 		return s.JPEG(95)
 	case image.MimeType == webpType && image.keepsType:
