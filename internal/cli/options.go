@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/scenebatch/scenebatch/bundle"
+	"github.com/scenebatch/scenebatch/internal/enum"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/settings"
 	"github.com/scenebatch/scenebatch/pipeline"
@@ -104,8 +105,12 @@ func checkForm(c *cli.Context, options *pipeline.Options, form bundle.Form) erro
 
 // checkOverridden refuses a flag that another option leaves without effect.
 func checkOverridden(command string, given []string, options *pipeline.Options) error {
-	encodes := options.Textures.Encodes() || options.Textures == "" && command == "optimize"
-	packs := options.MergeMaterials == "atlas" || options.MergeMaterials == "" && command == "optimize"
+	byDefault := func(pass string) bool {
+		isPass := func(skipped string) bool { return enum.Is(skipped, pass) }
+		return command == "optimize" && !slices.ContainsFunc(options.Skip, isPass)
+	}
+	encodes := options.Textures.Encodes() || options.Textures == "" && byDefault("textures")
+	packs := options.MergeMaterials == "atlas" || options.MergeMaterials == "" && byDefault("materials")
 	for _, flag := range given {
 		switch {
 		case (flag == "view-count" || flag == "seed") && !options.Sampled():
