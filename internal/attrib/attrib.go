@@ -35,3 +35,12 @@ func Family(attribute string) string {
 	family, _, _ := strings.Cut(attribute, "_")
 	return family
 }
+
+// Interned returns the program's own copy of a usual name, which compares without a read from memory.
+func Interned(name string) string {
+	usual := [...]string{Position, Normal, TexCoord0, Tangent, Color0, TexCoord1}
+	if i := slices.Index(usual[:], name); i >= 0 {
+		return usual[i]
+	}
+	return name
+}

@@ -15,6 +15,7 @@ func tuneHeap(inputs []string) {
 	const (
 		ballastSize = 48 << 20
 		worthIt     = 256 << 10
+		large       = 256 << 20
 		growth      = 24 // from a file's bytes to the heap's, where it is all JSON
 		// A virtual machine hands idle huge pages back to its host, so past the few
 		// that were freed lately they cost more than small ones.
@@ -31,7 +32,11 @@ func tuneHeap(inputs []string) {
 	if size < worthIt {
 		return
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	percent := debug.SetGCPercent(-1)
+	if size > large && os.Getenv("GOGC") == "" {
+		percent = 25 // a quarter of such a heap is room enough for garbage
+	}
+	defer debug.SetGCPercent(percent)
 	ballast = make([]byte, ballastSize)
 	adviseHugePages(int(min(16<<20+growth*size, mostHuge)))
 	runtime.GC()

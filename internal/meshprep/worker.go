@@ -116,7 +116,14 @@ func (w *Worker) finish(g *scene.Geometry, keepOrder bool, options Options) *sce
 	}
 	w.order = w.kernels.Renumber(w.order, w.indices, g.VertexCount())
 	out := &scene.Geometry{Attributes: g.Attributes, Targets: g.Targets}
-	if len(w.order) < g.VertexCount() || !slices.IsSorted(w.order) {
+	const fewVertices = 1024 // they fit a GPU's cache in any order, and a copy would only take memory
+	switch {
+	case len(w.order) == g.VertexCount() && slices.IsSorted(w.order):
+	case len(w.order) == g.VertexCount() && len(w.order) <= fewVertices && !options.ForCompression:
+		for i, index := range w.indices {
+			w.indices[i] = w.order[index]
+		}
+	default:
 		out = gather(g, w.order)
 	}
 	out.Mode, out.Indices = g.ListMode(), w.takeIndices()

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
-	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/vertexfmt"
@@ -27,6 +25,7 @@ type decoder struct {
 	resolve        Resolver
 	binary         []byte // the chunk of a GLB
 	unknownMembers unknownMembers
+	nodes          []scene.Node
 	buffers        [][]byte
 	views          [][]byte
 	accessors      []*scene.Accessor
@@ -92,7 +91,7 @@ func DecodeUntrusted(
 	return s, d.messages, nil
 }
 
-func (d *decoder) readDocument(text []byte) (err error) {
+func (d *decoder) readDocument(text []byte) error {
 	if err := checkObjectCount(text); err != nil {
 		return err
 	}
@@ -101,15 +100,7 @@ func (d *decoder) readDocument(text []byte) (err error) {
 		d.warn("not-utf8", "",
 			"its text is not UTF-8, so some letters become \ufffd, as they do in engines", "save it as UTF-8")
 	}
-	found := parallel.Start(func() unknownMembers {
-		return findUnknown(unsafe.String(unsafe.SliceData(text), len(text)))
-	})
-	d.document, err = parse(text)
-	d.unknownMembers = found()
-	if masked := d.unknownMembers.maskLookalikes(text); masked != nil {
-		d.document, err = parse(masked)
-	}
-	return err
+	return d.parse(text)
 }
 
 // warn keeps only the first few messages of each ID, since one mistake in an export can repeat endlessly.

@@ -151,7 +151,7 @@ func (d *decoder) attributes(indices map[string]integer) (scene.Attributes, erro
 		if semantic == "" {
 			return nil, errors.New("an attribute has no name")
 		} else if index.optional() != scene.None {
-			attributes = append(attributes, scene.Attribute{Semantic: semantic})
+			attributes = append(attributes, scene.Attribute{Semantic: attrib.Interned(semantic)})
 		}
 	}
 	slices.SortFunc(attributes, func(a, b scene.Attribute) int {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
 	"github.com/scenebatch/scenebatch/scene"
@@ -26,7 +25,7 @@ type document struct {
 	ExtensionsRequired []string     `json:"extensionsRequired"`
 	Scene              *integer     `json:"scene"`
 	Scenes             []root       `json:"scenes"`
-	Nodes              nodeList     `json:"nodes"`
+	Nodes              []node       `json:"nodes"` // stays empty, since they go straight into a scene's
 	Meshes             []mesh       `json:"meshes"`
 	Accessors          []accessor   `json:"accessors"`
 	BufferViews        []bufferView `json:"bufferViews"`
@@ -234,29 +233,31 @@ func checkVerbatim(text string) error {
 
 var errTooDeep = fmt.Errorf("the JSON nests deeper than the limit of %d levels", maxNesting)
 
-func parse(text []byte) (*document, error) {
-	doc := new(document)
-	err := json.Unmarshal(text, doc)
-	version := gjson.Get(string(doc.Asset), "version")
+func (d *decoder) parse(text []byte) error {
+	d.document = new(document)
+	err := d.decodeText(text)
+	version := gjson.Get(string(d.Asset), "version")
 	if err != nil {
 		version = gjson.GetBytes(text, "asset.version")
 	}
 	switch {
 	case version.Exists() && version.Float() < 2:
-		return nil, errVersion1
+		return errVersion1
+	case errors.Is(err, errDamaged):
+		return explain(text)
 	case err != nil:
-		return nil, explain(text, err, new(document))
+		return err
 	case !version.Exists():
-		return nil, errors.New("this JSON is not glTF: it has no asset.version")
-	case version.Float() >= 3 || gjson.Get(string(doc.Asset), "minVersion").Float() > 2:
-		return nil, fmt.Errorf("this is glTF %s, and glTF 2.0 is needed", version)
+		return errors.New("this JSON is not glTF: it has no asset.version")
+	case version.Float() >= 3 || gjson.Get(string(d.Asset), "minVersion").Float() > 2:
+		return fmt.Errorf("this is glTF %s, and glTF 2.0 is needed", version)
 	}
-	return doc, nil
+	return nil
 }
 
 // explain decodes once more with the standard library, whose errors say where they are.
-func explain[T any](text []byte, err error, into *T) error {
-	located := stdjson.Unmarshal(text, into)
+func explain(text []byte) error {
+	located := stdjson.Unmarshal(text, new(document))
 	if syntax, ok := errors.AsType[*stdjson.SyntaxError](located); ok {
 		line := 1 + bytes.Count(text[:min(syntax.Offset, int64(len(text)))], []byte("\n"))
 		return fmt.Errorf("the JSON is damaged in line %d, at byte %d: %w", line, syntax.Offset, syntax)
@@ -264,5 +265,5 @@ func explain[T any](text []byte, err error, into *T) error {
 	if wrong, ok := errors.AsType[*stdjson.UnmarshalTypeError](located); ok {
 		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "an element"), wrong.Value)
 	}
-	return cmp.Or(located, fmt.Errorf("the JSON is damaged: %w", err))
+	return cmp.Or(located, errDamaged)
 }

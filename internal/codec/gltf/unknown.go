@@ -45,12 +45,7 @@ func jsonKeys[T any]() (keys []string) {
 
 type unknownMembers []unknownMember
 
-// findUnknown needs no valid JSON, so it can run beside the decoder.
-func findUnknown(text string) (found unknownMembers) {
-	found.scan(gjson.Parse(text), definedMembers[""], unknownMember{})
-	return found
-}
-
+// scan needs no valid JSON.
 func (found *unknownMembers) scan(object gjson.Result, defined []string, at unknownMember) {
 	for key, value := range object.ForEach {
 		switch {
@@ -63,7 +58,7 @@ func (found *unknownMembers) scan(object gjson.Result, defined []string, at unkn
 	}
 }
 
-// scanWithin scans an object, or each of a list.
+// scanWithin scans an object, or each of a list whose first has the number in at.
 func (found *unknownMembers) scanWithin(value gjson.Result, at unknownMember) {
 	defined, number := definedMembers[at.kind], &at.part
 	if strings.Count(at.kind, "/") == 1 {
@@ -74,16 +69,17 @@ func (found *unknownMembers) scanWithin(value gjson.Result, at unknownMember) {
 	case value.IsObject():
 		found.scan(value, defined, at)
 	default:
-		for i, element := range value.ForEach {
-			*number = int(i.Num)
+		for _, element := range value.ForEach {
 			found.scan(element, defined, at)
+			*number++
 		}
 	}
 }
 
 // maskLookalikes returns text with unknown keys such as "Scale" overwritten, since
-// the decoder would take them for glTF's own members. It returns nil if there are none.
-func (found unknownMembers) maskLookalikes(text []byte) (masked []byte) {
+// the decoder would take them for glTF's own members. It does not change text.
+func (found unknownMembers) maskLookalikes(text []byte) []byte {
+	var masked []byte
 	for _, m := range found {
 		alike := func(member string) bool { return strings.EqualFold(member, m.key.Str) }
 		if !alike("extras") && !alike("extensions") && !slices.ContainsFunc(definedMembers[m.kind], alike) {
@@ -95,6 +91,9 @@ func (found unknownMembers) maskLookalikes(text []byte) (masked []byte) {
 		for i := 1; i < len(m.key.Raw)-1; i++ {
 			masked[m.key.Index+i] = '_'
 		}
+	}
+	if masked == nil {
+		return text
 	}
 	return masked
 }
