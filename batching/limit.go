@@ -199,7 +199,7 @@ func (b *builder) describeWithheld(ctx context.Context, planner *plan.Planner, b
 	if !planner.CopiesFreely() || planner.Packed {
 		return withheld, nil
 	}
-	instancing, err := planner.WithInstancing(ctx)
+	instancing, err := planner.Sketching().WithInstancing(ctx)
 	if err != nil {
 		return nil, err
 	}

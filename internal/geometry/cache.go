@@ -1,9 +1,6 @@
 package geometry
 
 import (
-	"context"
-
-	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
@@ -34,65 +31,6 @@ func (s *Scratch) CacheMisses(indices []uint32, vertices int) (misses, distinct 
 // OrderForCache reorders triangles so that fewer vertices are shaded twice.
 // An order that is already about as good as any, or better than ours, stays.
 func (s *Scratch) OrderForCache(indices []uint32, vertices int) {
-	runs := separateRuns(indices, vertices)
-	if runs == nil {
-		s.orderWhole(indices, vertices)
-		return
-	}
-	_ = parallel.ForWith(context.Background(), len(runs), func(s *Scratch, i int) error { // nothing fails
-		run := runs[i]
-		offset(run.indices, -run.lowest)
-		s.orderWhole(run.indices, run.span)
-		offset(run.indices, run.lowest)
-		return nil
-	})
-}
-
-// A run is consecutive triangles, and the span of the vertices that they use.
-type run struct {
-	indices []uint32
-	lowest  uint32
-	span    int
-}
-
-// separateRuns cuts a large mesh into runs that can be ordered side by side. It
-// returns nil unless they share so few vertices that at most 3% more are shaded.
-func separateRuns(indices []uint32, vertices int) []run {
-	// A wide grid needs longer runs, since each shares a row with the next.
-	for length := 3 << 17; length <= len(indices)/2; length *= 4 {
-		if runs := runsOf(length, indices, vertices); runs != nil {
-			return runs
-		}
-	}
-	return nil
-}
-
-func runsOf(length int, indices []uint32, vertices int) []run {
-	runs := make([]run, (len(indices)+length-1)/length)
-	parallel.Ranges(len(indices), length, func(lo, hi int) {
-		lowest, highest := indices[lo], indices[lo]
-		for t := indices[lo:hi]; len(t) >= 3; t = t[3:] {
-			lowest, highest = min(lowest, min(t[0], t[1], t[2])), max(highest, max(t[0], t[1], t[2]))
-		}
-		runs[lo/length] = run{indices[lo:hi], lowest, int(highest-lowest) + 1}
-	})
-	spans := 0
-	for _, run := range runs {
-		spans += run.span
-	}
-	if spans > vertices+vertices/32 {
-		return nil
-	}
-	return runs
-}
-
-func offset(indices []uint32, by uint32) {
-	for i := range indices {
-		indices[i] += by
-	}
-}
-
-func (s *Scratch) orderWhole(indices []uint32, vertices int) {
 	misses, distinct := s.CacheMisses(indices, vertices)
 	if misses <= distinct+distinct/100 {
 		return

@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/scenebatch/scenebatch/aabb"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
@@ -58,7 +59,7 @@ func (f *Facets) Set(indices []uint32, points [][3]float32) {
 	f.previous, f.planes = raw.Resize(f.previous, count), raw.Resize(f.planes, count)
 	clear(f.table)
 	f.slots, f.faces = f.slots[:0], f.faces[:0]
-	f.findPlanes()
+	parallel.Ranges(count, 1<<16, f.findPlanes)
 	for i, plane := range f.planes {
 		if plane == 0 {
 			continue
@@ -72,10 +73,10 @@ func (f *Facets) Set(indices []uint32, points [][3]float32) {
 }
 
 // findPlanes works in short loops, so that the processor can overlap the long waits of several triangles.
-func (f *Facets) findPlanes() {
+func (f *Facets) findPlanes(lo, hi int) {
 	var normals [64]vec.F64
-	for first := 0; first < len(f.planes); first += len(normals) {
-		planes := f.planes[first:min(first+len(normals), len(f.planes))]
+	for first := lo; first < hi; first += len(normals) {
+		planes := f.planes[first:min(first+len(normals), hi)]
 		indices, points := raw.Cast[[3]uint32](f.indices)[first:], f.points
 		for i := range planes {
 			a := vec.Widen(&points[indices[i][0]])

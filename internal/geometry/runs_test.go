@@ -27,10 +27,16 @@ func TestLargeMeshesAreOrderedAsWellInRuns(t *testing.T) {
 	for wantRuns, triangles := range map[int][][3]uint32{3: grid, 0: shuffled} {
 		var s Scratch
 		indices := raw.Cast[uint32](triangles)
-		if runs := len(separateRuns(indices, side*side)); runs != wantRuns {
-			t.Errorf("%d runs, want %d", runs, wantRuns)
+		runs := SeparateRuns(indices, side*side)
+		if len(runs) != wantRuns {
+			t.Errorf("%d runs, want %d", len(runs), wantRuns)
 		}
-		s.OrderForCache(indices, side*side)
+		if runs == nil {
+			runs = []Run{{Indices: indices}}
+		}
+		for _, run := range runs {
+			s.OrderForCache(run.Indices, side*side)
+		}
 		if misses, _ := s.CacheMisses(indices, side*side); misses > len(triangles)*65/100 {
 			t.Errorf("%d runs: %d misses for %d triangles", wantRuns, misses, len(triangles))
 		}

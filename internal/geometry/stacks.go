@@ -22,10 +22,10 @@ func (f *Facets) Stacks() []uint32 {
 		if f.previous[last-1] == 0 || f.isQuad(last) || f.hasMoreThan(last, maxStackedFacet) {
 			continue
 		}
-		s.project(last)
+		oneSided := s.project(last)
 		if len(f.outlines) <= 256 {
 			s.tryAllPairs()
-		} else {
+		} else if !oneSided || !s.isOneLayer() {
 			s.tryNeighbours(f.treeOf(last))
 		}
 	}
@@ -56,6 +56,10 @@ type stacker struct {
 	*Facets
 	sheets []bool // for each triangle, whether all that is connected to it lies in its plane
 	stacks Forest
+
+	// These two are for [stacker.isOneLayer], and have an entry for each vertex.
+	balances []uint32
+	pieces   Forest
 }
 
 // outline is a triangle seen along an axis, anticlockwise and in integers.
@@ -74,7 +78,8 @@ func (r rectangle) overlaps(other rectangle) bool {
 }
 
 // project sets the outlines and rectangles of the facet that ends with a triangle, from that one back.
-func (s *stacker) project(last uint32) {
+// It reports whether they all face the same way.
+func (s *stacker) project(last uint32) (oneSided bool) {
 	t := s.triangle(last - 1)
 	normal, u, v := t.Normal(), 0, 1
 	if x, y, z := math.Abs(normal.X), math.Abs(normal.Y), math.Abs(normal.Z); x > y && x > z {
@@ -87,7 +92,7 @@ func (s *stacker) project(last uint32) {
 		p := &s.points[vertex]
 		return int32((float64(p[u]) - left) * scale), int32((float64(p[v]) - bottom) * scale)
 	}
-	outlines, rectangles := s.outlines[:0], s.rectangles[:0]
+	outlines, rectangles, clockwise := s.outlines[:0], s.rectangles[:0], 0
 	for ; last != 0; last = s.previous[last-1] {
 		corners := s.indices[3*(last-1):][:3]
 		ax, ay := at(corners[0])
@@ -96,6 +101,7 @@ func (s *stacker) project(last uint32) {
 		if int64(bx-ax)*int64(cy-ay) < int64(by-ay)*int64(cx-ax) {
 			bx, cx = cx, bx
 			by, cy = cy, by
+			clockwise++
 		}
 		outlines = append(outlines, outline{ax, ay, bx, by, cx, cy, last - 1})
 		rectangles = append(rectangles, rectangle{
@@ -104,6 +110,7 @@ func (s *stacker) project(last uint32) {
 		})
 	}
 	s.outlines, s.rectangles = outlines, rectangles
+	return clockwise == 0 || clockwise == len(outlines)
 }
 
 // passes is negative if a corner of o lies to the left of an edge.

@@ -93,6 +93,54 @@ func TestStacksAndOverlapsAgreeWithTryingEveryPair(t *testing.T) {
 	}
 }
 
+// floor returns a flat grid of side × side squares, with its vertices at the places that a function gives.
+func floor(side uint32, at func(x, y float64) (u, v float64)) (indices []uint32, points [][3]float32) {
+	row := side + 1
+	for i := range row * row {
+		u, v := at(float64(i%row), float64(i/row))
+		points = append(points, [3]float32{float32(u), float32(v)})
+		if i%row < side && i/row < side {
+			indices = append(indices, i, i+1, i+row, i+1, i+row+1, i+row)
+		}
+	}
+	return indices, points
+}
+
+func TestALargeFacetHasStacksOnlyWhereItOverlaps(t *testing.T) {
+	const side, middle = 40, 20*41 + 20
+	plain := func(x, y float64) (u, v float64) { return x, y }
+	ring := func(turns float64) func(x, y float64) (u, v float64) {
+		return func(x, y float64) (u, v float64) {
+			sin, cos := math.Sincos(2 * math.Pi * turns * x / side)
+			return (50 + y) * cos, (50 + y) * sin
+		}
+	}
+	for name, c := range map[string]struct {
+		side     uint32
+		at       func(x, y float64) (u, v float64)
+		decal    []uint32 // of the grid's vertices and three more in its middle
+		overlaps bool
+	}{
+		"plain":              {side, plain, nil, false},
+		"an open ring":       {side, ring(0.9), nil, false},
+		"a spiral":           {side, ring(1.1), nil, true},
+		"folded":             {side, func(x, y float64) (u, v float64) { return math.Abs(x - 30), y }, nil, true},
+		"a loose decal":      {side, plain, []uint32{41 * 41, 41*41 + 1, 41*41 + 2}, true},
+		"a decal on a point": {side, plain, []uint32{middle, 41*41 + 1, 41*41 + 2}, true},
+		"a triangle twice":   {side, plain, []uint32{middle, middle + 1, middle + 41}, true},
+		"at the limit":       {362, plain, []uint32{363 * 363, 363*363 + 1, 363*363 + 2}, true},
+		"past the limit":     {363, plain, []uint32{364 * 364, 364*364 + 1, 364*364 + 2}, false},
+	} {
+		indices, points := floor(c.side, c.at)
+		points = append(points, [3]float32{20.2, 20.2}, [3]float32{22.5, 20.2}, [3]float32{20.2, 22.5})
+		var f Facets
+		f.Set(append(indices, c.decal...), points)
+		if got := f.Stacks() != nil; got != c.overlaps {
+			t.Errorf("%s: stacks %v", name, got)
+		}
+	}
+}
+
 func TestACutKeepsAStackTogether(t *testing.T) {
 	f := soup([][3]float32{
 		{0, 0, 0}, {90, 0, 0}, {0, 90, 0}, {99, 0, 0}, {99, 1, 0}, {98, 1, 0}, {1, 1, 0}, {2, 1, 0}, {1, 2, 0},

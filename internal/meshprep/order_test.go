@@ -7,6 +7,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/scene"
@@ -48,5 +49,23 @@ func TestTrianglesInOnePlaneKeepTheirOrder(t *testing.T) {
 		if primitives, _ := prepared(t, l, options); seen(primitives[0].Geometry) != seen(source) {
 			t.Errorf("%+v: another layer is on top", options)
 		}
+	}
+}
+
+func TestALargeMeshKeepsItsTrianglesAndShadesFewVertices(t *testing.T) {
+	l, ground := sample.NewLevel(), sample.Ground(400, 400)
+	l.AddMesh(ground, l.AddMaterial("grass", 1, 1, 1, 1))
+	centres := func(g *scene.Geometry) (sums []float32) {
+		p := g.Positions()
+		for c := range slices.Chunk(meshdata.List(g), 3) {
+			sums = append(sums, p[3*c[0]]+p[3*c[1]]+p[3*c[2]]+1201*(p[3*c[0]+2]+p[3*c[1]+2]+p[3*c[2]+2]))
+		}
+		return slices.Sorted(slices.Values(sums))
+	}
+	primitives, _ := prepared(t, l, meshprep.Options{})
+	g := primitives[0].Geometry
+	misses, _ := new(geometry.Scratch).CacheMisses(meshdata.List(g), g.VertexCount())
+	if misses > g.Triangles()*65/100 || !slices.Equal(centres(g), centres(ground)) {
+		t.Errorf("%d misses for %d triangles, or other triangles", misses, g.Triangles())
 	}
 }

@@ -112,7 +112,7 @@ func (w *Worker) dropDegenerates() {
 // finish orders w.indices and the vertices of g, and returns them as new geometry.
 func (w *Worker) finish(g *scene.Geometry, keepOrder bool, options Options) *scene.Geometry {
 	if g.Corners() == 3 && !keepOrder {
-		w.orderTriangles(g, options)
+		w.orderInRuns(g, options)
 	}
 	w.order = w.kernels.Renumber(w.order, w.indices, g.VertexCount())
 	out := &scene.Geometry{Attributes: g.Attributes, Targets: g.Targets}

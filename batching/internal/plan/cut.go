@@ -54,7 +54,9 @@ func (p *Planner) cut(ctx context.Context, s selection) (*Plan, error) {
 		}
 		own := append(p.divide(&cutter{c, memory, p}), c.instanced...)
 		own = alongCurve(c.Region, own, func(b *Batch) aabb.Box { return frame.BoundsOf(&b.Box, c.ToWorld).Box })
-		own = orderDecals(own, memory.coplanar, &c.model, !p.fixedOrder)
+		if !p.sketching {
+			own = orderDecals(own, memory.coplanar, &c.model, !p.fixedOrder)
+		}
 		own = p.leaveSingles(own, plan.Reasons)
 		batches[c.Index] = p.leaveLosses(own, c.Objects, plan.Reasons)
 		plan.draws[c.Index] = slices.Concat(batches[c.Index], c.singleDraws(plan.Reasons))
@@ -76,7 +78,7 @@ func (cu *cutter) clusters() []Batch {
 		items[i] = chunks[i].Item
 		splitElements += len(chunks[i].elements)
 	}
-	groups := cluster.Split(items, cu.model)
+	groups := cu.planner.group(items, cu.model)
 	batches := make([]Batch, len(groups))
 	fill := func(memory *scratch, i int) error {
 		pieces := (&cutter{cu.class, memory, cu.planner}).join(chunks, groups[i].Members)
@@ -93,6 +95,13 @@ func (cu *cutter) clusters() []Batch {
 		_ = fill(cu.scratch, i)
 	}
 	return batches
+}
+
+func (p *Planner) group(items []cluster.Item, model cluster.Model) []cluster.Group {
+	if p.sketching {
+		return cluster.Sketch(items, model)
+	}
+	return cluster.Split(items, model)
 }
 
 func itemOf(p classify.Piece) cluster.Item {

@@ -9,7 +9,6 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/internal/attrib"
-	"github.com/scenebatch/scenebatch/internal/cluster"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/graph"
@@ -100,7 +99,7 @@ func (p *Planner) instance(c *class, placements []*classify.Object) (draws []Bat
 			rest = append(rest, set...)
 			continue
 		}
-		for _, group := range cluster.Split(itemsOf(set), model) {
+		for _, group := range p.group(itemsOf(set), model) {
 			draw := Batch{Class: c.Class, Instanced: true, Box: group.Box, cost: model.Cost(&group)}
 			for _, i := range group.Members {
 				draw.Pieces = append(draw.Pieces, set[i].Whole())

@@ -78,6 +78,12 @@ func (p Planner) WithInstancing(ctx context.Context) (*Planner, error) {
 	return &p, p.selectStart(ctx)
 }
 
+// Sketching returns a quicker planner like p, whose plans tell the size and the cost but must not be written.
+func (p Planner) Sketching() *Planner {
+	p.sketching = true
+	return &p
+}
+
 // PreferringSize returns a planner like p that instances even where nodes would be drawn more cheaply.
 func (p Planner) PreferringSize(ctx context.Context) (*Planner, error) {
 	p.AutoInstancing, p.calls = false, nil

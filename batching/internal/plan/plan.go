@@ -97,6 +97,7 @@ type Planner struct {
 	meshes      []int  // as in [Plan.Meshes]
 	calls       *calls // nil unless the engine instances by itself
 	prefersSize bool
+	sketching   bool      // its plans are only estimates
 	slight      bool      // all the triangles of the level would not repay a draw
 	start       selection // what every plan starts from
 }

@@ -27,6 +27,7 @@ func (d *decoder) readMeshes(s *scene.Scene) error {
 			Name: source.Name, Primitives: primitives, Weights: source.Weights, Properties: source.scene(),
 		}
 	}
+	d.Meshes = nil // their maps take more memory than all that was made of them
 	return nil
 }
 

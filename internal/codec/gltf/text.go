@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -46,7 +47,13 @@ func (t *text) array(key string, n int, element func(i int)) {
 }
 
 func (t *text) objects(key string, n int, members func(i int)) {
-	t.array(key, n, func(i int) { t.object("", func() { members(i) }) })
+	t.array(key, n, func(i int) {
+		const room = 1024
+		if cap(t.bytes)-len(t.bytes) < room { // append grows by a quarter, and would copy a long text five times over
+			t.bytes = slices.Grow(t.bytes, len(t.bytes))
+		}
+		t.object("", func() { members(i) })
+	})
 }
 
 func (t *text) verbatim(key string, value scene.JSON) {
