@@ -97,11 +97,13 @@ func (c *config) measure(ctx context.Context, s *scene.Scene) (int64, error) {
 // counts. A size that is over with no mesh copied fails the user's limit, and is a warning under the target's.
 func (c *config) fit(produce func() (*batching.Plan, int64, error)) ([]diag.Message, error) {
 	const (
-		full           = 0.975 // of the limit
-		lastRefinement = 2     // the last try after which spare room is worth another
-		lastResort     = 4     // the try after which all copies are given up
+		lastRefinement = 2 // the last try after which spare room is worth another
+		lastResort     = 4 // the try after which all copies are given up
 	)
-	limit := c.limitBytes()
+	limit, full := c.limitBytes(), 0.975 // of the limit
+	if c.LOD {
+		full = 0.99 // the last bytes of stand-ins save far more than those of copies
+	}
 	share := func(bytes int64) float64 { return float64(bytes) / float64(limit) }
 	for try := 1; ; try++ {
 		plan, size, err := produce()
