@@ -7,6 +7,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/marks"
+	"github.com/scenebatch/scenebatch/internal/partition"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -87,7 +88,7 @@ func (r *Report) largestShares(c *Column, view int, limit string) (materials, ob
 	loads := r.frusta.Shares(c.draws, r.Culling, view)
 	size := func(s Share) int { return limited(limit, s.Draws, s.Triangles) }
 	costliest := func(nameOf func(*frame.Draw) string) (shares []Share) {
-		for _, group := range groupBy(c.draws, nameOf) {
+		for _, group := range partition.Indices(c.draws, nameOf) {
 			var sum frame.Load
 			for _, i := range group {
 				sum.Add(loads[i], 1)

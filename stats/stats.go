@@ -14,6 +14,7 @@ import (
 	"github.com/scenebatch/scenebatch/diag"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/partition"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/table"
 	"github.com/scenebatch/scenebatch/internal/viewset"
@@ -160,9 +161,9 @@ func (c *Column) measureFrames(set *viewset.Set, needed []frame.Load) error {
 	for _, load := range set.Frusta.Measure(c.draws, set.Culling) {
 		c.Frames = append(c.Frames, Frame{load.Draws, load.Triangles, load.Cost(set.DrawCost)})
 	}
-	byMaterial := groupBy(c.draws, func(d *frame.Draw) int { return d.Of(c.scene).Material })
+	byMaterial := partition.Indices(c.draws, func(d *frame.Draw) int { return d.Of(c.scene).Material })
 	materials := set.Frusta.Distinct(c.draws, set.Culling, byMaterial)
-	shaders := set.Frusta.Distinct(c.draws, set.Culling, groupBy(c.draws, shaderKeys(c.scene)))
+	shaders := set.Frusta.Distinct(c.draws, set.Culling, partition.Indices(c.draws, shaderKeys(c.scene)))
 
 	per, n := &c.PerView, len(c.Frames)
 	per.Draws = spreadOf(n, func(view int) int { return c.Frames[view].Draws })
@@ -182,20 +183,4 @@ func spreadOf[Number int | float64](n int, figure func(view int) Number) Spread 
 	}
 	slices.Sort(values)
 	return Spread{stat.Mean(values, nil), stat.Quantile(0.95, stat.Empirical, values, nil), values[n-1]}
-}
-
-// groupBy returns the indices of the draws that have each key, in order of first use.
-func groupBy[Key comparable](draws []frame.Draw, keyOf func(*frame.Draw) Key) (groups [][]int) {
-	places := map[Key]int{}
-	for i := range draws {
-		key := keyOf(&draws[i])
-		place, known := places[key]
-		if !known {
-			place = len(groups)
-			places[key] = place
-			groups = append(groups, nil)
-		}
-		groups[place] = append(groups[place], i)
-	}
-	return groups
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/gpumemory"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/partition"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -30,7 +31,8 @@ func (c *Column) measureCacheMisses(ctx context.Context) error {
 		loaded  []byte
 		indices []uint32
 	}
-	groups := groupBy(frame.FullDetail(c.draws), func(d *frame.Draw) *scene.Geometry { return d.Of(c.scene).Geometry })
+	geometryOf := func(d *frame.Draw) *scene.Geometry { return d.Of(c.scene).Geometry }
+	groups := partition.Indices(frame.FullDetail(c.draws), geometryOf)
 	var shaded, triangles atomic.Int64
 	err := parallel.ForWith(ctx, len(groups), func(w *scratch, i int) error {
 		g := c.draws[groups[i][0]].Of(c.scene).Geometry

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/internal/cluster"
+	"github.com/scenebatch/scenebatch/internal/partition"
 )
 
 // Alternatives estimates the cost of a plan under each looser rule for materials
@@ -13,7 +14,7 @@ func (p *Planner) Alternatives(plan *Plan) (costs map[classify.MaterialMerge]flo
 	}
 	for _, rule := range p.level.Materials.LooserRules() {
 		loosen, saving := p.level.Materials.KeysUnder(rule), 0.0
-		for _, classes := range groupBy(p.level.Classes, loosen) {
+		for _, classes := range partition.By(p.level.Classes, loosen) {
 			if len(classes) > 1 {
 				saving += p.savingByJoining(plan, classes)
 			}

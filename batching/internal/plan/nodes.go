@@ -7,6 +7,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/geometry"
+	"github.com/scenebatch/scenebatch/internal/partition"
 )
 
 // calls says which objects an engine that instances by itself draws in one call, if they stay on their nodes.
@@ -41,7 +42,7 @@ func (p *Planner) findCalls() *calls {
 }
 
 func (c *calls) group(objects []*classify.Object) [][]*classify.Object {
-	return groupBy(objects, func(o *classify.Object) int { return c.of[o.Index] })
+	return partition.By(objects, func(o *classify.Object) int { return c.of[o.Index] })
 }
 
 // shown returns the objects that are in a scene, and whose index passes a test.

@@ -20,22 +20,6 @@ func alongCurve[T any](region aabb.Box, things []T, boxOf func(*T) aabb.Box) []T
 	return permuted(things, hilbert.Through(region).Order(centres))
 }
 
-// groupBy returns the things that have equal keys, in order of first appearance.
-func groupBy[T any, Key comparable](things []T, keyOf func(T) Key) (groups [][]T) {
-	numbers := map[Key]int{}
-	for _, thing := range things {
-		key := keyOf(thing)
-		number, known := numbers[key]
-		if !known {
-			number = len(groups)
-			numbers[key] = number
-			groups = append(groups, nil)
-		}
-		groups[number] = append(groups[number], thing)
-	}
-	return groups
-}
-
 // lowerFirst returns the numbers of things in their order, except that each
 // waits for those below it. Where they lie on each other in a ring, one goes first.
 func lowerFirst(below [][]int) []int {

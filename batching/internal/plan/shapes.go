@@ -13,6 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/lodtree"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/partition"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -42,8 +43,8 @@ func (p *Planner) findShapes(ctx context.Context, all []*classTree, viewers *lod
 			placements = append(placements, placed)
 		}
 	}
-	byGeometry := groupBy(placements, func(p placement) *scene.Geometry { return p.piece.Geometry })
-	bySurface := groupBy(byGeometry, func(group []placement) lodmesh.Surface {
+	byGeometry := partition.By(placements, func(p placement) *scene.Geometry { return p.piece.Geometry })
+	bySurface := partition.By(byGeometry, func(group []placement) lodmesh.Surface {
 		return lodmesh.SurfaceOf(group[0].piece.Geometry)
 	})
 	triangles := func(groups [][]placement) int { return groups[0][0].piece.Geometry.Elements() }

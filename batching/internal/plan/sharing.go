@@ -7,6 +7,7 @@ import (
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/internal/cluster"
 	"github.com/scenebatch/scenebatch/internal/gltfext"
+	"github.com/scenebatch/scenebatch/internal/partition"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -58,7 +59,7 @@ func byMesh(objects []*classify.Object) [][]*classify.Object {
 		geometry *scene.Geometry
 		material int
 	}
-	return groupBy(objects, func(o *classify.Object) key { return key{o.Geometry, o.Material} })
+	return partition.By(objects, func(o *classify.Object) key { return key{o.Geometry, o.Material} })
 }
 
 // leaveSingles drops each batch that holds one instance, or one copy of a mesh that is used elsewhere too.

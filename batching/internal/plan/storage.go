@@ -5,6 +5,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/internal/attrib"
+	"github.com/scenebatch/scenebatch/internal/partition"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
@@ -66,7 +67,7 @@ func gzippedCopies(objects []*classify.Object) float64 {
 	}
 	bytes, news := float64(components*g.VertexCount())*3/4, len(objects)
 	if bytes < window/2 {
-		news = len(groupBy(objects, orientationOf))
+		news = len(partition.By(objects, orientationOf))
 	}
 	return bytes * (float64(news) + repeat*float64(len(objects)-news))
 }
