@@ -81,20 +81,21 @@ func (b *bench) peerTangents() (float64, string) {
 }
 
 func (b *bench) peerMeshlets() (float64, string) {
-	b.writeArrays(new(testmesh.Torus(testmesh.BenchmarkSide)))
+	folder := b.writeArrays(new(testmesh.Torus(testmesh.BenchmarkSide)))
 	var peer struct{ Milliseconds, Meshlets, Radius float64 }
 	output := run("node", "internal/dev/benchmark/meshlets.mjs", nodePackages(),
-		b.output("positions"), b.output("indices"))
+		filepath.Join(folder, "positions"), filepath.Join(folder, "indices"))
 	check(json.Unmarshal(output, &peer))
 	return peer.Milliseconds, fmt.Sprintf("the peer's %.0f meshlets, %.5f radius", peer.Meshlets, peer.Radius)
 }
 
-// writeArrays replaces the outputs by a mesh, for a script to read.
-func (b *bench) writeArrays(m *testmesh.Mesh) {
-	b.clearOutputs()
-	check(os.WriteFile(b.output("positions"), raw.Bytes(m.Positions), 0o666))
-	check(os.WriteFile(b.output("normals"), raw.Bytes(m.Normals), 0o666))
-	check(os.WriteFile(b.output("indices"), raw.Bytes(m.Indices), 0o666))
+// writeArrays puts a mesh into a new folder, for a script to read.
+func (b *bench) writeArrays(m *testmesh.Mesh) (folder string) {
+	folder = must(os.MkdirTemp(b.results(), "arrays"))
+	check(os.WriteFile(filepath.Join(folder, "positions"), raw.Bytes(m.Positions), 0o666))
+	check(os.WriteFile(filepath.Join(folder, "normals"), raw.Bytes(m.Normals), 0o666))
+	check(os.WriteFile(filepath.Join(folder, "indices"), raw.Bytes(m.Indices), 0o666))
+	return folder
 }
 
 func nodePackages() string {

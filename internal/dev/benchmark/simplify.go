@@ -34,28 +34,31 @@ var simplifierSubjects = []string{
 // the method.
 func (b *bench) simplifier(t *table) {
 	t.columns(1, "Meshes", "Count", "Triangles", "Ours ÷ peer's, at equal largest distance", "At equal RMS distance")
-	compare := func(r *row, name string, meshes []testmesh.Mesh, tightest distances) {
-		var ours, theirs [][]outcome
-		triangles := 0
-		for _, m := range meshes {
-			l := newLadder(m, tightest)
-			ours, theirs = append(ours, l.ours()), append(theirs, b.peerOutcomes(l))
-			triangles += len(m.Indices) / 3
+	names := append([]string{"terrain"}, simplifierSubjects...)
+	t.measureAll(names, func(r *row, i int) {
+		if names[i] == "terrain" {
+			r.add(names[i])
+			terrain := testmesh.Terrain(testmesh.TerrainSide, testmesh.Hills)
+			b.compareSimplifiers(r, []testmesh.Mesh{terrain}, distances{largest: 4e-4, rms: 5e-5})
+		} else {
+			r.add(code(names[i]))
+			b.compareSimplifiers(r, b.corpusMeshes(names[i]), distances{largest: 4e-3, rms: 5e-4})
 		}
-		largest := triangleRatio(ours, theirs, tightest, func(d distances) float64 { return d.largest })
-		rms := triangleRatio(ours, theirs, tightest, func(d distances) float64 { return d.rms })
-		r.add(name, fmt.Sprint(len(meshes)), humanize.Comma(int64(triangles)),
-			fmt.Sprintf("%.2f", largest), fmt.Sprintf("%.2f", rms))
-	}
-	t.measure("terrain", func(r *row) {
-		terrain := testmesh.Terrain(testmesh.TerrainSide, testmesh.Hills)
-		compare(r, "terrain", []testmesh.Mesh{terrain}, distances{largest: 4e-4, rms: 5e-5})
 	})
-	for _, pattern := range simplifierSubjects {
-		t.measure(pattern, func(r *row) {
-			compare(r, code(pattern), b.corpusMeshes(pattern), distances{largest: 4e-3, rms: 5e-4})
-		})
+}
+
+func (b *bench) compareSimplifiers(r *row, meshes []testmesh.Mesh, tightest distances) {
+	var ours, theirs [][]outcome
+	triangles := 0
+	for _, m := range meshes {
+		l := newLadder(m, tightest)
+		ours = append(ours, l.ours())
+		theirs = append(theirs, b.peerOutcomes(l))
+		triangles += len(m.Indices) / 3
 	}
+	r.add(fmt.Sprint(len(meshes)), humanize.Comma(int64(triangles)))
+	r.addf("%.2f", triangleRatio(ours, theirs, tightest, func(d distances) float64 { return d.largest }))
+	r.addf("%.2f", triangleRatio(ours, theirs, tightest, func(d distances) float64 { return d.rms }))
 }
 
 // corpusMeshes returns an even spread of the primitives with normals in some files, welded and without UVs.
@@ -151,9 +154,10 @@ func (b *bench) peerOutcomes(l *ladder) []outcome {
 	for _, share := range l.errors {
 		goals = append(goals, peerGoal{Error: share})
 	}
-	b.runPeerSimplifier(&l.Mesh, goals)
+	folder := b.writeArrays(&l.Mesh)
+	runPeerSimplifier(folder, goals)
 	return l.climb(func(rung int) ([]float32, []uint32) {
-		return l.Positions, raw.As[uint32](must(os.ReadFile(b.output(strconv.Itoa(rung)))))
+		return l.Positions, raw.As[uint32](must(os.ReadFile(filepath.Join(folder, strconv.Itoa(rung)))))
 	})
 }
 
@@ -189,10 +193,9 @@ type peerGoal struct {
 	Error     float64 `json:"error"`
 }
 
-// runPeerSimplifier leaves the indices for each goal in the output that has its number.
-func (b *bench) runPeerSimplifier(m *testmesh.Mesh, goals []peerGoal) (leastMilliseconds float64) {
-	b.writeArrays(m)
-	output := run("node", "internal/dev/benchmark/simplify.mjs", nodePackages(), b.output(""),
+// runPeerSimplifier leaves the indices for each goal in the file that has its number.
+func runPeerSimplifier(folder string, goals []peerGoal) (leastMilliseconds float64) {
+	output := run("node", "internal/dev/benchmark/simplify.mjs", nodePackages(), folder,
 		string(must(json.Marshal(goals))))
 	check(json.Unmarshal(output, &leastMilliseconds))
 	return leastMilliseconds
@@ -202,5 +205,5 @@ func (b *bench) runPeerSimplifier(m *testmesh.Mesh, goals []peerGoal) (leastMill
 func (b *bench) peerSimplifier() (float64, string) {
 	terrain := testmesh.Terrain(testmesh.TerrainSide, testmesh.Hills)
 	goal := peerGoal{Triangles: len(reduce(&terrain, testmesh.TerrainError).Indices) / 3, Error: 1}
-	return b.runPeerSimplifier(&terrain, slices.Repeat([]peerGoal{goal}, 5)), "the peer stops at as many"
+	return runPeerSimplifier(b.writeArrays(&terrain), slices.Repeat([]peerGoal{goal}, 5)), "the peer stops at as many"
 }
