@@ -17,7 +17,8 @@ func optimizeCommand() *cli.Command {
 		Description: `Cleans the level, merges its materials and static meshes, instances repeated meshes, and
 compresses textures and geometry, as far as the target loads them. The default target is web.
 It is batch with --clean, --merge-materials atlas, --instancing, --textures and --compress
-turned on. An option that you set wins, and --skip leaves a pass out.
+turned on, whatever default an option names below. An option that you set wins, and --skip
+leaves a pass out.
 
    scenebatch optimize level.glb -o out.glb --verify
    scenebatch optimize level.glb -o out.glb --target godot

@@ -60,17 +60,27 @@ func readOptions(c *cli.Context, folder string, own ...string) (options pipeline
 			return options, err
 		}
 	}
-	for setting := range settings.Of(&options) {
-		named := func(flag cli.Flag) bool { return flag.Names()[0] == setting.Name }
-		used := slices.ContainsFunc(c.Command.Flags, named)
-		if used && !c.IsSet("config") && !c.IsSet(setting.Name) && !slices.Contains(own, setting.Name) {
-			if err := setting.CheckFound(path); err != nil {
-				return options, err
-			}
+	if path != "" && !c.IsSet("config") {
+		if err := checkFoundSettings(c, &options, path, own); err != nil {
+			return options, err
 		}
 	}
 	err = applyFlags(c, &options, own...)
 	return options, err
+}
+
+// checkFoundSettings checks what the command takes from a settings file that the user has not named.
+func checkFoundSettings(c *cli.Context, options *pipeline.Options, path string, own []string) error {
+	for setting := range settings.Of(options) {
+		named := func(flag cli.Flag) bool { return flag.Names()[0] == setting.Name }
+		used := slices.ContainsFunc(c.Command.Flags, named)
+		if used && !c.IsSet(setting.Name) && !slices.Contains(own, setting.Name) {
+			if err := setting.CheckFound(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // applyFlags puts the flags over options.
@@ -94,8 +104,9 @@ func applyFlags(c *cli.Context, options *pipeline.Options, own ...string) error 
 // checkForm refuses a flag that has no effect on an output form. The same key
 // of a settings file is passed over, since one file serves several outputs.
 func checkForm(c *cli.Context, options *pipeline.Options, form bundle.Form) error {
+	given := c.LocalFlagNames()
 	for setting := range settings.Of(options) {
-		if !setting.AppliesTo(string(form)) && c.IsSet(setting.Name) {
+		if !setting.AppliesTo(string(form)) && slices.Contains(given, setting.Name) {
 			return usageError("--%s has no effect on %s output; it is for %s",
 				setting.Name, form, strings.Join(setting.Forms, ", "))
 		}

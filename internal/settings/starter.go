@@ -34,7 +34,7 @@ version = 1
 #
 #   scene  batch, bake
 #   mesh   tangents, quantize, compress, meshlets
-#   image  mips, bc, copy, limit
+#   image  mips, bc, copy, limit, webp, core, ktx2, etc1s, uastc
 
 #[[rule]]
 #type = "image"

@@ -23,7 +23,10 @@ import (
 	"time"
 )
 
-const folder = "dist"
+const (
+	folder    = "dist"
+	buildTags = "-tags=urfave_cli_no_docs"
+)
 
 // shipped is the manual, what it tells a user to copy, and the files that its examples read.
 var shipped = []string{
@@ -83,8 +86,7 @@ func contents(top, system, processor string) (fs.FS, error) {
 		program += ".exe"
 	}
 	defer os.Remove(program)
-	build := exec.Command("go", "build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w",
-		"-tags=urfave_cli_no_docs", "-o", program, ".")
+	build := exec.Command("go", "build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", buildTags, "-o", program, ".")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {
@@ -94,6 +96,11 @@ func contents(top, system, processor string) (fs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
+	licences, err := notices(build.Env)
+	if err != nil {
+		return nil, err
+	}
+	add(files, path.Join(top, "NOTICES.txt"), licences, 0o644)
 	data, err := os.ReadFile(program)
 	add(files, path.Join(top, filepath.Base(program)), data, 0o755)
 	return files, err

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -32,5 +33,20 @@ func TestArchiveHoldsWhatTheManualNames(t *testing.T) {
 	}
 	if mode := files["top/examples"].Mode; mode != fs.ModeDir|0o755 {
 		t.Errorf("a folder of folders has the mode %v", mode)
+	}
+}
+
+func TestNoticesHoldTheLicencesOfGoAndOfLinkedModulesOnly(t *testing.T) {
+	t.Chdir("../../..")
+	text, err := notices(os.Environ())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for heading, want := range map[string]int{
+		"==== Go\n": 1, "==== github.com/tidwall/gjson\n": 1, "==== github.com/rogpeppe/go-internal\n": 0,
+	} {
+		if got := strings.Count(string(text), heading); got != want {
+			t.Errorf("%q stands %d times", heading, got)
+		}
 	}
 }
