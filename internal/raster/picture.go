@@ -45,6 +45,8 @@ type Pixel struct {
 type Picture struct {
 	Width, Height int
 	Pixels        []Pixel
+	// Incomplete says that it needed more than [MaxTexels], and lacks some images.
+	Incomplete bool
 }
 
 // surface is [Channels] in linear numbers.
@@ -103,7 +105,7 @@ func (s *Scene) Draw(picture *Picture, camera Camera) {
 	v := visibilities.Get().(*visibility)
 	v.find(s, camera)
 	pixels := slices.Grow(picture.Pixels[:0], len(v.front))[:len(v.front)]
-	*picture = Picture{camera.Width, camera.Height, pixels}
+	*picture = Picture{Width: camera.Width, Height: camera.Height, Pixels: pixels}
 	empty := Pixel{Object: NoObject, Clearance: 1}
 	new(surface).encode(&empty.Channels)
 	for y := range camera.Height {
@@ -115,6 +117,7 @@ func (s *Scene) Draw(picture *Picture, camera Camera) {
 			}
 		}
 	}
+	picture.Incomplete = v.shader.texels > MaxTexels
 	v.shader = shader{} // which would keep images alive
 	visibilities.Put(v)
 }

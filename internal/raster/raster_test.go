@@ -200,3 +200,24 @@ func TestPierce(t *testing.T) {
 	want(t, "inside", s.Pierce(nil, vec.New(0.5, 0.2, 0.0), vec.New(0, 0, 2.0)), Hit{-0.25, 1, 0}, Hit{0.5, 0, 0})
 	want(t, "beside", s.Pierce(nil, vec.New(1.5, 0.2, 0.0), vec.New(0, 0, 2.0)))
 }
+
+func TestAPictureLoadsNoImagesPastItsLimit(t *testing.T) {
+	for count, incomplete := range map[int]bool{3: false, 5: true} {
+		var objects []Object
+		loads := 0
+		for i := range count {
+			m := white
+			m.ColorMap = textureOf(1, true, 255, 0, 0, 255)
+			load := m.ColorMap.Image.Load
+			m.ColorMap.NoMips = true
+			m.ColorMap.Image = &Image{Width: 16384, Height: 16384, Load: func(finest int) []texture.Image {
+				loads++
+				return load(finest)
+			}}
+			objects = append(objects, square(m, mgl64.Translate3D(0.3*float64(i), 0, 0.1*float64(i))))
+		}
+		if p := draw(facing(32), objects...); p.Incomplete != incomplete || loads != 3 {
+			t.Errorf("of %d images it loaded %d, and Incomplete is %v", count, loads, p.Incomplete)
+		}
+	}
+}

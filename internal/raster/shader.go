@@ -3,7 +3,6 @@ package raster
 import (
 	"math"
 
-	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
@@ -25,7 +24,8 @@ type barycentric struct{ weights, alongX, alongY weights }
 type shader struct {
 	scene  *Scene
 	lens   *lens
-	chains map[*Image]*[]texture.Image
+	chains map[*Image]*chain
+	texels int // see [MaxTexels]
 
 	object        int32
 	material      *Material
@@ -55,7 +55,7 @@ type shader struct {
 }
 
 func newShader(s *Scene, l *lens) shader {
-	return shader{scene: s, lens: l, chains: map[*Image]*[]texture.Image{}, object: NoObject}
+	return shader{scene: s, lens: l, chains: map[*Image]*chain{}, object: NoObject}
 }
 
 func (s *shader) bindObject(id int32) {
@@ -85,7 +85,7 @@ func (s *shader) bindTexture(to *sampler, t *Texture) {
 	}
 	to.chain = s.chains[t.Image]
 	if to.chain == nil {
-		to.chain = new([]texture.Image)
+		to.chain = newChain(t.Image, &s.texels)
 		s.chains[t.Image] = to.chain
 	}
 }

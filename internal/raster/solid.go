@@ -9,7 +9,7 @@ func (s *Scene) DrawSolid(picture *Picture, camera Camera) {
 	v := visibilities.Get().(*visibility)
 	v.find(s, camera)
 	pixels := slices.Grow(picture.Pixels[:0], len(v.front))[:len(v.front)]
-	*picture = Picture{camera.Width, camera.Height, pixels}
+	*picture = Picture{Width: camera.Width, Height: camera.Height, Pixels: pixels}
 	for i, f := range v.front {
 		pixels[i] = Pixel{Object: NoObject}
 		if f.nearness > 0 {

@@ -54,8 +54,8 @@ func (c rgba) plus(d rgba, weight float32) rgba {
 // sampler is a texture on one triangle.
 type sampler struct {
 	*Texture
-	chain *[]texture.Image // as much of it as this picture has needed
-	u, v  [3]float64       // at the corners
+	chain *chain
+	u, v  [3]float64 // at the corners
 }
 
 // sample filters as a GPU does without anisotropy: bilinearly within two levels, and then between them.
@@ -79,16 +79,9 @@ func (s *sampler) sample(at *barycentric, mipBias float32) rgba {
 // roughLog2 is exact at powers of two and linear between them.
 func roughLog2(x float32) float32 { return float32(math.Float32bits(x)&^(1<<31))/(1<<23) - 127 }
 
-func (s *sampler) level(i int) *texture.Image {
-	if chain := *s.chain; chain == nil || chain[min(i, len(chain)-1)].Pix == nil {
-		*s.chain = s.Image.Load(i)
-	}
-	return &(*s.chain)[min(i, len(*s.chain)-1)]
-}
-
 // filter adds a share of one level's colour at u, v to sum.
 func (s *sampler) filter(sum rgba, level int, u, v float64, nearest bool, share float32) rgba {
-	m, values := s.level(level), decoding(s.Image.SRGB)
+	m, values := s.chain.level(level), decoding(s.Image.SRGB)
 	texel := func(x, y int) rgba {
 		t := (*[4]byte)(m.Pix[4*(y*m.Width+x):])
 		return rgba{values[t[0]], values[t[1]], values[t[2]], fromUnorm[t[3]]}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
@@ -55,6 +56,9 @@ func (p *page) shots(ctx context.Context, file *File) ([]shot, error) {
 	first := p.sources.File
 	options, width := p.shooting()
 	result, err := visdiff.Compare(ctx, first.level, file.level, options)
+	if errors.Is(err, visdiff.ErrTooManyTexels) {
+		return []shot{}, nil // the rest of the page needs no images
+	}
 	if err != nil || result.Worst == nil {
 		return []shot{}, err
 	}

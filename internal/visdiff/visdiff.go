@@ -9,6 +9,7 @@ package visdiff
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/aabb"
@@ -76,7 +77,10 @@ type comparison struct {
 // The places of the two levels in a pair.
 const source, output = 0, 1
 
-// Compare draws two levels. It fails only if ctx is cancelled.
+// ErrTooManyTexels says that a picture is past [raster.MaxTexels].
+var ErrTooManyTexels = errors.New("the level cannot be drawn: one picture would read more than 4 GiB of decoded images")
+
+// Compare draws two levels. It fails only with [ErrTooManyTexels], or if ctx is cancelled.
 func Compare(ctx context.Context, sourceLevel, outputLevel *render.Level, options Options) (*Result, error) {
 	options.Tolerance = cmp.Or(options.Tolerance, DefaultTolerance)
 	c := &comparison{Options: options, levels: [2]*render.Level{sourceLevel, outputLevel}}
@@ -104,6 +108,9 @@ func (c *comparison) run(ctx context.Context) (*Result, error) {
 	err := parallel.ForWith(ctx, len(shots), func(pictures *pair, i int) error {
 		shots[i].slack = c.slack
 		shots[i].draw(pictures, c.levels, shots[i].height, comparingBias)
+		if pictures.of[source].Incomplete || pictures.of[output].Incomplete {
+			return ErrTooManyTexels
+		}
 		shots[i].count(pictures, c.levels[source])
 		return nil
 	})
