@@ -16,12 +16,13 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/imagetype"
+	"github.com/scenebatch/scenebatch/internal/pass/decimate"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/validate"
 	"github.com/scenebatch/scenebatch/scene"
 )
 
-// memo keeps what a program's own steps made of the meshes and images of one source, since
+// memo keeps what the simplifier and a program's own steps made of the meshes and images of one source, since
 // they may be slow and the asset folder holds their result only after further passes.
 type memo struct {
 	folder string
@@ -44,22 +45,37 @@ func memoFolder(output, source string) string {
 // it calls run for what the steps make of the sub-asset, and stores that.
 func (m *memo) recall(task *Task, before []byte, run func() (memoEntry, error)) (memoEntry, error) {
 	hash := assetdir.Hash(before)
-	name := assetdir.Hash(fmt.Appendln(nil, task.model.version(), task.Label, task.Name, task.Materials, hash))
+	key := fmt.Sprintln(task.model.version(), task.Label, task.Name, task.Materials, hash)
+	result, err := remember(m, key, func() (memoEntry, error) {
+		result, err := run()
+		if bytes.Equal(before, result.Data) {
+			result.Data = nil
+		}
+		result.Attached, result.Messages = task.attached, task.messages
+		return result, err
+	})
+	task.attached, task.messages = result.Attached, result.Messages
+	return result, err
+}
+
+// simplified is a [decimate.Memo].
+func (m *memo) simplified(key string, simplify func() ([]decimate.Remainder, error)) ([]decimate.Remainder, error) {
+	return remember(m, toolVersion()+key, simplify)
+}
+
+// remember returns the value that m has under a key. If there is none, it calls run for one, and stores that.
+func remember[T any](m *memo, key string, run func() (T, error)) (T, error) {
+	name := assetdir.Hash([]byte(key))
 	m.used.Store(name, true)
 	path := filepath.Join(m.folder, name)
 	stored, _ := os.ReadFile(path) // a missing file decodes to nil
-	if result := decodeChecked[memoEntry](stored); result != nil {
-		task.attached, task.messages = result.Attached, result.Messages
+	if result := decodeChecked[T](stored); result != nil {
 		return *result, nil
 	}
 	result, err := run()
 	if err != nil {
 		return result, err
 	}
-	if bytes.Equal(before, result.Data) {
-		result.Data = nil
-	}
-	result.Attached, result.Messages = task.attached, task.messages
 	stored, err = encodeChecked(&result)
 	if err := cmp.Or(err, os.MkdirAll(m.folder, 0o777)); err != nil {
 		return result, err

@@ -14,6 +14,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/gltfext"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/decimate"
 	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/refs"
 	"github.com/scenebatch/scenebatch/internal/validate"
@@ -82,7 +83,9 @@ func (m *model) collect(task *Task) {
 
 // transform runs every pass and step. Scenes come before meshes, since they decide which there are.
 func (m *model) transform(ctx context.Context) error {
-	if err := m.runPasses(ctx, m.settings.variant(nil).passes(m.job).Of(pass.Model)); err != nil {
+	whole := m.settings.variant(nil)
+	whole.Simplifying = decimate.WithMemo(whole.Simplifying, m.memo.simplified)
+	if err := m.runPasses(ctx, whole.passes(m.job).Of(pass.Model)); err != nil {
 		return err
 	}
 	if err := m.runSceneSteps(ctx); err != nil {

@@ -119,6 +119,11 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 		},
 	}
 	written, err := r.write(ctx, m, result)
+	if errors.Is(err, errOtherStructure) {
+		stage.Close() // what it holds is of no use
+		s.previous = nil
+		return r.process(ctx, s)
+	}
 	if err == nil {
 		err = stage.Commit()
 	}
@@ -128,6 +133,9 @@ func (r *run) process(ctx context.Context, s *source) (*record, error) {
 	s.redone, s.messages = written.Redone, diag.In(s.path, slices.Concat(m.messages, written.Messages))
 	stage.Close()
 	result.Outputs, err = stampOutputs(ctx, path)
+	if s.previous != nil && result.Structure != nil && result.Structure == s.previous.Structure {
+		return result, err // only images were redone, so the memo was not asked for what still holds
+	}
 	return result, errors.Join(err, m.memo.forgetUnused())
 }
 
@@ -176,9 +184,7 @@ func (r *run) write(ctx context.Context, m *model, result *record) (folder.Writt
 		return folder.Written{}, err
 	}
 	result.Selected = m.selected()
-	if hash != "" {
-		result.Structure = &structure{hash, sourceImages(m.job.Source.Images, m.plan.scene.Images)}
-	}
+	result.Structure = m.structure(hash)
 	return folder.Write(ctx, m.job.Folder, m.scene, m.layout())
 }
 

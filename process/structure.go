@@ -2,6 +2,7 @@ package process
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/scenebatch/scenebatch/internal/codec/gltf"
 	"github.com/scenebatch/scenebatch/internal/folder"
 	"github.com/scenebatch/scenebatch/internal/pass"
+	"github.com/scenebatch/scenebatch/internal/pass/textures"
 	"github.com/scenebatch/scenebatch/internal/texture"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -21,6 +23,27 @@ type structure struct {
 	Hash string
 	// Images holds the source's index for each image of the output.
 	Images []int
+	// Stored describes the images of the output. Textures name their types, and UVs are rounded for their sizes.
+	Stored []string
+}
+
+// describeImages returns all that passes know of each image without decoding it.
+func describeImages(images []scene.Image) []string {
+	descriptions := make([]string, len(images))
+	for i, first := range canonical.FirstEqualImages(images) {
+		image := &images[i]
+		width, height, _ := texture.Size(image.Data) // zero for a format that we do not read
+		descriptions[i] = fmt.Sprintln(width, height, first, image.MimeType, image.URI)
+	}
+	return descriptions
+}
+
+// structure returns that of a model that has been transformed, or nil if its images cannot be redone alone.
+func (m *model) structure(hash string) *structure {
+	if hash == "" || textures.ReadsMeshes(m.plan.scene) {
+		return nil
+	}
+	return &structure{hash, sourceImages(m.job.Source.Images, m.plan.scene.Images), describeImages(m.scene.Images)}
 }
 
 // sourceImages returns the index in source of an image equal to each of images.
@@ -34,12 +57,7 @@ func (m *model) hashStructure(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	// Sizes decide how UVs are rounded, and equal images which materials merge.
-	descriptions := make([]string, len(m.scene.Images))
-	for i, first := range canonical.FirstEqualImages(m.scene.Images) {
-		image := &m.scene.Images[i]
-		width, height, _ := texture.Size(image.Data) // zero for a format that we do not read
-		descriptions[i] = fmt.Sprintln(width, height, first, image.URI)
-	}
+	descriptions := describeImages(m.scene.Images)
 	file, err := gltf.Arrange(ctx, m.scene, gltf.SideFiles, gltf.Options{})
 	if err != nil {
 		return "", err
@@ -54,7 +72,10 @@ func (m *model) hashStructure(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%x", hash.Sum128().Bytes()), nil
 }
 
-// replaceImages brings a folder that has the model's structure up to date.
+// errOtherStructure says that an edited image came out in another type or size, which more than itself depends on.
+var errOtherStructure = errors.New("an image is stored in another way than before")
+
+// replaceImages brings a folder that has the model's structure up to date, or fails with errOtherStructure.
 func (m *model) replaceImages(ctx context.Context, old *structure) (folder.Written, error) {
 	images := make([]scene.Image, len(old.Images))
 	for i, source := range old.Images {
@@ -68,6 +89,9 @@ func (m *model) replaceImages(ctx context.Context, old *structure) (folder.Writt
 	m.plan = newPlan(m.scene)
 	if err := m.runAssetPasses(ctx, Image, pass.Images); err != nil {
 		return folder.Written{}, err
+	}
+	if !slices.Equal(describeImages(m.scene.Images), old.Stored) {
+		return folder.Written{}, errOtherStructure
 	}
 	return folder.ReplaceImages(ctx, m.job.Folder, m.scene, m.layout())
 }

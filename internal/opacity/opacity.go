@@ -56,6 +56,17 @@ func PossiblyNeedless(s *scene.Scene, keep []string) ([]bool, error) {
 	return needless, nil
 }
 
+// ReadsTexels reports whether [NeedlessBlends] may depend on an image of s, which may be nil.
+func ReadsTexels(s *scene.Scene) bool {
+	return s != nil && slices.ContainsFunc(s.Materials, func(material scene.Material) bool {
+		if material.Get("alphaMode").Str != "BLEND" {
+			return false
+		}
+		images, _ := alphaImages(s, material)
+		return len(images) > 0
+	})
+}
+
 // alphaImages returns the images that a material takes alpha from, and whether it is opaque but for them.
 func alphaImages(s *scene.Scene, material scene.Material) (images []int, opaque bool) {
 	view := material.View()

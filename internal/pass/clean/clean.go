@@ -30,7 +30,7 @@ func Pass(chosen Cleaning, job *pass.Job) pass.Pass {
 	c := cleaner{chosen, job.Patterns, job.LeavesTangents, job.Engine.Tangents}
 	c.BlendToOpaque = c.BlendToOpaque || c.Clean
 	return pass.Pass{
-		Name: "clean", Key: pass.KeyOf(c), ReadsTexels: c.BlendToOpaque,
+		Name: "clean", Key: pass.KeyOf(c), ReadsTexels: c.BlendToOpaque && opacity.ReadsTexels(job.Source),
 		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
 			cleaned, err := parallel.Await(ctx, func() (*scene.Scene, error) { return c.run(ctx, s) })
 			return cleaned, pass.Report{}, err

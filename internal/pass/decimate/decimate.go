@@ -18,6 +18,8 @@ import (
 // Simplifying is the options of the pass.
 type Simplifying struct {
 	Simplify float64 `toml:"simplify" help:"remove the triangles that change a surface by less than 'DISTANCE', in scene units; for CAD and scans"`
+
+	memo *Memo // a pointer, so that options can be compared
 }
 
 // Validate reports a distance that is none.
@@ -33,7 +35,7 @@ func Pass(chosen Simplifying, job *pass.Job) pass.Pass {
 	if chosen.Simplify == 0 {
 		return pass.Pass{}
 	}
-	d := decimator{chosen.Simplify, job.Patterns, job.Untouched}
+	d := decimator{chosen.Simplify, job.Patterns, job.Untouched, chosen.memo}
 	return pass.Pass{
 		Name: "simplify", Key: pass.KeyOf(d), Run: pass.Interruptible(d.run),
 		Allow: func(intended *verify.Options, done pass.Report) error {
@@ -48,6 +50,7 @@ type decimator struct {
 	Distance float64
 	scene.Patterns
 	Untouched bool
+	memo      *Memo
 }
 
 func (d decimator) run(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
@@ -72,7 +75,7 @@ func (d decimator) run(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.
 		return nil, pass.Report{}, err
 	}
 	err = parallel.ForWith(ctx, len(shapes), func(w *meshprep.Worker, i int) error {
-		return shapes[i].reduce(ctx, w, d.Distance)
+		return shapes[i].reduce(ctx, w, d.Distance, d.memo)
 	})
 	if err != nil {
 		return nil, pass.Report{}, err

@@ -88,20 +88,37 @@ func (sh *shape) joinAttributes(meshes []simplify.Mesh) {
 var steps = []float64{1.0 / 32, 1.0 / 8, 1.0 / 2}
 
 // reduce replaces the primitives by simpler ones.
-func (sh *shape) reduce(ctx context.Context, w *meshprep.Worker, distance float64) error {
+func (sh *shape) reduce(ctx context.Context, w *meshprep.Worker, distance float64, memo *Memo) error {
 	if sh.whyLeft != "" || len(sh.parts) == 0 {
 		return nil
 	}
-	simplifier, err := simplify.New(sh.joined)
+	remains, err := sh.remainders(ctx, distance/sh.largestScale(), memo)
 	if err != nil {
 		return err
 	}
-	distance /= sh.largestScale()
-	remains := make([]simplify.Result, len(sh.parts))
+	for i, p := range sh.parts {
+		if remains[i].Indices != nil {
+			moved := *p.welded
+			moved.Attributes = moved.Attributes.With(attrib.Position, scene.FloatAccessor(remains[i].Positions, 3))
+			sh.primitives[p.primitive] = w.Part(&moved, remains[i].Indices, true, meshprep.Options{})
+		}
+	}
+	sh.joined = simplify.Mesh{}
+	sh.parts = nil
+	return nil
+}
+
+// simplify takes a distance in the mesh's own units.
+func (sh *shape) simplify(ctx context.Context, distance float64) ([]Remainder, error) {
+	simplifier, err := simplify.New(sh.joined)
+	if err != nil {
+		return nil, err
+	}
+	remains := make([]Remainder, len(sh.parts))
 	for _, share := range steps {
 		result, err := simplifier.Reduce(ctx, share*distance)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		rest := result.Indices
 		for i, p := range sh.parts {
@@ -110,27 +127,15 @@ func (sh *shape) reduce(ctx context.Context, w *meshprep.Worker, distance float6
 				count++
 			}
 			if count > 0 {
-				remains[i] = simplify.Result{Indices: rest[:count], Positions: result.Positions}
+				remains[i] = Remainder{rest[:count], result.Positions[3*p.first : 3*p.end]}
 			}
 			rest = rest[count:]
 		}
 	}
 	for i, p := range sh.parts {
-		if remains[i].Indices != nil {
-			sh.primitives[p.primitive] = p.extract(w, &remains[i])
+		for k := range remains[i].Indices {
+			remains[i].Indices[k] -= p.first
 		}
 	}
-	sh.joined = simplify.Mesh{}
-	sh.parts = nil
-	return nil
-}
-
-func (p *part) extract(w *meshprep.Worker, remains *simplify.Result) *scene.Geometry {
-	for i := range remains.Indices {
-		remains.Indices[i] -= p.first
-	}
-	moved := *p.welded
-	positions := scene.FloatAccessor(remains.Positions[3*p.first:3*p.end], 3)
-	moved.Attributes = moved.Attributes.With(attrib.Position, positions)
-	return w.Part(&moved, remains.Indices, true, meshprep.Options{})
+	return remains, nil
 }

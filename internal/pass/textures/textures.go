@@ -38,12 +38,11 @@ func Pass(options Images, job *pass.Job, memo *Memo) pass.Pass {
 	if job.Form != bundle.Folder && !lossy {
 		return pass.Pass{}
 	}
-	isWebP := func(image scene.Image) bool { return image.MimeType == webpType }
 	p := pass.Pass{
 		Name: "textures", Scope: pass.Images, Run: c.run,
 		Key: pass.KeyOf(fmt.Sprint(options, job.Steps)),
-		// Textures say which type their image has, and a WebP that is reduced without a codec becomes a PNG.
-		ReadsTexels: c.codec != nil || c.TexelDensity > 0 || lossy && slices.ContainsFunc(job.Source.Images, isWebP),
+		// Density takes the meshes to work out. Whether an image comes out in another type or size, process sees itself.
+		ReadsTexels: c.TexelDensity > 0,
 	}
 	if lossy {
 		p.Allow = pass.Lossy

@@ -53,7 +53,7 @@ func imageDemands(s *scene.Scene) []demands {
 			if inMaterial[t] || all[i].usages == nil {
 				all[i].add(demands{
 					usages: []texture.Usage{usage}, nearest: view.IsNearest(), readsAlpha: readsAlpha,
-					vertexAlpha: vertexAlpha, unknown: !inMaterial[t],
+					vertexAlpha: vertexAlpha && usage.Alpha == texture.Mask, unknown: !inMaterial[t],
 				})
 			}
 		}
@@ -74,6 +74,11 @@ func imageDemands(s *scene.Scene) []demands {
 		all[i].add(demands{keepsType: all[i].usages == nil, atlas: s.Images[i].IsAtlas})
 	}
 	return all
+}
+
+// ReadsMeshes reports whether the images of s could come out otherwise in a scene without its meshes.
+func ReadsMeshes(s *scene.Scene) bool {
+	return slices.ContainsFunc(imageDemands(s), func(d demands) bool { return d.vertexAlpha })
 }
 
 // withVertexAlpha returns the materials of the primitives whose colours have four components.
