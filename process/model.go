@@ -117,10 +117,11 @@ func (m *model) runAssetSteps(ctx context.Context) error {
 	if err != nil || len(tasks) == 0 {
 		return err
 	}
+	images := textures.NewReplacer(edited)
 	for _, task := range tasks {
 		m.collect(task)
 		if task.Image != nil {
-			textures.Replace(edited, task.Index, task.Image)
+			images.Replace(task.Index, task.Image)
 		}
 	}
 	return m.accept(ctx, edited)

@@ -102,7 +102,9 @@ func TestOnlyAnEditedMeshIsSimplifiedAgain(t *testing.T) {
 
 func TestAnyEditGivesWhatAFirstRunWould(t *testing.T) {
 	for _, settings := range []string{
-		rules("steps=['mips']"), rules("steps=['batch','compress','meshlets']"), rules("steps=['bake','quantize','bc']"),
+		rules("steps=['mips']"),
+		rules("steps=['batch','compress','meshlets']"),
+		rules("steps=['bake','quantize','bc']"),
 		"clean = true\n" + rules("steps=['batch','compress','webp']"),
 		"simplify = 0.01\nlod = true\n" + rules("steps=['batch','quantize','ktx2']"),
 		"merge-materials = 'palette'\n" + rules("steps=['batch','core']"),

@@ -18,6 +18,9 @@ type costModel struct {
 	known map[aabb.Box]float64 // a group that gains a member keeps most of its boxes
 }
 
+// maxKnown keeps the boxes of groups that are long gone from filling memory.
+const maxKnown = 1 << 16
+
 // chance returns the share of views that draw a box.
 func (m *costModel) chance(box *aabb.Box) float64 {
 	if m.frusta == nil {
@@ -28,6 +31,9 @@ func (m *costModel) chance(box *aabb.Box) float64 {
 	chance, found := m.known[*box]
 	if !found {
 		chance = m.frusta.VisibleProbability(new(frame.BoundsOf(box, nil)), m.culling)
+		if len(m.known) == maxKnown {
+			clear(m.known)
+		}
 		m.known[*box] = chance
 	}
 	return chance

@@ -13,9 +13,27 @@ var extensionOf = map[string]string{
 	pngType: "", jpegType: "", webpType: "EXT_texture_webp", ktx2Type: "KHR_texture_basisu",
 }
 
-// Replace gives an image new content in s, which must be a clone. If its type changes, so does the way in which
-// its textures name it, and an extension that they come to depend on is required.
-func Replace(s *scene.Scene, index int, content *scene.Image) {
+// A Replacer gives the images of a scene new content.
+type Replacer struct {
+	scene    *scene.Scene
+	textures map[int][]int // of each image
+}
+
+// NewReplacer takes a clone, which it will change.
+func NewReplacer(s *scene.Scene) Replacer {
+	r := Replacer{s, map[int][]int{}}
+	for t := range s.Textures {
+		for _, image := range s.Texture(t).Images {
+			r.textures[image] = append(r.textures[image], t)
+		}
+	}
+	return r
+}
+
+// Replace sets the content of an image. If its type changes, so does the way in which its textures name it,
+// and an extension that they come to depend on is required.
+func (r Replacer) Replace(index int, content *scene.Image) {
+	s := r.scene
 	image := &s.Images[index]
 	from := extensionOf[image.MimeType]
 	image.Data, image.MimeType = content.Data, content.MimeType
@@ -23,7 +41,8 @@ func Replace(s *scene.Scene, index int, content *scene.Image) {
 	if !known || from == to {
 		return
 	}
-	for i, t := range s.Textures {
+	for _, i := range r.textures[index] {
+		t := s.Textures[i]
 		source := t.Get(sourcePath(from))
 		if !source.Exists() || int(source.Int()) != index {
 			continue

@@ -41,7 +41,7 @@ func Pass(options Images, job *pass.Job, memo *Memo) pass.Pass {
 	p := pass.Pass{
 		Name: "textures", Scope: pass.Images, Run: c.run,
 		Key: pass.KeyOf(fmt.Sprint(options, job.Steps)),
-		// Density takes the meshes to work out. Whether an image comes out in another type or size, process sees itself.
+		// Density depends on the meshes. If an image comes out in another type or size, process notices by itself.
 		ReadsTexels: c.TexelDensity > 0,
 	}
 	if lossy {
@@ -67,11 +67,12 @@ func (c *converter) run(ctx context.Context, s *scene.Scene) (*scene.Scene, pass
 	}
 	report := pass.Report{}
 	s = s.Clone()
+	replacer := NewReplacer(s)
 	for _, image := range images {
 		report.Messages = append(report.Messages, image.messages...)
 		report.Images.Add(image.outcome(&s.Images[image.indices[0]]))
 		for _, index := range image.indices {
-			Replace(s, index, &image.Image)
+			replacer.Replace(index, &image.Image)
 			if c.job.Folder != nil {
 				c.job.Folder.SetDerived(folder.Label(refs.Image, index), image.derived)
 			}
