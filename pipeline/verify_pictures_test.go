@@ -1,6 +1,9 @@
 package pipeline_test
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -10,6 +13,7 @@ import (
 	"github.com/scenebatch/scenebatch/bundle"
 	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/dev/sample"
+	"github.com/scenebatch/scenebatch/internal/visdiff"
 	"github.com/scenebatch/scenebatch/pipeline"
 	"github.com/scenebatch/scenebatch/scene"
 )
@@ -126,5 +130,32 @@ func TestAnOptimizedLevelWithFrozenIndicesPassesLater(t *testing.T) {
 	options.Pictures = true
 	if report, _, err := pipeline.Verify(t.Context(), source, output, options); err != nil || !report.Same() {
 		t.Errorf("got %v, %v", report, err)
+	}
+}
+
+func TestPicturesThatNeedTooManyTexelsAreRefused(t *testing.T) {
+	l := sample.NewLevel()
+	l.Samplers = []scene.JSON{`{"minFilter":9729}`} // without mips, any view reads the largest level
+	for i := range 16 {
+		// The header of a lossless WebP of 16,383² texels.
+		file := append([]byte("RIFF\x12\x00\x00\x00WEBPVP8L\x06\x00\x00\x00\x2f\xfe\xbf\xff\x0f"), byte(i))
+		l.Images = append(l.Images, scene.Image{MimeType: "image/webp", Data: file})
+		l.Textures = append(l.Textures, scene.JSON(fmt.Sprintf(`{"source":%d,"sampler":0}`, i)))
+		material := fmt.Sprintf(`{"pbrMetallicRoughness":{"baseColorTexture":{"index":%d}}}`, i)
+		l.Materials = append(l.Materials, scene.Material{JSON: scene.JSON(material)})
+		l.Place(scene.None, "Ball", l.AddMesh(sample.Ball(0.4, 4), i), float64(i%4), 0, float64(i/4))
+	}
+	source, output := savedSource(t, l.Scene)
+	options := pipeline.Options{Verify: true}
+	options.Pictures = true
+	if _, err := pipeline.Batch(t.Context(), source, output, options); !errors.Is(err, visdiff.ErrTooManyTexels) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := os.Stat(output); err == nil {
+		t.Error("there is an output")
+	}
+	report := pipeline.Options{HTML: output + ".html"}
+	if _, err := pipeline.Batch(t.Context(), source, output, report); err != nil {
+		t.Errorf("the report failed: %v", err)
 	}
 }

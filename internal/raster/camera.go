@@ -21,6 +21,8 @@ type Camera struct {
 	MipBias float64 // is added to the mip level; -1 reads textures as a picture of twice the size would
 	// Rounding is how far apart rounding may have left surfaces that were made in one plane. See [Pixel.Clearance].
 	Rounding float64
+	// NoImages draws every image white and loads none. The picture still says whether it would be incomplete.
+	NoImages bool
 }
 
 // lens projects view space, in which x points right, y down and z forward.

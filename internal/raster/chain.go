@@ -14,13 +14,13 @@ const MaxTexels = 3 << 28
 type chain struct {
 	image  *Image
 	levels []texture.Image
-	finest int  // of the levels that were read
-	texels int  // in that level
-	total  *int // the same for all images of the picture
+	finest int // of the levels that were read
+	texels int // in that level
+	shader *shader
 }
 
-func newChain(image *Image, total *int) *chain {
-	return &chain{image: image, finest: math.MaxInt, total: total}
+func newChain(image *Image, s *shader) *chain {
+	return &chain{image: image, finest: math.MaxInt, shader: s}
 }
 
 func (c *chain) level(i int) *texture.Image {
@@ -33,11 +33,11 @@ func (c *chain) level(i int) *texture.Image {
 // extend loads nothing more once the picture is past its limit.
 func (c *chain) extend(finest int) {
 	texels := (c.image.Width >> finest) * (c.image.Height >> finest)
-	*c.total += texels - c.texels
+	c.shader.texels += texels - c.texels
 	c.finest, c.texels = finest, texels
 	switch {
-	case *c.total > MaxTexels:
-		c.levels = []texture.Image{{Width: 1, Height: 1, Pix: make([]byte, 4)}}
+	case c.shader.texels > MaxTexels || c.shader.lens.NoImages:
+		c.levels = []texture.Image{{Width: 1, Height: 1, Pix: []byte{255, 255, 255, 255}}}
 	case c.levels == nil || c.levels[min(finest, len(c.levels)-1)].Pix == nil:
 		c.levels = c.image.Load(finest)
 	}

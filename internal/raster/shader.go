@@ -85,7 +85,7 @@ func (s *shader) bindTexture(to *sampler, t *Texture) {
 	}
 	to.chain = s.chains[t.Image]
 	if to.chain == nil {
-		to.chain = newChain(t.Image, &s.texels)
+		to.chain = newChain(t.Image, s)
 		s.chains[t.Image] = to.chain
 	}
 }

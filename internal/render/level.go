@@ -25,6 +25,7 @@ type Level struct {
 	Sources       []Source // of each object, and then of each in a stand-in
 	Bounds        aabb.Box
 	Triangles     int
+	Texels        int // of all its images
 
 	scene     *scene.Scene
 	hierarchy *detail.Hierarchy
@@ -88,6 +89,9 @@ func New(ctx context.Context, s *scene.Scene, images *Images, marked *marks.Leve
 				}
 			}
 		}
+	}
+	for _, image := range materials.opened {
+		level.Texels += image.Width * image.Height
 	}
 	level.Scene = raster.NewScene(level.all[:fullDetail])
 	return level, nil

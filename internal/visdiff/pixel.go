@@ -58,9 +58,10 @@ const (
 
 // pair is one view of the source and the output.
 type pair struct {
-	of    [2]raster.Picture
-	slack float32 // the change of depth that never counts, however near a surface is
-	drift float32 // by how many pixels rounding may have moved a surface at a depth of 1
+	of       [2]raster.Picture
+	slack    float32 // the change of depth that never counts, however near a surface is
+	drift    float32 // by how many pixels rounding may have moved a surface at a depth of 1
+	noImages bool    // see [raster.Camera]
 }
 
 func abs[T int | float32](x T) T { return max(x, -x) }

@@ -81,6 +81,7 @@ func (s *Shot) draw(pictures *pair, levels [2]*render.Level, height int, mipBias
 	}
 	camera := framing.Camera(s.View, int(float64(height)*s.aspectRatio()+0.5), height)
 	camera.MipBias = mipBias
+	camera.NoImages = pictures.noImages
 	pictures.slack = s.slack
 	pictures.drift = 0
 	if camera.OrthoHeight == 0 {

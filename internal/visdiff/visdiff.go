@@ -15,6 +15,7 @@ import (
 	"github.com/scenebatch/scenebatch/aabb"
 	"github.com/scenebatch/scenebatch/internal/frame"
 	"github.com/scenebatch/scenebatch/internal/parallel"
+	"github.com/scenebatch/scenebatch/internal/raster"
 	"github.com/scenebatch/scenebatch/internal/render"
 )
 
@@ -94,6 +95,9 @@ func (c *comparison) run(ctx context.Context) (*Result, error) {
 	for i, view := range c.Views {
 		shots = append(shots, c.playerShot(i, view))
 	}
+	if err := c.checkTexels(ctx, shots); err != nil { // choosing close-ups decodes images too
+		return nil, err
+	}
 	if !c.ViewsOnly {
 		closeups, err := c.closeups(ctx)
 		if err != nil {
@@ -106,10 +110,8 @@ func (c *comparison) run(ctx context.Context) (*Result, error) {
 		shots = append(shots, c.switchShots()...)
 	}
 	err := parallel.ForWith(ctx, len(shots), func(pictures *pair, i int) error {
-		shots[i].slack = c.slack
-		shots[i].draw(pictures, c.levels, shots[i].height, comparingBias)
-		if pictures.of[source].Incomplete || pictures.of[output].Incomplete {
-			return ErrTooManyTexels
+		if err := c.draw(pictures, shots[i]); err != nil {
+			return err
 		}
 		shots[i].count(pictures, c.levels[source])
 		return nil
@@ -118,6 +120,26 @@ func (c *comparison) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	return c.judge(shots[:len(c.Views)], shots[:ordinary], shots[ordinary:]), nil
+}
+
+func (c *comparison) draw(pictures *pair, shot *Shot) error {
+	shot.slack = c.slack
+	shot.draw(pictures, c.levels, shot.height, comparingBias)
+	if pictures.of[source].Incomplete || pictures.of[output].Incomplete {
+		return ErrTooManyTexels
+	}
+	return nil
+}
+
+// checkTexels draws shots without images, so that one which needs too many is refused before any is decoded.
+func (c *comparison) checkTexels(ctx context.Context, shots []*Shot) error {
+	if max(c.levels[source].Texels, c.levels[output].Texels) <= raster.MaxTexels {
+		return nil
+	}
+	return parallel.ForWith(ctx, len(shots), func(pictures *pair, i int) error {
+		pictures.noImages = true
+		return c.draw(pictures, shots[i])
+	})
 }
 
 func (c *comparison) judge(views, all, switches []*Shot) *Result {
