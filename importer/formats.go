@@ -25,7 +25,7 @@ func (f *sideFiles) decode(ctx context.Context) (*scene.Scene, []diag.Message, e
 		f.size = size
 		return decodeOBJ(ctx, io.NewSectionReader(file, 0, size), f)
 	}
-	data, err := readFile(path)
+	data, err := f.readFile(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, nil, cause.Err
 	} else if err != nil {
@@ -61,7 +61,7 @@ func isOBJ(data []byte) bool {
 
 func (f *sideFiles) readUnitySteps() ([]byte, error) {
 	if f.Steps != "" {
-		return readFile(f.Steps)
+		return f.readFile(f.Steps)
 	}
 	return f.read(filepath.Base(f.paths[0]) + unity.StepsSuffix)
 }

@@ -68,7 +68,7 @@ func (l Loader) Load(ctx context.Context, path string) (result *Result, err erro
 }
 
 func (l Loader) loadFile(ctx context.Context, path string) (*Result, error) {
-	files := newSideFiles(l, path)
+	files := newSideFiles(ctx, l, path)
 	s, messages, err := files.decode(ctx)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 const maxFileSize int64 = 8 << 30
 
 // readFile reads on all cores, since most of the time goes into faulting in fresh pages.
-func readFile(path string) ([]byte, error) {
+func readFile(ctx context.Context, path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -34,7 +34,7 @@ func readFile(path string) ([]byte, error) {
 	defer file.Close()
 	const part = 4 << 20
 	data := make([]byte, info.Size())
-	err = parallel.For(context.Background(), (len(data)+part-1)/part, func(i int) error {
+	err = parallel.For(ctx, (len(data)+part-1)/part, func(i int) error {
 		_, err := file.ReadAt(data[i*part:min((i+1)*part, len(data))], int64(i)*part)
 		if errors.Is(err, io.EOF) {
 			return errors.New("the file became shorter while it was read")

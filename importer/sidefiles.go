@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,8 +25,9 @@ const maxPathLength = 4096
 // would have found them. It is safe for concurrent use.
 type sideFiles struct {
 	Loader
-	folder string // of the model
-	root   func() (string, error)
+	folder   string // of the model
+	root     func() (string, error)
+	readFile func(path string) ([]byte, error) // until the load is cancelled
 
 	mu       sync.Mutex
 	contents map[string][]byte // by the path that was found
@@ -36,12 +38,13 @@ type sideFiles struct {
 	size     int64
 }
 
-func newSideFiles(l Loader, model string) *sideFiles {
+func newSideFiles(ctx context.Context, l Loader, model string) *sideFiles {
 	l.Listings = cmp.Or(l.Listings, new(listing.Cache))
 	f := &sideFiles{
 		Loader: l, folder: filepath.Dir(model), paths: []string{model},
 		contents: map[string][]byte{}, resolved: map[string][]byte{},
 		foreign: map[*byte]bool{}, missing: map[string]bool{},
+		readFile: func(path string) ([]byte, error) { return readFile(ctx, path) },
 	}
 	f.root = sync.OnceValues(func() (string, error) {
 		if l.Root != "" {
@@ -93,7 +96,7 @@ func (f *sideFiles) read(name string) ([]byte, error) {
 	}
 	data, known := f.resolved[resolved] // links give one file any number of names
 	if !known {
-		data, err = readFile(resolved)
+		data, err = f.readFile(resolved)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", found, err)
 		}

@@ -37,7 +37,12 @@ type Model struct {
 	VisibleProbability func(box aabb.Box) float64 // of being in view
 	MaxVertices        int
 	Fits               func(box aabb.Box) bool // nil for no limit
+	// Cancelled, if set, ends a search early when it is true. The groups are then of no use.
+	Cancelled func() bool
 }
+
+// IsCancelled asks Cancelled, if there is one.
+func (m *Model) IsCancelled() bool { return m.Cancelled != nil && m.Cancelled() }
 
 // Group is items that are drawn together.
 type Group struct {

@@ -12,7 +12,7 @@ func (p *planner) lookAhead(g *Group) float64 {
 // descend appends the cheapest groups that cutting g again and again can give, and returns their cost.
 func (p *planner) descend(groups []Group, g Group) ([]Group, float64) {
 	whole, allowed := p.Cost(&g), p.Allows(&g.Item)
-	if len(g.Members) == 1 {
+	if len(g.Members) == 1 || p.IsCancelled() {
 		return append(groups, g), whole
 	}
 	best := p.bestCut(&g)

@@ -23,7 +23,7 @@ func (p *planner) refine(groups []Group) []Group {
 	var refined []Group
 	for part := range slices.Chunk(groups, window) {
 		r := refiner{planner: p, groups: part, changed: make([]int, len(part))}
-		for r.round = 1; r.round <= rounds && len(part) > 1; r.round++ {
+		for r.round = 1; r.round <= rounds && len(part) > 1 && !p.IsCancelled(); r.round++ {
 			r.improve()
 		}
 		refined = append(refined, slices.DeleteFunc(part, func(g Group) bool { return len(g.Members) == 0 })...)

@@ -113,7 +113,7 @@ func New(items []Item, meshes []Mesh, model Model) *Tree {
 func (t *Tree) divide(items []cluster.Item, model cluster.Model, g cluster.Group, parent int) int {
 	index, bounds := len(t.nodes), frame.BoundsOf(&g.Box, t.ToWorld)
 	t.nodes = append(t.nodes, node{members: g.Members, parent: parent, box: g.Box, bounds: bounds})
-	if len(g.Members) > 1 && (g.Triangles > t.LeafTriangles || !t.fits(&g.Box)) {
+	if len(g.Members) > 1 && !t.IsCancelled() && (g.Triangles > t.LeafTriangles || !t.fits(&g.Box)) {
 		low, high := cluster.Halve(items, model, &g)
 		first, second := t.divide(items, model, low, index), t.divide(items, model, high, index)
 		t.nodes[index].low, t.nodes[index].high = first, second

@@ -79,10 +79,12 @@ func Analyse(ctx context.Context, s *scene.Scene, options Options) (*Level, erro
 	}}
 	a.analysis = &a
 	a.reportFrozen()
-	a.findPlaces()
-	a.listObjects()
-	a.formClasses()
-	a.separateMirroredTangents()
+	for _, step := range []func(){a.findPlaces, a.listObjects, a.formClasses, a.separateMirroredTangents} {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		step()
+	}
 	if err := a.completeAttributes(ctx); err != nil {
 		return nil, err
 	}
@@ -90,7 +92,7 @@ func Analyse(ctx context.Context, s *scene.Scene, options Options) (*Level, erro
 	a.leaveLongMeshes()
 	a.separateLargeMeshes()
 	a.sortClasses()
-	return a.Level, nil
+	return a.Level, ctx.Err()
 }
 
 func (a *analysis) reportFrozen() {

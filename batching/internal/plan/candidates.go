@@ -7,6 +7,7 @@ import (
 
 	"github.com/scenebatch/scenebatch/batching/internal/classify"
 	"github.com/scenebatch/scenebatch/internal/cluster"
+	"github.com/scenebatch/scenebatch/internal/parallel"
 )
 
 // candidate is some placements of a shared mesh that could be copied into batches: one instanced
@@ -76,15 +77,21 @@ func (c *class) sketch(shares []float64) {
 	}
 }
 
-func (p *Planner) candidatesOf(c *class, shareable []*classify.Object) (list []candidate) {
-	for _, placements := range byMesh(shareable) {
-		draws, rest := p.instance(c, placements)
-		for i, draw := range draws {
-			list = append(list, candidate{objects: objectsOf(draws[i : i+1]), draw: &draws[i], cost: draw.cost})
+// candidatesOf takes the meshes side by side, since a level with merged materials may have only one class.
+func (p *Planner) candidatesOf(c *class, shareable []*classify.Object) []candidate {
+	meshes := byMesh(shareable)
+	lists := make([][]candidate, len(meshes))
+	parallel.Ranges(len(meshes), 1+len(meshes)/16, func(lo, hi int) {
+		for k := lo; k < hi; k++ {
+			draws, rest := p.instance(c, meshes[k])
+			for i, draw := range draws {
+				objects := objectsOf(draws[i : i+1])
+				lists[k] = append(lists[k], candidate{objects: objects, draw: &draws[i], cost: draw.cost})
+			}
+			if len(rest) > 0 {
+				lists[k] = append(lists[k], candidate{objects: rest, cost: p.costIfLeft(rest)})
+			}
 		}
-		if len(rest) > 0 {
-			list = append(list, candidate{objects: rest, cost: p.costIfLeft(rest)})
-		}
-	}
-	return list
+	})
+	return slices.Concat(lists...)
 }

@@ -57,16 +57,22 @@ func (p *Planner) cut(ctx context.Context, s selection) (*Plan, error) {
 		if !p.sketching {
 			own = orderDecals(own, memory.coplanar, &c.model, !p.fixedOrder)
 		}
+		if ctx.Err() != nil {
+			return
+		}
 		own = p.leaveSingles(own, plan.Reasons)
 		batches[c.Index] = p.leaveLosses(own, c.Objects, plan.Reasons)
 		plan.draws[c.Index] = slices.Concat(batches[c.Index], c.singleDraws(plan.Reasons))
 	})
+	if err != nil {
+		return nil, err
+	}
 	plan.Batches = slices.Concat(batches...)
 	for _, draws := range plan.draws {
 		plan.Cost += costOf(draws)
 	}
 	p.leaveUnchanged(plan)
-	return plan, err
+	return plan, nil
 }
 
 // clusters returns the batches that cost least when each is culled as a whole. The

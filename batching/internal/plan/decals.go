@@ -99,6 +99,9 @@ func isDetailedSolid(p *classify.Piece) bool {
 // neighbours yields the pieces that touch one, for as long as the budget lasts.
 func (d *decalOrder) neighbours(p *cutPiece) iter.Seq[*cutPiece] {
 	return func(yield func(*cutPiece) bool) {
+		if d.model.IsCancelled() {
+			return
+		}
 		d.tree.Touching(new(classify.Padded(&p.Box)), func(i int) bool {
 			d.budget--
 			return d.budget > 0 && yield(&d.pieces[i])

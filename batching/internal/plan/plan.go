@@ -91,6 +91,7 @@ func (l Limits) tooLargeForIndices(g *scene.Geometry) bool {
 type Planner struct {
 	Options
 	level       *classify.Level
+	cancelled   func() bool
 	frusta      *frame.Frusta
 	gradient    func() mgl64.Vec3
 	placements  map[*scene.Geometry]int
@@ -122,6 +123,7 @@ func New(ctx context.Context, level *classify.Level, options Options) (*Planner,
 		Options: options, level: level, frusta: frame.NewFrusta(views, level.Extent.Span()),
 		placements: map[*scene.Geometry]int{}, meshes: firstEqualMeshes(level, options.AutoInstancing),
 	}
+	p.cancelled = func() bool { return ctx.Err() != nil }
 	if p.AutoInstancing {
 		p.calls = p.findCalls()
 	}
@@ -159,7 +161,7 @@ func (p *Planner) selectStart(ctx context.Context) error {
 
 // costModel returns what a batch of c costs, and how large it may be.
 func (p *Planner) costModel(c *classify.Class) cluster.Model {
-	model := cluster.Model{DrawCost: p.DrawCost, MaxVertices: p.Vertices(c.Large)}
+	model := cluster.Model{DrawCost: p.DrawCost, MaxVertices: p.Vertices(c.Large), Cancelled: p.cancelled}
 	model.VisibleProbability = func(box aabb.Box) float64 { return p.visibleProbability(&box, c.ToWorld) }
 	if precise := c.Precision.MaxExtent(); p.MaxExtent > 0 || !math.IsInf(precise, 1) {
 		model.Fits = func(box aabb.Box) bool {
@@ -208,6 +210,6 @@ func (s selection) eachClass(ctx context.Context, work func(*scratch, *class)) e
 	slices.SortStableFunc(order, func(x, y *class) int { return len(y.copied) - len(x.copied) })
 	return parallel.ForWith(ctx, len(order), func(memory *scratch, i int) error {
 		work(memory, order[i])
-		return nil
+		return ctx.Err()
 	})
 }

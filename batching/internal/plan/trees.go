@@ -77,7 +77,7 @@ func (p *Planner) growTrees(ctx context.Context) ([]*classTree, error) {
 			NodeBytes: float64(sizes.node), InstanceBytes: float64(sizes.instance), DrawBytes: float64(sizes.draw),
 			LeafTriangles: max(p.DrawCost/8, float64(triangles)/maxLeaves),
 		})
-		return nil
+		return ctx.Err()
 	})
 }
 

@@ -62,7 +62,7 @@ func DecodeUntrusted(
 		warned: map[string]int{}, files: map[*byte]bool{}, rewritten: map[*scene.Accessor]bool{},
 		foreign: foreign, foreignBuffers: map[int]bool{}, knownViews: map[int]bool{},
 	}
-	if err := d.readDocument(file.json); err != nil {
+	if err := d.readDocument(ctx, file.json); err != nil {
 		return nil, nil, err
 	}
 	if file.otherChunks > 0 {
@@ -91,7 +91,7 @@ func DecodeUntrusted(
 	return s, d.messages, nil
 }
 
-func (d *decoder) readDocument(text []byte) error {
+func (d *decoder) readDocument(ctx context.Context, text []byte) error {
 	if err := checkObjectCount(text); err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (d *decoder) readDocument(text []byte) error {
 		d.warn("not-utf8", "",
 			"its text is not UTF-8, so some letters become \ufffd, as they do in engines", "save it as UTF-8")
 	}
-	return d.parse(text)
+	return d.parse(ctx, text)
 }
 
 // warn keeps only the first few messages of each ID, since one mistake in an export can repeat endlessly.

@@ -67,7 +67,7 @@ var errDamaged = errors.New("the JSON is damaged")
 
 // decodeList decodes each element of a list and has convert make a result of it. It adds their unknown members.
 func decodeList[Element, Result any](
-	l longList, unknown *unknownMembers, convert func(i int, e *Element, r *Result) error,
+	ctx context.Context, l longList, unknown *unknownMembers, convert func(i int, e *Element, r *Result) error,
 ) ([]Result, error) {
 	type scratch struct {
 		text     []byte
@@ -75,7 +75,7 @@ func decodeList[Element, Result any](
 	}
 	runs := (l.count + runLength - 1) / runLength
 	results, found := make([]Result, l.count), make([]unknownMembers, runs)
-	err := parallel.ForWith(context.Background(), runs, func(s *scratch, run int) error {
+	err := parallel.ForWith(ctx, runs, func(s *scratch, run int) error {
 		text, first := l.text[l.starts[run]:l.starts[run+1]], run*runLength
 		if run < runs-1 {
 			var separated bool
@@ -112,16 +112,16 @@ func unconverted[T any](_ int, element, result *T) error {
 }
 
 // decodeText fills the document and the nodes.
-func (d *decoder) decodeText(text []byte) (err error) {
+func (d *decoder) decodeText(ctx context.Context, text []byte) (err error) {
 	rest, lists := cutLists(text)
 	d.unknownMembers.scan(view(rest), definedMembers[""], unknownMember{})
 	if json.Unmarshal(d.unknownMembers.maskLookalikes(rest), d.document) != nil {
 		return errDamaged
 	}
 	var faults [4]error
-	d.nodes, faults[0] = decodeList(lists["nodes"], &d.unknownMembers, readNode)
-	d.Meshes, faults[1] = decodeList(lists["meshes"], &d.unknownMembers, unconverted[mesh])
-	d.Accessors, faults[2] = decodeList(lists["accessors"], &d.unknownMembers, unconverted[accessor])
-	d.BufferViews, faults[3] = decodeList(lists["bufferViews"], &d.unknownMembers, unconverted[bufferView])
+	d.nodes, faults[0] = decodeList(ctx, lists["nodes"], &d.unknownMembers, readNode)
+	d.Meshes, faults[1] = decodeList(ctx, lists["meshes"], &d.unknownMembers, unconverted[mesh])
+	d.Accessors, faults[2] = decodeList(ctx, lists["accessors"], &d.unknownMembers, unconverted[accessor])
+	d.BufferViews, faults[3] = decodeList(ctx, lists["bufferViews"], &d.unknownMembers, unconverted[bufferView])
 	return cmp.Or(faults[:]...)
 }

@@ -3,6 +3,7 @@ package gltf
 import (
 	"bytes"
 	"cmp"
+	"context"
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
@@ -233,9 +234,9 @@ func checkVerbatim(text string) error {
 
 var errTooDeep = fmt.Errorf("the JSON nests deeper than the limit of %d levels", maxNesting)
 
-func (d *decoder) parse(text []byte) error {
+func (d *decoder) parse(ctx context.Context, text []byte) error {
 	d.document = new(document)
-	err := d.decodeText(text)
+	err := d.decodeText(ctx, text)
 	version := gjson.Get(string(d.Asset), "version")
 	if err != nil {
 		version = gjson.GetBytes(text, "asset.version")
