@@ -31,11 +31,9 @@ type needs struct {
 	mesh, primitive int
 	encoding        vertexstore.Encoding // that the user chose
 	anisotropy      float64
-	uvUse                         // of UVs
-	objects         []scene.Range // that have them, with their extents in the mesh's space
-	stretch         float64       // from there into the world
-	uvs             target        // the form that suits them
-	low, high       float64       // of its values, where a format depends on them
+	uvUse                   // of UVs
+	uvs             target  // the form that suits them
+	low, high       float64 // of its values, where a format depends on them
 }
 
 // target is the form that an attribute is to take.
@@ -69,9 +67,6 @@ func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 					p.needs[a], attributes = n, append(attributes, a)
 				}
 				n.anisotropy = max(n.anisotropy, placements[m].Anisotropy)
-				if attrib.Family(a.Semantic) == "TEXCOORD" {
-					n.addObjects(primitive, &placements[m])
-				}
 				for _, material := range materials {
 					n.add(textures.of(material, a.Semantic))
 				}
@@ -87,16 +82,6 @@ func (p *planner) findNeeds(ctx context.Context, placements []placement) error {
 		}
 		return nil
 	})
-}
-
-func (n *needs) addObjects(primitive *scene.Primitive, at *placement) {
-	n.stretch = max(n.stretch, at.Stretch)
-	switch {
-	case len(primitive.Ranges) == 0:
-		n.objects = append(n.objects, scene.Range{Vertices: primitive.VertexCount(), Extent: at.bounds.Extent()})
-	case n.objects == nil:
-		n.objects = slices.Clip(primitive.Ranges)
-	}
 }
 
 // warnOfUnused catches a misspelt custom attribute. That a level lacks tangents or colours is no news.
@@ -229,13 +214,8 @@ func (p *planner) chooseUV(n *needs, a attribute) target {
 	to := target{format: a.Format}
 	if p.Filters {
 		steps := n.steps
-		if (len(n.axes) > 0 || n.fineSteps > steps) && steps < 0x1p32 {
-			meshdata.WithFloats(n.geometry, a.Semantic, func(uvs []float32) {
-				steps = n.magnifiedSteps(uvs, n.objects, p.Result.Precision/n.stretch)
-				if len(n.axes) > 0 {
-					steps = n.filterSteps(uvs, steps)
-				}
-			})
+		if len(n.axes) > 0 && steps < 0x1p32 {
+			meshdata.WithFloats(n.geometry, a.Semantic, func(uvs []float32) { steps = n.filterSteps(uvs) })
 		}
 		if steps < 0x1p32 {
 			to.packing = meshopt.Packing{Filter: meshopt.Exponential, Precision: powerOfTwo(1 / steps)}

@@ -272,7 +272,7 @@ func TestUVsAreAsCoarseAsTheirTextureAllows(t *testing.T) {
 		sampler scene.JSON
 		want    float64
 	}{
-		{"large", 512, "{}", 1229.0 / 4096},
+		{"large", 512, "{}", 615.0 / 2048},
 		{"linear palette", 200, "{}", 4917.0 / 16384},
 		{"within a texel", 8, nearest, 615.0 / 2048},
 		{"size not known", 0, nearest, float64(uv[0])},
@@ -280,6 +280,11 @@ func TestUVsAreAsCoarseAsTheirTextureAllows(t *testing.T) {
 		if got := storedUV(t, uv, blank(t, c.side, c.side), c.sampler, "{}", true)[0]; got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
+	}
+	atlas := blank(t, 512, 512)
+	atlas.IsAtlas = true
+	if got := storedUV(t, uv, atlas, "{}", "{}", true)[0]; got != 1229.0/4096 {
+		t.Errorf("atlas: got %v", got)
 	}
 }
 
@@ -340,23 +345,6 @@ func TestShallowCrossingsStayInPlace(t *testing.T) {
 		start, end := clearance(ends[:1], plane), clearance(ends[1:2], plane)
 		if got := 4 * start / (start - end); !(math.Abs(got-crossing) < 0.13) {
 			t.Errorf("seed %d: at a slope of %.2g, the crossing went from %.3f to %.3f", seed, slope, crossing, got)
-		}
-	}
-}
-
-func TestUVsAreFinerWhereAnObjectShowsFewTexels(t *testing.T) {
-	// The square is 4 units wide, and the image 1,024 texels.
-	for shown, want := range map[float32]int{4: -11, 1: -11, 0.5: -12, 0.01: -13, 0: -13} {
-		s := level()
-		s.Images, s.Textures = []scene.Image{blank(t, 1024, 1024)}, []scene.JSON{`{"source":0}`}
-		s.Materials[paper].JSON = `{"emissiveTexture":{"index":0}}`
-		face := square(paper, 4, mgl64.Ident4())
-		uvs := []float32{0, 0, shown, 0, shown, shown, 0, shown}
-		face.Attributes = face.Attributes.With(attrib.TexCoord0, scene.FloatAccessor(uvs, 2))
-		node := draw(s, mesh(s, face), mgl64.Ident4())
-		out := apply(t, s, quantize.Options{Filters: true}).Scene
-		if got := attribute(out, node, attrib.TexCoord0).Packing.Precision; got != want {
-			t.Errorf("over %v of the image: got steps of 2^%d, want 2^%d", shown, got, want)
 		}
 	}
 }

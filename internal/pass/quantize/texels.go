@@ -15,8 +15,8 @@ import (
 const (
 	stepsPerTexel = 2 // so a UV is off by a quarter of a texel at most
 	leastSteps    = 1 << 11
-	// An object that shows few texels magnifies that error, and gets up to these where they cost only bits.
-	fineStepsPerTexel = 8
+	// An atlas holds small textures too, which are seen magnified.
+	stepsPerAtlasTexel = 8
 	// These hold where the texture is not known, and the game may bind one.
 	unknownSteps = 1 << 12
 	// The sets after the first often address a lightmap, whose charts lie a texel or two apart.
@@ -32,14 +32,12 @@ const (
 
 // uvUse is what the textures that read a set of UVs ask of it.
 type uvUse struct {
-	steps     float64     // that each unit needs
-	fineSteps float64     // the most that it gets for being magnified
-	axes      []texelAxis // along which that may not be enough
+	steps float64     // that each unit needs
+	axes  []texelAxis // along which that may not be enough
 }
 
 func (use *uvUse) add(other uvUse) {
 	use.steps = max(use.steps, other.steps)
-	use.fineSteps = max(use.fineSteps, other.fineSteps)
 	for _, axis := range other.axes {
 		if !slices.Contains(use.axes, axis) {
 			use.axes = append(use.axes, axis)
@@ -89,31 +87,13 @@ func (use *uvUse) allowsSteps(uvs []float32, steps float64) int {
 	return len(uvs)
 }
 
-// magnifiedSteps returns the steps under which no object's texture slides much farther than a precision.
-func (use *uvUse) magnifiedSteps(uvs []float32, objects []scene.Range, precision float64) float64 {
-	steps := use.steps
-	for i := 0; i < len(objects) && steps < use.fineSteps; i++ {
-		o := &objects[i]
-		var reach float32 // of its UVs from the first
-		own := uvs[2*o.FirstVertex:][:2*o.Vertices]
-		enough := float32(o.Extent / (2 * precision * steps))
-		for k := 2; k < len(own) && reach < enough; k++ {
-			reach = max(reach, own[k]-own[k&1], own[k&1]-own[k])
-		}
-		if reach < enough {
-			steps = min(o.Extent/(2*precision*float64(reach)), use.fineSteps)
-		}
-	}
-	return steps
-}
-
-// filterSteps returns the least power of two of steps, from some on, that suits some UVs,
-// or infinity if meshopt's exponential filter cannot hold that many.
-func (use *uvUse) filterSteps(uvs []float32, least float64) float64 {
+// filterSteps returns the least power of two of steps that suits some UVs, or
+// infinity if meshopt's exponential filter cannot hold that many.
+func (use *uvUse) filterSteps(uvs []float32) float64 {
 	low, high := span(uvs)
 	most := meshopt.MaxMantissa / max(-low, high, 1)
 	// Finer steps move no value further, so those that have passed stay passed.
-	for steps := math.Ldexp(1, -powerOfTwo(1/least)); steps <= most; steps *= 2 {
+	for steps := math.Ldexp(1, -powerOfTwo(1/use.steps)); steps <= most; steps *= 2 {
 		uvs = uvs[use.allowsSteps(uvs, steps):]
 		if len(uvs) == 0 {
 			return steps
@@ -143,6 +123,9 @@ func (p *planner) findUVUses() uvUses {
 			use.add(uvUse{steps: leastSteps * tiling(&slot)})
 			for _, image := range t.Images {
 				use.add(uvUseOf(&slot, sizes[image], t.IsNearest()))
+				if p.source.Images[image].IsAtlas {
+					use.add(uvUse{steps: stepsPerAtlasTexel * float64(max(sizes[image][0], sizes[image][1]))})
+				}
 			}
 			found[set] = use
 		}
@@ -157,7 +140,7 @@ func tiling(slot *scene.Slot) float64 {
 // uvUseOf describes a slot with an image of some size, which is zero if it is not known.
 func uvUseOf(slot *scene.Slot, size [2]int, isNearest bool) uvUse {
 	side := float64(cmp.Or(max(size[0], size[1]), unknownSide))
-	use := uvUse{steps: side * stepsPerTexel * tiling(slot), fineSteps: side * fineStepsPerTexel * tiling(slot)}
+	use := uvUse{steps: side * stepsPerTexel * tiling(slot)}
 	kind := linear
 	switch texels := size[0] * size[1]; {
 	case isNearest && texels == 0:
