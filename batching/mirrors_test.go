@@ -61,6 +61,15 @@ func TestNoMirroredNodeDrawsGeneratedTangents(t *testing.T) {
 		rig.Scale, rig.Extras, rig.Children = mgl64.Vec3{-1, 1, 1}, `{"moves":true}`, s.Roots[0].Nodes
 		s.Roots[0].Nodes, s.Nodes = []int{len(s.Nodes)}, append(s.Nodes, rig)
 	}
+	turnedVariant := func(s *scene.Scene) {
+		turned := s.Materials[0].With("normalTexture.extensions.KHR_texture_transform", `{"rotation":1}`)
+		variant := fmt.Sprintf(`{"mappings":[{"material":%d,"variants":[0]}]}`, len(s.Materials))
+		s.Materials = append(s.Materials, scene.Material{JSON: turned})
+		s.Extensions = `{"KHR_materials_variants":{"variants":[{"name":"turned"}]}}`
+		*s = *s.EditPrimitives(func(_, _ int, p *scene.Primitive) {
+			p.Extensions = p.Extensions.With("KHR_materials_variants", scene.JSON(variant))
+		})
+	}
 	keepOne := batching.Options{Patterns: scene.Patterns{Keep: []string{"Tile.001"}}, DrawCost: new(1e9)}
 	forUnity := batching.Input{Prepare: meshprep.Options{NeverDerived: true}}
 	for _, c := range []struct {
@@ -73,6 +82,7 @@ func TestNoMirroredNodeDrawsGeneratedTangents(t *testing.T) {
 		{"kept", job{Options: keepOne}, nil, "[mirrored:false plain:true]"},
 		{"instanced", neverCopy, nil, "[mirrored:false plain:true]"},
 		{"baked", job{Input: batching.Input{Bake: true}}, nil, "[plain:true]"},
+		{"with a turned variant", job{Input: batching.Input{Bake: true}}, turnedVariant, "[plain:false]"},
 		{"batched below a mirror", job{Options: batching.Options{DrawCost: new(1e9)}}, belowMirror, "[mirrored:false]"},
 		{"for Unity", job{Input: forUnity}, nil, "[mirrored:true plain:true]"},
 	} {

@@ -11,12 +11,7 @@ import (
 
 // EncodeBasis returns a KTX2 file of Basis Universal that holds the levels, from the largest down.
 // It has alpha unless the first is solid.
-func EncodeBasis(levels []Image, codec ktx2.Codec, kind Kind) ([]byte, error) {
-	return EncodeBasisContext(context.Background(), levels, codec, kind)
-}
-
-// EncodeBasisContext is [EncodeBasis] that can be cancelled.
-func EncodeBasisContext(ctx context.Context, levels []Image, codec ktx2.Codec, kind Kind) ([]byte, error) {
+func EncodeBasis(ctx context.Context, levels []Image, codec ktx2.Codec, kind Kind) ([]byte, error) {
 	top := levels[0]
 	file := ktx2.Basis{Codec: codec, Width: top.Width, Height: top.Height, SRGB: kind == Color, Alpha: !top.Solid()}
 	images := make([]*image.NRGBA, len(levels))

@@ -51,7 +51,7 @@ func TestBoxMipsAreMeansWhateverAlphaDoes(t *testing.T) {
 func FuzzDecodeBasis(f *testing.F) {
 	levels := BoxMips(waves(12, 8), Usage{})
 	for _, codec := range []ktx2.Codec{ktx2.ETC1S, ktx2.UASTC} {
-		file, err := EncodeBasis(levels, codec, Color)
+		file, err := EncodeBasis(f.Context(), levels, codec, Color)
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -78,7 +78,7 @@ func TestEncodingBasisStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, codec := range []ktx2.Codec{ktx2.ETC1S, ktx2.UASTC} {
-		if _, err := EncodeBasisContext(ctx, []Image{waves(12, 8)}, codec, Color); !errors.Is(err, context.Canceled) {
+		if _, err := EncodeBasis(ctx, []Image{waves(12, 8)}, codec, Color); !errors.Is(err, context.Canceled) {
 			t.Errorf("codec %d: got %v", codec, err)
 		}
 	}

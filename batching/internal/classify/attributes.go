@@ -73,7 +73,7 @@ func (a *analysis) separateMirroredTangents() {
 // gainsTangents reports whether the batches of c get tangents for the sake of their material.
 // Preparing leaves mirrored meshes without, but merging takes the mirror away.
 func (a *analysis) gainsTangents(c *Class, set int) bool {
-	if c.Scaling.Mirrors || c.Material == scene.None {
+	if c.Scaling.Mirrors || c.Material == scene.None || a.Materials.traitsOf(c.Objects[0].Source).turnsNormalMap {
 		return false
 	}
 	g := c.Objects[0].Geometry

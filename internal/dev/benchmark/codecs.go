@@ -49,7 +49,7 @@ func (b *bench) basisEncoders(t *table) {
 			cwebp := b.timeInTurn([]string{"cwebp", "-q", "75", path, "-o", b.output("a.webp")})[0]
 			compare := func(codec ktx2.Codec, reference encoding) {
 				file, seconds := b.timeEncoder(path, func(m texture.Image) ([]byte, error) {
-					return texture.EncodeBasis([]texture.Image{m}, codec, image.kind)
+					return texture.EncodeBasis(context.Background(), []texture.Image{m}, codec, image.kind)
 				})
 				decibels := psnr(readImage(path), must(texture.Decode(file)))
 				r.add(encoding{decibels, float64(len(file)) / 1000, seconds}.String(), reference.String())

@@ -47,10 +47,10 @@ func Pass(chosen Meshes, job *pass.Job) pass.Pass {
 	options := Options(chosen, job)
 	return pass.Pass{
 		Name: "prepare", Key: pass.KeyOf(options),
-		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
+		Run: pass.Interruptible(func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
 			s, messages, err := meshprep.Scene(ctx, s, options)
 			return s, pass.Report{Messages: messages}, err
-		},
+		}),
 		Allow: func(intended *verify.Options, _ pass.Report) error {
 			intended.NewTangents = options.Tangents == meshprep.AllTangents
 			return nil

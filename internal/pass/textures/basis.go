@@ -30,14 +30,25 @@ func (c basisCodec) encode(ctx context.Context, s *subject) ([]byte, error) {
 	if s.mustBeExact() {
 		return encodeIfExact(ctx, s)
 	}
+	if s.isSmallOddMask() {
+		return nil, nil
+	}
 	levels, kind := s.blockLevels(), s.usages[0].Kind
 	if c.only != 0 {
-		return texture.EncodeBasisContext(ctx, levels, c.only, kind)
+		return texture.EncodeBasis(ctx, levels, c.only, kind)
 	}
 	if file, err := encodeETC1S(ctx, s, levels); file != nil || err != nil {
 		return file, err
 	}
-	return texture.EncodeBasisContext(ctx, levels, ktx2.UASTC, kind)
+	return texture.EncodeBasis(ctx, levels, ktx2.UASTC, kind)
+}
+
+// isSmallOddMask reports whether stretching to whole blocks would move an outline that is seen texel by texel.
+// So small an image takes little memory as it is.
+func (s *subject) isSmallOddMask() bool {
+	const small = 128 * 128
+	isMask := func(u texture.Usage) bool { return u.Alpha == texture.Mask }
+	return s.Width*s.Height <= small && (s.Width|s.Height)%blockSide != 0 && slices.ContainsFunc(s.usages, isMask)
 }
 
 // encodeETC1S returns nil if that form would spoil the subject.
@@ -51,7 +62,7 @@ func encodeETC1S(ctx context.Context, s *subject, levels []texture.Image) ([]byt
 	if s.errorOf(sample, texture.BestETC1S(sample.Image)) > tolerance*4/3 {
 		return nil, nil
 	}
-	file, err := texture.EncodeBasisContext(ctx, levels, ktx2.ETC1S, s.usages[0].Kind)
+	file, err := texture.EncodeBasis(ctx, levels, ktx2.ETC1S, s.usages[0].Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +118,7 @@ func encodeIfExact(ctx context.Context, s *subject) ([]byte, error) {
 	if s.unknown || s.Width*s.Height < worthwhile || (s.Width|s.Height)%blockSide != 0 {
 		return nil, nil
 	}
-	file, err := texture.EncodeBasisContext(ctx, s.blockLevels(), ktx2.UASTC, s.usages[0].Kind)
+	file, err := texture.EncodeBasis(ctx, s.blockLevels(), ktx2.UASTC, s.usages[0].Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +135,7 @@ func encodeAsBefore(ctx context.Context, s *subject, before []byte) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	return texture.EncodeBasisContext(ctx, s.blockLevels(), f.Codec, s.usages[0].Kind)
+	return texture.EncodeBasis(ctx, s.blockLevels(), f.Codec, s.usages[0].Kind)
 }
 
 func (s *subject) withoutUnreadAlpha() *subject {

@@ -61,6 +61,7 @@ func TestEachImageGetsTheFormOfBasisThatItsUseAllows(t *testing.T) {
 		"normal map":      {textures.KTX2, photograph(128), normal, "UASTC 128×128, 8 levels", 2},
 		"packed data":     {textures.KTX2, speckles(128, 30), packed, "UASTC 128×128, 8 levels", 6},
 		"leaves":          {textures.KTX2, leaves(128), masked, "UASTC 128×128, 8 levels, sRGB, alpha", 4},
+		"small odd mask":  {textures.UASTC, leaves(50), masked, "image/png", 0},
 		"unread alpha":    {textures.UASTC, leaves(128), baseColor, "UASTC 128×128, 8 levels, sRGB", 2},
 		"forced":          {textures.ETC1S, leaves(128), blended, "ETC1S 128×128, 8 levels, sRGB, alpha", 9},
 		"few swatches":    {textures.ETC1S, swatches(20), baseColor, "UASTC 256×256, 9 levels, sRGB", 0},
