@@ -15,7 +15,7 @@ import (
 
 const (
 	peerLimit    = 20 * time.Second // where a timed peer is stopped
-	repeatLimit  = 5 * time.Second  // a program that takes longer is timed once
+	repeatLimit  = 9 * time.Second  // a program that takes longer is timed once
 	failureLimit = 4 * time.Minute  // any program has failed by then
 )
 
