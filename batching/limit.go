@@ -57,8 +57,11 @@ func (b *builder) build(ctx context.Context, planner *plan.Planner) (*outcome, e
 		return plain, err
 	}
 	built, err := b.withStandIns(ctx, planner, plain.plan)
-	if built == nil || err != nil || planner.Cost(built.plan) >= planner.Cost(plain.plan) {
+	if built == nil || err != nil {
 		return plain, err
+	}
+	if len(built.plan.Owners) == 0 || planner.Cost(built.plan) >= planner.Cost(plain.plan) {
+		return plain, nil
 	}
 	return built, nil
 }
