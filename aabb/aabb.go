@@ -19,23 +19,20 @@ func Empty() Box {
 
 // Of returns the bounds of points given as x, y, z triples.
 func Of(xyz []float32) Box {
-	// Integers have a minimum and a maximum without a branch, and floats must mind NaN.
-	inf := ordered(float32(math.Inf(1)))
-	x0, y0, z0, x1, y1, z1 := inf, inf, inf, ^inf, ^inf, ^inf
+	inf := float32(math.Inf(1))
+	x0, y0, z0, x1, y1, z1 := inf, inf, inf, -inf, -inf, -inf
 	for ; len(xyz) >= 3; xyz = xyz[3:] {
-		x, y, z := ordered(xyz[0]), ordered(xyz[1]), ordered(xyz[2])
-		x0, y0, z0 = min(x0, x), min(y0, y), min(z0, z)
-		x1, y1, z1 = max(x1, x), max(y1, y), max(z1, z)
+		// New extremes are rare, so branches beat min and max, which must mind NaN.
+		x, y, z := xyz[0], xyz[1], xyz[2]
+		if x < x0 || y < y0 || z < z0 {
+			x0, y0, z0 = min(x0, x), min(y0, y), min(z0, z)
+		}
+		if x > x1 || y > y1 || z > z1 {
+			x1, y1, z1 = max(x1, x), max(y1, y), max(z1, z)
+		}
 	}
-	return Box{mgl64.Vec3{valueOf(x0), valueOf(y0), valueOf(z0)}, mgl64.Vec3{valueOf(x1), valueOf(y1), valueOf(z1)}}
+	return Box{mgl64.Vec3{float64(x0), float64(y0), float64(z0)}, mgl64.Vec3{float64(x1), float64(y1), float64(z1)}}
 }
-
-// ordered maps floats to integers that are in the same order.
-func ordered(x float32) int32 { return flipNegative(int32(math.Float32bits(x))) }
-
-func valueOf(i int32) float64 { return float64(math.Float32frombits(uint32(flipNegative(i)))) }
-
-func flipNegative(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) }
 
 // Corners returns Min and Max as x, y, z triples, whose bounds are b again.
 func (b *Box) Corners() []float32 {
