@@ -44,3 +44,16 @@ func TestEveryEngineHasItsDecoders(t *testing.T) {
 	viewer.Call(nil, `() => console.warn("heard")`)
 	expect(t, "the warnings", viewer.Warnings(), []string{`console.warning: "heard"`})
 }
+
+func TestTheManualShowsTheLoadersThatRunHere(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(corpus.Root(t), "docs", "engines.md"))
+	orFail(t, err)
+	for _, engine := range []browser.Engine{browser.Three, browser.Babylon, browser.PlayCanvas} {
+		path := "examples/loaders/" + string(engine) + ".js"
+		code, err := os.ReadFile(filepath.Join(corpus.Root(t), path))
+		orFail(t, err)
+		if !strings.Contains(string(manual), "```js from="+path+"\n"+string(code)+"```\n") {
+			t.Errorf("docs/engines.md does not show %s", path)
+		}
+	}
+}
