@@ -1,6 +1,9 @@
 package simplify
 
-import "github.com/scenebatch/scenebatch/internal/vec"
+import (
+	"github.com/scenebatch/scenebatch/internal/branchless"
+	"github.com/scenebatch/scenebatch/internal/vec"
+)
 
 // collapse moves p onto its target, unless the tests of shape raise the cost above a threshold.
 func (w *worker) collapse(p uint32, threshold float32) {
@@ -70,6 +73,7 @@ func (w *worker) reconnect(p uint32, x vec.F32) {
 
 // unsettle has a neighbour of a collapsed point weighed again, if its cost can have changed.
 func (w *worker) unsettle(neighbour, collapsed uint32) {
-	changed := oneIf(w.points[neighbour].target == collapsed) | oneIf(w.flags[neighbour]&(checked|hasBorder) != 0)
+	lostTarget := branchless.OneIf(w.points[neighbour].target == collapsed)
+	changed := lostTarget | branchless.OneIf(w.flags[neighbour]&(checked|hasBorder) != 0)
 	w.flags[neighbour] |= stale * flags(changed)
 }

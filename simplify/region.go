@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/branchless"
 	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
@@ -126,17 +127,9 @@ func (w *worker) filter(test func(p uint32) bool) []uint32 {
 	chosen, count := w.chosen, 0
 	for _, p := range w.open {
 		chosen[count] = p
-		count += oneIf(test(p))
+		count += branchless.OneIf(test(p))
 	}
 	return chosen[:count]
-}
-
-// oneIf compiles to no branch, for conditions that cannot be predicted.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // gather takes a point in hand, and reports whether it may move. If not, it waits for a change or a larger region.

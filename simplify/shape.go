@@ -3,6 +3,7 @@ package simplify
 import (
 	"slices"
 
+	"github.com/scenebatch/scenebatch/internal/branchless"
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
 
@@ -53,7 +54,7 @@ func (w *worker) divide(target uint32) {
 	for i := range w.sectors {
 		s := &w.sectors[i]
 		divided[kept], divided[lost-1] = *s, *s
-		step := oneIf(s.has(target))
+		step := branchless.OneIf(s.has(target))
 		kept, lost = kept+1-step, lost-step
 	}
 	w.kept, w.lost = divided[:kept], divided[kept:]
@@ -63,7 +64,7 @@ func (w *worker) divide(target uint32) {
 func (w *worker) survives(p uint32) bool {
 	left := len(w.fans[p])
 	for i := range w.lost {
-		left -= oneIf(w.lost[i].has(p))
+		left -= branchless.OneIf(w.lost[i].has(p))
 	}
 	return left > 0
 }

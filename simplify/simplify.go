@@ -16,6 +16,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/scenebatch/scenebatch/internal/branchless"
 )
 
 // Mesh is an indexed triangle list. It need not be manifold or closed. Vertices
@@ -116,7 +118,7 @@ func (s *Simplifier) result(maxError float64) Result {
 	}
 	remaining := 0
 	for _, removed := range s.removed {
-		remaining += oneIf(!removed)
+		remaining += branchless.OneIf(!removed)
 	}
 	r.Indices = make([]uint32, 0, 3*remaining)
 	for i, removed := range s.removed {

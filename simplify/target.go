@@ -3,6 +3,7 @@ package simplify
 import (
 	"math"
 
+	"github.com/scenebatch/scenebatch/internal/branchless"
 	"github.com/scenebatch/scenebatch/internal/raw"
 	"github.com/scenebatch/scenebatch/internal/vec"
 )
@@ -86,7 +87,7 @@ func (w *worker) addOpenEnds() {
 	for i := range w.sectors {
 		previous, found := w.sectors[i].previous, 0
 		for k := range w.candidates {
-			found += oneIf(w.candidates[k].point == previous)
+			found += branchless.OneIf(w.candidates[k].point == previous)
 		}
 		if found == 0 {
 			w.candidates = append(w.candidates, candidate{point: previous})

@@ -20,6 +20,9 @@ func TriangleOf(a, b, c *[3]float32) Triangle {
 // Normal is as long as twice t's area.
 func (t *Triangle) Normal() vec.F64 { return t.B.Sub(t.A).Cross(t.C.Sub(t.A)) }
 
+// Area is the same whichever way t faces.
+func (t *Triangle) Area() float64 { return math.Sqrt(t.Normal().LenSqr()) / 2 }
+
 // Centre returns the mean of t's corners.
 func (t *Triangle) Centre() vec.F64 { return t.A.Add(t.B).Add(t.C).Scale(1.0 / 3) }
 

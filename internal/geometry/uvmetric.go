@@ -3,6 +3,7 @@ package geometry
 import (
 	"math"
 
+	"github.com/scenebatch/scenebatch/internal/branchless"
 	"github.com/scenebatch/scenebatch/internal/raw"
 )
 
@@ -127,20 +128,12 @@ func (m *UVMetric) dropSmallest(values []float32, n int) []float32 {
 		for _, bits := range candidates {
 			digit := int(uint8(bits >> shift))
 			kept[size], undecided[ties] = bits, bits
-			size += oneIf(digit > pivot)
-			ties += oneIf(digit == pivot)
+			size += branchless.OneIf(digit > pivot)
+			ties += branchless.OneIf(digit == pivot)
 		}
 		candidates = undecided[:ties]
 	}
 	return values[:size+copy(kept[size:], candidates[n:])]
-}
-
-// oneIf compiles to code without a branch, which unordered data would mispredict.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 func meanOf(values []float32) float64 {
@@ -158,7 +151,7 @@ func spreadBeyond(values []float32, mean, side float64) float64 {
 	n := 0
 	for _, value := range values {
 		distance := (float64(value) - mean) * side
-		beyond := oneIf(distance > 0)
+		beyond := branchless.OneIf(distance > 0)
 		sum += math.Float64frombits(math.Float64bits(distance*distance) & -uint64(beyond))
 		n += beyond
 	}

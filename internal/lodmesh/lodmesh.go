@@ -4,7 +4,6 @@ package lodmesh
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/scenebatch/scenebatch/internal/attrib"
@@ -12,7 +11,6 @@ import (
 	"github.com/scenebatch/scenebatch/internal/meshdata"
 	"github.com/scenebatch/scenebatch/internal/meshprep"
 	"github.com/scenebatch/scenebatch/internal/raw"
-	"github.com/scenebatch/scenebatch/internal/vec"
 	"github.com/scenebatch/scenebatch/scene"
 	"github.com/scenebatch/scenebatch/simplify"
 )
@@ -66,14 +64,19 @@ func Levels(
 		if float64(len(result.Indices)/3) > worthwhile*float64(levels[i].Triangles()) {
 			continue
 		}
-		moved := *held
-		moved.Attributes = moved.Attributes.With(attrib.Position, scene.FloatAccessor(result.Positions, 3))
-		level := w.Part(&moved, result.Indices, true, meshprep.Options{})
+		level := Remainder(w, held, result.Positions, result.Indices)
 		for k := i; k < len(levels); k++ {
 			levels[k] = level
 		}
 	}
 	return levels, nil
+}
+
+// Remainder returns what the simplifier has left of held geometry, in its old order.
+func Remainder(w *meshprep.Worker, g *scene.Geometry, positions []float32, indices []uint32) *scene.Geometry {
+	moved := *g
+	moved.Attributes = moved.Attributes.With(attrib.Position, scene.FloatAccessor(positions, 3))
+	return w.Part(&moved, indices, true, meshprep.Options{})
 }
 
 // MeshOf returns held triangle geometry as the simplifier takes it.
@@ -95,8 +98,7 @@ func MeshOf(g *scene.Geometry) simplify.Mesh {
 func area(positions []float32, indices []uint32) (sum float64) {
 	points := raw.Cast[[3]float32](positions)
 	for t := range slices.Chunk(indices, 3) {
-		a, b, c := vec.Widen(&points[t[0]]), vec.Widen(&points[t[1]]), vec.Widen(&points[t[2]])
-		sum += math.Sqrt(b.Sub(a).Cross(c.Sub(a)).LenSqr()) / 2
+		sum += new(geometry.TriangleOf(&points[t[0]], &points[t[1]], &points[t[2]])).Area()
 	}
 	return sum
 }

@@ -27,11 +27,11 @@ func newSurface(positions []float32, indices []uint32, count int) *surface {
 	var total float64
 	for c := range slices.Chunk(indices, 3) {
 		t := geometry.TriangleOf(&points[c[0]], &points[c[1]], &points[c[2]])
-		if area(&t) > 0 {
+		if t.Area() > 0 {
 			low, high := t.Bounds(0)
 			boxes = append(boxes, aabb.Box{Min: low.Array(), Max: high.Array()})
 			s.triangles = append(s.triangles, t)
-			total += area(&t)
+			total += t.Area()
 		}
 	}
 	s.tree = geometry.NewBoxTree(boxes)
@@ -39,7 +39,7 @@ func newSurface(positions []float32, indices []uint32, count int) *surface {
 
 	random, due := rand.New(rand.NewPCG(1, 1)), 0.5
 	for _, t := range s.triangles {
-		for due += area(&t) / total * float64(count); due >= 1; due-- {
+		for due += t.Area() / total * float64(count); due >= 1; due-- {
 			u, v := math.Sqrt(random.Float64()), random.Float64()
 			s.samples = append(s.samples, between(t.A, between(t.B, t.C, v), u))
 		}
@@ -50,8 +50,6 @@ func newSurface(positions []float32, indices []uint32, count int) *surface {
 	}
 	return s
 }
-
-func area(t *geometry.Triangle) float64 { return math.Sqrt(t.Normal().LenSqr()) / 2 }
 
 func between(a, b vec.F64, share float64) vec.F64 { return a.Add(b.Sub(a).Scale(share)) }
 

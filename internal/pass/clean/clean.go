@@ -8,7 +8,6 @@ import (
 
 	"github.com/scenebatch/scenebatch/internal/marks"
 	"github.com/scenebatch/scenebatch/internal/opacity"
-	"github.com/scenebatch/scenebatch/internal/parallel"
 	"github.com/scenebatch/scenebatch/internal/pass"
 	"github.com/scenebatch/scenebatch/internal/pass/prune"
 	"github.com/scenebatch/scenebatch/scene"
@@ -31,10 +30,10 @@ func Pass(chosen Cleaning, job *pass.Job) pass.Pass {
 	c.BlendToOpaque = c.BlendToOpaque || c.Clean
 	return pass.Pass{
 		Name: "clean", Key: pass.KeyOf(c), ReadsTexels: c.BlendToOpaque && opacity.ReadsTexels(job.Source),
-		Run: func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
-			cleaned, err := parallel.Await(ctx, func() (*scene.Scene, error) { return c.run(ctx, s) })
-			return cleaned, pass.Report{}, err
-		},
+		Run: pass.Interruptible(func(ctx context.Context, s *scene.Scene) (*scene.Scene, pass.Report, error) {
+			s, err := c.run(ctx, s)
+			return s, pass.Report{}, err
+		}),
 		Allow: func(intended *verify.Options, _ pass.Report) error {
 			intended.Cleaned = verify.Cleaned{
 				Blending: c.BlendToOpaque, Unused: c.Clean, LaterUVs: c.DropUVs, Tangents: c.LeavesTangents,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/scenebatch/scenebatch/internal/attrib"
 	"github.com/scenebatch/scenebatch/internal/geometry"
 	"github.com/scenebatch/scenebatch/internal/lodmesh"
 	"github.com/scenebatch/scenebatch/internal/meshdata"
@@ -98,9 +97,7 @@ func (sh *shape) reduce(ctx context.Context, w *meshprep.Worker, distance float6
 	}
 	for i, p := range sh.parts {
 		if remains[i].Indices != nil {
-			moved := *p.welded
-			moved.Attributes = moved.Attributes.With(attrib.Position, scene.FloatAccessor(remains[i].Positions, 3))
-			sh.primitives[p.primitive] = w.Part(&moved, remains[i].Indices, true, meshprep.Options{})
+			sh.primitives[p.primitive] = lodmesh.Remainder(w, p.welded, remains[i].Positions, remains[i].Indices)
 		}
 	}
 	sh.joined = simplify.Mesh{}

@@ -91,7 +91,7 @@ func bendsGently(g *scene.Geometry, outline *tiling.Mesh) bool {
 		var total, bent float64
 		for v := range slices.Chunk(outline.Indices, 3) {
 			t := geometry.TriangleOf(&outline.Points[v[0]], &outline.Points[v[1]], &outline.Points[v[2]])
-			area := math.Sqrt(t.Normal().LenSqr())
+			area := t.Area()
 			total += area
 			a, b, c := direction(v[0]), direction(v[1]), direction(v[2])
 			if a.Dot(b) < cosOfWidest || b.Dot(c) < cosOfWidest || c.Dot(a) < cosOfWidest {
